@@ -1,0 +1,104 @@
+#include "model/admission.h"
+
+enum { MOST_ROUTES = 64 };
+
+bool admission_init(Admission *admission, const Cluster *cluster, Arena *arena)
+{
+    *admission = (Admission){.maker = {.cluster = cluster, .arena = arena}};
+    return state_init(&admission->empty, cluster, arena) &&
+           search_init(&admission->search, cluster, arena);
+}
+
+static bool add_route(Admission *admission, Routes *routes, const Request *request,
+                      uint32_t partition)
+{
+    for (size_t i = 0; i < routes->count; i++)
+        if (routes->items[i]->shape.partition == partition)
+            return true;
+    Arena *arena = admission->maker.arena;
+    Route *route = ARENA_NEW(arena, Route, 1);
+    if (!route || !shape_make(&route->shape, &admission->maker, request, partition))
+        return false;
+    route->number = admission->route_count++;
+    route->fits_memory = -1;
+    route->unfit_memory = INT64_MAX;
+    return VECTOR_PUSH(arena, routes, route);
+}
+
+static bool find_routes(Admission *admission, const Request *request, Routes *routes)
+{
+    const Cluster *cluster = admission->maker.cluster;
+    bool is_valid = true;
+    Span rest = span_of(request->partition ? request->partition : "");
+    for (Span name; is_valid && span_next_word(&rest, ",", &name);) {
+        uint32_t partition = cluster_find_partition(cluster, name);
+        is_valid = partition != NONE && routes->count < MOST_ROUTES;
+        if (is_valid && !add_route(admission, routes, request, partition))
+            return false;
+    }
+    if (routes->count == 0 && !add_route(admission, routes, request, cluster->default_partition))
+        return false;
+    for (size_t i = 0; !is_valid && i < routes->count; i++)
+        routes->items[i]->shape.refusal = RULE_INVALID_PARTITION;
+    return true;
+}
+
+const Routes *admission_routes(Admission *admission, const Request *request)
+{
+    Arena *arena = admission->maker.arena;
+    uintptr_t address = (uintptr_t)request;
+    uint32_t number = interner_add(&admission->requests, arena, &address, sizeof address);
+    if (number == NONE)
+        return NULL;
+    if (number == admission->routes.count) {
+        Routes routes = {0};
+        if (!find_routes(admission, request, &routes) ||
+            !VECTOR_PUSH(arena, &admission->routes, routes))
+            return NULL;
+    }
+    return &admission->routes.items[number];
+}
+
+bool admission_fits_empty(Admission *admission, Attempt attempt)
+{
+    attempt.state = &admission->empty;
+    attempt.is_aligned = true;
+    return search_nodes(&admission->search, &attempt, &FIRST_CHOOSER) == FIT_FOUND;
+}
+
+/* Less memory never fits worse, so few amounts need trying. */
+static bool could_run(Admission *admission, Route *route, int64_t memory)
+{
+    if (memory <= route->fits_memory || memory >= route->unfit_memory)
+        return memory <= route->fits_memory;
+    bool fits =
+        admission_fits_empty(admission, (Attempt){.shape = &route->shape, .memory = memory});
+    *(fits ? &route->fits_memory : &route->unfit_memory) = memory;
+    return fits;
+}
+
+static Verdict over_limit(const Cluster *cluster, Rule rule)
+{
+    if (cluster->limit_policy != LIMITS_HOLD)
+        return (Verdict){.rule = rule, .is_over_limit = true};
+    if (rule == RULE_TIME_LIMIT)
+        return (Verdict){.hold = REASON_PARTITION_TIME_LIMIT};
+    return (Verdict){.hold = rule == RULE_NODE_COUNT ? REASON_PARTITION_NODE_LIMIT
+                                                     : REASON_PARTITION_CONFIG};
+}
+
+Verdict admission_judge(Admission *admission, Route *route, const Amounts *amounts)
+{
+    const Cluster *cluster = admission->maker.cluster;
+    const Shape *shape = &route->shape;
+    if (shape->refusal != RULE_NONE)
+        return (Verdict){.rule = shape->refusal};
+    if (shape->over_limit != RULE_NONE)
+        return over_limit(cluster, shape->over_limit);
+    if (!could_run(admission, route, demand_memory(&shape->demand, amounts->memory)))
+        return (Verdict){.rule = shape->nearest_rule};
+    if (amounts->time_limit != NEVER &&
+        amounts->time_limit > cluster->partitions.items[shape->partition].max_time)
+        return over_limit(cluster, RULE_TIME_LIMIT);
+    return (Verdict){0};
+}

@@ -1,0 +1,115 @@
+/* Strings: building them, cutting them up and comparing them, the same in every locale. */
+#ifndef CHUNKSIM_MODEL_BASE_TEXT_H
+#define CHUNKSIM_MODEL_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/base/arena.h"
+
+#define PRINTF_LIKE(format_at, arguments_at) \
+    __attribute__((format(printf, format_at, arguments_at)))
+
+/*
+ * A string being built. Zeroed, it is empty. Once memory has run out, further writes do nothing, so
+ * that only the result needs checking.
+ */
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+    bool failed;
+} Text;
+
+/* Appends `length` bytes. */
+void text_add_bytes(Text *text, const void *bytes, size_t length);
+
+/* Appends a string. */
+void text_add(Text *text, const char *string);
+
+/* Appends `string` the given number of times. */
+void text_repeat(Text *text, const char *string, size_t times);
+
+/* Appends as printf would. */
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Appends a user's string, with what a terminal would obey made harmless. */
+void text_add_printable(Text *text, const char *string);
+
+typedef VECTOR(const char *) Strings;
+
+/* Appends strings, with `separator` between them. */
+void text_add_strings(Text *text, const Strings *strings, const char *separator);
+
+/* What has been written, valid until the next write. Empty after a failure. */
+const char *text_string(const Text *text);
+
+/* Empties the text but keeps its memory, and its failure if it had one. */
+void text_clear(Text *text);
+
+/* Ends the text and returns its string for the caller to free(); NULL if memory ran out. */
+char *text_release(Text *text);
+
+/* Ends the text and returns a copy in the arena; NULL if memory ran out. */
+char *text_keep(Text *text, Arena *arena);
+
+/* Ends the text. Returns whether every write to it succeeded. */
+bool text_free(Text *text);
+
+/* Part of a string that lives elsewhere. */
+typedef struct {
+    const char *start;
+    size_t length;
+} Span;
+
+/* For printf: "%.*s", SPAN_ARGS(span). Long spans are cut. */
+#define SPAN_ARGS(span) (int)((span).length < 200 ? (span).length : 200), (span).start
+
+/* All of `string`. */
+Span span_of(const char *string);
+
+/* The span without its first `count` bytes, of which it must have that many. */
+Span span_after(Span span, size_t count);
+
+/* The span without white space at either end. */
+Span span_trim(Span span);
+
+/* Whether the span is exactly `string`. */
+bool span_equals(Span span, const char *string);
+
+/* Whether the span is `word`, in any letter case. */
+bool span_is(Span span, const char *word);
+
+/* If the span begins with `prefix`, in any letter case, removes that and returns true. */
+bool span_take(Span *span, const char *prefix);
+
+/*
+ * Cuts `piece` off the front of `rest`, up to the first of the `separators`. Returns false once the
+ * last piece has been given; `rest->start` is NULL from the moment that no separator followed.
+ */
+bool span_split(Span *rest, const char *separators, Span *piece);
+
+/* As span_split(), but trims the pieces and passes over empty ones. */
+bool span_next_word(Span *rest, const char *separators, Span *word);
+
+/* Replaces control characters and bytes that are not UTF-8 with '?'. */
+void string_make_printable(char *string);
+
+/* The length of the UTF-8 character at `string`, or 0 if there is no valid one. */
+size_t utf8_length(const char *string);
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline char to_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+#endif

@@ -1,0 +1,47 @@
+/*
+ * Counts, times and sizes as people write them. Each parser takes the whole span or returns false,
+ * and refuses what is negative or beyond the stated limits.
+ */
+#ifndef CHUNKSIM_MODEL_BASE_UNITS_H
+#define CHUNKSIM_MODEL_BASE_UNITS_H
+
+#include "model/base/bits.h"
+#include "model/base/text.h"
+
+/* Digits alone, at most `most`. */
+bool parse_digits(Span text, int64_t most, int64_t *value);
+
+/* A decimal number, with or without an exponent, times `scale`, rounded, and at most `most`. */
+bool parse_scaled(Span text, int64_t scale, int64_t most, int64_t *value);
+
+/* A whole number that may be written as a spreadsheet does ("4.0", "1e3"), at most `most`. */
+bool parse_count(Span text, int64_t most, int64_t *value);
+
+/* Seconds ("90", "1.5"), units ("1h30m", "2d", "250ms") or a clock ("1-12:00:00", "05:30"). */
+bool parse_time(Span text, Time *time);
+
+/* Slurm's time limit, where a bare number is minutes. "UNLIMITED" and its like give NEVER. */
+bool parse_slurm_time(Span text, Time *time);
+
+/* "2026-03-01T08:00:00", with or without time, seconds, fraction or zone, as time since 1970. */
+bool parse_date(Span text, Time *time);
+
+/* MiB ("512"), or a size with K, M, G, T or P ("64G", "62.50GiB"), rounded up to MiB. */
+bool parse_memory(Span text, int64_t *mebibytes);
+
+/* A count of a generic resource, where K, M, G and T multiply by powers of 1024. */
+bool parse_gres_count(Span text, int64_t *count);
+
+/* Appends a time for people to read, to two units: "45s", "2h25m", "137d4h". */
+void text_add_time(Text *text, double seconds);
+
+/* Appends so many thousandths, of a second or a CPU, exactly: "30", "0.25". */
+void text_add_thousandths(Text *text, int64_t thousandths);
+
+/* Appends the members of a set, with `separator` between them. */
+void text_add_bits(Text *text, const Word *set, uint32_t words, const char *separator);
+
+/* Appends a count with its thousands apart: "151,816". */
+void text_add_count(Text *text, int64_t count);
+
+#endif

@@ -1,0 +1,175 @@
+#include "model/checker.h"
+
+/* What the shares add up to. */
+typedef struct {
+    int64_t tasks;
+    int64_t gpus[MAX_KINDS];
+    uint32_t required;
+} Sums;
+
+static const Breach LEGAL = {0};
+
+static uint32_t count_in(const Word *gpus, const Domain *domain)
+{
+    return bits_count_range(gpus, domain->first, domain->first + domain->count);
+}
+
+static bool is_one_chunk(const Share *share, const Hardware *hardware, const Domain *domain)
+{
+    uint32_t count = count_in(share->gpus, domain);
+    if (count == 0 || count == domain->count)
+        return true;
+    bool is_a_size = false;
+    for (size_t i = 0; i < domain->layout.sizes.count; i++)
+        is_a_size |= domain->layout.sizes.items[i] == count;
+    uint32_t position =
+        domain_position(domain, bits_next(share->gpus, hardware->gpu_words, domain->first));
+    uint32_t start = position - position % count;
+    if (!is_a_size || !domain->device_at)
+        return is_a_size && bits_count_range(share->gpus, domain->first + start,
+                                             domain->first + start + count) == count;
+    for (uint32_t i = start; i < start + count; i++)
+        if (!bits_has(share->gpus, domain->first + (uint32_t)domain->layout.order.items[i]))
+            return false;
+    return true;
+}
+
+bool share_is_aligned(const Share *share, const Hardware *hardware)
+{
+    for (uint32_t i = 0; i < hardware->domain_count; i++)
+        if (domain_is_chunked(&hardware->domains[i]) &&
+            !is_one_chunk(share, hardware, &hardware->domains[i]))
+            return false;
+    return true;
+}
+
+static bool is_pairwise_linked(const Share *share, const Hardware *hardware)
+{
+    FOR_EACH_BIT (a, share->gpus, hardware->gpu_words) {
+        FOR_EACH_BIT (b, share->gpus, hardware->gpu_words) {
+            if (a != b && hardware_links(hardware, a, b) == 0 &&
+                !domain_is_chunked(hardware_domain_of(hardware, a)) &&
+                !domain_is_chunked(hardware_domain_of(hardware, b)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_right_gpu_counts(const Demand *demand, const PoolUse *use, const Share *share,
+                                 Sums *sums)
+{
+    uint32_t of_asked_types = 0;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
+        const GpuNeed *need = &demand->gpus[kind];
+        uint32_t count = count_in(share->gpus, &use->hardware->domains[use->domains[kind]]);
+        uint32_t wanted = need->per_node + need->per_task * share->tasks;
+        bool is_open = need->total > 0 || demand->is_whole_node;
+        if (is_open ? count < max_u32(wanted, 1) : count != wanted)
+            return false;
+        sums->gpus[kind] += count;
+        of_asked_types += count;
+    }
+    return demand->is_whole_node || of_asked_types == share->gpu_count;
+}
+
+static Breach check_gpus(const Attempt *attempt, const NodeState *node, const Share *share,
+                         Sums *sums)
+{
+    const Hardware *hardware = node->hardware;
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    if (!bits_is_subset(share->gpus, node->free_gpus, hardware->gpu_words))
+        return (Breach){"double-booked", "a GPU that it was given is not free", share->node};
+    if (!has_right_gpu_counts(&attempt->shape->demand, use, share, sums))
+        return (Breach){"wrong-count", "its GPUs are not of the count and type asked", share->node};
+    if (attempt->is_aligned && hardware->has_chunks && !share_is_aligned(share, hardware))
+        return (Breach){"misaligned", "its GPUs are not one aligned chunk", share->node};
+    if (use->needs_links && !is_pairwise_linked(share, hardware))
+        return (Breach){"not-linked", "its GPUs are not pairwise linked", share->node};
+    return LEGAL;
+}
+
+static bool has_units(const Shape *shape, const NodeState *node, Share *share)
+{
+    const Hardware *hardware = node->hardware;
+    for (uint32_t kind = 0; kind < shape->request->counted_kinds; kind++) {
+        const Counted *wanted = &shape->request->counted[kind];
+        if (*node_free_counted(node, hardware_find_counted(hardware, wanted->name)) < wanted->count)
+            return false;
+    }
+    (void)share;
+    return true;
+}
+
+static Breach check_share(const Attempt *attempt, Share *share, Sums *sums)
+{
+    const Shape *shape = attempt->shape;
+    const Demand *demand = &shape->demand;
+    const NodeState *node = &attempt->state->nodes[share->node];
+    if (!node->in_service)
+        return (Breach){"out-of-service", "the node is down or drained", share->node};
+    if (!bits_has(shape->eligible, share->node) ||
+        (attempt->barred && bits_has(attempt->barred, share->node)))
+        return (Breach){"not-eligible", "the job may not use the node", share->node};
+    if (share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
+        (demand->is_whole_node && node->jobs > 0) ||
+        (node->free_units && !has_units(shape, node, share)))
+        return (Breach){"no-room", "the node has too little free for the job", share->node};
+    if (share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
+        share->millicpus < (int64_t)share->tasks * demand->cpus_per_task * MILLI)
+        return (Breach){"wrong-count", "its tasks and CPUs are not those asked", share->node};
+    sums->tasks += share->tasks;
+    sums->required += shape->required && bits_has(shape->required, share->node);
+    return check_gpus(attempt, node, share, sums);
+}
+
+static uint32_t count_nodes_in(const Placement *placement, const Word *nodes)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < placement->count; i++)
+        count += bits_has(nodes, placement_share(placement, i)->node);
+    return count;
+}
+
+static bool meets_constraint(const Shape *shape, const Placement *placement)
+{
+    for (size_t i = 0; i < shape->quotas.count; i++)
+        if (count_nodes_in(placement, shape->quotas.items[i].nodes) < shape->quotas.items[i].count)
+            return false;
+    for (size_t i = shape->scopes.count; i-- > 0;)
+        if (shape->scopes.items[i] == shape->eligible ||
+            count_nodes_in(placement, shape->scopes.items[i]) == placement->count)
+            return true;
+    return false;
+}
+
+static Breach check_sums(const Shape *shape, const Placement *placement, const Sums *sums)
+{
+    const Demand *demand = &shape->demand;
+    if (placement->count < demand->min_nodes || placement->count > demand->max_nodes ||
+        (demand->tasks > 0 && sums->tasks != demand->tasks))
+        return (Breach){"wrong-count", "its nodes or tasks are not those asked", NONE};
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
+        int64_t total = demand->gpus[kind].total;
+        if (sums->gpus[kind] < total ||
+            (total > 0 && sums->gpus[kind] > total && !demand->is_whole_node))
+            return (Breach){"wrong-count", "its GPUs do not add up to the count asked", NONE};
+    }
+    if (sums->required != shape->required_count || !meets_constraint(shape, placement))
+        return (Breach){"not-eligible", "its nodes do not meet its node list or constraint", NONE};
+    return LEGAL;
+}
+
+Breach check_placement(const Attempt *attempt, const Placement *placement)
+{
+    Sums sums = {0};
+    for (uint32_t i = 0; i < placement->count; i++) {
+        Share *share = placement_share(placement, i);
+        if (i > 0 && share->node <= placement_share(placement, i - 1)->node)
+            return (Breach){"node-twice", "the node was already chosen", share->node};
+        Breach breach = check_share(attempt, share, &sums);
+        if (breach.rule)
+            return breach;
+    }
+    return check_sums(attempt->shape, placement, &sums);
+}

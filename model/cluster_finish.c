@@ -1,0 +1,126 @@
+/* Works out what follows from a cluster's nodes and partitions. */
+#include <stdlib.h>
+
+#include "model/cluster.h"
+
+static bool add_batch_partition(Cluster *cluster, Arena *arena)
+{
+    Partition batch = partition_named("batch");
+    for (uint32_t node = 0; node < cluster_node_count(cluster); node++)
+        if (!VECTOR_PUSH(arena, &batch.members, node))
+            return false;
+    return intern_string(&cluster->partition_names, arena, batch.name) &&
+           VECTOR_PUSH(arena, &cluster->partitions, batch);
+}
+
+static bool finish_partitions(Cluster *cluster, Arena *arena)
+{
+    if (cluster->partitions.count == 0 && !add_batch_partition(cluster, arena))
+        return false;
+    for (uint32_t i = 0; i < cluster->partitions.count; i++) {
+        Partition *partition = &cluster->partitions.items[i];
+        partition->nodes = cluster_node_set(cluster, arena, &partition->members);
+        if (!partition->nodes)
+            return false;
+        partition->node_count = bits_count(partition->nodes, cluster->node_words);
+        if (partition->is_default)
+            cluster->default_partition = i;
+    }
+    return true;
+}
+
+static bool index_features(Cluster *cluster, Arena *arena, uint32_t node)
+{
+    const Strings *features = &cluster->nodes.items[node].features;
+    for (size_t i = 0; i < features->count; i++) {
+        Span name = span_of(features->items[i]);
+        uint32_t feature = interner_add(&cluster->feature_names, arena, name.start, name.length);
+        if (feature == NONE ||
+            (feature == cluster->feature_nodes.count &&
+             !VECTOR_PUSH(arena, &cluster->feature_nodes, (NodeList){0})) ||
+            !VECTOR_PUSH(arena, &cluster->feature_nodes.items[feature], node))
+            return false;
+    }
+    return true;
+}
+
+static void add_to_totals(Cluster *cluster, const Hardware *hardware)
+{
+    cluster->total_cpus += hardware->cpus;
+    cluster->total_gpus += hardware->gpu_count;
+    cluster->most_gpu_words = max_u32(cluster->most_gpu_words, hardware->gpu_words);
+    cluster->most_tracked_sockets =
+        max_u32(cluster->most_tracked_sockets, hardware_tracked_sockets(hardware));
+}
+
+typedef struct {
+    uint32_t weight, node;
+} WeighedNode;
+
+static int compare_weighed(const void *left, const void *right)
+{
+    const WeighedNode *a = left;
+    const WeighedNode *b = right;
+    return a->weight != b->weight ? compare_i64(a->weight, b->weight)
+                                  : compare_i64(a->node, b->node);
+}
+
+/* Nodes must join in order of weight, then of index. */
+static bool join_pool(Cluster *cluster, Arena *arena, Interner *keys, Arena *scratch,
+                      uint32_t index)
+{
+    Node *node = &cluster->nodes.items[index];
+    uint64_t key[] = {(uintptr_t)node->hardware, node->weight, 1};
+    for (size_t i = 0; i < cluster->partitions.count; i++)
+        key[2] =
+            hash_mix(key[2], 1 + (uint64_t)bits_has(cluster->partitions.items[i].nodes, index));
+    node->pool = interner_add(keys, scratch, key, sizeof key);
+    Pool fresh = {
+        .hardware = node->hardware, .weight = node->weight, .first_word = index / WORD_BITS};
+    if (node->pool == NONE ||
+        (node->pool == cluster->pools.count && !VECTOR_PUSH(arena, &cluster->pools, fresh)))
+        return false;
+    Pool *pool = &cluster->pools.items[node->pool];
+    pool->node_count++;
+    pool->words = index / WORD_BITS - pool->first_word + 1;
+    return true;
+}
+
+static bool form_pools(Cluster *cluster, Arena *arena, Arena *scratch)
+{
+    uint32_t count = cluster_node_count(cluster);
+    WeighedNode *order = ARENA_NEW(scratch, WeighedNode, count);
+    if (!order)
+        return false;
+    for (uint32_t node = 0; node < count; node++)
+        order[node] = (WeighedNode){cluster->nodes.items[node].weight, node};
+    qsort(order, count, sizeof *order, compare_weighed);
+
+    Interner keys = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (!join_pool(cluster, arena, &keys, scratch, order[i].node))
+            return false;
+    for (uint32_t node = 0; node < count; node++) {
+        Pool *pool = &cluster->pools.items[cluster->nodes.items[node].pool];
+        if (!pool->nodes)
+            pool->nodes = ARENA_NEW(arena, Word, pool->words);
+        if (!pool->nodes)
+            return false;
+        bits_add(pool->nodes, node - pool->first_word * WORD_BITS);
+    }
+    return true;
+}
+
+bool cluster_finish(Cluster *cluster, Arena *arena)
+{
+    cluster->node_words = bits_words(cluster->nodes.count);
+    for (uint32_t node = 0; node < cluster_node_count(cluster); node++) {
+        add_to_totals(cluster, cluster->nodes.items[node].hardware);
+        if (!index_features(cluster, arena, node))
+            return false;
+    }
+    Arena scratch = {0};
+    bool finished = finish_partitions(cluster, arena) && form_pools(cluster, arena, &scratch);
+    arena_free(&scratch);
+    return finished;
+}

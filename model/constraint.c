@@ -1,0 +1,138 @@
+#include "model/constraint.h"
+
+#include <string.h>
+
+#include "model/base/units.h"
+
+enum { MOST_TERMS = 256 };
+
+/* Each parse function returns its set of nodes, or NULL if the text is bad or memory ran out. */
+typedef struct {
+    const Cluster *cluster;
+    Arena *arena;
+    Constraint *constraint;
+    const char *at;
+    uint32_t terms;
+    bool has_brackets;
+    bool out_of_memory;
+} Parser;
+
+static bool accept(Parser *parser, const char *characters)
+{
+    parser->at += strspn(parser->at, " ");
+    if (*parser->at == '\0' || !strchr(characters, *parser->at))
+        return false;
+    parser->at++;
+    return true;
+}
+
+static bool allocated(Parser *parser, bool succeeded)
+{
+    parser->out_of_memory |= !succeeded;
+    return succeeded;
+}
+
+static Word *new_set(Parser *parser, const NodeList *nodes)
+{
+    Word *set = cluster_node_set(parser->cluster, parser->arena, nodes);
+    return allocated(parser, set != NULL) ? set : NULL;
+}
+
+static Span take_word(Parser *parser)
+{
+    parser->at += strspn(parser->at, " ");
+    Span word = {parser->at, strcspn(parser->at, " &|,*()[]")};
+    parser->at += word.length;
+    return word;
+}
+
+static Word *parse_feature(Parser *parser)
+{
+    Span name = take_word(parser);
+    uint32_t feature = interner_find(&parser->cluster->feature_names, name.start, name.length);
+    if (feature == NONE || ++parser->terms > MOST_TERMS)
+        return NULL;
+    return new_set(parser, &parser->cluster->feature_nodes.items[feature]);
+}
+
+/* Operands joined by & and |, which bind alike, from left to right. */
+static Word *parse_chain(Parser *parser, Word *(*parse_operand)(Parser *))
+{
+    Word *set = parse_operand(parser);
+    while (set && accept(parser, "&,|")) {
+        bool is_or = parser->at[-1] == '|';
+        if (*parser->at == '\0')
+            break; /* Slurm overlooks an operator at the end */
+        const Word *other = parse_operand(parser);
+        if (!other)
+            return NULL;
+        (is_or ? bits_unite : bits_intersect)(set, other, parser->cluster->node_words);
+    }
+    return set;
+}
+
+static Word *parse_group(Parser *parser)
+{
+    if (!accept(parser, "("))
+        return parse_feature(parser);
+    Word *set = parse_chain(parser, parse_feature);
+    return accept(parser, ")") ? set : NULL;
+}
+
+/* A group with a count binds only that many nodes, so as an operand it stands for all nodes. */
+static Word *parse_counted(Parser *parser)
+{
+    Word *set = parse_group(parser);
+    if (!set || !accept(parser, "*"))
+        return set;
+    int64_t count = 0;
+    if (!parse_digits(take_word(parser), MAX_NODES, &count) || count == 0 ||
+        !allocated(parser, VECTOR_PUSH(parser->arena, &parser->constraint->quotas,
+                                       (NodeQuota){set, (uint32_t)count})))
+        return NULL;
+    Word *all = new_set(parser, NULL);
+    if (all)
+        bits_add_range(all, 0, cluster_node_count(parser->cluster));
+    return all;
+}
+
+/* Either "a|b]" or "a*1&b*2]". */
+static Word *parse_brackets(Parser *parser)
+{
+    Constraint *constraint = parser->constraint;
+    Word *any = new_set(parser, NULL);
+    if (!any || parser->has_brackets || constraint->quotas.count > 0)
+        return NULL;
+    parser->has_brackets = true;
+    do {
+        size_t quotas = constraint->quotas.count;
+        const Word *set = parse_counted(parser);
+        if (!set ||
+            (constraint->quotas.count == quotas &&
+             !allocated(parser, VECTOR_PUSH(parser->arena, &constraint->alternatives, set))))
+            return NULL;
+        bits_unite(any, set, parser->cluster->node_words);
+    } while (accept(parser, constraint->quotas.count > 0 ? "&," : "|"));
+    bool is_mixed = constraint->quotas.count > 0 && constraint->alternatives.count > 0;
+    return accept(parser, "]") && !is_mixed ? any : NULL;
+}
+
+static Word *parse_term(Parser *parser)
+{
+    if (accept(parser, "["))
+        return parse_brackets(parser);
+    size_t quotas = parser->constraint->quotas.count;
+    Word *set = parse_counted(parser);
+    bool is_second_count = quotas > 0 && parser->constraint->quotas.count > quotas;
+    return is_second_count ? NULL : set;
+}
+
+bool constraint_resolve(Constraint *constraint, const Cluster *cluster, Arena *arena,
+                        const char *text)
+{
+    *constraint = (Constraint){0};
+    Parser parser = {.cluster = cluster, .arena = arena, .constraint = constraint, .at = text};
+    constraint->nodes = parse_chain(&parser, parse_term);
+    constraint->is_valid = constraint->nodes && *parser.at == '\0';
+    return !parser.out_of_memory;
+}

@@ -1,0 +1,80 @@
+/* A domain: the GPUs of one type on one node, and the chunks that they form. */
+#ifndef CHUNKSIM_MODEL_DOMAIN_H
+#define CHUNKSIM_MODEL_DOMAIN_H
+
+#include "model/base/bits.h"
+#include "model/base/error.h"
+
+enum {
+    MAX_CHUNKED_DEVICES = 1024,
+    CHUNK_WORDS = MAX_CHUNKED_DEVICES / WORD_BITS,
+    MAX_CHUNK_LEVELS = 11, /* each is at least twice the one before, from 1 to 1024 */
+};
+
+typedef VECTOR(int64_t) Numbers;
+
+/* ChunkSizes and ChunkOrder as they were written. No sizes, no chunks. */
+typedef struct {
+    Numbers sizes;
+    Numbers order; /* the device at each position; empty for device order */
+} ChunkLayout;
+
+typedef struct {
+    uint32_t size;
+    const Word *starts; /* the positions at which a chunk of this size begins */
+} ChunkLevel;
+
+typedef struct {
+    const char *type; /* "" for GPUs with no type */
+    uint32_t first;   /* the node's index of the domain's device 0 */
+    uint32_t count;
+    ChunkLayout layout;
+
+    /* From domain_prepare(). The levels are the sizes, then the whole domain if that is larger. */
+    uint32_t level_count;
+    ChunkLevel levels[MAX_CHUNK_LEVELS];
+    const uint16_t *device_at;   /* by position; NULL for device order */
+    const uint16_t *position_of; /* by device; NULL for device order */
+} Domain;
+
+/* Whether the sizes could be those of some domain. If not, says why. */
+bool chunk_sizes_check(const Numbers *sizes, Place place, Error *error);
+
+/* Whether the order could be that of some domain with these sizes. If not, says why. */
+bool chunk_order_check(const ChunkLayout *layout, Place place, Error *error);
+
+/* Whether a layout that passed both checks suits `devices` devices. If not, says why. */
+bool chunk_layout_fits(const ChunkLayout *layout, uint32_t devices, Place place, Error *error);
+
+/* Works out the levels and positions of a domain whose layout fits. False when memory runs out. */
+bool domain_prepare(Domain *domain, Arena *arena);
+
+/* The level whose chunks hold `size` devices, or NONE. */
+uint32_t domain_level(const Domain *domain, uint32_t size);
+
+/* Appends "gpu:a100:sizes=2/4;order=0/2/1/3", as Slurm shows a chunked domain. */
+void domain_describe(const Domain *domain, Text *out);
+
+static inline bool domain_is_chunked(const Domain *domain)
+{
+    return domain->level_count > 0;
+}
+
+/* The node's index of the GPU at a position. */
+static inline uint32_t domain_gpu_at(const Domain *domain, uint32_t position)
+{
+    return domain->first + (domain->device_at ? domain->device_at[position] : position);
+}
+
+/* The position of a GPU of the domain, given the node's index of it. */
+static inline uint32_t domain_position(const Domain *domain, uint32_t gpu)
+{
+    return domain->position_of ? domain->position_of[gpu - domain->first] : gpu - domain->first;
+}
+
+static inline bool domain_has(const Domain *domain, uint32_t gpu)
+{
+    return gpu >= domain->first && gpu - domain->first < domain->count;
+}
+
+#endif

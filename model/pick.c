@@ -1,0 +1,83 @@
+#include "model/pick.h"
+
+#include "model/chunk_search.h"
+#include "model/links.h"
+
+void pick_gpu(Pick *pick, uint32_t gpu)
+{
+    if (gpu >= pick->node->hardware->gpu_count)
+        *pick->breach = (Breach){"unknown-gpu", "the node has no such GPU", pick->share->node};
+    else if (bits_has(pick->share->gpus, gpu))
+        *pick->breach = (Breach){"double-booked", "a GPU was chosen twice", pick->share->node};
+    else
+        bits_add(pick->share->gpus, gpu);
+}
+
+void pick_candidates(const Pick *pick, Word *set)
+{
+    uint32_t words = pick->node->hardware->gpu_words;
+    bits_clear(set, words);
+    bits_add_range(set, pick->domain->first, pick->domain->first + pick->domain->count);
+    bits_intersect(set, pick->allowed, words);
+}
+
+void pick_set(Pick *pick, const Word *set)
+{
+    const Hardware *hardware = pick->node->hardware;
+    Word linked[GPU_WORDS];
+    if (pick->needs_links && !links_join_all(hardware, set) &&
+        links_find_set(hardware, pick->allowed, &(GpuQuota){pick->domain, pick->count}, 1, linked))
+        set = linked;
+    bits_unite(pick->share->gpus, set, hardware->gpu_words);
+}
+
+void pick_lowest(Pick *pick)
+{
+    Word set[GPU_WORDS];
+    pick_candidates(pick, set);
+    uint32_t wanted = pick->count;
+    for (uint32_t i = 0; i < pick->node->hardware->gpu_words; i++) {
+        Word higher = set[i];
+        for (; higher != 0 && wanted > 0; wanted--)
+            higher &= higher - 1;
+        set[i] ^= higher;
+    }
+    pick_set(pick, set);
+}
+
+static bool pick_chunk(Pick *pick, ChunkRule rule)
+{
+    const Domain *domain = pick->domain;
+    uint32_t level = domain_level(domain, pick->count);
+    if (level == NONE)
+        return false;
+    uint32_t start = rule == CHUNK_BEST_FIT ? chunk_best_fit(domain, pick->positions, level)
+                                            : chunk_first_fit(domain, pick->positions, level);
+    if (start == NONE)
+        return false;
+    if (!domain->device_at)
+        bits_add_range(pick->share->gpus, domain->first + start,
+                       domain->first + start + pick->count);
+    for (uint32_t i = 0; domain->device_at && i < pick->count; i++)
+        bits_add(pick->share->gpus, domain_gpu_at(domain, start + i));
+    return true;
+}
+
+static void pick_best_linked(Pick *pick)
+{
+    Word candidates[GPU_WORDS];
+    Word best[GPU_WORDS];
+    pick_candidates(pick, candidates);
+    links_best_set(pick->node->hardware, candidates, pick->count, best);
+    pick_set(pick, best);
+}
+
+void pick_aligned(Pick *pick, ChunkRule rule)
+{
+    if (pick_chunk(pick, rule))
+        return;
+    if (pick->node->hardware->links && !(pick->attempt->shape->request->flags & ASK_IGNORE_LINKS))
+        pick_best_linked(pick);
+    else
+        pick_lowest(pick);
+}

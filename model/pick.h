@@ -1,0 +1,36 @@
+/* The choice of one type's GPUs on one node, and the common ways to make it. */
+#ifndef CHUNKSIM_MODEL_PICK_H
+#define CHUNKSIM_MODEL_PICK_H
+
+#include "model/plan.h"
+
+typedef struct {
+    const Attempt *attempt;
+    const NodeState *node;
+    Share *share;
+    const Domain *domain;
+    uint32_t count;        /* to take */
+    const Word *allowed;   /* the node's GPUs that may be taken, of any type */
+    const Word *positions; /* the same by chunk position, if the domain is chunked */
+    bool needs_links;
+    Breach *breach;
+} Pick;
+
+typedef enum { CHUNK_FIRST_FIT, CHUNK_BEST_FIT } ChunkRule;
+
+/* Takes one GPU. Whether that was allowed is for the checker to say. */
+void pick_gpu(Pick *pick, uint32_t gpu);
+
+/* Takes `set`, or the lowest linked set instead if the job needs one and `set` is not. */
+void pick_set(Pick *pick, const Word *set);
+
+/* Takes the lowest indexes, whatever chunks they lie in. */
+void pick_lowest(Pick *pick);
+
+/* Takes a chunk by `rule`; outside a chunk domain, the best linked GPUs. */
+void pick_aligned(Pick *pick, ChunkRule rule);
+
+/* Fills `set` with the allowed GPUs of the pick's domain. */
+void pick_candidates(const Pick *pick, Word *set);
+
+#endif

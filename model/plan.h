@@ -1,0 +1,80 @@
+/* The nodes chosen for a job so far, and whether they are enough. */
+#ifndef CHUNKSIM_MODEL_PLAN_H
+#define CHUNKSIM_MODEL_PLAN_H
+
+#include "model/walk.h"
+
+/* A rule of placement that a chooser broke. */
+typedef struct {
+    const char *rule; /* NULL if none was */
+    const char *detail;
+    uint32_t node; /* or NONE */
+} Breach;
+
+typedef struct {
+    const Attempt *attempt;
+    const Word *scope; /* the nodes that may be added now */
+    uint32_t goal;     /* if not 0, wants nodes only until it has this many */
+
+    Room *rooms; /* of the nodes chosen, in order of choice */
+    uint32_t count;
+    uint32_t settled;               /* the first so many cannot be displaced */
+    int64_t tasks, gpus[MAX_KINDS]; /* that the rooms can hold together */
+
+    Word *is_added; /* the nodes chosen, and those that they displaced */
+    uint32_t *added;
+    uint32_t added_count;
+
+    Walk walk;
+    Room offered; /* by plan_next(), so that adding it need not measure it again */
+    Breach breach;
+} Plan;
+
+/* Gives a plan its memory. False when that runs out. */
+bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena);
+
+/* Empties the plan for a new try within `scope`. */
+void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope);
+
+/* Whether a node is in scope, not yet added, and has room; and if so, how much. */
+bool plan_measure(const Plan *plan, uint32_t node, Room *room);
+
+/* Starts going through the nodes that could be added. */
+void plan_walk(Plan *plan, WalkOrder order);
+
+/* The next node that could be added, or NONE. */
+uint32_t plan_next(Plan *plan);
+
+/*
+ * Adds a node. If the plan has all the nodes that it may but they hold too little, the new one
+ * displaces the one that helps least, if that is a gain. A node that cannot be added is a breach.
+ */
+void plan_add(Plan *plan, uint32_t node);
+
+/* Adds nodes in the given order for as long as the plan wants more. */
+void plan_fill(Plan *plan, WalkOrder order);
+
+/* Whether the job could run on the nodes chosen. */
+static inline bool plan_is_enough(const Plan *plan)
+{
+    const Demand *demand = &plan->attempt->shape->demand;
+    if (plan->count < demand->min_nodes || plan->tasks < demand->tasks)
+        return false;
+    for (uint32_t kind = 0; !demand->is_uniform && kind < demand->gpu_kinds; kind++)
+        if (plan->gpus[kind] < demand->gpus[kind].total)
+            return false;
+    return true;
+}
+
+/* Whether another node would be of use. */
+static inline bool plan_wants_more(const Plan *plan)
+{
+    const Demand *demand = &plan->attempt->shape->demand;
+    if (plan->breach.rule)
+        return false;
+    if (plan->goal > 0)
+        return plan->count < plan->goal;
+    return !plan_is_enough(plan) || (demand->wants_most_nodes && plan->count < demand->max_nodes);
+}
+
+#endif

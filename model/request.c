@@ -1,0 +1,47 @@
+#include "model/request.h"
+
+#include <assert.h>
+
+static_assert(offsetof(Request, refusal) + sizeof(Rule) == sizeof(Request),
+              "Request must have an even number of 32-bit fields, or it ends in padding");
+
+bool request_set_string(RequestTable *table, const char **field, Span text)
+{
+    *field =
+        text.length > 0 ? intern(&table->strings, table->arena, text.start, text.length) : NULL;
+    return *field || text.length == 0;
+}
+
+const Request *request_intern(RequestTable *table, const Request *request)
+{
+    return intern(&table->requests, table->arena, request, sizeof *request);
+}
+
+static Request expand_plain(const PlainRequest *plain)
+{
+    return (Request){
+        .partition = plain->partition,
+        .constraint = plain->constraint,
+        .reservation = plain->reservation,
+        .gpus[0] = {.type = plain->gpus > 0 ? plain->gpu_type : NULL, .per_job = plain->gpus},
+        .gpu_kinds = plain->gpus > 0,
+        .min_nodes = plain->nodes,
+        .max_nodes = plain->nodes,
+        .tasks = plain->tasks,
+        .total_cpus = plain->cpus,
+        .flags = plain->tasks > 0 ? 0 : ASK_AS_TOTALS,
+        .memory_basis = plain->has_memory ? MEMORY_PER_JOB : MEMORY_UNSET,
+    };
+}
+
+const Request *request_from_plain(RequestTable *table, const PlainRequest *plain)
+{
+    uint32_t number = interner_add(&table->plain_keys, table->arena, plain, sizeof *plain);
+    if (number == table->plain_requests.count) {
+        Request request = expand_plain(plain);
+        const Request *shared = request_intern(table, &request);
+        if (!shared || !VECTOR_PUSH(table->arena, &table->plain_requests, shared))
+            return NULL;
+    }
+    return number == NONE ? NULL : table->plain_requests.items[number];
+}

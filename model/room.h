@@ -1,0 +1,44 @@
+/* How much of a job one node could take now. */
+#ifndef CHUNKSIM_MODEL_ROOM_H
+#define CHUNKSIM_MODEL_ROOM_H
+
+#include "model/state.h"
+
+/* One try at placing one job. */
+typedef struct {
+    const State *state;
+    const Shape *shape;
+    int64_t memory;     /* from demand_memory() */
+    const Word *barred; /* nodes that the job may not have this time, or NULL */
+    bool is_aligned;    /* GPUs in a chunk domain must form a chunk */
+} Attempt;
+
+typedef struct {
+    uint32_t node;
+    uint32_t tasks;
+    uint32_t gpus[MAX_KINDS];
+} Room;
+
+/* Whether an eligible node can take a part of the job now, and if so the largest part. */
+bool room_measure(const Attempt *attempt, uint32_t node, Room *room);
+
+/* The thousandths of a CPU that the job could use on a node, given what memory is free too. */
+int64_t room_millicpus(const Attempt *attempt, const NodeState *node);
+
+/* The memory that the job needs on a node where it gets so many CPUs and GPUs. */
+static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *hardware,
+                                     int64_t millicpus, uint32_t gpus)
+{
+    switch (attempt->shape->demand.memory_basis) {
+    case MEMORY_PER_CPU:
+        return attempt->memory * millicpus / MILLI;
+    case MEMORY_PER_GPU:
+        return attempt->memory * gpus;
+    case MEMORY_WHOLE_NODE:
+        return max_i64(hardware->memory, 0);
+    default:
+        return attempt->memory;
+    }
+}
+
+#endif

@@ -1,0 +1,152 @@
+/* Splits a command line into words, and those into options and their values. */
+#include <string.h>
+
+#include "model/base/suggest.h"
+#include "model/sbatch_options.h"
+
+typedef struct {
+    OptionState state;
+    const char *rest;
+    Text word;
+} Line;
+
+static bool fail_at(const Line *line, const char *problem, Span subject, const char *advice)
+{
+    const OptionSource *source = line->state.source;
+    return FAIL(source->loader->error, source->place, "%s '%.*s'%s", problem, SPAN_ARGS(subject),
+                advice);
+}
+
+static bool has_word(Line *line)
+{
+    while (is_space(line->rest[0]) || (line->rest[0] == '\\' && is_space(line->rest[1])))
+        line->rest++;
+    return line->rest[0] != '\0';
+}
+
+/* Reads a word with a shell's quoting, and none of its other habits: "-C a&b" needs no quotes. */
+static bool read_word(Line *line, Span *word)
+{
+    const char *at = line->rest;
+    char quote = 0;
+    text_clear(&line->word);
+    for (; *at != '\0' && (quote || !is_space(*at)); at++) {
+        if (quote ? *at == quote : *at == '\'' || *at == '"') {
+            quote = (char)(quote ? 0 : *at);
+            continue;
+        }
+        if (*at == '\\' && quote != '\'' && at[1] != '\0')
+            at++;
+        text_add_bytes(&line->word, at, 1);
+    }
+    if (quote)
+        return fail_at(line, "a quote is never closed in", span_of(line->rest), "");
+    line->rest = at;
+    *word = span_of(text_string(&line->word));
+    return !line->word.failed;
+}
+
+static bool is_offered(const Line *line, const Option *option)
+{
+    return !option->is_srun_only || line->state.source->command != COMMAND_SBATCH;
+}
+
+/* A long option may be cut short, as long as only one begins that way. */
+static const Option *find_long(const Line *line, Span name)
+{
+    const Option *found = NULL;
+    size_t matches = 0;
+    for (const Option *option = OPTIONS; option->name; option++) {
+        if (!is_offered(line, option) || strncmp(option->name, name.start, name.length) != 0)
+            continue;
+        if (option->name[name.length] == '\0')
+            return option;
+        found = option;
+        matches++;
+    }
+    return matches == 1 ? found : NULL;
+}
+
+/* The last match wins, since srun gives some letters another meaning. */
+static const Option *find_short(const Line *line, char letter)
+{
+    const Option *found = NULL;
+    for (const Option *option = OPTIONS; option->name; option++)
+        if (option->letter == letter && is_offered(line, option))
+            found = option;
+    return found;
+}
+
+/* `value.start` is NULL if no value was joined to the option. */
+static bool apply(Line *line, const Option *option, Span value)
+{
+    if (option->value == VALUE_REQUIRED && !value.start) {
+        if (!has_word(line))
+            return fail_at(line, "a value is missing after the option", span_of(option->name), "");
+        if (!read_word(line, &value))
+            return false;
+    }
+    if (option->value == VALUE_NONE && value.start)
+        return fail_at(line, "no value may follow the option", span_of(option->name), "");
+    line->state.option = option;
+    return !option->apply || option->apply(&line->state, value.start ? value : span_of(""));
+}
+
+static bool read_long(Line *line, Span word)
+{
+    Span value = span_after(word, 2);
+    Span name = {0};
+    span_split(&value, "=", &name);
+    const Option *found = find_long(line, name);
+    if (found)
+        return apply(line, found, value);
+    Suggestion suggestion = {.typed = name};
+    for (const Option *option = OPTIONS; option->name; option++)
+        if (is_offered(line, option))
+            suggestion_consider(&suggestion, option->name);
+    return fail_at(line, "unknown option", (Span){word.start, name.length + 2},
+                   suggestion_phrase(&suggestion));
+}
+
+static bool read_short(Line *line, Span word)
+{
+    for (size_t i = 1; i < word.length; i++) {
+        const Option *option = find_short(line, word.start[i]);
+        if (!option)
+            return fail_at(line, "unknown option", word, "");
+        if (option->value != VALUE_NONE)
+            return apply(line, option, i + 1 < word.length ? span_after(word, i + 1) : (Span){0});
+        if (!apply(line, option, (Span){0}))
+            return false;
+    }
+    return true;
+}
+
+static bool read_options(Line *line)
+{
+    const OptionSource *source = line->state.source;
+    while (has_word(line)) {
+        Span word = {0};
+        if (!read_word(line, &word))
+            return false;
+        if (span_equals(word, "--"))
+            return true;
+        if (word.length < 2 || word.start[0] != '-')
+            return NOTE(source->loader, source->place,
+                        "'%.*s' is taken for the program, and nothing after it for an option",
+                        SPAN_ARGS(word));
+        if (!(word.start[1] == '-' ? read_long(line, word) : read_short(line, word)))
+            return false;
+    }
+    return true;
+}
+
+bool sbatch_parse(const OptionSource *source, const char *text, Submission *submission)
+{
+    Line line = {
+        .state = {.source = source, .submission = submission, .request = &submission->request},
+        .rest = text};
+    bool is_read = read_options(&line);
+    options_finish(&line.state);
+    return text_free(&line.word) && is_read;
+}

@@ -1,0 +1,331 @@
+#include "model/sbatch_options.h"
+
+#include "model/base/units.h"
+
+bool option_refuse(OptionState *state, Rule rule)
+{
+    if (state->request->refusal == RULE_NONE)
+        state->request->refusal = rule;
+    return true;
+}
+
+static void *request_field(const OptionState *state)
+{
+    return (char *)state->request + state->option->detail;
+}
+
+static bool set_count(OptionState *state, Span value)
+{
+    int64_t count = 0;
+    if (!parse_digits(value, MAX_COUNT, &count) || count == 0)
+        return option_refuse(state, RULE_INVALID_OPTION);
+    *(uint32_t *)request_field(state) = (uint32_t)count;
+    return true;
+}
+
+static bool set_string(OptionState *state, Span value)
+{
+    return request_set_string(state->source->requests, request_field(state), value);
+}
+
+static bool set_flag(OptionState *state, Span value)
+{
+    (void)value;
+    state->request->flags |= (uint32_t)state->option->detail;
+    return true;
+}
+
+static bool not_modelled(OptionState *state, Span value)
+{
+    (void)value;
+    return NOTE(state->source->loader, (Place){.file = state->source->place.file},
+                "--%s is not modelled; jobs run as if it were not given", state->option->name);
+}
+
+static bool set_flag_if_one(OptionState *state, Span value)
+{
+    int64_t count = 0;
+    if (!parse_digits(value, MAX_COUNT, &count) || count == 0)
+        return option_refuse(state, RULE_INVALID_OPTION);
+    return count > 1 || set_flag(state, value);
+}
+
+static bool set_nodes(OptionState *state, Span value)
+{
+    Span first = {0};
+    int64_t least = 0;
+    int64_t most = 0;
+    span_split(&value, "-", &first);
+    if (!parse_gres_count(first, &least) || !parse_gres_count(value.start ? value : first, &most) ||
+        least == 0 || most < least || most > MAX_COUNT)
+        return option_refuse(state, RULE_NODE_COUNT);
+    state->request->min_nodes = (uint32_t)least;
+    state->request->max_nodes = (uint32_t)most;
+    return true;
+}
+
+static bool set_memory(OptionState *state, Span value)
+{
+    MemoryBasis basis = (MemoryBasis)state->option->detail;
+    MemoryBasis earlier = state->request->memory_basis;
+    earlier = earlier == MEMORY_WHOLE_NODE ? MEMORY_PER_NODE : earlier;
+    int64_t *memory = &state->submission->amounts.memory;
+    if (!parse_memory(value, memory) || (earlier != MEMORY_UNSET && earlier != basis))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    state->request->memory_basis = *memory == 0 ? MEMORY_WHOLE_NODE : basis;
+    return true;
+}
+
+/* Slurm keeps limits in whole minutes, and takes 0 for none. */
+static bool set_time_limit(OptionState *state, Span value)
+{
+    Time limit = 0;
+    if (!parse_slurm_time(value, &limit))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    state->submission->amounts.time_limit =
+        limit == 0 || limit == NEVER ? NEVER : divide_up(limit, MINUTE) * MINUTE;
+    return true;
+}
+
+static bool set_priority(OptionState *state, Span value)
+{
+    int64_t *priority = &state->submission->amounts.priority;
+    if (span_is(value, "top"))
+        *priority = MAX_PRIORITY;
+    else if (!parse_digits(value, MAX_PRIORITY, priority))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    return true;
+}
+
+static bool set_nice(OptionState *state, Span value)
+{
+    int64_t nice = 100;
+    bool is_negative = span_take(&value, "-");
+    if (value.length > 0 && !parse_digits(value, MAX_PRIORITY, &nice))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    state->submission->amounts.priority = is_negative ? nice : -nice;
+    return true;
+}
+
+static bool set_exclusive(OptionState *state, Span value)
+{
+    uint32_t *flags = &state->request->flags;
+    if (value.length == 0 || span_is(value, "exclusive") || span_is(value, "allocation"))
+        *flags |= ASK_EXCLUSIVE;
+    else if (span_is(value, "topo"))
+        *flags |= ASK_EXCLUSIVE_BLOCK;
+    else if (span_is(value, "user") || span_is(value, "mcs"))
+        return NOTE(state->source->loader, (Place){.file = state->source->place.file},
+                    "--exclusive=%.*s keeps nobody out: all jobs count as one owner's",
+                    SPAN_ARGS(value));
+    else
+        return option_refuse(state, RULE_INVALID_OPTION);
+    return true;
+}
+
+static bool set_hint(OptionState *state, Span value)
+{
+    if (span_is(value, "nomultithread") || span_is(value, "memory_bound"))
+        state->request->flags |= ASK_ONE_THREAD_A_CORE;
+    else if (!span_is(value, "multithread") && !span_is(value, "compute_bound"))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    return true;
+}
+
+/* Only the second part, over sockets, bears on what a job is given. */
+static bool set_distribution(OptionState *state, Span value)
+{
+    Span over_nodes = {0};
+    span_split(&value, ":", &over_nodes);
+    if (span_take(&value, "block"))
+        state->request->flags |= ASK_PACK_SOCKETS;
+    return span_take(&over_nodes, "block") || span_take(&over_nodes, "*") ||
+           not_modelled(state, value);
+}
+
+static bool has_both(uint32_t flags, uint32_t one, uint32_t other)
+{
+    return (flags & one) && (flags & other);
+}
+
+void options_finish(OptionState *state)
+{
+    const Request *request = state->request;
+    if ((request->cpus_per_task > 0 && request->cpus_per_gpu > 0) ||
+        (state->has_gres_gpus && state->has_gpus_per_node) ||
+        has_both(request->flags, ASK_ENFORCE_LINKS, ASK_IGNORE_LINKS) ||
+        has_both(request->flags, ASK_ENFORCE_BINDING, ASK_DISABLE_BINDING))
+        option_refuse(state, RULE_INVALID_OPTION);
+}
+
+#define COUNT(field) VALUE_REQUIRED, set_count, offsetof(Request, field), false
+#define STRING(field) VALUE_REQUIRED, set_string, offsetof(Request, field), false
+#define GPUS(field) VALUE_REQUIRED, option_gpus, offsetof(GpuAsk, field), false
+#define FLAG(need, flag) need, set_flag, flag, false
+#define HANDLED(need, handler) need, handler, 0, false
+#define UNMODELLED(need) need, not_modelled, 0, false
+#define IGNORED(need) need, NULL, 0, false
+#define SRUN_IGNORED(need) need, NULL, 0, true
+
+const Option OPTIONS[] = {
+    {"constraint", 'C', STRING(constraint)},
+    {"contiguous", 0, FLAG(VALUE_NONE, ASK_CONTIGUOUS)},
+    {"core-spec", 'S', FLAG(VALUE_REQUIRED, ASK_SPECIAL_CORES)},
+    {"cpus-per-gpu", 0, COUNT(cpus_per_gpu)},
+    {"cpus-per-task", 'c', COUNT(cpus_per_task)},
+    {"distribution", 'm', HANDLED(VALUE_REQUIRED, set_distribution)},
+    {"exclude", 'x', STRING(exclude)},
+    {"exclusive", 0, HANDLED(VALUE_OPTIONAL, set_exclusive)},
+    {"gpus", 'G', GPUS(per_job)},
+    {"gpus-per-node", 0, GPUS(per_node)},
+    {"gpus-per-socket", 0, GPUS(per_socket)},
+    {"gpus-per-task", 0, GPUS(per_task)},
+    {"gres", 0, HANDLED(VALUE_REQUIRED, option_gres)},
+    {"gres-flags", 0, HANDLED(VALUE_REQUIRED, option_gres_flags)},
+    {"hint", 0, HANDLED(VALUE_REQUIRED, set_hint)},
+    {"mem", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_NODE, false},
+    {"mem-per-cpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_CPU, false},
+    {"mem-per-gpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_GPU, false},
+    {"mincpus", 0, COUNT(min_cpus)},
+    {"nice", 0, HANDLED(VALUE_OPTIONAL, set_nice)},
+    {"nodelist", 'w', STRING(nodelist)},
+    {"nodes", 'N', HANDLED(VALUE_REQUIRED, set_nodes)},
+    {"ntasks", 'n', COUNT(tasks)},
+    {"ntasks-per-core", 0, VALUE_REQUIRED, set_flag_if_one, ASK_ONE_TASK_A_CORE, false},
+    {"ntasks-per-gpu", 0, COUNT(tasks_per_gpu)},
+    {"ntasks-per-node", 0, COUNT(tasks_per_node)},
+    {"partition", 'p', STRING(partition)},
+    {"prefer", 0, STRING(prefer)},
+    {"priority", 0, HANDLED(VALUE_REQUIRED, set_priority)},
+    {"reservation", 0, STRING(reservation)},
+    {"segment", 0, COUNT(segment)},
+    {"sockets-per-node", 0, COUNT(sockets_per_node)},
+    {"tasks-per-node", 0, COUNT(tasks_per_node)},
+    {"thread-spec", 0, FLAG(VALUE_REQUIRED, ASK_SPECIAL_CORES)},
+    {"threads-per-core", 0, VALUE_REQUIRED, set_flag_if_one, ASK_ONE_THREAD_A_CORE, false},
+    {"time", 't', HANDLED(VALUE_REQUIRED, set_time_limit)},
+    {"tres-per-task", 0, HANDLED(VALUE_REQUIRED, option_tres_per_task)},
+    {"use-min-nodes", 0, FLAG(VALUE_NONE, ASK_FEWEST_NODES)},
+
+    {"array", 'a', UNMODELLED(VALUE_REQUIRED)},
+    {"batch", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"bb", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"bbf", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"begin", 'b', UNMODELLED(VALUE_REQUIRED)},
+    {"cluster-constraint", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"clusters", 'M', UNMODELLED(VALUE_REQUIRED)},
+    {"consolidate-segments", 0, UNMODELLED(VALUE_NONE)},
+    {"cores-per-socket", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"deadline", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"dependency", 'd', UNMODELLED(VALUE_REQUIRED)},
+    {"extra-node-info", 'B', UNMODELLED(VALUE_REQUIRED)},
+    {"hold", 'H', UNMODELLED(VALUE_NONE)},
+    {"licenses", 'L', UNMODELLED(VALUE_REQUIRED)},
+    {"mem-update", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"no-kill", 'k', UNMODELLED(VALUE_OPTIONAL)},
+    {"no-requeue", 0, UNMODELLED(VALUE_NONE)},
+    {"nodefile", 'F', UNMODELLED(VALUE_REQUIRED)},
+    {"ntasks-per-socket", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"overcommit", 'O', UNMODELLED(VALUE_NONE)},
+    {"oversubscribe", 's', UNMODELLED(VALUE_NONE)},
+    {"reboot", 0, UNMODELLED(VALUE_NONE)},
+    {"requeue", 0, UNMODELLED(VALUE_OPTIONAL)},
+    {"resources", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"spread-job", 0, UNMODELLED(VALUE_NONE)},
+    {"spread-segments", 0, UNMODELLED(VALUE_NONE)},
+    {"switches", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"test-only", 0, UNMODELLED(VALUE_NONE)},
+    {"time-min", 0, UNMODELLED(VALUE_REQUIRED)},
+    {"tmp", 0, UNMODELLED(VALUE_REQUIRED)},
+
+    {"account", 'A', IGNORED(VALUE_REQUIRED)},
+    {"acctg-freq", 0, IGNORED(VALUE_REQUIRED)},
+    {"chdir", 'D', IGNORED(VALUE_REQUIRED)},
+    {"comment", 0, IGNORED(VALUE_REQUIRED)},
+    {"container", 0, IGNORED(VALUE_REQUIRED)},
+    {"container-id", 0, IGNORED(VALUE_REQUIRED)},
+    {"cpu-freq", 0, IGNORED(VALUE_REQUIRED)},
+    {"delay-boot", 0, IGNORED(VALUE_REQUIRED)},
+    {"error", 'e', IGNORED(VALUE_REQUIRED)},
+    {"export", 0, IGNORED(VALUE_REQUIRED)},
+    {"export-file", 0, IGNORED(VALUE_REQUIRED)},
+    {"extra", 0, IGNORED(VALUE_REQUIRED)},
+    {"get-user-env", 0, IGNORED(VALUE_OPTIONAL)},
+    {"gid", 0, IGNORED(VALUE_REQUIRED)},
+    {"gpu-bind", 0, IGNORED(VALUE_REQUIRED)},
+    {"gpu-freq", 0, IGNORED(VALUE_REQUIRED)},
+    {"help", 'h', IGNORED(VALUE_NONE)},
+    {"ignore-pbs", 0, IGNORED(VALUE_NONE)},
+    {"input", 'i', IGNORED(VALUE_REQUIRED)},
+    {"job-name", 'J', IGNORED(VALUE_REQUIRED)},
+    {"kill-on-invalid-dep", 0, IGNORED(VALUE_REQUIRED)},
+    {"mail-type", 0, IGNORED(VALUE_REQUIRED)},
+    {"mail-user", 0, IGNORED(VALUE_REQUIRED)},
+    {"mcs-label", 0, IGNORED(VALUE_REQUIRED)},
+    {"mem-bind", 0, IGNORED(VALUE_REQUIRED)},
+    {"network", 0, IGNORED(VALUE_REQUIRED)},
+    {"oom-kill-step", 0, IGNORED(VALUE_OPTIONAL)},
+    {"open-mode", 0, IGNORED(VALUE_REQUIRED)},
+    {"output", 'o', IGNORED(VALUE_REQUIRED)},
+    {"parsable", 0, IGNORED(VALUE_NONE)},
+    {"profile", 0, IGNORED(VALUE_REQUIRED)},
+    {"propagate", 0, IGNORED(VALUE_OPTIONAL)},
+    {"qos", 'q', IGNORED(VALUE_REQUIRED)},
+    {"quiet", 'Q', IGNORED(VALUE_NONE)},
+    {"resv-ports", 0, IGNORED(VALUE_OPTIONAL)},
+    {"runtime", 0, IGNORED(VALUE_REQUIRED)},
+    {"signal", 0, IGNORED(VALUE_REQUIRED)},
+    {"stepmgr", 0, IGNORED(VALUE_NONE)},
+    {"tres-bind", 0, IGNORED(VALUE_REQUIRED)},
+    {"uid", 0, IGNORED(VALUE_REQUIRED)},
+    {"usage", 0, IGNORED(VALUE_NONE)},
+    {"verbose", 'v', IGNORED(VALUE_NONE)},
+    {"version", 'V', IGNORED(VALUE_NONE)},
+    {"wait", 'W', IGNORED(VALUE_NONE)},
+    {"wait-all-nodes", 0, IGNORED(VALUE_REQUIRED)},
+    {"wckey", 0, IGNORED(VALUE_REQUIRED)},
+    {"wrap", 0, IGNORED(VALUE_REQUIRED)},
+
+    {"overlap", 0, VALUE_NONE, set_flag, ASK_OVERLAP, true},
+    {"async", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"bcast", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"bcast-exclude", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"bell", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"compress", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"cpu-bind", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"cpu_bind", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"disable-status", 'X', SRUN_IGNORED(VALUE_NONE)},
+    {"epilog", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"exact", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"external-launcher", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"het-group", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"ignore-signals", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"immediate", 'I', SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"jobid", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"kill-command", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"kill-on-bad-exit", 'K', SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"label", 'l', SRUN_IGNORED(VALUE_NONE)},
+    {"mpi", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"msg-timeout", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"multi-prog", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"no-allocate", 'Z', SRUN_IGNORED(VALUE_NONE)},
+    {"no-bell", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"no-shell", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"preserve-env", 'E', SRUN_IGNORED(VALUE_NONE)},
+    {"prolog", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"pty", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"quit-on-interrupt", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"relative", 'r', SRUN_IGNORED(VALUE_REQUIRED)},
+    {"send-libs", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+    {"slurmd-debug", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"task-epilog", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"task-prolog", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"threads", 'T', SRUN_IGNORED(VALUE_REQUIRED)},
+    {"treewidth", 0, SRUN_IGNORED(VALUE_REQUIRED)},
+    {"unbuffered", 'u', SRUN_IGNORED(VALUE_NONE)},
+    {"wait-for-children", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"whole", 0, SRUN_IGNORED(VALUE_NONE)},
+    {"x11", 0, SRUN_IGNORED(VALUE_OPTIONAL)},
+
+    {NULL, 0, IGNORED(VALUE_NONE)},
+};

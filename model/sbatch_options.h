@@ -1,0 +1,42 @@
+/* The table of options behind sbatch_parse(). */
+#ifndef CHUNKSIM_MODEL_SBATCH_OPTIONS_H
+#define CHUNKSIM_MODEL_SBATCH_OPTIONS_H
+
+#include "model/sbatch.h"
+
+typedef enum { VALUE_NONE, VALUE_REQUIRED, VALUE_OPTIONAL } ValueNeed;
+
+/* What one command line has said so far. */
+typedef struct {
+    const OptionSource *source;
+    Submission *submission;
+    Request *request;
+    const struct Option *option; /* being applied */
+    bool has_gres_gpus, has_gpus_per_node;
+} OptionState;
+
+/* Applies the option's value. False only when memory runs out. */
+typedef bool OptionHandler(OptionState *state, Span value);
+
+typedef struct Option {
+    const char *name;
+    char letter; /* or 0 */
+    ValueNeed value;
+    OptionHandler *apply; /* NULL if it has no bearing on placement */
+    size_t detail;        /* for the handler: a field's offset, a flag, or a basis */
+    bool is_srun_only;    /* or salloc's */
+} Option;
+
+/* All options; the last has no name. */
+extern const Option OPTIONS[];
+
+/* Checks the options that exclude each other, once all have been applied. */
+void options_finish(OptionState *state);
+
+/* Marks the request as one that Slurm would refuse. Returns true, as a handler must. */
+bool option_refuse(OptionState *state, Rule rule);
+
+/* The handlers of the options that ask for GPUs and other generic resources. */
+OptionHandler option_gres, option_gpus, option_tres_per_task, option_gres_flags;
+
+#endif

@@ -1,0 +1,36 @@
+/* Looks for a placement: asks a chooser for nodes, divides the job among them, and asks for GPUs.
+ */
+#ifndef CHUNKSIM_MODEL_SEARCH_H
+#define CHUNKSIM_MODEL_SEARCH_H
+
+#include "model/pick.h"
+
+/* The two halves of an allocator, as the model sees them. */
+typedef struct {
+    void *context;
+    void (*choose_nodes)(void *context, Plan *plan);
+    void (*choose_gpus)(void *context, Pick *pick);
+} Chooser;
+
+/* Takes the first nodes with room and the first chunk on each. It misses no placement. */
+extern const Chooser FIRST_CHOOSER;
+
+typedef enum { FIT_FOUND, FIT_NONE, FIT_BREACH, FIT_NO_MEMORY } Fit;
+
+/* Working memory for one search at a time. After FIT_BREACH, `plan.breach` says what was wrong. */
+typedef struct {
+    Plan plan;
+    Arena *arena;
+    Word *open, *part; /* node sets */
+} Search;
+
+/* False when memory runs out. */
+bool search_init(Search *search, const Cluster *cluster, Arena *arena);
+
+/* Chooses the job's nodes and leaves them in the plan. That settles whether it fits. */
+Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser);
+
+/* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */
+Fit search_place(Search *search, const Chooser *chooser, Placement *placement);
+
+#endif

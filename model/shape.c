@@ -1,0 +1,282 @@
+#include "model/shape.h"
+
+#include "model/hostlist.h"
+
+/* Each step returns false when memory runs out, and does nothing once the shape has a refusal. */
+typedef struct {
+    Shape *shape;
+    ShapeMaker *maker;
+    const Cluster *cluster;
+    const Partition *partition;
+    Arena scratch;
+    Word *eligible;
+    Word *listed; /* by -w, or NULL */
+    Constraint constraint, preference;
+} Draft;
+
+static bool refuse(Draft *draft, Rule rule)
+{
+    draft->shape->refusal = rule;
+    return true;
+}
+
+static const Word *keep_set(Draft *draft, const Word *nodes)
+{
+    return intern(&draft->maker->node_sets, draft->maker->arena, nodes,
+                  draft->cluster->node_words * sizeof *nodes);
+}
+
+typedef struct {
+    const Cluster *cluster;
+    Word *nodes;
+} Marker;
+
+static bool mark_node(void *context, const char *name)
+{
+    const Marker *marker = context;
+    uint32_t node = cluster_find_node(marker->cluster, name);
+    if (node != NONE)
+        bits_add(marker->nodes, node);
+    return node != NONE;
+}
+
+static bool resolve_hostlist(Draft *draft, const char *hostlist, Word **nodes)
+{
+    if (!hostlist)
+        return true;
+    *nodes = cluster_node_set(draft->cluster, &draft->scratch, NULL);
+    return *nodes && (hostlist_each(hostlist, mark_node, &(Marker){draft->cluster, *nodes}) ||
+                      refuse(draft, RULE_INVALID_NODE));
+}
+
+static bool apply_node_lists(Draft *draft)
+{
+    const Request *request = draft->shape->request;
+    uint32_t words = draft->cluster->node_words;
+    Word *excluded = NULL;
+    if (!resolve_hostlist(draft, request->nodelist, &draft->listed) ||
+        !resolve_hostlist(draft, request->exclude, &excluded))
+        return false;
+    if (excluded)
+        bits_subtract(draft->eligible, excluded, words);
+    if (excluded && draft->listed && bits_count_common(excluded, draft->listed, words) > 0)
+        return refuse(draft, RULE_INVALID_NODE);
+    return true;
+}
+
+static bool resolve_constraint(Draft *draft, const char *text, Constraint *constraint)
+{
+    return !text || (constraint_resolve(constraint, draft->cluster, &draft->scratch, text) &&
+                     (constraint->is_valid || refuse(draft, RULE_INVALID_FEATURE)));
+}
+
+static bool apply_constraints(Draft *draft)
+{
+    const Request *request = draft->shape->request;
+    if (!resolve_constraint(draft, request->constraint, &draft->constraint) ||
+        !resolve_constraint(draft, request->prefer, &draft->preference))
+        return false;
+    if (draft->constraint.is_valid)
+        bits_intersect(draft->eligible, draft->constraint.nodes, draft->cluster->node_words);
+    return true;
+}
+
+static bool check_counted_names(Draft *draft)
+{
+    const Request *request = draft->shape->request;
+    const HardwareTable *table = &draft->cluster->hardware;
+    for (uint32_t kind = 0; kind < request->counted_kinds; kind++) {
+        size_t i = 0;
+        while (i < table->kinds.count &&
+               hardware_find_counted(table->kinds.items[i], request->counted[kind].name) == NONE)
+            i++;
+        if (i == table->kinds.count)
+            return refuse(draft, RULE_INVALID_GRES);
+    }
+    return true;
+}
+
+static DemandContext survey(const Draft *draft)
+{
+    const Cluster *cluster = draft->cluster;
+    DemandContext context = {
+        .listed_nodes = draft->listed ? bits_count(draft->listed, cluster->node_words) : 0};
+    for (size_t i = 0; i < draft->constraint.quotas.count; i++)
+        context.counted_nodes += draft->constraint.quotas.items[i].count;
+    for (size_t i = 0; i < cluster->pools.count; i++) {
+        const Hardware *hardware = cluster->pools.items[i].hardware;
+        uint32_t domain = hardware_find_domain(hardware, draft->shape->request->gpus[0].type);
+        if (domain == NONE || pool_count_in(&cluster->pools.items[i], draft->eligible) == 0)
+            continue;
+        context.widest_gpus = max_u32(context.widest_gpus, hardware->domains[domain].count);
+        context.widest_cpus = max_u32(context.widest_cpus, hardware->cpus);
+    }
+    return context;
+}
+
+static Rule limit_exceeded(const Draft *draft)
+{
+    const Partition *partition = draft->partition;
+    const Request *request = draft->shape->request;
+    const Demand *demand = &draft->shape->demand;
+    if (demand->min_nodes > min_u32(partition->max_nodes, partition->node_count) ||
+        demand->min_nodes < partition->min_nodes || request->max_nodes > partition->max_nodes)
+        return RULE_NODE_COUNT;
+
+    int64_t cpus = 0;
+    int64_t widest = 1;
+    for (size_t i = 0; i < draft->cluster->pools.count; i++) {
+        const Pool *pool = &draft->cluster->pools.items[i];
+        uint32_t members = pool_count_in(pool, partition->nodes);
+        cpus += (int64_t)members * pool->hardware->cpus;
+        widest = max_i64(widest, members > 0 ? pool->hardware->cpus : 0);
+    }
+    int64_t wanted = (int64_t)request->tasks * demand->cpus_per_task;
+    if (request->max_nodes == 0 && request->tasks > 1 &&
+        divide_up(wanted, widest) > partition->max_nodes)
+        return RULE_NODE_COUNT;
+    return wanted > cpus ? RULE_CPU_COUNT : RULE_NONE;
+}
+
+/* A node list longer than the job only offers candidates. Any other is required. */
+static bool settle_demand(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    DemandContext context = survey(draft);
+    Rule rule = demand_settle(&shape->demand, shape->request, draft->partition, &context);
+    if (rule != RULE_NONE)
+        return refuse(draft, rule);
+    shape->over_limit = limit_exceeded(draft);
+    shape->least_gpus = demand_total_gpus(&shape->demand);
+    shape->least_millicpus = min_i64(demand_total_cpus(&shape->demand), INT64_MAX / MILLI) * MILLI;
+    if (!draft->listed)
+        return true;
+    if (context.listed_nodes >= shape->demand.max_nodes)
+        bits_intersect(draft->eligible, draft->listed, draft->cluster->node_words);
+    if (context.listed_nodes > shape->demand.max_nodes)
+        return true;
+    shape->required_count = context.listed_nodes;
+    shape->required = keep_set(draft, draft->listed);
+    return shape->required != NULL;
+}
+
+/* Where the job must have some node of a pool, that pool's rule is the one to report. */
+static void turn_down(Draft *draft, const Pool *pool, Rule rule)
+{
+    Shape *shape = draft->shape;
+    bits_subtract(draft->eligible + pool->first_word, pool->nodes, pool->words);
+    if (shape->refusal == RULE_NONE && shape->required && pool_count_in(pool, shape->required) > 0)
+        shape->refusal = rule;
+    if (rule > shape->nearest_rule)
+        shape->nearest_rule = rule;
+}
+
+static bool judge_pools(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    const Cluster *cluster = draft->cluster;
+    uint32_t *use_of = ARENA_NEW(draft->maker->arena, uint32_t, cluster->pools.count);
+    shape->use_of = use_of;
+    for (uint32_t i = 0; use_of && i < cluster->pools.count; i++) {
+        const Pool *pool = &cluster->pools.items[i];
+        uint32_t eligible = pool_count_in(pool, draft->eligible);
+        if (eligible == 0)
+            continue;
+        PoolUse use;
+        Rule rule = pool_use_settle(&use, pool, shape->request, &shape->demand);
+        if (rule != RULE_NONE) {
+            turn_down(draft, pool, rule);
+            continue;
+        }
+        use.pool = i;
+        use.is_all_eligible = eligible == pool->node_count;
+        use_of[i] = (uint32_t)shape->uses.count;
+        if (!VECTOR_PUSH(draft->maker->arena, &shape->uses, use))
+            return false;
+    }
+    return use_of != NULL;
+}
+
+static bool keep_eligible(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    if (shape->uses.count == 0)
+        return refuse(draft, shape->nearest_rule);
+    if (shape->required &&
+        !bits_is_subset(shape->required, draft->eligible, draft->cluster->node_words))
+        return refuse(draft, RULE_NODE_CONFIGURATION);
+    shape->eligible = keep_set(draft, draft->eligible);
+    for (size_t i = 0; i < draft->constraint.quotas.count; i++) {
+        NodeQuota quota = draft->constraint.quotas.items[i];
+        quota.nodes = keep_set(draft, quota.nodes);
+        if (!quota.nodes || !VECTOR_PUSH(draft->maker->arena, &shape->quotas, quota))
+            return false;
+    }
+    return shape->eligible != NULL;
+}
+
+/* Adds the eligible nodes within `favoured`, once for each alternative of the constraint. */
+static bool add_scopes(Draft *draft, const Word *favoured)
+{
+    uint32_t words = draft->cluster->node_words;
+    const NodeSets *alternatives = &draft->constraint.alternatives;
+    Word *nodes = cluster_node_set(draft->cluster, &draft->scratch, NULL);
+    for (size_t i = 0; nodes && (i == 0 || i < alternatives->count); i++) {
+        bits_copy(nodes, draft->eligible, words);
+        bits_intersect(nodes, favoured, words);
+        if (alternatives->count > 0)
+            bits_intersect(nodes, alternatives->items[i], words);
+        const Word *scope = keep_set(draft, nodes);
+        if (!scope || !VECTOR_PUSH(draft->maker->arena, &draft->shape->scopes, scope))
+            return false;
+    }
+    return nodes != NULL;
+}
+
+static bool list_scopes(Draft *draft)
+{
+    const Constraint *preference = &draft->preference;
+    for (size_t i = 0; i < preference->alternatives.count; i++)
+        if (!add_scopes(draft, preference->alternatives.items[i]))
+            return false;
+    if (preference->is_valid && preference->alternatives.count == 0 &&
+        !add_scopes(draft, preference->nodes))
+        return false;
+    return add_scopes(draft, draft->eligible);
+}
+
+int64_t shape_asked_gpus(const Shape *shape)
+{
+    const Request *request = shape->request;
+    int64_t gpus = 0;
+    for (uint32_t kind = 0; kind < request->gpu_kinds; kind++) {
+        const GpuAsk *ask = &request->gpus[kind];
+        gpus += ask->per_job > 0 ? ask->per_job
+                                 : (int64_t)ask->per_node * max_u32(request->min_nodes, 1);
+    }
+    return request->flags & ASK_AS_TOTALS ? gpus : max_i64(gpus, shape->least_gpus);
+}
+
+bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition)
+{
+    static bool (*const STEPS[])(Draft *) = {
+        apply_node_lists, apply_constraints, check_counted_names, settle_demand,
+        judge_pools,      keep_eligible,     list_scopes,
+    };
+    const Cluster *cluster = maker->cluster;
+    *shape = (Shape){.request = request,
+                     .partition = partition,
+                     .refusal = request->refusal,
+                     .nearest_rule = RULE_NODE_CONFIGURATION};
+    Draft draft = {.shape = shape,
+                   .maker = maker,
+                   .cluster = cluster,
+                   .partition = &cluster->partitions.items[partition]};
+    draft.eligible =
+        arena_copy(&draft.scratch, draft.partition->nodes, cluster->node_words, sizeof(Word));
+    bool has_memory = draft.eligible != NULL;
+    for (size_t i = 0; has_memory && shape->refusal == RULE_NONE && i < COUNT_OF(STEPS); i++)
+        has_memory = STEPS[i](&draft);
+    arena_free(&draft.scratch);
+    return has_memory;
+}

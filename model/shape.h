@@ -1,0 +1,50 @@
+/*
+ * A shape is a request resolved against one partition: which nodes may serve it, and with what.
+ * Memory and time limits stay out of it, so a million jobs have a few hundred shapes.
+ */
+#ifndef CHUNKSIM_MODEL_SHAPE_H
+#define CHUNKSIM_MODEL_SHAPE_H
+
+#include "model/constraint.h"
+#include "model/pool_use.h"
+
+typedef struct {
+    const Request *request;
+    uint32_t partition;
+    Demand demand;
+    int64_t least_millicpus, least_gpus; /* on all its nodes together */
+
+    Rule refusal;      /* why it can never run, if that shows without trying to place it */
+    Rule over_limit;   /* the partition limit that it is beyond, if any */
+    Rule nearest_rule; /* what turned down the nodes that came closest to being eligible */
+
+    const Word *eligible;
+    const Word *required; /* nodes that it must have, or NULL */
+    uint32_t required_count;
+    NodeSets scopes; /* all its nodes lie in one of these parts of `eligible`; first choice first */
+    VECTOR(NodeQuota) quotas;
+
+    VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
+    const uint32_t *use_of; /* by pool, an index into `uses` */
+} Shape;
+
+/* Where shapes are made. Start with only `cluster` and `arena` set. */
+typedef struct {
+    const Cluster *cluster;
+    Arena *arena;
+    Interner node_sets; /* many shapes have the same eligible nodes */
+} ShapeMaker;
+
+/* Resolves a request, which must outlive the shape. False when memory runs out. */
+bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition);
+
+/* The GPUs that the request asks for in all, as far as that can be told of one that is refused. */
+int64_t shape_asked_gpus(const Shape *shape);
+
+/* How the shape uses an eligible node. */
+static inline const PoolUse *shape_use(const Shape *shape, uint32_t pool)
+{
+    return &shape->uses.items[shape->use_of[pool]];
+}
+
+#endif

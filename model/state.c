@@ -1,0 +1,190 @@
+#include "model/state.h"
+
+#include "model/chunk_search.h"
+
+static void count_domain(NodeState *node, uint32_t number)
+{
+    const Domain *domain = &node->hardware->domains[number];
+    DomainState *state = &node->domains[number];
+    state->free =
+        (uint16_t)bits_count_range(node->free_gpus, domain->first, domain->first + domain->count);
+    state->largest = state->free;
+    if (!domain_is_chunked(domain))
+        return;
+    if (state->positions != node->free_gpus)
+        chunk_positions(domain, node->free_gpus, state->positions);
+    state->levels = (uint16_t)chunk_census(domain, state->positions, state->chunks);
+    state->largest = (uint16_t)(state->levels > 0 ? domain->levels[state->levels - 1].size : 0);
+}
+
+/* Brings the node's domains, their buckets and the pool's GPU totals in line with its GPUs. */
+static void refresh_node(State *state, uint32_t index, bool gpus_changed)
+{
+    NodeState *node = &state->nodes[index];
+    PoolState *pool = &state->pools[node->pool];
+    bool is_indexed = node->in_service && node->free_millicpus > 0;
+    for (uint32_t i = 0; i <= node->hardware->any_domain; i++) {
+        DomainState *domain = &node->domains[i];
+        if (gpus_changed) {
+            int64_t before = domain->free;
+            count_domain(node, i);
+            pool->totals[node->in_service].gpus[i] += domain->free - before;
+        }
+        if (domain->bucket != NONE)
+            free_index_remove(&pool->indexes[i], domain->bucket, index);
+        domain->bucket = NONE;
+        if (is_indexed) {
+            domain->bucket =
+                free_index_bucket(&node->hardware->domains[i], domain->levels, domain->free);
+            free_index_insert(&pool->indexes[i], domain->bucket, index);
+        }
+    }
+}
+
+static void change_units(NodeState *node, const Shape *shape, const Word *cores, int64_t sign)
+{
+    for (uint32_t socket = 0; socket < hardware_tracked_sockets(node->hardware); socket++)
+        node->free_units[socket] += sign * (int64_t)cores[socket];
+    const PoolUse *use = shape_use(shape, node->pool);
+    for (uint32_t kind = 0; kind < shape->request->counted_kinds; kind++)
+        *node_free_counted(node, use->counted[kind]) += sign * shape->request->counted[kind].count;
+}
+
+static void change_free(State *state, NodeState *node, int64_t millicpus, int64_t memory)
+{
+    FreeTotals *totals = &state->pools[node->pool].totals[node->in_service];
+    node->free_millicpus += millicpus;
+    node->free_memory += memory;
+    totals->millicpus += millicpus;
+    totals->memory += memory;
+}
+
+/* A sign of -1 takes the placement's resources, and 1 gives them back. */
+static inline void apply(State *state, const Placement *placement, int64_t sign)
+{
+    for (uint32_t i = 0; i < placement->count; i++) {
+        Share *share = placement_share(placement, i);
+        NodeState *node = &state->nodes[share->node];
+        node->jobs = (uint32_t)(node->jobs - sign);
+        change_free(state, node, sign * share->millicpus, sign * share->memory);
+        if (node->free_units)
+            change_units(node, placement->shape, placement_cores(placement, i), sign);
+        for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
+            node->free_gpus[word] ^= share->gpus[word];
+        refresh_node(state, share->node, share->gpu_count > 0);
+    }
+}
+
+void state_take(State *state, const Placement *placement)
+{
+    apply(state, placement, -1);
+}
+
+void state_release(State *state, const Placement *placement)
+{
+    apply(state, placement, 1);
+}
+
+void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)
+{
+    totals->millicpus += sign * node->free_millicpus;
+    totals->memory += sign * node->free_memory;
+    for (uint32_t i = 0; i <= node->hardware->any_domain; i++)
+        totals->gpus[i] += sign * node->domains[i].free;
+}
+
+void state_set_service(State *state, uint32_t node, bool in_service)
+{
+    NodeState *changed = &state->nodes[node];
+    if (changed->in_service == in_service)
+        return;
+    FreeTotals *totals = state->pools[changed->pool].totals;
+    free_totals_add(&totals[!in_service], changed, -1);
+    free_totals_add(&totals[in_service], changed, 1);
+    changed->in_service = in_service;
+    (in_service ? bits_remove : bits_add)(state->out_of_service, node);
+    state->out_of_service_count =
+        in_service ? state->out_of_service_count - 1 : state->out_of_service_count + 1;
+    refresh_node(state, node, false);
+}
+
+static bool init_domains(NodeState *node, Arena *arena)
+{
+    const Hardware *hardware = node->hardware;
+    node->free_gpus = ARENA_NEW(arena, Word, hardware->gpu_words);
+    node->domains = ARENA_NEW(arena, DomainState, hardware->any_domain + 1);
+    if (!node->free_gpus || !node->domains)
+        return false;
+    bits_add_range(node->free_gpus, 0, hardware->gpu_count);
+    for (uint32_t i = 0; i <= hardware->any_domain; i++) {
+        const Domain *domain = &hardware->domains[i];
+        bool positions_are_indexes = domain->count == hardware->gpu_count && !domain->device_at;
+        Word *positions = positions_are_indexes ? node->free_gpus
+                                                : ARENA_NEW(arena, Word, bits_words(domain->count));
+        if (!positions)
+            return false;
+        node->domains[i] = (DomainState){.positions = positions, .bucket = NONE};
+    }
+    return true;
+}
+
+static bool init_units(NodeState *node, Arena *arena)
+{
+    const Hardware *hardware = node->hardware;
+    uint32_t sockets = hardware_tracked_sockets(hardware);
+    if (sockets + hardware->counted_count == 0)
+        return true;
+    node->free_units = ARENA_NEW(arena, int64_t, sockets + hardware->counted_count);
+    if (!node->free_units)
+        return false;
+    int64_t cores = hardware->cpus / hardware->threads_per_core;
+    for (uint32_t socket = 0; socket < sockets; socket++) {
+        node->free_units[socket] = divide_up(cores, sockets - socket);
+        cores -= node->free_units[socket];
+    }
+    for (uint32_t i = 0; i < hardware->counted_count; i++)
+        *node_free_counted(node, i) = hardware->counted[i].count;
+    return true;
+}
+
+static bool init_node(State *state, Arena *arena, uint32_t index)
+{
+    const Node *configured = &state->cluster->nodes.items[index];
+    const Hardware *hardware = configured->hardware;
+    NodeState *node = &state->nodes[index];
+    *node = (NodeState){.hardware = hardware, .pool = configured->pool, .in_service = true};
+    if (!init_domains(node, arena) || !init_units(node, arena))
+        return false;
+    change_free(state, node, (int64_t)hardware->cpus * MILLI,
+                hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory);
+    refresh_node(state, index, true);
+    return true;
+}
+
+static bool init_pool(PoolState *state, Arena *arena, const Pool *pool)
+{
+    state->indexes = ARENA_NEW(arena, FreeIndex, pool->hardware->any_domain + 1);
+    for (uint32_t i = 0; state->indexes && i <= pool->hardware->any_domain; i++)
+        if (!free_index_init(&state->indexes[i], arena, pool, &pool->hardware->domains[i]))
+            return false;
+    return state->indexes != NULL;
+}
+
+bool state_init(State *state, const Cluster *cluster, Arena *arena)
+{
+    *state = (State){
+        .cluster = cluster,
+        .nodes = ARENA_NEW(arena, NodeState, cluster->nodes.count),
+        .pools = ARENA_NEW(arena, PoolState, cluster->pools.count),
+        .out_of_service = cluster_node_set(cluster, arena, NULL),
+    };
+    if (!state->nodes || !state->pools || !state->out_of_service)
+        return false;
+    for (size_t i = 0; i < cluster->pools.count; i++)
+        if (!init_pool(&state->pools[i], arena, &cluster->pools.items[i]))
+            return false;
+    for (uint32_t node = 0; node < cluster_node_count(cluster); node++)
+        if (!init_node(state, arena, node))
+            return false;
+    return true;
+}

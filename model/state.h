@@ -1,0 +1,72 @@
+/* What is free on each node at one moment, with the index and the totals that summarise it. */
+#ifndef CHUNKSIM_MODEL_STATE_H
+#define CHUNKSIM_MODEL_STATE_H
+
+#include "model/free_index.h"
+#include "model/placement.h"
+
+/* The free memory of a node whose memory is not counted. */
+#define AMPLE_MEMORY ((int64_t)1 << 42)
+
+typedef struct {
+    Word *positions; /* of a chunked domain: its free devices by chunk position */
+    uint32_t bucket; /* or NONE while the node is out of service or has no CPU free */
+    uint16_t free;
+    uint16_t largest;                  /* free chunk; outside a chunk domain, the free count */
+    uint16_t levels;                   /* that have a free chunk */
+    uint16_t chunks[MAX_CHUNK_LEVELS]; /* wholly free, at each level */
+} DomainState;
+
+typedef struct {
+    const Hardware *hardware;
+    Word *free_gpus;
+    DomainState *domains; /* up to and including the hardware's any_domain */
+    int64_t *free_units;  /* the cores of each tracked socket, then each counted resource */
+    int64_t free_memory;
+    int64_t free_millicpus;
+    uint32_t pool;
+    uint32_t jobs;
+    bool in_service;
+} NodeState;
+
+/* What is free on some nodes of one pool, taken together. */
+typedef struct {
+    int64_t millicpus, memory;
+    int64_t gpus[MAX_DOMAINS + 1];
+} FreeTotals;
+
+typedef struct {
+    FreeIndex *indexes;   /* by domain */
+    FreeTotals totals[2]; /* by whether the nodes are in service */
+} PoolState;
+
+typedef struct {
+    const Cluster *cluster;
+    NodeState *nodes;
+    PoolState *pools;
+    Word *out_of_service;
+    uint32_t out_of_service_count;
+} State;
+
+/* Makes the state of a finished cluster that is idle and in service. False without memory. */
+bool state_init(State *state, const Cluster *cluster, Arena *arena);
+
+/* Takes what a placement holds, all of which must be free. */
+void state_take(State *state, const Placement *placement);
+
+/* Undoes state_take(). */
+void state_release(State *state, const Placement *placement);
+
+/* Puts a node in or out of service. What runs on it stays. */
+void state_set_service(State *state, uint32_t node, bool in_service);
+
+/* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
+void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);
+
+/* The free units of one of a node's counted resources. */
+static inline int64_t *node_free_counted(const NodeState *node, uint32_t counted)
+{
+    return &node->free_units[hardware_tracked_sockets(node->hardware) + counted];
+}
+
+#endif
