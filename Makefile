@@ -1,0 +1,124 @@
+# `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2
+LTO ?= -flto=auto
+PKG_CONFIG ?= pkg-config
+
+# Targets that install packages first build in a second make, which can then find them.
+JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 1))
+SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
+DEPS = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' sh tools/deps.sh
+package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+
+# Callbacks share their signatures, so unused parameters are no news.
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
+	-Wno-unused-parameter $(WERROR)
+INCLUDES := -I. -Isim/include -D_XOPEN_SOURCE=700 $(call package,--cflags libuv jansson zlib)
+# Fused multiply-adds would make results depend on the processor.
+C_OPTIONS = -std=c11 $(INCLUDES) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-ffp-contract=off -fPIC -fvisibility=hidden -fno-semantic-interposition
+CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus) $(WARNINGS) \
+	-fPIC -fvisibility=hidden
+LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm
+LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
+
+SANITIZED := BUILD=$(BUILD)/sanitized LTO= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
+	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+	CXXFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
+LIBRARY_FOLDERS := model model/* sim/* sim/*/*
+LIBRARY := $(call objects,$(LIBRARY_FOLDERS))
+ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench
+ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
+ALL_HEADERS := $(wildcard $(addsuffix /*.h,$(ALL_FOLDERS)))
+
+.PHONY: all help deps demo test test-build check-data bench lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/chunksim ## build the program; never installs anything
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 14
+
+deps: ## install the packages for building, testing and benchmarks
+	@$(DEPS) install build test bench
+
+demo: ## install what is missing, build, and replay an example
+	@$(DEPS) install build
+	@$(SUBMAKE) all
+	$(BUILD)/chunksim run scenarios/examples/busy-week.toml
+
+test: ## install what is missing, and run all tests, plain and under the sanitizers
+	@$(DEPS) install build test
+	@$(SUBMAKE) test-build
+	@$(SUBMAKE) test-build $(SANITIZED)
+
+test-build: $(BUILD)/chunksim $(BUILD)/unit-tests
+	$(BUILD)/unit-tests
+	$(BUILD)/chunksim test scenarios
+	CHUNKSIM=$(BUILD)/chunksim python3 -B -m unittest discover -s tests/cli
+
+check-data: all ## check the public traces in DATA=DIR against their known results
+	@test -d '$(DATA)' || { echo 'usage: make check-data DATA=DIR' >&2; exit 2; }
+	python3 -B tests/check_data.py $(BUILD)/chunksim '$(DATA)'
+
+bench: $(BUILD)/bench ## measure speed and memory
+	$(BUILD)/bench
+
+lint: ## install what is missing, and run the formatter, the linters and both compilers' warnings
+	@$(DEPS) install build test bench lint
+	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
+	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror
+	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror
+	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
+	shellcheck .ci/run tools/*.sh
+	flake8 .
+
+format: ## format the C and C++ sources in place
+	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+$(BUILD)/chunksim: $(call objects,tools/chunksim) $(LIBRARY)
+	@echo link $@
+	@$(LINK)
+
+$(BUILD)/unit-tests: LIBS += $(call package,--libs check)
+$(BUILD)/unit-tests: $(call objects,tests tests/twins) $(LIBRARY)
+	@echo link $@
+	@$(LINK)
+
+$(BUILD)/bench: $(call objects,bench tests/twins) $(LIBRARY)
+	@echo link $@
+	@$(LINK)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/obj
+	@mkdir -p $(@D)
+	@echo compile $<
+	@$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(LTO) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.cpp Makefile | $(BUILD)/obj
+	@mkdir -p $(@D)
+	@echo compile $<
+	@$(CXX) $(CXX_OPTIONS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj:
+	@$(DEPS) check build
+	@mkdir -p $@
+
+.PHONY: objects tidy
+objects: $(call objects,$(ALL_FOLDERS))
+tidy: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(ALL_SOURCES)))
+
+# One file a process: given several, clang-tidy 14 misjudges every va_list after the first.
+$(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
+	@echo tidy $*
+	@clang-tidy --quiet $(wildcard $*.c $*.cpp) -- $(INCLUDES) \
+		$(if $(wildcard $*.c),-std=c11,-std=c++17) >$@ 2>&1 || { cat $@; exit 1; }
+
+-include $(patsubst %.o,%.d,$(call objects,$(ALL_FOLDERS)))

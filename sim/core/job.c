@@ -1,0 +1,59 @@
+#include "sim/core/job.h"
+
+#include <string.h>
+
+static Job *take_slot(Jobs *jobs, Arena *arena)
+{
+    if (jobs->spare.count > 0)
+        return jobs->spare.items[--jobs->spare.count];
+    Job *job = ARENA_NEW(arena, Job, 1);
+    if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1))
+        return NULL;
+    job->slot = (uint32_t)jobs->slots.count;
+    return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
+}
+
+Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
+{
+    Job *job = take_slot(jobs, arena);
+    size_t name_size = strlen(spec->name) + 1;
+    if (!job || !VECTOR_RESERVE(arena, &job->name, name_size))
+        return NULL;
+    job->spec = *spec;
+    job->spec.name = memcpy(job->name.items, spec->name, name_size);
+    job->state = JOB_PENDING;
+    job->rule = RULE_NONE;
+    job->hold = REASON_NONE;
+    job->start = job->end = NEVER;
+    job->time_limit = spec->amounts.time_limit;
+    job->steps = NULL;
+    return job;
+}
+
+void jobs_recycle(Jobs *jobs, Job *job)
+{
+    jobs->spare.items[jobs->spare.count++] = job;
+}
+
+Job *jobs_next(const Jobs *jobs, const Job *job, JobState state)
+{
+    for (size_t slot = job ? job->slot + 1 : 0; slot < jobs->slots.count; slot++)
+        if (jobs->slots.items[slot]->state == state)
+            return jobs->slots.items[slot];
+    return NULL;
+}
+
+const char *job_state_name(JobState state)
+{
+    static const char *const NAMES[JOB_STATE_COUNT] = {
+        "pending", "running", "completed", "timeout", "cancelled", "node_fail", "rejected",
+    };
+    return NAMES[state];
+}
+
+const char *cause_name(Cause cause)
+{
+    static const char *const NAMES[CAUSE_COUNT] = {"capacity", "fragmentation", "unavailable",
+                                                   "dependency"};
+    return NAMES[cause];
+}

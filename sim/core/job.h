@@ -1,0 +1,94 @@
+/* A job or a step during a replay, and the pool in which they are recycled. */
+#ifndef CHUNKSIM_SIM_CORE_JOB_H
+#define CHUNKSIM_SIM_CORE_JOB_H
+
+#include "model/placement.h"
+#include "sim/core/tree.h"
+#include "sim/core/workload.h"
+
+typedef enum {
+    JOB_PENDING,
+    JOB_RUNNING,
+    JOB_COMPLETED,
+    JOB_TIMEOUT,
+    JOB_CANCELLED,
+    JOB_NODE_FAIL,
+    JOB_REJECTED,
+    JOB_STATE_COUNT,
+} JobState;
+
+typedef enum {
+    CAUSE_CAPACITY,
+    CAUSE_FRAGMENTATION,
+    CAUSE_UNAVAILABLE,
+    CAUSE_DEPENDENCY,
+    CAUSE_COUNT
+} Cause;
+
+typedef struct chunksim_job Job;
+typedef struct Lane Lane;
+
+/* A job's place in the queue of one of its partitions. */
+typedef struct {
+    TreeNode node; /* first, so that each is the other; holds its memory and time limit there */
+    Job *job;
+    Lane *lane;
+    Reason reason; /* why it did not start... */
+    uint64_t pass; /* ...in this pass over the queue */
+} Entry;
+
+struct chunksim_job {
+    JobSpec spec;
+    uint64_t id;
+    JobState state;
+    Rule rule;   /* by which it was rejected */
+    Reason hold; /* why it waits outside the queue */
+    uint32_t slot;
+    Time start, end; /* NEVER until they happen */
+    Time time_limit; /* with its partition's default */
+    uint64_t ticket; /* of the one timer that counts for it, or 0 */
+
+    const Shape *shape;  /* that it runs as; until then, in its first partition. NULL for a step */
+    Placement placement; /* once it has started; before that, scratch */
+    VECTOR(Entry) entries;
+
+    Job *parent; /* of a step */
+    Job *steps;  /* spec.step_count of them */
+
+    VECTOR(char) name;
+    Time waited[CAUSE_COUNT]; /* kept by the metrics */
+    TreeNode by_deadline;     /* kept by the queues that look ahead */
+};
+
+/* Zeroed, it is empty. */
+typedef struct {
+    VECTOR(Job *) slots;
+    VECTOR(Job *) spare;
+} Jobs;
+
+/* A pending job made from `spec`, at an address that never changes. NULL when memory runs out. */
+Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec);
+
+/* Lets the memory of a job that has ended be used again. */
+void jobs_recycle(Jobs *jobs, Job *job);
+
+/* The next pending or running job after `job`, or the first for NULL. Steps are left out. */
+Job *jobs_next(const Jobs *jobs, const Job *job, JobState state);
+
+/* The state's name in reports and scenarios. */
+const char *job_state_name(JobState state);
+
+/* The cause's name in reports. */
+const char *cause_name(Cause cause);
+
+static inline bool job_has_started(const Job *job)
+{
+    return job->start != NEVER;
+}
+
+static inline bool job_has_ended(const Job *job)
+{
+    return job->state > JOB_RUNNING;
+}
+
+#endif

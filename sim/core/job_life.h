@@ -1,0 +1,31 @@
+/* The life of a job: it arrives, is admitted, waits, starts and ends. Failures fail the replay. */
+#ifndef CHUNKSIM_SIM_CORE_JOB_LIFE_H
+#define CHUNKSIM_SIM_CORE_JOB_LIFE_H
+
+#include "sim/core/replay.h"
+
+/* Rejects, holds or queues a job that arrives now. */
+void job_submit(Replay *replay, const JobSpec *spec);
+
+/* Starts a waiting job on the placement that placer_propose() has just found for this entry. */
+void job_start(Replay *replay, Entry *entry);
+
+/* Ends a pending or running job. Unless it is watched, its memory may then be used again. */
+void job_end(Replay *replay, Job *job, JobState state);
+
+/* Ends the job or step that an event names, if it has not ended. */
+void job_cancel(Replay *replay, const Event *event);
+
+/* Sets the timer for a job or step that has started to end by its duration or its limit. */
+void job_set_end_timer(Replay *replay, Job *job, TimerKind kind);
+
+/* Why a job is pending; REASON_NONE if it is not. */
+Reason job_reason(const Replay *replay, const Job *job);
+
+/* How a job ends if it is left to run. */
+static inline JobState job_natural_end(const Job *job)
+{
+    return job->spec.duration > job->time_limit ? JOB_TIMEOUT : JOB_COMPLETED;
+}
+
+#endif

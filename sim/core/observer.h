@@ -1,0 +1,29 @@
+/* How metrics, writers and queues hear of what happens in a replay. */
+#ifndef CHUNKSIM_SIM_CORE_OBSERVER_H
+#define CHUNKSIM_SIM_CORE_OBSERVER_H
+
+#include "sim/core/job.h"
+
+typedef struct Replay Replay;
+
+typedef enum {
+    JOB_ARRIVED,  /* it has been rejected, held or queued */
+    JOB_STARTING, /* its placement is set, and is about to be taken */
+    JOB_STOPPING, /* its placement is about to be released */
+    JOB_RETIRED,  /* it has ended, or the replay has */
+    STEP_RETIRED,
+    INSTANT_SETTLED, /* nothing more happens at this time; there is no job */
+    MOMENT_COUNT,
+} Moment;
+
+/* A hook that fails says so with replay_require(). */
+typedef void Hook(void *self, Replay *replay, Job *job);
+
+/* Any hook may be NULL. */
+typedef struct {
+    Hook *at[MOMENT_COUNT];
+    /* The node is about to change for some reason other than a job. */
+    void (*node_changing)(void *self, Replay *replay, uint32_t node);
+} Observer;
+
+#endif

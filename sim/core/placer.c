@@ -1,0 +1,125 @@
+#include "sim/core/placer.h"
+
+#include "model/checker.h"
+#include "sim/core/replay.h"
+
+static void choose_nodes(void *context, Plan *plan)
+{
+    Placer *placer = context;
+    placer->allocator->choose_nodes(placer->self, &placer->view, &(chunksim_plan){.plan = plan});
+}
+
+static void choose_gpus(void *context, Pick *pick)
+{
+    Placer *placer = context;
+    placer->allocator->choose_gpus(placer->self, &placer->view, &(chunksim_pick){pick});
+}
+
+static void show_present(Replay *replay)
+{
+    replay->placer.view =
+        (chunksim_view){.replay = replay, .state = &replay->state, .now = replay->now};
+}
+
+bool placer_start(Replay *replay)
+{
+    const AllocatorChoice *choice = replay->setup.allocator;
+    Placer *placer = &replay->placer;
+    *placer = (Placer){
+        .allocator = choice->allocator,
+        .self = arena_alloc(replay->arena, 1, choice->allocator->self_size),
+        .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
+        .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
+        .chooser = {.context = placer, .choose_nodes = choose_nodes, .choose_gpus = choose_gpus},
+        .is_parameter_read = ARENA_NEW(replay->arena, bool, choice->parameters.count),
+    };
+    if (!placer->self || !placer->is_parameter_read ||
+        !search_init(&placer->search, replay->cluster, replay->arena))
+        return false;
+
+    placer->has_started = true;
+    show_present(replay);
+    if (placer->allocator->start)
+        placer->allocator->start(placer->self, &placer->view);
+    for (size_t i = 0; !replay->has_failed && i < choice->parameters.count; i++)
+        if (!placer->is_parameter_read[i])
+            return FAIL(replay->error, choice->place, "allocator '%s' has no parameter '%s'",
+                        placer->allocator->name, choice->parameters.items[i].key);
+    return !replay->has_failed;
+}
+
+void placer_stop(Placer *placer)
+{
+    if (placer->has_started && placer->allocator->stop)
+        placer->allocator->stop(placer->self);
+    placer->has_started = false;
+}
+
+Attempt placer_attempt(const Placer *placer, const Entry *entry, const State *state,
+                       const Word *barred)
+{
+    return (Attempt){.state = state,
+                     .shape = entry->lane->shape,
+                     .memory = entry->node.memory,
+                     .barred = barred,
+                     .is_aligned = placer->is_aligned};
+}
+
+static bool report_breach(Replay *replay, const Job *job, Breach breach)
+{
+    Placer *placer = &replay->placer;
+    if (replay->has_failed)
+        return false;
+    placer->breach = breach;
+    placer->breaching_job = job;
+    replay->has_failed = true;
+    return FAIL_AS(replay->error, FAULT_ALLOCATOR, NOWHERE,
+                   "allocator '%s' broke the rule '%s' with job '%s' at %.15g s: %s",
+                   placer->allocator->name, breach.rule, job->spec.name, time_seconds(replay->now),
+                   breach.detail);
+}
+
+static bool is_found(Replay *replay, const Job *job, Fit fit)
+{
+    if (fit == FIT_BREACH)
+        return report_breach(replay, job, replay->placer.search.plan.breach);
+    return replay_require(replay, fit != FIT_NO_MEMORY) && fit == FIT_FOUND;
+}
+
+static bool find_nodes(Replay *replay, const Entry *entry, const Attempt *attempt, Time at,
+                       bool is_trial)
+{
+    Placer *placer = &replay->placer;
+    Job *job = entry->job;
+    job->time_limit = entry->node.limit;
+    job->placement.count = 0;
+    placer->view = (chunksim_view){replay, attempt->state, at, is_trial, job, attempt};
+    return is_found(replay, job, search_nodes(&placer->search, attempt, &placer->chooser));
+}
+
+bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
+{
+    Placer *placer = &replay->placer;
+    Job *job = entry->job;
+    Attempt attempt = placer_attempt(placer, entry, &replay->state, barred);
+    if (!find_nodes(replay, entry, &attempt, replay->now, false) ||
+        !is_found(replay, job, search_place(&placer->search, &placer->chooser, &job->placement)))
+        return false;
+    Breach breach = check_placement(&attempt, &job->placement);
+    return !breach.rule || report_breach(replay, job, breach);
+}
+
+bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at)
+{
+    return find_nodes(replay, entry, attempt, at, true);
+}
+
+void placer_notify(Replay *replay,
+                   void (*hook)(void *, const chunksim_view *, const chunksim_job *),
+                   const Job *job)
+{
+    if (!hook)
+        return;
+    show_present(replay);
+    hook(replay->placer.self, &replay->placer.view, job);
+}

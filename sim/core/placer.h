@@ -1,0 +1,83 @@
+/* Asks the replay's allocator for placements, and checks what it proposes. */
+#ifndef CHUNKSIM_SIM_CORE_PLACER_H
+#define CHUNKSIM_SIM_CORE_PLACER_H
+
+#include <chunksim/allocator.h>
+
+#include "model/search.h"
+#include "sim/core/job.h"
+
+typedef struct Replay Replay;
+
+typedef struct {
+    const char *key, *value;
+} Parameter;
+
+/* An allocator as a user chose it. */
+typedef struct {
+    const chunksim_allocator *allocator;
+    VECTOR(Parameter) parameters;
+    Place place;
+} AllocatorChoice;
+
+struct chunksim_view {
+    Replay *replay;
+    const State *state;
+    Time now;
+    bool is_trial;
+    const Job *job; /* being placed, or NULL */
+    const Attempt *attempt;
+};
+
+struct chunksim_plan {
+    Plan *plan;
+    bool is_walking;
+};
+
+struct chunksim_pick {
+    Pick *pick;
+};
+
+typedef struct {
+    double cost;
+    uint32_t weight, node;
+} CostedNode;
+
+typedef struct {
+    const chunksim_allocator *allocator;
+    void *self;
+    bool has_started;
+    bool is_aligned, is_complete;
+    chunksim_view view;
+    Chooser chooser;
+    Search search;
+    bool *is_parameter_read;
+    VECTOR(CostedNode) costed;
+
+    /* What ended the replay, if the allocator broke a rule. */
+    Breach breach;
+    const Job *breaching_job;
+} Placer;
+
+/* Starts the allocator. False if it failed, or left a parameter unread. */
+bool placer_start(Replay *replay);
+
+/* Stops the allocator, if it was started. */
+void placer_stop(Placer *placer);
+
+/* The attempt to place a waiting job in `state`, off the `barred` nodes if there are any. */
+Attempt placer_attempt(const Placer *placer, const Entry *entry, const State *state,
+                       const Word *barred);
+
+/* Asks for a placement now. If there is one, it is legal, and is in the job's `placement`. */
+bool placer_propose(Replay *replay, Entry *entry, const Word *barred);
+
+/* Asks whether the job would fit at time `at`. If so, its nodes are in the search's plan. */
+bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at);
+
+/* Calls one of the allocator's notifications, if it has that one. */
+void placer_notify(Replay *replay,
+                   void (*hook)(void *, const chunksim_view *, const chunksim_job *),
+                   const Job *job);
+
+#endif

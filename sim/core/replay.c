@@ -1,0 +1,170 @@
+#include "sim/core/replay.h"
+
+#include "sim/core/job_life.h"
+#include "sim/core/steps.h"
+
+/* Far beyond any input, and far enough below NEVER for sums of times not to overflow. */
+#define LAST_TIME ((Time)1 << 56)
+
+enum { INSTANTS_BETWEEN_PROGRESS = 256 };
+
+static bool fetch_job(Replay *replay)
+{
+    const JobSource *source = &replay->setup.source;
+    return replay_require(replay, source->next(source->self, &replay->next_job));
+}
+
+bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
+{
+    *replay = (Replay){
+        .setup = *setup,
+        .cluster = setup->cluster,
+        .arena = loader->arena,
+        .notes = loader->notes,
+        .error = loader->error,
+        .first_arrival = NEVER,
+        .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
+        .scratch_nodes = cluster_node_set(setup->cluster, loader->arena, NULL),
+        .queue_self = arena_alloc(loader->arena, 1, setup->queue->self_size),
+    };
+    return replay->watched && replay->scratch_nodes && replay->queue_self &&
+           state_init(&replay->state, replay->cluster, replay->arena) &&
+           admission_init(&replay->admission, replay->cluster, replay->arena) &&
+           replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
+           placer_start(replay) && fetch_job(replay);
+}
+
+bool replay_observe(Replay *replay, const Observer *observer, void *self)
+{
+    for (Moment moment = 0; moment < MOMENT_COUNT; moment++)
+        if (observer->at[moment] && !VECTOR_PUSH(replay->arena, &replay->hooks[moment],
+                                                 (BoundHook){observer->at[moment], self}))
+            return false;
+    return VECTOR_PUSH(replay->arena, &replay->observers, (BoundObserver){observer, self});
+}
+
+/* A timer is not taken back when its job ends early. It is thrown away when it comes up. */
+static Time next_timer(Replay *replay)
+{
+    for (const Timer *timer; (timer = timers_first(&replay->timers)); timers_pop(&replay->timers))
+        if (((const Job *)timer->subject)->ticket == timer->ticket)
+            return timer->at;
+    return NEVER;
+}
+
+static Time next_event(const Replay *replay)
+{
+    return replay->next_event < replay->setup.event_count
+               ? replay->setup.events[replay->next_event].at
+               : NEVER;
+}
+
+static Time next_arrival(const Replay *replay)
+{
+    return replay->next_job ? replay->next_job->submit : NEVER;
+}
+
+static void fire_timers(Replay *replay)
+{
+    while (!replay->has_failed && next_timer(replay) == replay->now) {
+        Timer timer = timers_pop(&replay->timers);
+        Job *job = timer.subject;
+        job->ticket = 0;
+        switch (timer_kind(&timer)) {
+        case TIMER_STEP_END:
+            step_end(replay, job, job_natural_end(job));
+            break;
+        case TIMER_JOB_END:
+            job_end(replay, job, job_natural_end(job));
+            break;
+        case TIMER_STEP_SUBMIT:
+            step_submit(replay, job);
+            break;
+        }
+    }
+}
+
+static void apply_event(Replay *replay, const Event *event)
+{
+    switch (event->kind) {
+    case EVENT_CANCEL:
+        job_cancel(replay, event);
+        break;
+    }
+}
+
+static void run_instant(Replay *replay)
+{
+    fire_timers(replay);
+    while (!replay->has_failed && next_event(replay) == replay->now)
+        apply_event(replay, &replay->setup.events[replay->next_event++]);
+    while (!replay->has_failed && next_arrival(replay) == replay->now) {
+        job_submit(replay, replay->next_job);
+        if (!replay->has_failed)
+            fetch_job(replay);
+    }
+    for (;;) {
+        if (replay->waiting.busy.count > 0 && !replay->has_failed)
+            replay->setup.queue->serve(replay->queue_self, replay);
+        if (replay->has_failed || next_timer(replay) != replay->now)
+            break;
+        fire_timers(replay); /* jobs of no duration */
+    }
+    if (!replay->has_failed)
+        replay_announce(replay, INSTANT_SETTLED, NULL);
+}
+
+static bool may_go_on(Replay *replay)
+{
+    const ReplaySetup *setup = &replay->setup;
+    if (replay->now > LAST_TIME)
+        return FAIL(replay->error, NOWHERE,
+                    "the simulated clock has passed two million years; are the times in seconds?");
+    if (++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0 || !setup->progress)
+        return true;
+    double seconds = time_seconds(max_i64(0, replay->now - replay->first_arrival));
+    return setup->progress(setup->progress_context, replay->submitted, seconds) ||
+           FAIL_AS(replay->error, FAULT_STOPPED, NOWHERE, "stopped");
+}
+
+bool replay_advance(Replay *replay, Time time)
+{
+    Time until = min_i64(time, replay->setup.until);
+    while (!replay->has_failed) {
+        Time next = min_i64(next_timer(replay), min_i64(next_event(replay), next_arrival(replay)));
+        if (next == NEVER || next > until)
+            break;
+        replay->now = next;
+        if (replay_require(replay, may_go_on(replay)))
+            run_instant(replay);
+    }
+    return !replay->has_failed;
+}
+
+bool replay_pause_at(Replay *replay, Time time)
+{
+    bool ok = replay_advance(replay, time);
+    replay->now = max_i64(replay->now, min_i64(time, replay->setup.until));
+    return ok;
+}
+
+bool replay_finish(Replay *replay)
+{
+    replay->now = replay->setup.until != NEVER ? replay->setup.until : replay->last_activity;
+    replay->first_arrival = min_i64(replay->first_arrival, replay->now);
+    for (size_t slot = 0; !replay->has_failed && slot < replay->jobs.slots.count; slot++) {
+        Job *job = replay->jobs.slots.items[slot];
+        if (job_has_ended(job))
+            continue;
+        replay_announce(replay, JOB_RETIRED, job);
+        for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++)
+            if (!job_has_ended(&job->steps[i]))
+                replay_announce(replay, STEP_RETIRED, &job->steps[i]);
+    }
+    return !replay->has_failed;
+}
+
+void replay_close(Replay *replay)
+{
+    placer_stop(&replay->placer);
+}

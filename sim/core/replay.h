@@ -1,0 +1,116 @@
+/* One run of the simulation: its clock, and all the state that it owns. */
+#ifndef CHUNKSIM_SIM_CORE_REPLAY_H
+#define CHUNKSIM_SIM_CORE_REPLAY_H
+
+#include "sim/core/observer.h"
+#include "sim/core/placer.h"
+#include "sim/core/timers.h"
+#include "sim/core/waiting.h"
+
+/* Decides who goes next. */
+typedef struct {
+    const char *name;
+    size_t self_size;
+    /* Makes one pass over the waiting jobs, starting those that it will. */
+    void (*serve)(void *self, Replay *replay);
+    Observer observer;
+    Reason reason_unseen; /* why a job waits if the pass did not come to it */
+} Queue;
+
+/* Is called now and then with the jobs submitted so far, and returns false to stop the replay. */
+typedef bool Progress(void *context, uint64_t jobs, double seconds);
+
+/* All of this must outlive the replay. */
+typedef struct {
+    const Cluster *cluster;
+    const AllocatorChoice *allocator;
+    const Queue *queue;
+    JobSource source;
+    const Event *events; /* in time order */
+    size_t event_count;
+    uint32_t watch_count;
+    uint64_t seed;
+    Time until;         /* when the run ends; NEVER for when nothing more can happen */
+    Progress *progress; /* or NULL */
+    void *progress_context;
+} ReplaySetup;
+
+typedef struct {
+    Hook *hook;
+    void *self;
+} BoundHook;
+
+typedef struct {
+    const Observer *observer;
+    void *self;
+} BoundObserver;
+
+/* It must not move once it is set up. */
+struct Replay {
+    ReplaySetup setup;
+    const Cluster *cluster;
+    Arena *arena;
+    Notes *notes;
+    Error *error;
+    bool has_failed;
+
+    Time now;
+    Time first_arrival; /* NEVER until there has been one */
+    Time last_activity; /* the last start or end of a job */
+    uint64_t submitted;
+    uint64_t instants;
+
+    State state;
+    Admission admission;
+    Placer placer;
+    Waiting waiting;
+    void *queue_self;
+    Timers timers;
+    Jobs jobs;
+    Job **watched; /* by watch number; NULL until submitted */
+
+    Placement spare_of_job; /* scratch for placing steps */
+    Word *scratch_nodes;
+
+    const JobSpec *next_job;
+    size_t next_event;
+    VECTOR(BoundHook) hooks[MOMENT_COUNT];
+    VECTOR(BoundObserver) observers;
+};
+
+/* Sets up a replay in the loader's arena. Call replay_close() whether or not it succeeds. */
+bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader);
+
+/* Adds an observer, before the replay first advances. False when memory runs out. */
+bool replay_observe(Replay *replay, const Observer *observer, void *self);
+
+/* Runs every instant up to and including `time`, which may be NEVER. False on failure. */
+bool replay_advance(Replay *replay, Time time);
+
+/* Advances, and sets the clock to `time` so that the replay can be looked at. False on failure. */
+bool replay_pause_at(Replay *replay, Time time);
+
+/*
+ * Ends the replay, and retires the jobs that are left. Sets the clock to the end of the makespan:
+ * the setup's `until`, or else the last start or end of a job. False on failure.
+ */
+bool replay_finish(Replay *replay);
+
+/* Stops the allocator. The replay's memory goes with its arena. */
+void replay_close(Replay *replay);
+
+/* Fails the replay unless `succeeded`. Returns whether the replay is still sound. */
+static inline bool replay_require(Replay *replay, bool succeeded)
+{
+    replay->has_failed |= !succeeded;
+    return !replay->has_failed;
+}
+
+static inline void replay_announce(Replay *replay, Moment moment, Job *job)
+{
+    const BoundHook *hooks = replay->hooks[moment].items;
+    for (size_t i = 0, count = replay->hooks[moment].count; i < count; i++)
+        hooks[i].hook(hooks[i].self, replay, job);
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "sim/core/steps.h"
+
+#include "model/step.h"
+#include "sim/core/job_life.h"
+
+bool steps_create(Replay *replay, Job *job)
+{
+    job->steps = ARENA_NEW(replay->arena, Job, job->spec.step_count);
+    for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++) {
+        const JobSpec *spec = &job->spec.steps[i];
+        Job *step = &job->steps[i];
+        *step = (Job){.spec = *spec,
+                      .parent = job,
+                      .start = NEVER,
+                      .end = NEVER,
+                      .time_limit = spec->amounts.time_limit};
+        step->spec.submit = NEVER;
+        if (spec->watch != NONE)
+            replay->watched[spec->watch] = step;
+    }
+    return job->steps != NULL;
+}
+
+void steps_schedule(Replay *replay, Job *job)
+{
+    for (uint32_t i = 0; i < job->spec.step_count; i++) {
+        Job *step = &job->steps[i];
+        if (step->state != JOB_PENDING)
+            continue;
+        step->ticket = timers_set(&replay->timers, replay->arena,
+                                  job->start + job->spec.steps[i].submit, TIMER_STEP_SUBMIT, step);
+        replay_require(replay, step->ticket != 0);
+    }
+}
+
+static bool overlaps(const Job *step)
+{
+    return step->spec.request->flags & ASK_OVERLAP;
+}
+
+/* Looks for a placement among the job's GPUs: all of them, or only those that no other step holds.
+ */
+static bool find_place(Replay *replay, Job *step, bool beside_others)
+{
+    const Job *job = step->parent;
+    Placement *spare = &replay->spare_of_job;
+    if (!replay_require(replay, placement_copy(spare, &job->placement, replay->arena)))
+        return false;
+    for (uint32_t i = 0; beside_others && !overlaps(step) && i < job->spec.step_count; i++)
+        if (job->steps[i].state == JOB_RUNNING && !overlaps(&job->steps[i]))
+            step_set_aside(spare, &job->steps[i].placement);
+    StepAsk ask = {replay->cluster, step->spec.request, &job->placement, spare};
+    Fit fit = step_place(&ask, replay->arena, &step->placement);
+    return replay_require(replay, fit != FIT_NO_MEMORY) && fit == FIT_FOUND;
+}
+
+static void try_to_start(Replay *replay, Job *step)
+{
+    if (!find_place(replay, step, true))
+        return;
+    step->state = JOB_RUNNING;
+    step->start = replay->now;
+    job_set_end_timer(replay, step, TIMER_STEP_END);
+}
+
+static void retire(Replay *replay, Job *step, JobState state)
+{
+    step->state = state;
+    step->end = state == JOB_REJECTED || step->spec.submit == NEVER ? NEVER : replay->now;
+    step->ticket = 0;
+    replay_announce(replay, STEP_RETIRED, step);
+}
+
+void step_submit(Replay *replay, Job *step)
+{
+    step->spec.submit = replay->now;
+    step->rule = step->spec.request->refusal;
+    if (step->rule == RULE_NONE && !find_place(replay, step, false))
+        step->rule = RULE_NODE_CONFIGURATION;
+    if (step->rule != RULE_NONE) {
+        retire(replay, step, JOB_REJECTED);
+        return;
+    }
+    step->hold = REASON_RESOURCES;
+    try_to_start(replay, step);
+}
+
+void step_end(Replay *replay, Job *step, JobState state)
+{
+    retire(replay, step, state);
+    Job *job = step->parent;
+    if (job->state != JOB_RUNNING ||
+        job->start + min_i64(min_i64(job->spec.duration, job->time_limit), MAX_TIME) == replay->now)
+        return; /* nothing starts in a job that is about to end */
+    for (uint32_t i = 0; i < job->spec.step_count; i++)
+        if (job->steps[i].state == JOB_PENDING && job->steps[i].spec.submit != NEVER)
+            try_to_start(replay, &job->steps[i]);
+}
+
+void steps_end_all(Replay *replay, Job *job)
+{
+    for (uint32_t i = 0; i < job->spec.step_count; i++)
+        if (!job_has_ended(&job->steps[i]))
+            retire(replay, &job->steps[i], JOB_CANCELLED);
+}

@@ -1,0 +1,23 @@
+/* Job steps, which share out their job's GPUs. They are not chunked, and only GPUs make them wait.
+ */
+#ifndef CHUNKSIM_SIM_CORE_STEPS_H
+#define CHUNKSIM_SIM_CORE_STEPS_H
+
+#include "sim/core/replay.h"
+
+/* Makes the steps of a job that is arriving. False when memory runs out. */
+bool steps_create(Replay *replay, Job *job);
+
+/* Sets the times at which the steps of a job that has started are submitted. */
+void steps_schedule(Replay *replay, Job *job);
+
+/* Starts a step, or has it wait, or rejects it if its job could never hold it. */
+void step_submit(Replay *replay, Job *step);
+
+/* Ends a step, and starts those that waited for it. */
+void step_end(Replay *replay, Job *step, JobState state);
+
+/* Cancels the remaining steps of a job that has ended. */
+void steps_end_all(Replay *replay, Job *job);
+
+#endif

@@ -1,0 +1,135 @@
+#include "sim/core/waiting.h"
+
+static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition)
+{
+    for (size_t i = 0; i < waiting->lines.count; i++)
+        if (waiting->lines.items[i]->partition == partition)
+            return waiting->lines.items[i];
+    Line *line = ARENA_NEW(arena, Line, 1);
+    if (!line)
+        return NULL;
+    *line = (Line){.number = (uint32_t)waiting->lines.count, .partition = partition};
+    return VECTOR_PUSH(arena, &waiting->lines, line) ? line : NULL;
+}
+
+Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
+{
+    while (waiting->lanes.count <= route->number)
+        if (!VECTOR_PUSH(arena, &waiting->lanes, NULL))
+            return NULL;
+    Lane **known = &waiting->lanes.items[route->number];
+    if (*known)
+        return *known;
+
+    Lane *lane = ARENA_NEW(arena, Lane, 1);
+    Line *line = find_line(waiting, arena, &cluster->partitions.items[route->shape.partition]);
+    if (!lane || !line || !VECTOR_RESERVE(arena, &waiting->busy, waiting->lanes.count) ||
+        !VECTOR_RESERVE(arena, &waiting->open, waiting->lanes.count))
+        return NULL;
+    *lane = (Lane){.shape = &route->shape, .line = line};
+    *known = lane;
+    return lane;
+}
+
+/* Partition tier, then priority, then arrival, then the order in which the job named its
+ * partitions. */
+static TreeKey queue_key(const Entry *entry, size_t choice)
+{
+    int64_t tier = entry->lane->line->partition->tier;
+    return (TreeKey){-(tier * 4 * MAX_PRIORITY + entry->job->spec.amounts.priority),
+                     entry->job->id << 8U | choice};
+}
+
+void waiting_add(Waiting *waiting, Job *job)
+{
+    for (size_t i = 0; i < job->entries.count; i++) {
+        Entry *entry = &job->entries.items[i];
+        Lane *lane = entry->lane;
+        entry->job = job;
+        entry->reason = REASON_NONE;
+        entry->node.key = queue_key(entry, i);
+        if (!lane->entries.root) {
+            lane->busy_index = (uint32_t)waiting->busy.count;
+            waiting->busy.items[waiting->busy.count++] = lane;
+        }
+        tree_insert(&lane->entries, &entry->node);
+    }
+}
+
+void waiting_remove(Waiting *waiting, Job *job)
+{
+    for (size_t i = 0; i < job->entries.count; i++) {
+        Entry *entry = &job->entries.items[i];
+        Lane *lane = entry->lane;
+        if (lane->next == entry)
+            pass_skip(entry);
+        tree_remove(&lane->entries, &entry->node);
+        if (!lane->entries.root) {
+            Lane *moved = waiting->busy.items[--waiting->busy.count];
+            moved->busy_index = lane->busy_index;
+            waiting->busy.items[moved->busy_index] = moved;
+        }
+    }
+    job->entries.count = 0;
+}
+
+void pass_begin(Waiting *waiting)
+{
+    waiting->pass++;
+    waiting->open.count = waiting->busy.count;
+    for (size_t i = 0; i < waiting->busy.count; i++) {
+        Lane *lane = waiting->busy.items[i];
+        lane->next = lane_head(lane);
+        lane->filter = TREE_FILTER_NONE;
+        waiting->open.items[i] = lane;
+    }
+}
+
+Entry *pass_peek(const Waiting *waiting)
+{
+    Entry *first = NULL;
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Entry *entry = waiting->open.items[i]->next;
+        if (entry && (!first || tree_key_precedes(entry->node.key, first->node.key)))
+            first = entry;
+    }
+    return first;
+}
+
+void pass_skip(Entry *entry)
+{
+    entry->lane->next = (Entry *)tree_next_passing(&entry->node, &entry->lane->filter);
+}
+
+void pass_close_lane(Waiting *waiting, Lane *lane)
+{
+    size_t i = 0;
+    while (waiting->open.items[i] != lane)
+        i++;
+    waiting->open.items[i] = waiting->open.items[--waiting->open.count];
+}
+
+void pass_close_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Lane *lane = waiting->open.items[i];
+        if (lane->line != line ||
+            (state && walk_could_succeed(&(Attempt){
+                          .state = state, .shape = lane->shape, .is_aligned = is_aligned})))
+            waiting->open.items[kept++] = lane;
+    }
+    waiting->open.count = kept;
+}
+
+void pass_readmit_long_jobs(Waiting *waiting, TreeKey key)
+{
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Lane *lane = waiting->open.items[i];
+        if (lane->filter.short_limit == NEVER)
+            continue;
+        lane->filter.short_limit = NEVER;
+        lane->filter.long_below = INT64_MAX;
+        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
+    }
+}

@@ -1,0 +1,238 @@
+/*
+ * The interface for allocators, built-in ones and plug-ins alike.
+ *
+ * An allocator proposes, and the simulator decides. It has two halves. choose_nodes() adds nodes to
+ * a plan until the plan wants no more; stopping short means "not now". The simulator then divides
+ * the job among those nodes, and calls choose_gpus() for each node and type of GPU. Every proposal
+ * is checked before it is committed.
+ *
+ * Nodes are numbered from 0 in the order of the cluster file, and GPUs by their index on the node.
+ * Views, plans and picks are valid only during the call that they are passed to. A job is valid
+ * until job_ended() returns. Replays may run side by side, so keep all state in `self`.
+ */
+#ifndef CHUNKSIM_ALLOCATOR_H
+#define CHUNKSIM_ALLOCATOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define CHUNKSIM_ALLOCATOR_ABI 1
+
+/* No node, or no GPU. */
+#define CHUNKSIM_NONE UINT32_MAX
+
+/* Milliseconds. */
+typedef int64_t chunksim_time;
+#define CHUNKSIM_NEVER INT64_MAX
+
+typedef struct chunksim_view chunksim_view; /* the cluster, the clock and the jobs, to read */
+typedef struct chunksim_job chunksim_job;
+typedef struct chunksim_plan chunksim_plan; /* the nodes chosen for a job so far */
+typedef struct chunksim_pick chunksim_pick; /* the GPUs of one type to choose on one node */
+
+/* What an allocator declares about itself. */
+enum {
+    /* It may take GPUs across chunk boundaries. */
+    CHUNKSIM_UNALIGNED = 1U << 0U,
+    /* It never refuses a job that has a legal placement, so a queue may skip jobs like a refused
+       one. */
+    CHUNKSIM_COMPLETE = 1U << 1U,
+};
+
+typedef struct chunksim_allocator {
+    uint32_t abi; /* CHUNKSIM_ALLOCATOR_ABI */
+    uint32_t traits;
+    const char *name;
+    const char *summary;
+    size_t self_size; /* each replay gives it this much zeroed memory as `self` */
+
+    void (*choose_nodes)(void *self, const chunksim_view *view, chunksim_plan *plan);
+    void (*choose_gpus)(void *self, const chunksim_view *view, chunksim_pick *pick);
+
+    /* The rest may be NULL. start() reads the parameters; stop() follows it even if it failed. */
+    void (*start)(void *self, const chunksim_view *view);
+    void (*stop)(void *self);
+    /* A proposal may be turned down, so these are the only word of what really starts and ends. */
+    void (*job_started)(void *self, const chunksim_view *view, const chunksim_job *job);
+    void (*job_ended)(void *self, const chunksim_view *view, const chunksim_job *job);
+} chunksim_allocator;
+
+/* ---- The replay ---- */
+
+/* The time; in a trial, the time that is being tried. */
+chunksim_time chunksim_now(const chunksim_view *view);
+
+/* Whether a queue is only asking if the job would fit, perhaps at a later time. */
+bool chunksim_is_trial(const chunksim_view *view);
+
+/* The scenario's seed. */
+uint64_t chunksim_seed(const chunksim_view *view);
+
+/* The value of `key` in "NAME:key=value,...", or NULL. One that start() leaves unread is an error.
+ */
+const char *chunksim_parameter(const chunksim_view *view, const char *key);
+
+/* Zeroed memory that lasts as long as the replay. NULL, which ends the replay, if there is none. */
+void *chunksim_alloc(const chunksim_view *view, size_t count, size_t size);
+
+/* Ends the replay with this message, once the allocator returns. */
+void chunksim_fail(const chunksim_view *view, const char *message);
+
+/* ---- Nodes. A number that is no node gives 0, or "". ---- */
+
+/* How many nodes the cluster has. */
+uint32_t chunksim_node_count(const chunksim_view *view);
+
+/* The node's name. */
+const char *chunksim_node_name(const chunksim_view *view, uint32_t node);
+
+/* The node's weight. Lighter nodes are meant to be used first. */
+uint32_t chunksim_node_weight(const chunksim_view *view, uint32_t node);
+
+/* The node's CPUs, busy or not. */
+uint32_t chunksim_node_cpus(const chunksim_view *view, uint32_t node);
+
+/* The node's GPUs of all types, busy or not. */
+uint32_t chunksim_node_gpus(const chunksim_view *view, uint32_t node);
+
+/* The node's free CPUs. */
+double chunksim_node_free_cpus(const chunksim_view *view, uint32_t node);
+
+/* The node's free memory in MiB; a huge amount if its memory is not counted. */
+int64_t chunksim_node_free_memory(const chunksim_view *view, uint32_t node);
+
+/* The node's free GPUs: of the type that the job being placed asks for, or else of all types. */
+uint32_t chunksim_node_free_gpus(const chunksim_view *view, uint32_t node);
+
+/* The largest free chunk of those GPUs. Outside a chunk domain it is their count. */
+uint32_t chunksim_node_largest_chunk(const chunksim_view *view, uint32_t node);
+
+/* Whether one GPU of a node is free. */
+bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu);
+
+/* The number of links from one GPU of a node to another. */
+uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to);
+
+/* ---- Jobs. Nothing here tells how long a job will really run. ---- */
+
+/* The job being placed; NULL outside the two halves. */
+const chunksim_job *chunksim_current_job(const chunksim_view *view);
+
+/* The running job after `job`, or the first for NULL, in no special order. NULL after the last. */
+const chunksim_job *chunksim_next_running(const chunksim_view *view, const chunksim_job *job);
+
+/* The same for the jobs in the queue. */
+const chunksim_job *chunksim_next_waiting(const chunksim_view *view, const chunksim_job *job);
+
+/* Counts jobs from 0 in order of arrival. */
+uint64_t chunksim_job_id(const chunksim_job *job);
+
+/* The job's name. */
+const char *chunksim_job_name(const chunksim_job *job);
+
+/* Who submitted the job, or "" if that is not known. */
+const char *chunksim_job_user(const chunksim_job *job);
+
+/* When the job arrived. */
+chunksim_time chunksim_job_submit(const chunksim_job *job);
+
+/* When the job started, or CHUNKSIM_NEVER. */
+chunksim_time chunksim_job_start(const chunksim_job *job);
+
+/* How long the job may run, or CHUNKSIM_NEVER. */
+chunksim_time chunksim_job_time_limit(const chunksim_job *job);
+
+/* The GPUs that the job holds, or else the fewest that it could start with. */
+uint32_t chunksim_job_gpus(const chunksim_job *job);
+
+/* The nodes that the job holds, or else the fewest that it could start with. */
+uint32_t chunksim_job_node_count(const chunksim_job *job);
+
+/* A started job's node number `index`, or CHUNKSIM_NONE. */
+uint32_t chunksim_job_node(const chunksim_job *job, uint32_t index);
+
+/* Whether a started job holds this GPU on its node number `index`. */
+bool chunksim_job_has_gpu(const chunksim_job *job, uint32_t index, uint32_t gpu);
+
+/* ---- Choosing nodes ---- */
+
+/* Lighter nodes come first in either order. */
+typedef enum {
+    CHUNKSIM_NODE_ORDER,
+    CHUNKSIM_TIGHTEST_FIRST, /* by largest free chunk, then by free GPUs, then in node order */
+} chunksim_order;
+
+/* Whether another node would be of use. */
+bool chunksim_plan_wants_more(const chunksim_plan *plan);
+
+/* The first node that could be added, found through the free index. Or CHUNKSIM_NONE. */
+uint32_t chunksim_plan_first(chunksim_plan *plan, chunksim_order order);
+
+/* The next such node, or CHUNKSIM_NONE. Nodes may be added between calls. */
+uint32_t chunksim_plan_next(chunksim_plan *plan);
+
+/* Whether this node could be added: the job may use it, and it has room. */
+bool chunksim_plan_accepts(const chunksim_plan *plan, uint32_t node);
+
+/*
+ * Adds a node that the plan accepts, while it wants more; anything else breaks a rule. A plan that
+ * has as many nodes as the job allows, with too little room among them, swaps out its poorest.
+ */
+void chunksim_plan_add(chunksim_plan *plan, uint32_t node);
+
+/* Adds nodes in this order for as long as the plan wants more. */
+void chunksim_plan_fill(chunksim_plan *plan, chunksim_order order);
+
+/* What it would cost to put the current job on a node. */
+typedef double chunksim_cost(void *self, const chunksim_view *view, uint32_t node);
+
+/* Like chunksim_plan_fill(): lightest nodes first, then cheapest, then in node order. */
+void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
+                                 chunksim_cost *cost);
+
+/* ---- Choosing GPUs ---- */
+
+/* The node that they are chosen on. */
+uint32_t chunksim_pick_node(const chunksim_pick *pick);
+
+/* How many to take. */
+uint32_t chunksim_pick_count(const chunksim_pick *pick);
+
+/* How many the domain has. Its chunks of size k cover the positions from i * k to i * k + k - 1. */
+uint32_t chunksim_pick_positions(const chunksim_pick *pick);
+
+/* The GPU at a position, or CHUNKSIM_NONE past the last. */
+uint32_t chunksim_pick_gpu_at(const chunksim_pick *pick, uint32_t position);
+
+/* The domain's chunk sizes, smallest first. 0 past the last, and outside a chunk domain. */
+uint32_t chunksim_pick_chunk_size(const chunksim_pick *pick, uint32_t level);
+
+/* How many GPUs that may be taken lie at `count` positions from `first` on. */
+uint32_t chunksim_pick_free_in(const chunksim_pick *pick, uint32_t first, uint32_t count);
+
+/* Takes one GPU. */
+void chunksim_pick_take(chunksim_pick *pick, uint32_t gpu);
+
+/* Each of these three takes all the GPUs, and obeys enforce-links and enforce-binding. */
+
+/* Takes the lowest indexes, across chunk boundaries too. */
+void chunksim_pick_lowest(chunksim_pick *pick);
+
+/* Takes the lowest free chunk; outside a chunk domain, the best linked GPUs. */
+void chunksim_pick_first_chunk(chunksim_pick *pick);
+
+/* Takes a chunk by Slurm's best fit; outside a chunk domain, the best linked GPUs. */
+void chunksim_pick_best_chunk(chunksim_pick *pick);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

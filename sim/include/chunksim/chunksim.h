@@ -1,0 +1,154 @@
+/*
+ * The interface for embedding the simulator.
+ *
+ *   setup (files and settings) -> scenario (loaded, read-only) -> replay (one run, and its results)
+ *
+ * The library never prints, exits or keeps global state. Any number of threads may replay one
+ * scenario at once. Functions that free an object accept NULL. Strings that an object returns last
+ * as long as it does.
+ */
+#ifndef CHUNKSIM_H
+#define CHUNKSIM_H
+
+#include <chunksim/allocator.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define CHUNKSIM_VERSION "0.1.0"
+
+/* These are the command's exit statuses too. */
+typedef enum {
+    CHUNKSIM_OK = 0,
+    CHUNKSIM_CHECK_FAILED = 1,  /* an expectation or a baseline did not hold */
+    CHUNKSIM_BAD_INPUT = 2,     /* or output failed, or memory ran out */
+    CHUNKSIM_BAD_ALLOCATOR = 3, /* it broke a rule, or failed */
+    CHUNKSIM_STOPPED = 130,     /* by the progress function */
+} chunksim_status;
+
+/* Filled in by a function that fails. Bad input reads "FILE:LINE: cause". */
+typedef struct {
+    chunksim_status status;
+    char message[2048];
+} chunksim_error;
+
+/* Where output goes. write() returns false if it could not take the bytes. */
+typedef struct {
+    bool (*write)(void *context, const char *bytes, size_t length);
+    void *context;
+} chunksim_sink;
+
+typedef enum {
+    CHUNKSIM_TEXT,
+    CHUNKSIM_COLOUR_TEXT,
+    CHUNKSIM_JSON, /* for jobs, one object a line */
+    CHUNKSIM_CSV,
+} chunksim_format;
+
+/*
+ * Is called many times a second, perhaps from several threads, with the jobs that a replay has
+ * taken in and the seconds that it has simulated. Returns false to stop.
+ */
+typedef bool chunksim_progress(void *context, uint64_t jobs, double seconds);
+
+/* The version of the library that is running. */
+const char *chunksim_version(void);
+
+/* The built-in allocator number `index`, or NULL past the last. */
+const chunksim_allocator *chunksim_built_in_allocator(size_t index);
+
+/* ---- Setups ---- */
+
+typedef struct chunksim_setup chunksim_setup;
+
+/* An empty setup, or NULL when memory runs out. */
+chunksim_setup *chunksim_setup_new(void);
+
+/* Frees a setup. What was loaded from it does not need it. */
+void chunksim_setup_free(chunksim_setup *setup);
+
+/*
+ * Adds an option, named and written as on the command line but without the dashes: ("cluster",
+ * "site.toml"), ("set", "until=3600"). A flag takes NULL. A file or folder argument is "scenario".
+ */
+bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *value,
+                        chunksim_error *error);
+
+/* Has whatever is run from this setup report its progress. */
+void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progress, void *context);
+
+/* Places jobs with your own allocator, which must outlive what is run from this setup. */
+void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator);
+
+/* ---- Scenarios ---- */
+
+typedef struct chunksim_scenario chunksim_scenario;
+
+/* Loads and checks a setup's files. NULL on failure. A trace's rows are read as they are replayed.
+ */
+chunksim_scenario *chunksim_scenario_load(const chunksim_setup *setup, chunksim_error *error);
+
+/* Frees a scenario, after all its replays. */
+void chunksim_scenario_free(chunksim_scenario *scenario);
+
+/* Note number `index` on what loading skipped, assumed or does not model. NULL past the last. */
+const char *chunksim_scenario_note(const chunksim_scenario *scenario, size_t index);
+
+/* The path of input file number `index`. NULL past the last. */
+const char *chunksim_scenario_file(const chunksim_scenario *scenario, size_t index);
+
+/* ---- Replays ---- */
+
+typedef struct chunksim_replay chunksim_replay;
+
+/* A replay that has not run yet, or NULL when memory runs out. */
+chunksim_replay *chunksim_replay_new(const chunksim_scenario *scenario);
+
+/* Frees a replay. */
+void chunksim_replay_free(chunksim_replay *replay);
+
+/* Has the run write a record for each job and step, as CHUNKSIM_JSON or CHUNKSIM_CSV. */
+void chunksim_replay_record_jobs(chunksim_replay *replay, chunksim_format format,
+                                 chunksim_sink sink);
+
+/* Runs to the end. Call this or chunksim_replay_inspect(), once. */
+bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error);
+
+/* Runs up to the setup's "at", or not at all without one, and reports on the cluster as it is then.
+ */
+bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error);
+
+/* Writes the report, as text or JSON. */
+bool chunksim_replay_report(const chunksim_replay *replay, chunksim_format format,
+                            chunksim_sink sink, chunksim_error *error);
+
+/* Gives the number at a dotted path of the JSON report, such as "wait.p95". False if there is none.
+ */
+bool chunksim_replay_figure(const chunksim_replay *replay, const char *path, double *figure);
+
+/* The hash of every start time and placement. NULL before a run. */
+const char *chunksim_replay_digest(const chunksim_replay *replay);
+
+/* Note number `index` from the run. NULL past the last. */
+const char *chunksim_replay_note(const chunksim_replay *replay, size_t index);
+
+/* "FILE:LINE: ... wanted X, got Y" for failed expectation number `index`. NULL past the last. */
+const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index);
+
+/* ---- Studies, which run many replays on libuv's thread pool ---- */
+
+/*
+ * Replays the setup's scenario files and folders, checks them, and writes the results as they come.
+ * Returns the worst status among them. `error` has a message only if the study itself failed.
+ */
+chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
+                              chunksim_sink sink, chunksim_error *error);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

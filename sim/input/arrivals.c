@@ -1,0 +1,137 @@
+#include "sim/input/arrivals.h"
+
+#include <stdlib.h>
+
+static int compare_rows(const void *left, const void *right)
+{
+    const SortedRow *a = left;
+    const SortedRow *b = right;
+    return a->job.submit != b->job.submit ? compare_i64(a->job.submit, b->job.submit)
+                                          : compare_i64((int64_t)a->row, (int64_t)b->row);
+}
+
+static bool sort_trace(Arrivals *arrivals)
+{
+    Arena *arena = arrivals->loader.arena;
+    for (JobSpec *job = NULL;;) {
+        if (!trace_next(&arrivals->trace, &job))
+            return false;
+        if (!job)
+            break;
+        job->name = arena_strdup(arena, job->name);
+        if (!job->name ||
+            !VECTOR_PUSH(arena, &arrivals->sorted, (SortedRow){*job, arrivals->sorted.count}))
+            return false;
+    }
+    if (arrivals->sorted.count > 1)
+        qsort(arrivals->sorted.items, arrivals->sorted.count, sizeof(SortedRow), compare_rows);
+    return true;
+}
+
+bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *loader, bool sorts)
+{
+    *arrivals = (Arrivals){
+        .scenario = scenario,
+        .loader = *loader,
+        .is_seen = ARENA_NEW(loader->arena, bool, interner_count(&scenario->watched)),
+        .origin = NEVER,
+        .latest = INT64_MIN,
+        .is_sorted = sorts,
+    };
+    generator_start(&arrivals->generator, &scenario->recipe, scenario->seed);
+    return arrivals->is_seen &&
+           (!scenario->trace.format || (trace_open(&arrivals->trace, &scenario->trace, loader) &&
+                                        (!sorts || sort_trace(arrivals))));
+}
+
+static bool fetch_row(Arrivals *arrivals)
+{
+    if (arrivals->is_sorted)
+        arrivals->streamed = arrivals->next_sorted < arrivals->sorted.count
+                                 ? &arrivals->sorted.items[arrivals->next_sorted++].job
+                                 : NULL;
+    else if (!trace_next(&arrivals->trace, &arrivals->streamed))
+        return false;
+    JobSpec *job = arrivals->streamed;
+    if (!job)
+        return true;
+    arrivals->is_out_of_order = job->submit < arrivals->latest;
+    arrivals->latest = job->submit;
+    if (arrivals->origin == NEVER)
+        arrivals->origin = arrivals->trace.is_dated ? job->submit : 0;
+    job->submit -= arrivals->origin;
+    return !arrivals->is_out_of_order || FAIL(arrivals->loader.error, arrivals->trace.lines.place,
+                                              "the trace changed while it was being read");
+}
+
+/* The first job with a name that the scenario asks about is the one meant. */
+static bool watch_if_named(Arrivals *arrivals, JobSpec *job)
+{
+    const Scenario *scenario = arrivals->scenario;
+    uint32_t watch = interner_find_string(&scenario->watched, job->name);
+    if (watch < scenario->listed_watches)
+        return FAIL(arrivals->loader.error, scenario->watched_at.items[watch],
+                    "the workload has a job named '%.200s' too; rename this one", job->name);
+    if (watch != NONE && !arrivals->is_seen[watch]) {
+        arrivals->is_seen[watch] = true;
+        job->watch = watch;
+    }
+    return true;
+}
+
+static bool fetch(Arrivals *arrivals)
+{
+    const Scenario *scenario = arrivals->scenario;
+    if (!scenario->trace.format)
+        arrivals->streamed = generator_next(&arrivals->generator);
+    else if (!fetch_row(arrivals))
+        return false;
+    arrivals->is_fetched = true;
+    return !arrivals->streamed || interner_count(&scenario->watched) == 0 ||
+           watch_if_named(arrivals, arrivals->streamed);
+}
+
+static bool next_job(void *self, const JobSpec **job)
+{
+    Arrivals *arrivals = self;
+    const Scenario *scenario = arrivals->scenario;
+    if (!arrivals->is_fetched && !fetch(arrivals))
+        return false;
+    const JobSpec *listed = arrivals->next_listed < scenario->jobs.count
+                                ? &scenario->jobs.items[arrivals->next_listed]
+                                : NULL;
+    if (listed && (!arrivals->streamed || listed->submit <= arrivals->streamed->submit)) {
+        *job = listed;
+        arrivals->next_listed++;
+    } else {
+        *job = arrivals->streamed;
+        arrivals->is_fetched = !arrivals->streamed;
+    }
+    return true;
+}
+
+JobSource arrivals_source(Arrivals *arrivals)
+{
+    return (JobSource){arrivals, next_job};
+}
+
+bool arrivals_finish(Arrivals *arrivals)
+{
+    const Scenario *scenario = arrivals->scenario;
+    while (scenario->trace.format && (!arrivals->is_fetched || arrivals->streamed))
+        if (!fetch(arrivals))
+            return false;
+    for (uint32_t watch = scenario->listed_watches; watch < interner_count(&scenario->watched);
+         watch++) {
+        const char *name = interner_string(&scenario->watched, watch);
+        if (!arrivals->is_seen[watch] && !generator_makes(&scenario->recipe, name))
+            return FAIL(arrivals->loader.error, scenario->watched_at.items[watch],
+                        "there is no job '%.200s', in the scenario or its workload", name);
+    }
+    return true;
+}
+
+void arrivals_close(Arrivals *arrivals)
+{
+    trace_close(&arrivals->trace);
+}

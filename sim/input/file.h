@@ -1,0 +1,54 @@
+/* Turns a file, gzipped or not, into UTF-8 text: all at once, or line by line. */
+#ifndef CHUNKSIM_SIM_INPUT_FILE_H
+#define CHUNKSIM_SIM_INPUT_FILE_H
+
+#include <zlib.h>
+
+#include "model/base/error.h"
+
+enum { MAX_LINE = 1U << 20U };
+
+typedef enum {
+    FILE_WHOLE,
+    FILE_STREAMED, /* if it is long and can be read again; a pipe is kept whole */
+} FileAccess;
+
+typedef struct {
+    const char *path;
+    Span text;     /* terminated, and without a byte order mark */
+    bool is_whole; /* otherwise `text` is only the beginning, and ends with a line */
+} InputFile;
+
+/* Reads a file, or standard input for "-". `named_at` is blamed if it cannot be opened. */
+bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path,
+               FileAccess access);
+
+/* `path` as seen from where it was written: beside that file, or as it is for a flag. NULL without
+ * memory. */
+const char *file_resolve(Arena *arena, Place written_at, const char *path);
+
+/* Whether there is a file, not a folder, at `path`. */
+bool file_exists(const char *path);
+
+typedef struct {
+    Place place; /* of the line last given */
+    Span rest;
+    char ending;   /* what ends a line */
+    gzFile stream; /* while there is more to read */
+    char *buffer;
+} Lines;
+
+/* Starts reading lines. Call lines_close() whether or not it succeeds. */
+bool lines_open(Lines *lines, const InputFile *file, Loader *loader);
+
+/* Gives the next line without its ending, valid until the next call; its `start` is NULL at the
+ * end. */
+bool lines_next(Lines *lines, Span *line, Error *error);
+
+/* Closes the file, if one is open. */
+void lines_close(Lines *lines);
+
+/* Cuts the next line off text that is in memory. False at its end. */
+bool span_next_line(Span *rest, Span *line);
+
+#endif

@@ -1,0 +1,154 @@
+#include "sim/input/scenario.h"
+
+#include "sim/alloc/registry.h"
+#include "sim/input/cluster_file.h"
+#include "sim/input/scenario_parts.h"
+#include "sim/queue/queues.h"
+
+static const char *const SCENARIO_KEYS[] = {"version", "about",     "cluster",  "until",
+                                            "seed",    "scheduler", "workload", "jobs",
+                                            "events",  "expect",    NULL};
+
+static Value *read_document(Loader *loader, const ScenarioInputs *inputs)
+{
+    InputFile file = {.text = span_of(inputs->text ? inputs->text : "")};
+    if (inputs->path && !inputs->text)
+        return file_read(&file, loader, NOWHERE, inputs->path, FILE_WHOLE)
+                   ? toml_parse(loader, (Place){file.path, 1}, file.text)
+                   : NULL;
+    file.path = inputs->path ? arena_strdup(loader->arena, inputs->path) : "scenario";
+    return file.path ? toml_parse(loader,
+                                  (Place){inputs->path || inputs->text ? file.path : NULL,
+                                          inputs->text != NULL},
+                                  file.text)
+                     : NULL;
+}
+
+static bool is_only_cluster(const Value *document)
+{
+    bool has_tables = false;
+    for (size_t i = 0; i < document->children.count; i++) {
+        const char *key = document->children.items[i]->key;
+        has_tables |= keys_have(CLUSTER_KEYS, key);
+        if (!keys_have(CLUSTER_KEYS, key) && !keys_have(KEYS("version", "about"), key))
+            return false;
+    }
+    return has_tables;
+}
+
+static bool read_named_cluster(ClusterReading *reading, const Value *name)
+{
+    const char *path = NULL;
+    if (!read_string(reading->loader, name, &path))
+        return false;
+    path = file_resolve(reading->loader->arena, name->place, path);
+    return path && cluster_file_read(reading, name->place, path);
+}
+
+static bool read_own_cluster(ClusterReading *reading, const Value *document)
+{
+    const Value *names = value_get(document, "cluster");
+    if (names && names->kind != TOML_ARRAY && !read_named_cluster(reading, names))
+        return false;
+    for (size_t i = 0; names && i < names->children.count; i++)
+        if (!read_named_cluster(reading, names->children.items[i]))
+            return false;
+    return cluster_toml_read_tables(reading, document);
+}
+
+static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
+                         const Value *document)
+{
+    for (size_t i = 0; i < inputs->clusters.count; i++)
+        if (!cluster_file_read(reading, NOWHERE, inputs->clusters.items[i]))
+            return false;
+    if (inputs->clusters.count == 0 && !read_own_cluster(reading, document))
+        return false;
+    if (reading->cluster->nodes.count > 0)
+        return true;
+    if (inputs->clusters.count > 0)
+        return FAIL(reading->loader->error, (Place){inputs->clusters.items[0], 1},
+                    "the cluster has no nodes; add [[nodes]] tables");
+    return FAIL(reading->loader->error, document->place,
+                "there is no cluster; give --cluster FILE, or a scenario with 'cluster' or "
+                "[[nodes]] tables");
+}
+
+static bool read_scheduler(Scenario *scenario, Loader *loader, const ScenarioInputs *inputs,
+                           const Value *table)
+{
+    const Value *allocator = value_get(table, "allocator");
+    const Value *queue = value_get(table, "queue");
+    const char *allocator_name = "aligned-best-fit";
+    const char *queue_name = "fifo";
+    if (!read_keys(loader, table, KEYS("allocator", "queue"), NULL) ||
+        !read_string(loader, allocator, &allocator_name) ||
+        !read_string(loader, queue, &queue_name))
+        return false;
+    scenario->queue = queue_find(queue_name, queue ? queue->place : NOWHERE, loader->error);
+    scenario->allocator.allocator = inputs->allocator;
+    return scenario->queue &&
+           (inputs->allocator ||
+            allocator_find(&scenario->allocator, loader, allocator ? allocator->place : NOWHERE,
+                           allocator_name));
+}
+
+static bool read_workload(Scenario *scenario, Loader *loader, const Value *table)
+{
+    const Value *trace = value_get(table, "trace");
+    const Value *generate = value_get(table, "generate");
+    const char *path = NULL;
+    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate"), NULL) ||
+        !read_string(loader, trace, &path) ||
+        !read_list(loader, value_get(table, "columns"), &scenario->trace.columns) ||
+        !read_boolean(loader, value_get(table, "skip_bad_rows"), &scenario->trace.skips_bad_rows))
+        return false;
+    if (!trace)
+        return !generate || recipe_read(&scenario->recipe, loader, &scenario->requests,
+                                        &scenario->cluster, generate);
+    if (generate && trace->place.line > 0)
+        return FAIL(loader->error, generate->place,
+                    "a workload has a trace or a generator, not both");
+    path = file_resolve(loader->arena, trace->place, path);
+    return path && trace_load(&scenario->trace, loader, trace->place, path);
+}
+
+static bool read_settings(Scenario *scenario, Loader *loader, const Value *document)
+{
+    int64_t seed = 1;
+    bool ok = toml_read_version(loader, document) &&
+              read_keys(loader, document, SCENARIO_KEYS, CLUSTER_KEYS) &&
+              read_string(loader, value_get(document, "about"), &scenario->about) &&
+              read_time(loader, value_get(document, "until"), &scenario->until) &&
+              read_integer(loader, value_get(document, "seed"), 0, INT64_MAX, &seed);
+    scenario->seed = (uint64_t)seed;
+    return ok;
+}
+
+bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *error)
+{
+    *scenario = (Scenario){.until = NEVER, .requests = {.arena = &scenario->arena}};
+    Loader loader = {&scenario->arena, &scenario->notes, error, &scenario->sources};
+    Value *document = read_document(&loader, inputs);
+    if (!document)
+        return false;
+    scenario->is_only_cluster = is_only_cluster(document);
+    for (size_t i = 0; i < inputs->overrides.count; i++)
+        if (!override_apply(&loader, document, &inputs->overrides.items[i]))
+            return false;
+
+    ClusterReading cluster = {.loader = &loader, .cluster = &scenario->cluster};
+    ScenarioReading parts = {&loader, scenario};
+    return read_settings(scenario, &loader, document) && read_cluster(&cluster, inputs, document) &&
+           read_scheduler(scenario, &loader, inputs, value_get(document, "scheduler")) &&
+           cluster_finish(&scenario->cluster, &scenario->arena) &&
+           read_workload(scenario, &loader, value_get(document, "workload")) &&
+           scenario_read_jobs(&parts, value_get(document, "jobs")) &&
+           scenario_read_events(&parts, value_get(document, "events")) &&
+           scenario_read_expectations(&parts, value_get(document, "expect"));
+}
+
+void scenario_free(Scenario *scenario)
+{
+    arena_free(&scenario->arena);
+}

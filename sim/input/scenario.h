@@ -1,0 +1,59 @@
+/* Everything that a replay needs, loaded from files and flags. Replays only read it. */
+#ifndef CHUNKSIM_SIM_INPUT_SCENARIO_H
+#define CHUNKSIM_SIM_INPUT_SCENARIO_H
+
+#include "sim/core/replay.h"
+#include "sim/input/expectation.h"
+#include "sim/input/generator.h"
+#include "sim/input/overrides.h"
+#include "sim/input/trace.h"
+
+/* What to load. */
+typedef struct {
+    const char *path; /* of the scenario file, or NULL */
+    const char *text; /* its content, if that is not to be read from `path` */
+    Strings clusters; /* if any, they replace the scenario's */
+    VECTOR(Override) overrides;
+    const chunksim_allocator *allocator; /* replaces the scenario's, unless it is NULL */
+} ScenarioInputs;
+
+/* It must not move once it is loaded. */
+typedef struct {
+    Arena arena;
+    Notes notes;
+    Interner sources; /* the files that were read */
+    const char *about;
+    bool is_only_cluster; /* its file has nothing but a cluster's tables */
+
+    Cluster cluster;
+    AllocatorChoice allocator;
+    const Queue *queue;
+    uint64_t seed;
+    Time until;
+
+    RequestTable requests;
+    VECTOR(JobSpec) jobs; /* in order of arrival */
+    Trace trace;
+    Recipe recipe;
+    VECTOR(Event) events;             /* in time order */
+    VECTOR(Expectation) expectations; /* in time order */
+
+    /* The jobs that can be named: those listed, then those to be looked for in the workload. */
+    Interner watched;
+    VECTOR(Place) watched_at;
+    uint32_t listed_watches;
+} Scenario;
+
+/* Loads a scenario. Call scenario_free() whether or not it succeeds. */
+bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *error);
+
+/* Frees all that a scenario holds. */
+void scenario_free(Scenario *scenario);
+
+/* Whether it has a trace or a generator. */
+static inline bool scenario_has_stream(const Scenario *scenario)
+{
+    return scenario->trace.format || scenario->recipe.jobs > 0;
+}
+
+#endif

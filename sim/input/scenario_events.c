@@ -1,0 +1,54 @@
+/* The events that a scenario lists. */
+#include <stdlib.h>
+
+#include "sim/input/scenario_parts.h"
+
+/* By EventKind. */
+static const char *const ACTIONS[] = {"cancel", NULL};
+
+static bool read_action(ScenarioReading *reading, const Value *action, Event *event)
+{
+    return scenario_watch(reading, action, &event->watch);
+}
+
+static bool read_event(void *context, const Value *table)
+{
+    ScenarioReading *reading = context;
+    Loader *loader = reading->loader;
+    Event event = {.place = table->place, .order = reading->scenario->events.count};
+    if (!read_keys(loader, table, KEYS("at"), ACTIONS) ||
+        !read_time(loader, value_get(table, "at"), &event.at))
+        return false;
+    const Value *action = NULL;
+    for (EventKind kind = 0; ACTIONS[kind]; kind++) {
+        const Value *given = value_get(table, ACTIONS[kind]);
+        if (given && action)
+            return FAIL(loader->error, given->place,
+                        "an event does one thing; give '%s' an event of its own", given->key);
+        action = given ? given : action;
+        event.kind = given ? kind : event.kind;
+    }
+    if (!action)
+        return FAIL(loader->error, table->place,
+                    "this event does nothing; add a key such as 'cancel'");
+    return read_action(reading, action, &event) &&
+           VECTOR_PUSH(loader->arena, &reading->scenario->events, event);
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const Event *a = left;
+    const Event *b = right;
+    return a->at != b->at ? compare_i64(a->at, b->at)
+                          : compare_i64((int64_t)a->order, (int64_t)b->order);
+}
+
+bool scenario_read_events(ScenarioReading *reading, const Value *tables)
+{
+    Scenario *scenario = reading->scenario;
+    if (!read_tables(reading->loader, tables, read_event, reading))
+        return false;
+    if (scenario->events.count > 1)
+        qsort(scenario->events.items, scenario->events.count, sizeof(Event), compare_events);
+    return true;
+}

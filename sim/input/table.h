@@ -1,0 +1,57 @@
+/* Delimited text with a header row, as programs and spreadsheets write it. */
+#ifndef CHUNKSIM_SIM_INPUT_TABLE_H
+#define CHUNKSIM_SIM_INPUT_TABLE_H
+
+#include <csv.h>
+
+#include "sim/input/file.h"
+
+typedef enum {
+    ROW_READ,
+    ROW_SKIPPED, /* it is fine, but gives no job */
+    ROW_BAD,     /* the error says why; later rows can still be read */
+    ROW_END,
+    ROW_FAILED,
+} RowResult;
+
+/* Where a file's header is, and how its fields are set apart. */
+typedef struct {
+    uint32_t line; /* 0 if the file has none */
+    char delimiter;
+    uint32_t known_columns;
+} TableHeader;
+
+/* Whether a header's field is this column, in any letter case and with spaces or hyphens for '_'.
+ */
+bool table_field_is(Span field, const char *column);
+
+/* Among a file's first lines, finds the one that names most of `columns`, a NULL-terminated list.
+ */
+TableHeader table_find_header(Span text, const char *const *columns);
+
+/* It must not move once it is open. */
+typedef struct {
+    Lines *lines;
+    Loader *loader;
+    char delimiter;
+    Place place;         /* where the current row began */
+    VECTOR(Span) fields; /* of the current row, trimmed; valid until the next is read */
+
+    struct csv_parser parser;
+    Text unquoted;
+    bool is_row_complete, is_out_of_memory;
+} Table;
+
+/* Prepares to read rows from `lines`, the header first. Call table_close() in any case. */
+bool table_open(Table *table, Lines *lines, Loader *loader, TableHeader header);
+
+/* Reads the next row that is neither blank nor a comment. */
+RowResult table_next(Table *table);
+
+/* Frees what the table holds. It may be zeroed. */
+void table_close(Table *table);
+
+/* A field that holds a number, with a decimal comma made a point. May use `buffer`. */
+Span table_number(const Table *table, Span field, char (*buffer)[64]);
+
+#endif

@@ -1,0 +1,115 @@
+#include "sim/input/trace.h"
+
+#include <inttypes.h>
+
+extern const TraceFormat SWF_FORMAT, TRACE_CSV_FORMAT;
+
+/* The first that recognises a file reads it. The last takes any. */
+static const TraceFormat *const FORMATS[] = {&SWF_FORMAT, &TRACE_CSV_FORMAT};
+
+bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path)
+{
+    if (!file_read(&trace->file, loader, named_at, path, FILE_STREAMED))
+        return false;
+    size_t format = 0;
+    while (format + 1 < COUNT_OF(FORMATS) && !FORMATS[format]->recognises(trace))
+        format++;
+    trace->format = FORMATS[format];
+    return true;
+}
+
+static bool give_up(TraceReader *reader)
+{
+    *reader->error = reader->row_error;
+    return false;
+}
+
+bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader)
+{
+    *reader = (TraceReader){
+        .trace = trace,
+        .loader = {loader->arena, loader->notes, &reader->row_error, NULL},
+        .row_error = ERROR_INIT,
+        .error = loader->error,
+        .requests = {.arena = loader->arena},
+        .self = arena_alloc(loader->arena, 1, trace->format->self_size),
+    };
+    return (reader->self && lines_open(&reader->lines, &trace->file, &reader->loader) &&
+            (!trace->format->open || trace->format->open(reader->self, reader))) ||
+           give_up(reader);
+}
+
+static bool count_skipped(TraceReader *reader, const char *cause)
+{
+    for (size_t i = 0; i < reader->skipped.count; i++) {
+        if (span_equals(span_of(cause), reader->skipped.items[i].cause)) {
+            reader->skipped.items[i].rows++;
+            return true;
+        }
+    }
+    return VECTOR_PUSH(reader->loader.arena, &reader->skipped, (SkippedRows){cause, 1});
+}
+
+static bool skip_bad_row(TraceReader *reader)
+{
+    if (!reader->trace->skips_bad_rows)
+        return FAIL(reader->error, NOWHERE,
+                    "%s; mend it, or pass over such rows with --skip-bad-rows",
+                    reader->row_error.text);
+    size_t causes = reader->skipped.count;
+    bool ok = count_skipped(reader, "malformed") &&
+              (reader->skipped.count == causes ||
+               NOTE(&reader->loader, NOWHERE, "%s; this is the first row skipped as malformed",
+                    reader->row_error.text));
+    reader->row_error = (Error)ERROR_INIT;
+    return ok;
+}
+
+bool trace_next(TraceReader *reader, JobSpec **job)
+{
+    for (*job = NULL; !*job;) {
+        reader->job = (JobSpec){.amounts = AMOUNTS_UNSET, .watch = NONE};
+        RowResult result = reader->trace->format->read(reader->self, reader);
+        if (result == ROW_END || result == ROW_FAILED)
+            return result == ROW_END || give_up(reader);
+        reader->rows++;
+        if (result == ROW_READ)
+            *job = &reader->job;
+        else if (!(result == ROW_BAD ? skip_bad_row(reader)
+                                     : count_skipped(reader, reader->skip_cause)))
+            return false;
+    }
+    return true;
+}
+
+void trace_close(TraceReader *reader)
+{
+    if (reader->self && reader->trace->format->close)
+        reader->trace->format->close(reader->self);
+    reader->self = NULL;
+    lines_close(&reader->lines);
+    text_free(&reader->name);
+}
+
+RowResult trace_name_job(TraceReader *reader, Span name)
+{
+    text_clear(&reader->name);
+    if (name.length > 0)
+        text_add_bytes(&reader->name, name.start, name.length);
+    else
+        text_printf(&reader->name, "%" PRId64, reader->rows + 1);
+    reader->job.name = reader->name.bytes;
+    return reader->name.failed || !reader->job.request ? ROW_FAILED : ROW_READ;
+}
+
+RowResult trace_bad_field(TraceReader *reader, Place place, const char *column, Span field,
+                          const char *wanted)
+{
+    if (field.length == 0)
+        error_set(reader->loader.error, FAULT_INPUT, place, "%s is empty, but must be %s", column,
+                  wanted);
+    else
+        error_set(reader->loader.error, FAULT_INPUT, place, "%s is '%.*s', but must be %s", column,
+                  SPAN_ARGS(field), wanted);
+    return ROW_BAD;
+}

@@ -1,0 +1,70 @@
+/* Reads the jobs of a trace, whose format is recognised from its content. */
+#ifndef CHUNKSIM_SIM_INPUT_TRACE_H
+#define CHUNKSIM_SIM_INPUT_TRACE_H
+
+#include "sim/core/workload.h"
+#include "sim/input/table.h"
+
+typedef struct TraceFormat TraceFormat;
+
+/* A trace as a scenario names it. */
+typedef struct {
+    InputFile file;
+    const TraceFormat *format; /* NULL if there is no trace */
+    const char *columns;       /* for a file with no header, or NULL */
+    bool skips_bad_rows;
+} Trace;
+
+typedef struct {
+    const char *cause;
+    int64_t rows;
+} SkippedRows;
+
+/* One reading of a trace, from its start. It must not move once it is open. */
+typedef struct {
+    const Trace *trace;
+    Loader loader;
+    Error row_error; /* where `loader` complains, since a bad row need not be fatal */
+    Error *error;
+    Lines lines;
+    RequestTable requests;
+    void *self; /* the format's */
+
+    /* The format sets these for each row. */
+    JobSpec job;
+    Text name;
+    bool is_dated; /* its submit time is a date, not a count of seconds */
+    const char *skip_cause;
+
+    int64_t rows;
+    VECTOR(SkippedRows) skipped;
+} TraceReader;
+
+struct TraceFormat {
+    bool (*recognises)(const Trace *trace);
+    size_t self_size;
+    bool (*open)(void *self, TraceReader *reader); /* may be NULL, as may close */
+    RowResult (*read)(void *self, TraceReader *reader);
+    void (*close)(void *self);
+};
+
+/* Opens the file and recognises its format. Set `columns` first. */
+bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path);
+
+/* Starts a reading. Call trace_close() whether or not it succeeds. */
+bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader);
+
+/* Sets `*job` to the next job in file order, valid until the next call, or to NULL at the end. */
+bool trace_next(TraceReader *reader, JobSpec **job);
+
+/* Ends a reading, whose counts stay. The reader may be zeroed. */
+void trace_close(TraceReader *reader);
+
+/* For formats: names the current row's job; by the row's number if `name` is empty. */
+RowResult trace_name_job(TraceReader *reader, Span name);
+
+/* For formats: fails the row because of one of its fields. */
+RowResult trace_bad_field(TraceReader *reader, Place place, const char *column, Span field,
+                          const char *wanted);
+
+#endif

@@ -1,0 +1,121 @@
+/*
+ * Why jobs waited. Each line has a clock for each cause, and only the clock for what blocks its
+ * first job runs. A job reads the clocks when it joins the queue and when it starts.
+ */
+#include "model/supply.h"
+#include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
+
+typedef struct {
+    Time clocks[CAUSE_COUNT];
+    Cause running;
+    Time since;
+    const Entry *head; /* scratch */
+} LineClock;
+
+typedef struct {
+    VECTOR(LineClock) lines;
+    double totals[CAUSE_COUNT];
+} Causes;
+
+static bool cover_lines(Causes *causes, Replay *replay)
+{
+    while (causes->lines.count < replay->waiting.lines.count)
+        if (!replay_require(replay, VECTOR_PUSH(replay->arena, &causes->lines, (LineClock){0})))
+            return false;
+    return true;
+}
+
+static void catch_up(LineClock *line, Time now)
+{
+    line->clocks[line->running] += now - line->since;
+    line->since = now;
+}
+
+static void read_clocks(Causes *causes, Replay *replay, Job *job, Time sign)
+{
+    LineClock *line = &causes->lines.items[job->entries.items[0].lane->line->number];
+    catch_up(line, replay->now);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        job->waited[cause] += sign * line->clocks[cause];
+}
+
+static void begin_waiting(void *self, Replay *replay, Job *job)
+{
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        job->waited[cause] = 0;
+    if (job->entries.count > 0 && cover_lines(self, replay))
+        read_clocks(self, replay, job, -1);
+}
+
+static void end_waiting(void *self, Replay *replay, Job *job)
+{
+    read_clocks(self, replay, job, 1);
+}
+
+static void add_to_totals(void *self, Replay *replay, Job *job)
+{
+    Causes *causes = self;
+    for (Cause cause = 0; job_has_started(job) && cause < CAUSE_COUNT; cause++)
+        causes->totals[cause] += (double)job->waited[cause];
+}
+
+/* A job may have a placement and still wait, for another line's sake or by its allocator's choice.
+ */
+static bool has_placement(Replay *replay, const Attempt *attempt)
+{
+    if (replay->waiting.lines.count == 1 && replay->placer.is_complete)
+        return false;
+    return search_nodes(&replay->placer.search, attempt, &FIRST_CHOOSER) == FIT_FOUND;
+}
+
+static Cause cause_of(Replay *replay, const Entry *head)
+{
+    Attempt attempt = placer_attempt(&replay->placer, head, &replay->state, NULL);
+    Supply supply = supply_weigh(&attempt);
+    if (supply == SUPPLY_UNAVAILABLE)
+        return CAUSE_UNAVAILABLE;
+    return supply == SUPPLY_ENOUGH && !has_placement(replay, &attempt) ? CAUSE_FRAGMENTATION
+                                                                       : CAUSE_CAPACITY;
+}
+
+static void switch_clocks(void *self, Replay *replay, Job *no_job)
+{
+    Causes *causes = self;
+    const Waiting *waiting = &replay->waiting;
+    if (waiting->busy.count == 0 || !cover_lines(causes, replay))
+        return;
+    for (size_t i = 0; i < waiting->busy.count; i++) {
+        const Entry *entry = lane_head(waiting->busy.items[i]);
+        LineClock *line = &causes->lines.items[entry->lane->line->number];
+        if (!line->head || tree_key_precedes(entry->node.key, line->head->node.key))
+            line->head = entry;
+    }
+    for (size_t i = 0; i < causes->lines.count; i++) {
+        LineClock *line = &causes->lines.items[i];
+        if (!line->head)
+            continue;
+        catch_up(line, replay->now);
+        line->running = cause_of(replay, line->head);
+        line->head = NULL;
+    }
+}
+
+static bool report_causes(void *self, Replay *replay, json_t *report)
+{
+    const Causes *causes = self;
+    bool ok = true;
+    for (Cause cause = 0; ok && cause < CAUSE_COUNT; cause++)
+        ok = figure_put(report, json_amount(causes->totals[cause] / SECOND), "wait.causes.%s",
+                        cause_name(cause));
+    return ok;
+}
+
+const Metric CAUSES_METRIC = {
+    .self_size = sizeof(Causes),
+    .observer.at = {[JOB_ARRIVED] = begin_waiting,
+                    [JOB_STARTING] = end_waiting,
+                    [JOB_RETIRED] = add_to_totals,
+                    [INSTANT_SETTLED] = switch_clocks},
+    .report = report_causes,
+};

@@ -1,0 +1,92 @@
+#include "sim/metrics/figures.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bool figure_put(json_t *root, json_t *value, const char *path_format, ...)
+{
+    char path[256];
+    va_list arguments;
+    va_start(arguments, path_format);
+    int length = vsnprintf(path, sizeof path, path_format, arguments);
+    va_end(arguments);
+
+    Span rest = span_of(length < 0 ? "" : path);
+    Span key = {0};
+    while (span_split(&rest, ".", &key) && rest.start) {
+        if (!json_object_getn(root, key.start, key.length))
+            json_object_setn_new(root, key.start, key.length, json_object());
+        root = json_object_getn(root, key.start, key.length);
+    }
+    return json_object_setn_new(root, key.start, key.length, value) == 0;
+}
+
+json_t *figure_find(const json_t *root, const char *path)
+{
+    json_t *found = NULL;
+    Span rest = span_of(path);
+    for (Span key; span_split(&rest, ".", &key); root = found)
+        found = json_object_getn(root, key.start, key.length);
+    return found;
+}
+
+double figure_number(const json_t *root, const char *path)
+{
+    return json_number_value(figure_find(root, path));
+}
+
+json_t *json_if(json_t *value, bool is_complete)
+{
+    if (!is_complete)
+        json_decref(value);
+    return is_complete ? value : NULL;
+}
+
+json_t *json_append(json_t *array, json_t *item)
+{
+    return json_if(array, json_array_append_new(array, item) == 0);
+}
+
+json_t *cluster_totals_json(const Cluster *cluster)
+{
+    return json_pack("{sIsIsIsI}", "nodes", (json_int_t)cluster->nodes.count, "cpus",
+                     (json_int_t)cluster->total_cpus, "gpus", (json_int_t)cluster->total_gpus,
+                     "partitions", (json_int_t)cluster->partitions.count);
+}
+
+json_t *json_amount(double amount)
+{
+    bool is_whole = amount <= floor(amount) && fabs(amount) < 0x1p53;
+    return is_whole ? json_integer((json_int_t)amount) : json_real(amount);
+}
+
+json_t *json_time(Time time)
+{
+    return time == NEVER ? json_null() : json_amount(time_seconds(time));
+}
+
+json_t *json_text(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    Text mended = {0};
+    text_add_printable(&mended, text);
+    string = mended.failed ? NULL : json_string(text_string(&mended));
+    text_free(&mended);
+    return string;
+}
+
+static int add_bytes(const char *bytes, size_t length, void *text)
+{
+    text_add_bytes(text, bytes, length);
+    return 0;
+}
+
+void text_add_json(Text *text, const json_t *value, bool is_indented)
+{
+    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) | JSON_INDENT(is_indented ? 2U : 0U);
+    if (!value || json_dump_callback(value, add_bytes, text, flags) != 0)
+        text->failed = true;
+}

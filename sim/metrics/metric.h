@@ -1,0 +1,41 @@
+/* A metric observes a replay, and then adds its figures to the report. */
+#ifndef CHUNKSIM_SIM_METRICS_METRIC_H
+#define CHUNKSIM_SIM_METRICS_METRIC_H
+
+#include <jansson.h>
+
+#include "sim/core/replay.h"
+
+typedef struct {
+    size_t self_size; /* of the zeroed state that each function is given */
+    /* May be NULL. False when memory runs out. */
+    bool (*start)(void *self, Replay *replay);
+    Observer observer;
+    /* Called after replay_finish(). False when memory runs out. */
+    bool (*report)(void *self, Replay *replay, json_t *report);
+} Metric;
+
+/* The states of all the metrics during one replay. */
+typedef struct {
+    void **selves;
+} Metrics;
+
+/* Has every metric observe the replay. False when memory runs out. */
+bool metrics_attach(Metrics *metrics, Replay *replay);
+
+/* Adds every metric's figures to `report`. False when memory runs out. */
+bool metrics_report(const Metrics *metrics, Replay *replay, json_t *report);
+
+/* From the first arrival to the end of a finished replay. */
+static inline Time replay_makespan(const Replay *replay)
+{
+    return replay->now - replay->first_arrival;
+}
+
+/* `part` over `whole`, or 0 of nothing. */
+static inline double share_of(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+#endif

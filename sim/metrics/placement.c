@@ -1,0 +1,50 @@
+/* The placements that were made: how many were misaligned, and a digest of them all. */
+#include <inttypes.h>
+
+#include "model/checker.h"
+#include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
+
+typedef struct {
+    int64_t misaligned;
+    uint64_t digest;
+} Placements;
+
+static void add_to_digest(void *self, Replay *replay, Job *job)
+{
+    Placements *placements = self;
+    uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
+    for (uint32_t i = 0; i < job->placement.count; i++) {
+        const Share *share = placement_share(&job->placement, i);
+        digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
+        for (uint32_t word = 0; word < job->placement.gpu_words; word++)
+            digest = hash_mix(digest, share->gpus[word]);
+    }
+    placements->digest = digest;
+}
+
+static void count_misaligned(void *self, Replay *replay, Job *job)
+{
+    Placements *placements = self;
+    if (replay->placer.is_aligned || !job_has_started(job))
+        return; /* the checker has seen to it */
+    bool is_aligned = true;
+    for (uint32_t i = 0; is_aligned && i < job->placement.count; i++) {
+        const Share *share = placement_share(&job->placement, i);
+        is_aligned = share_is_aligned(share, replay->state.nodes[share->node].hardware);
+    }
+    placements->misaligned += !is_aligned;
+}
+
+static bool report_placements(void *self, Replay *replay, json_t *report)
+{
+    const Placements *placements = self;
+    return figure_put(report, json_integer(placements->misaligned), "placement.misaligned") &&
+           figure_put(report, json_sprintf("%016" PRIx64, placements->digest), "digest");
+}
+
+const Metric PLACEMENT_METRIC = {
+    .self_size = sizeof(Placements),
+    .observer.at = {[JOB_STARTING] = add_to_digest, [JOB_RETIRED] = count_misaligned},
+    .report = report_placements,
+};

@@ -1,0 +1,70 @@
+#include "sim/metrics/sample.h"
+
+#include "model/base/random.h"
+#include "sim/metrics/figures.h"
+
+bool sample_merge(Sample *sample, Arena *arena, const Sample *other)
+{
+    if (!VECTOR_RESERVE(arena, &sample->above_zero,
+                        sample->above_zero.count + other->above_zero.count))
+        return false;
+    for (size_t i = 0; i < other->above_zero.count; i++)
+        sample->above_zero.items[sample->above_zero.count++] = other->above_zero.items[i];
+    sample->count += other->count;
+    sample->sum += other->sum;
+    return true;
+}
+
+/* Moves the values below `bound` to the front, and returns how many they are. */
+static size_t partition_below(Time *values, size_t count, Time bound)
+{
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        Time value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < bound;
+    }
+    return below;
+}
+
+/* Quickselect: the value that sorting would put at `rank`. */
+static Time select_rank(Time *values, size_t count, size_t rank)
+{
+    Random random = {0};
+    for (;;) {
+        Time pivot = values[random_next(&random) % count];
+        size_t below = partition_below(values, count, pivot);
+        if (rank < below) {
+            count = below;
+            continue;
+        }
+        size_t up_to = below + partition_below(values + below, count - below, pivot + 1);
+        if (rank < up_to)
+            return pivot;
+        values += up_to;
+        count -= up_to;
+        rank -= up_to;
+    }
+}
+
+Time sample_percentile(Sample *sample, int percent)
+{
+    int64_t zeros = sample->count - (int64_t)sample->above_zero.count;
+    int64_t rank = divide_up(sample->count * percent, 100);
+    if (rank <= zeros)
+        return 0;
+    return select_rank(sample->above_zero.items, sample->above_zero.count,
+                       (size_t)(rank - zeros - 1));
+}
+
+json_t *sample_summary(Sample *sample)
+{
+    double mean = sample->count > 0 ? sample->sum / (double)sample->count / SECOND : 0;
+    return json_pack("{sIsIsososososo}", "jobs", (json_int_t)sample->count, "waited",
+                     (json_int_t)sample->above_zero.count, "mean", json_amount(mean), "p50",
+                     json_time(sample_percentile(sample, 50)), "p95",
+                     json_time(sample_percentile(sample, 95)), "p99",
+                     json_time(sample_percentile(sample, 99)), "max",
+                     json_time(sample_percentile(sample, 100)));
+}

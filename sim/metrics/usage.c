@@ -1,0 +1,72 @@
+/* The load that was offered, and how much of the cluster was in use. */
+#include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
+
+typedef struct {
+    double gpu_time, cpu_time;
+} Work;
+
+typedef struct {
+    Work offered, allocated;
+    Time last_arrival;
+} Usage;
+
+static void add_offered(void *self, Replay *replay, Job *job)
+{
+    Usage *usage = self;
+    Time length = min_i64(job->spec.duration, job->time_limit);
+    usage->last_arrival = replay->now;
+    if (job->state == JOB_REJECTED || length == NEVER)
+        return;
+    usage->offered.gpu_time += (double)job->shape->least_gpus * (double)length;
+    usage->offered.cpu_time += (double)job->shape->least_millicpus * (double)length;
+}
+
+static void add_allocated(void *self, Replay *replay, Job *job)
+{
+    Usage *usage = self;
+    int64_t gpus = 0;
+    int64_t millicpus = 0;
+    for (uint32_t i = 0; i < job->placement.count; i++) {
+        gpus += placement_share(&job->placement, i)->gpu_count;
+        millicpus += placement_share(&job->placement, i)->millicpus;
+    }
+    double length = (double)(replay->now - job->start);
+    usage->allocated.gpu_time += (double)gpus * length;
+    usage->allocated.cpu_time += (double)millicpus * length;
+}
+
+static void add_if_still_running(void *self, Replay *replay, Job *job)
+{
+    if (job->state == JOB_RUNNING)
+        add_allocated(self, replay, job);
+}
+
+static json_t *shares_of_cluster(const Work *work, const Cluster *cluster, Time span)
+{
+    return json_pack("{sfsf}", "gpu",
+                     share_of(work->gpu_time, (double)cluster->total_gpus * (double)span), "cpu",
+                     share_of(work->cpu_time / MILLI, (double)cluster->total_cpus * (double)span));
+}
+
+static bool report_usage(void *self, Replay *replay, json_t *report)
+{
+    const Usage *usage = self;
+    Time makespan = replay_makespan(replay);
+    Time arrivals = usage->last_arrival - replay->first_arrival;
+    return figure_put(report, json_time(makespan), "makespan") &&
+           figure_put(report,
+                      shares_of_cluster(&usage->offered, replay->cluster,
+                                        arrivals > 0 ? arrivals : makespan),
+                      "offered_load") &&
+           figure_put(report, shares_of_cluster(&usage->allocated, replay->cluster, makespan),
+                      "utilization");
+}
+
+const Metric USAGE_METRIC = {
+    .self_size = sizeof(Usage),
+    .observer.at = {[JOB_ARRIVED] = add_offered,
+                    [JOB_STOPPING] = add_allocated,
+                    [JOB_RETIRED] = add_if_still_running},
+    .report = report_usage,
+};

@@ -1,0 +1,53 @@
+/* How long the jobs that started had waited, overall and by their number of GPUs. */
+#include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
+#include "sim/metrics/sample.h"
+
+typedef struct {
+    VECTOR(Sample *) by_size; /* NULL for a size that no job had */
+} Waits;
+
+static Sample *sample_for(Waits *waits, Arena *arena, uint32_t size)
+{
+    while (waits->by_size.count <= size)
+        if (!VECTOR_PUSH(arena, &waits->by_size, NULL))
+            return NULL;
+    if (!waits->by_size.items[size])
+        waits->by_size.items[size] = ARENA_NEW(arena, Sample, 1);
+    return waits->by_size.items[size];
+}
+
+static void add_wait(void *self, Replay *replay, Job *job)
+{
+    if (!job_has_started(job))
+        return;
+    Sample *sample = sample_for(self, replay->arena, placement_gpus(&job->placement));
+    replay_require(replay,
+                   sample && sample_add(sample, replay->arena, job->start - job->spec.submit));
+}
+
+static bool report_waits(void *self, Replay *replay, json_t *report)
+{
+    Waits *waits = self;
+    Arena scratch = {0};
+    Sample all = {0};
+    bool ok = true;
+    for (size_t size = 0; ok && size < waits->by_size.count; size++)
+        ok =
+            !waits->by_size.items[size] || sample_merge(&all, &scratch, waits->by_size.items[size]);
+    ok = ok && figure_put(report, sample_summary(&all), "wait") &&
+         figure_put(report, json_object(), "wait.by_size");
+    arena_free(&scratch);
+
+    for (size_t size = 0; ok && size < waits->by_size.count; size++)
+        ok = !waits->by_size.items[size] ||
+             figure_put(report, sample_summary(waits->by_size.items[size]), "wait.by_size.%zu",
+                        size);
+    return ok;
+}
+
+const Metric WAITS_METRIC = {
+    .self_size = sizeof(Waits),
+    .observer.at = {[JOB_RETIRED] = add_wait},
+    .report = report_waits,
+};

@@ -1,0 +1,46 @@
+#include "sim/queue/fifo.h"
+
+#include "sim/queue/queues.h"
+
+/* Adds to the nodes hidden in this pass, which are NULL until there are some, and returns them. */
+static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Word *nodes)
+{
+    if (replay->waiting.open.count == 0)
+        return hidden;
+    if (!fifo->hidden)
+        fifo->hidden = cluster_node_set(replay->cluster, replay->arena, NULL);
+    if (!replay_require(replay, fifo->hidden != NULL))
+        return hidden;
+    (hidden ? bits_unite : bits_copy)(fifo->hidden, nodes, replay->cluster->node_words);
+    return fifo->hidden;
+}
+
+void fifo_serve(void *self, Replay *replay)
+{
+    Waiting *waiting = &replay->waiting;
+    const Word *hidden = NULL;
+    pass_begin(waiting);
+    for (Entry *entry; (entry = serving_next(replay));) {
+        if (serving_start(replay, entry, hidden))
+            continue;
+        Lane *lane = entry->lane;
+        const Shape *shape = lane->shape;
+        if (serving_diagnose(replay, entry, hidden) == REASON_REQUIRED_NODE_UNAVAILABLE) {
+            serving_skip_unfit(replay, entry);
+        } else if (shape->required_count >= shape->demand.min_nodes) {
+            lane->unavailable_pass = waiting->pass;
+            pass_close_lane(waiting, lane);
+            hidden = hide(self, replay, hidden, shape->required);
+        } else {
+            pass_close_line(waiting, lane->line, NULL, false);
+            hidden = hide(self, replay, hidden, lane->line->partition->nodes);
+        }
+    }
+}
+
+const Queue FIFO_QUEUE = {
+    .name = "fifo",
+    .self_size = sizeof(FifoPass),
+    .serve = fifo_serve,
+    .reason_unseen = REASON_PRIORITY,
+};

@@ -1,0 +1,83 @@
+#include "sim/queue/forecast.h"
+
+static const Placement *placement_of(const TreeNode *node)
+{
+    return &((const Job *)((const char *)node - offsetof(Job, by_deadline)))->placement;
+}
+
+void outlook_job_starting(void *self, Replay *replay, Job *job)
+{
+    Outlook *outlook = self;
+    TreeNode *node = &job->by_deadline;
+    node->key = (TreeKey){deadline_of(job->start, job->time_limit), job->id};
+    tree_insert(&outlook->running, node);
+    for (size_t i = 0; i < outlook->forecasts.count; i++) {
+        Forecast *forecast = outlook->forecasts.items[i];
+        if (node->key.major <= forecast->horizon)
+            continue;
+        state_take(&forecast->state, &job->placement);
+        if (!forecast->first_held || tree_key_precedes(node->key, forecast->first_held->key))
+            forecast->first_held = node;
+    }
+}
+
+void outlook_job_stopping(void *self, Replay *replay, Job *job)
+{
+    Outlook *outlook = self;
+    TreeNode *node = &job->by_deadline;
+    outlook->version++;
+    for (size_t i = 0; i < outlook->forecasts.count; i++) {
+        Forecast *forecast = outlook->forecasts.items[i];
+        if (node->key.major > forecast->horizon)
+            state_release(&forecast->state, &job->placement);
+        if (forecast->first_held == node)
+            forecast->first_held = tree_step(node, AFTER);
+    }
+    tree_remove(&outlook->running, node);
+}
+
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay)
+{
+    Forecast *forecast = ARENA_NEW(replay->arena, Forecast, 1);
+    if (!forecast || !state_init(&forecast->state, replay->cluster, replay->arena) ||
+        !VECTOR_PUSH(replay->arena, &outlook->forecasts, forecast))
+        return NULL;
+    forecast->horizon = NEVER;
+    forecast_move(forecast, outlook, replay->now);
+    return forecast;
+}
+
+static TreeNode *last_released(const Forecast *forecast, const Outlook *outlook)
+{
+    return forecast->first_held ? tree_step(forecast->first_held, BEFORE)
+                                : outlook->running.end[AFTER];
+}
+
+void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon)
+{
+    while (forecast->first_held && forecast->first_held->key.major <= horizon) {
+        state_release(&forecast->state, placement_of(forecast->first_held));
+        forecast->first_held = tree_step(forecast->first_held, AFTER);
+    }
+    if (horizon < forecast->horizon) {
+        for (TreeNode *node = last_released(forecast, outlook); node && node->key.major > horizon;
+             node = tree_step(node, BEFORE)) {
+            state_take(&forecast->state, placement_of(node));
+            forecast->first_held = node;
+        }
+    }
+    forecast->horizon = horizon;
+}
+
+Time forecast_next_deadline(const Forecast *forecast)
+{
+    return forecast->first_held ? forecast->first_held->key.major : NEVER;
+}
+
+Time forecast_previous_deadline(const Forecast *forecast, const Outlook *outlook)
+{
+    const TreeNode *node = last_released(forecast, outlook);
+    while (node && node->key.major >= forecast->horizon)
+        node = tree_step(node, BEFORE);
+    return node ? node->key.major : -1;
+}

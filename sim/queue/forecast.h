@@ -1,0 +1,48 @@
+/*
+ * The cluster as it will be if every running job runs to its time limit and none starts.
+ *
+ * A forecast is a second state that follows the real one. It holds only the jobs whose deadlines
+ * lie beyond its horizon, and moving the horizon costs only the jobs that it passes.
+ */
+#ifndef CHUNKSIM_SIM_QUEUE_FORECAST_H
+#define CHUNKSIM_SIM_QUEUE_FORECAST_H
+
+#include "sim/core/replay.h"
+
+typedef struct {
+    State state;
+    TreeNode *first_held; /* the job with the first deadline beyond the horizon, or NULL */
+    Time horizon;
+} Forecast;
+
+/* The running jobs by deadline, and the forecasts made from them. Zeroed, it is ready. */
+typedef struct {
+    Tree running;
+    VECTOR(Forecast *) forecasts;
+    uint64_t version; /* changes whenever a job stops or a node changes */
+} Outlook;
+
+/* A job without a limit counts as having this one, so that older ones are expected to end first. */
+#define ENDLESS ((Time)1 << 58)
+
+static inline Time deadline_of(Time start, Time limit)
+{
+    return start + min_i64(limit, ENDLESS);
+}
+
+/* For a queue's observer. Their `self` must begin with an Outlook. */
+Hook outlook_job_starting, outlook_job_stopping;
+
+/* A new forecast that lasts as long as the replay. NULL when memory runs out. */
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay);
+
+/* Moves the horizon to a time. */
+void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon);
+
+/* The first deadline beyond the horizon, or NEVER. */
+Time forecast_next_deadline(const Forecast *forecast);
+
+/* The last deadline before the horizon, or -1. */
+Time forecast_previous_deadline(const Forecast *forecast, const Outlook *outlook);
+
+#endif

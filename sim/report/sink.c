@@ -1,0 +1,10 @@
+#include "sim/report/sink.h"
+
+bool sink_flush(const chunksim_sink *sink, Text *text, Error *error)
+{
+    if (text->failed)
+        return false;
+    bool is_written = text->length == 0 || sink->write(sink->context, text->bytes, text->length);
+    text_clear(text);
+    return is_written || FAIL_AS(error, FAULT_SYSTEM, NOWHERE, "the output could not be written");
+}

@@ -1,0 +1,247 @@
+#include "sim/report/summary.h"
+
+#include <math.h>
+
+#include "model/base/units.h"
+#include "model/rule.h"
+#include "sim/metrics/figures.h"
+#include "sim/report/grid.h"
+
+enum { MOST_WAIT_ROWS = 6, MOST_FRAGMENTATION_COLUMNS = 9, BAR_WIDTH = 30 };
+
+static void add_heading(Page *page, const char *heading)
+{
+    text_add(&page->text, "\n");
+    page_add(page, TONE_STRONG, heading);
+    text_add(&page->text, "\n");
+}
+
+static void write_title(Page *page, const json_t *report)
+{
+    Text title = {0};
+    text_add_counted(&title, figure_number(report, "jobs.submitted"), "job");
+    text_add(&title, " on ");
+    text_add_counted(&title, figure_number(report, "cluster.nodes"), "node");
+    bool has_gpus = figure_number(report, "cluster.gpus") > 0;
+    text_add(&title, " with ");
+    text_add_counted(&title, figure_number(report, has_gpus ? "cluster.gpus" : "cluster.cpus"),
+                     has_gpus ? "GPU" : "CPU");
+    text_add(&title, ": ");
+    text_add_printable(&title, json_string_value(figure_find(report, "allocator")));
+    text_printf(&title, ", %s queue", json_string_value(figure_find(report, "queue")));
+    page_add(page, TONE_STRONG, text_string(&title));
+    text_add(&page->text, "\n");
+    page->text.failed |= !text_free(&title);
+}
+
+/* Appends ", 12 words" unless the figure is 0. */
+static void add_if_any(Text *text, const json_t *report, const char *path, const char *words)
+{
+    if (figure_number(report, path) <= 0)
+        return;
+    text_add(text, ", ");
+    text_add_count(text, (int64_t)figure_number(report, path));
+    text_printf(text, " %s", words);
+}
+
+static Text *begin_fact(Grid *grid, const char *label)
+{
+    if (grid->cells.length > 0)
+        grid_end_row(grid);
+    grid_add(grid, label);
+    return grid_cell(grid);
+}
+
+static void add_shares(Text *text, const json_t *report, const char *path)
+{
+    const json_t *shares = figure_find(report, path);
+    if (figure_number(report, "cluster.gpus") > 0) {
+        text_add_percent(text, figure_number(shares, "gpu"));
+        text_add(text, " of GPUs, ");
+    }
+    text_add_percent(text, figure_number(shares, "cpu"));
+    text_add(text, " of CPUs");
+}
+
+static void add_skipped_rows(Grid *grid, const json_t *report)
+{
+    if (figure_number(report, "trace.skipped") <= 0)
+        return;
+    Text *text = begin_fact(grid, "Skipped rows");
+    const char *cause = NULL;
+    const json_t *rows = NULL;
+    json_object_foreach (figure_find(report, "trace.skipped_by_cause"), cause, rows) {
+        text_add_count(text, json_integer_value(rows));
+        text_printf(text, " %s, ", cause);
+    }
+    text_add(text, "of ");
+    text_add_count(text, (int64_t)figure_number(report, "trace.rows"));
+}
+
+static void write_facts(Page *page, const json_t *report)
+{
+    Grid grid = {.alignment = "l"};
+    Text *text = begin_fact(&grid, "Jobs");
+    text_add_count(text, (int64_t)figure_number(report, "jobs.started"));
+    text_add(text, " started");
+    add_if_any(text, report, "jobs.rejected", "rejected");
+    add_if_any(text, report, "jobs.never_started", "never started");
+    add_if_any(text, report, "jobs.by_state.timeout", "timed out");
+    add_if_any(text, report, "jobs.by_state.running", "still running");
+    add_skipped_rows(&grid, report);
+    text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
+    add_shares(begin_fact(&grid, "Offered load"), report, "offered_load");
+    add_shares(begin_fact(&grid, "Utilisation"), report, "utilization");
+    if (figure_number(report, "cluster.gpus") > 0)
+        text_add_counted(begin_fact(&grid, "Misaligned"),
+                         figure_number(report, "placement.misaligned"), "placement");
+    grid_end_row(&grid);
+    grid_finish(&grid, page, false);
+}
+
+static void add_wait_row(Grid *grid, const char *label, const json_t *waits)
+{
+    static const char *const TIMES[] = {"mean", "p50", "p95", "p99", "max"};
+    double jobs = figure_number(waits, "jobs");
+    grid_add(grid, label);
+    text_add_count(grid_cell(grid), (int64_t)jobs);
+    text_add_percent(grid_cell(grid), figure_number(waits, "waited") / jobs);
+    for (size_t i = 0; i < COUNT_OF(TIMES); i++)
+        text_add_time(grid_cell(grid), figure_number(waits, TIMES[i]));
+    grid_end_row(grid);
+}
+
+static size_t count_commoner_sizes(json_t *by_size, const json_t *waits)
+{
+    size_t commoner = 0;
+    bool is_before = true;
+    const char *size = NULL;
+    const json_t *other = NULL;
+    json_object_foreach (by_size, size, other) {
+        double lead = figure_number(other, "jobs") - figure_number(waits, "jobs");
+        is_before &= other != waits;
+        commoner += lead > 0 || (lead >= 0 && is_before);
+    }
+    return commoner;
+}
+
+static void write_waits(Page *page, const json_t *report)
+{
+    json_t *by_size = figure_find(report, "wait.by_size");
+    size_t sizes = json_object_size(by_size);
+    add_heading(page, sizes > MOST_WAIT_ROWS ? "Waits, for the commonest job sizes"
+                                             : "Waits by job size");
+    Grid grid = {.alignment = "r"};
+    grid_add(&grid, "GPUs\tjobs\twaited\tmean\tmedian\tp95\tp99\tmax");
+    grid_end_row(&grid);
+    const char *size = NULL;
+    const json_t *waits = NULL;
+    json_object_foreach (by_size, size, waits)
+        if (count_commoner_sizes(by_size, waits) < MOST_WAIT_ROWS)
+            add_wait_row(&grid, size, waits);
+    if (sizes > 1)
+        add_wait_row(&grid, "all", figure_find(report, "wait"));
+    grid_finish(&grid, page, true);
+}
+
+static void write_causes(Page *page, const json_t *report)
+{
+    double total = figure_number(report, "wait.mean") * figure_number(report, "jobs.started");
+    if (total <= 0)
+        return;
+    add_heading(page, "Waiting by cause");
+    Grid grid = {.alignment = "lrl"};
+    const char *cause = NULL;
+    const json_t *seconds = NULL;
+    json_object_foreach (figure_find(report, "wait.causes"), cause, seconds) {
+        double share = json_number_value(seconds) / total;
+        if (share <= 0)
+            continue;
+        grid_add(&grid, cause);
+        text_add_percent(grid_cell(&grid), share > 1 - 1e-9 ? 1 : share);
+        text_repeat(grid_cell(&grid), "#", (size_t)lround(share * BAR_WIDTH));
+        grid_end_row(&grid);
+    }
+    grid_finish(&grid, page, false);
+}
+
+static void write_fragmentation(Page *page, const json_t *report)
+{
+    json_t *by_size = figure_find(report, "fragmentation.by_size");
+    if (figure_number(report, "cluster.gpus") <= 0)
+        return;
+    add_heading(page,
+                "Fragmentation: idle GPU time that could not have served so many GPUs on one node");
+    Grid grid = {.alignment = "lr"};
+    for (int row = 0; row < 2; row++) {
+        grid_add(&grid, row == 0 ? "GPUs" : "lost");
+        size_t column = 0;
+        const char *size = NULL;
+        const json_t *share = NULL;
+        json_object_foreach (by_size, size, share) {
+            if (column++ == MOST_FRAGMENTATION_COLUMNS)
+                grid_add(&grid, "...");
+            else if (column <= MOST_FRAGMENTATION_COLUMNS && row == 0)
+                grid_add(&grid, size);
+            else if (column <= MOST_FRAGMENTATION_COLUMNS)
+                text_add_percent(grid_cell(&grid), json_number_value(share));
+        }
+        if (row == 0)
+            grid_add(&grid, "job mix");
+        else
+            text_add_percent(grid_cell(&grid), figure_number(report, "fragmentation.mean"));
+        grid_end_row(&grid);
+    }
+    grid_finish(&grid, page, true);
+}
+
+static void write_rejections(Page *page, const json_t *report)
+{
+    if (figure_number(report, "jobs.rejected") <= 0)
+        return;
+    add_heading(page, "Rejected");
+    Grid grid = {.alignment = "lrrl"};
+    for (Rule rule = RULE_NONE + 1; rule < RULE_COUNT; rule++) {
+        const json_t *rejected =
+            json_object_get(figure_find(report, "rejections"), rule_name(rule));
+        if (!rejected)
+            continue;
+        grid_add(&grid, rule_name(rule));
+        text_add_counted(grid_cell(&grid), figure_number(rejected, "jobs"), "job");
+        text_add_counted(grid_cell(&grid), round(figure_number(rejected, "gpu_hours")), "GPU-hour");
+        grid_add(&grid, rule_meaning(rule));
+        grid_end_row(&grid);
+    }
+    grid_finish(&grid, page, false);
+}
+
+static void add_remark(Page *page, const char *remark)
+{
+    text_add(&page->text, "\n");
+    page_add(page, TONE_WARNING, remark);
+    text_add(&page->text, "\n");
+}
+
+static void write_remarks(Page *page, const json_t *report)
+{
+    double started = figure_number(report, "jobs.started");
+    Span queue = span_of(json_string_value(figure_find(report, "queue")));
+    if (started > 0 && figure_number(report, "wait.waited") < started / 100)
+        add_remark(page, "Under 1% of jobs waited: the load is too low for allocators to differ.");
+    if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&
+        figure_number(report, "jobs.without_limit") > started / 2)
+        add_remark(page, "Most jobs have no time limit, so this queue can fill few gaps.");
+}
+
+void summary_write(Page *page, const json_t *report)
+{
+    write_title(page, report);
+    write_facts(page, report);
+    if (figure_number(report, "jobs.started") > 0) {
+        write_waits(page, report);
+        write_causes(page, report);
+        write_fragmentation(page, report);
+    }
+    write_rejections(page, report);
+    write_remarks(page, report);
+}

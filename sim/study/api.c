@@ -1,0 +1,185 @@
+/* The public interface to scenarios and replays. */
+#include <stdlib.h>
+
+#include "sim/metrics/figures.h"
+#include "sim/report/job_records.h"
+#include "sim/report/summary.h"
+#include "sim/study/run.h"
+#include "sim/study/setup.h"
+
+struct chunksim_scenario {
+    Scenario scenario;
+    RunOptions options;
+    InfoOptions info;
+};
+
+struct chunksim_replay {
+    const chunksim_scenario *source;
+    Run run;
+    Error error;
+    bool has_run, is_inspection;
+    JobRecords records;
+};
+
+static bool published(bool succeeded, const Error *failure, chunksim_error *error)
+{
+    if (!succeeded)
+        error_publish(failure, error);
+    return succeeded;
+}
+
+static const char *string_at(const Interner *strings, size_t index)
+{
+    return index < interner_count(strings) ? interner_string(strings, (uint32_t)index) : NULL;
+}
+
+static bool load(chunksim_scenario *loaded, const chunksim_setup *setup, Error *error)
+{
+    if (setup->paths.count > 1)
+        return FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",
+                    setup->paths.count);
+    ScenarioInputs inputs = setup->inputs;
+    inputs.path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
+    loaded->options = (RunOptions){.progress = setup->progress,
+                                   .progress_context = setup->progress_context,
+                                   .pause_at = setup->at};
+    loaded->info = setup->info;
+    if (!scenario_load(&loaded->scenario, &inputs, error))
+        return false;
+    if (setup->info.by_feature)
+        loaded->info.by_feature = arena_strdup(&loaded->scenario.arena, setup->info.by_feature);
+    return !setup->info.by_feature || loaded->info.by_feature;
+}
+
+chunksim_scenario *chunksim_scenario_load(const chunksim_setup *setup, chunksim_error *error)
+{
+    Error failure = ERROR_INIT;
+    chunksim_scenario *loaded = calloc(1, sizeof *loaded);
+    if (published(loaded && load(loaded, setup, &failure), &failure, error))
+        return loaded;
+    chunksim_scenario_free(loaded);
+    return NULL;
+}
+
+void chunksim_scenario_free(chunksim_scenario *scenario)
+{
+    if (scenario)
+        scenario_free(&scenario->scenario);
+    free(scenario);
+}
+
+const char *chunksim_scenario_note(const chunksim_scenario *scenario, size_t index)
+{
+    return string_at(&scenario->scenario.notes.messages, index);
+}
+
+const char *chunksim_scenario_file(const chunksim_scenario *scenario, size_t index)
+{
+    return string_at(&scenario->scenario.sources, index);
+}
+
+chunksim_replay *chunksim_replay_new(const chunksim_scenario *scenario)
+{
+    chunksim_replay *replay = malloc(sizeof *replay);
+    if (replay)
+        *replay = (chunksim_replay){.source = scenario, .error = ERROR_INIT};
+    return replay;
+}
+
+void chunksim_replay_free(chunksim_replay *replay)
+{
+    if (!replay)
+        return;
+    run_free(&replay->run);
+    job_records_free(&replay->records);
+    free(replay);
+}
+
+void chunksim_replay_record_jobs(chunksim_replay *replay, chunksim_format format,
+                                 chunksim_sink sink)
+{
+    replay->records.sink = sink;
+    replay->records.is_csv = format == CHUNKSIM_CSV;
+}
+
+static bool run_once(chunksim_replay *replay, const RunOptions *options)
+{
+    if (replay->has_run)
+        return FAIL(&replay->error, NOWHERE, "a replay runs only once; make a new one");
+    replay->has_run = true;
+    replay->is_inspection = options->pauses;
+    return run_scenario(&replay->run, &replay->source->scenario, options, &replay->error);
+}
+
+bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error)
+{
+    RunOptions options = replay->source->options;
+    options.observers = &(BoundObserver){&JOB_RECORDS_OBSERVER, &replay->records};
+    options.observer_count = replay->records.sink.write ? 1 : 0;
+    bool ok = run_once(replay, &options) &&
+              (!replay->records.sink.write || job_records_finish(&replay->records, &replay->error));
+    return published(ok, &replay->error, error);
+}
+
+bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error)
+{
+    RunOptions options = replay->source->options;
+    options.pauses = true;
+    if (!run_once(replay, &options))
+        return published(false, &replay->error, error);
+    replay->run.report = info_json(&replay->run.replay, &replay->source->info);
+    return published(replay->run.report != NULL, &replay->error, error);
+}
+
+static bool write_report(const chunksim_replay *replay, chunksim_format format, Page *page,
+                         Error *error)
+{
+    const json_t *report = replay->run.report;
+    if (!report)
+        return FAIL(error, NOWHERE, "there is no report before a run has succeeded");
+    if (format == CHUNKSIM_CSV)
+        return FAIL(error, NOWHERE, "a report is text or JSON");
+    if (format == CHUNKSIM_JSON) {
+        text_add_json(&page->text, report, true);
+        text_add(&page->text, "\n");
+    } else if (replay->is_inspection) {
+        info_write(page, report, &replay->run.replay, &replay->source->info);
+    } else {
+        summary_write(page, report);
+    }
+    return true;
+}
+
+bool chunksim_replay_report(const chunksim_replay *replay, chunksim_format format,
+                            chunksim_sink sink, chunksim_error *error)
+{
+    Error failure = ERROR_INIT;
+    Page page = {.has_colour = format == CHUNKSIM_COLOUR_TEXT};
+    bool ok =
+        write_report(replay, format, &page, &failure) && sink_flush(&sink, &page.text, &failure);
+    text_free(&page.text);
+    return published(ok, &failure, error);
+}
+
+bool chunksim_replay_figure(const chunksim_replay *replay, const char *path, double *figure)
+{
+    const json_t *found = figure_find(replay->run.report, path);
+    if (json_is_number(found))
+        *figure = json_number_value(found);
+    return json_is_number(found);
+}
+
+const char *chunksim_replay_digest(const chunksim_replay *replay)
+{
+    return json_string_value(figure_find(replay->run.report, "digest"));
+}
+
+const char *chunksim_replay_note(const chunksim_replay *replay, size_t index)
+{
+    return string_at(&replay->run.notes.messages, index);
+}
+
+const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index)
+{
+    return string_at(&replay->run.failures.messages, index);
+}

@@ -1,0 +1,195 @@
+#include "sim/study/setup.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/units.h"
+#include "sim/alloc/registry.h"
+
+enum { MOST_THREADS = 1024 };
+
+chunksim_status error_publish(const Error *error, chunksim_error *published)
+{
+    static const chunksim_status STATUSES[] = {
+        [FAULT_SYSTEM] = CHUNKSIM_BAD_INPUT,
+        [FAULT_INPUT] = CHUNKSIM_BAD_INPUT,
+        [FAULT_ALLOCATOR] = CHUNKSIM_BAD_ALLOCATOR,
+        [FAULT_STOPPED] = CHUNKSIM_STOPPED,
+    };
+    static_assert(sizeof published->message == sizeof error->text, "messages are copied whole");
+    if (published) {
+        published->status = STATUSES[error->fault];
+        memcpy(published->message, error->text, strlen(error->text) + 1);
+    }
+    return STATUSES[error->fault];
+}
+
+const char *chunksim_version(void)
+{
+    return CHUNKSIM_VERSION;
+}
+
+const chunksim_allocator *chunksim_built_in_allocator(size_t index)
+{
+    const chunksim_allocator *const *allocator = BUILT_IN_ALLOCATORS;
+    for (; *allocator && index > 0; index--)
+        allocator++;
+    return *allocator;
+}
+
+chunksim_setup *chunksim_setup_new(void)
+{
+    chunksim_setup *setup = calloc(1, sizeof *setup);
+    if (setup)
+        setup->at = -1;
+    return setup;
+}
+
+void chunksim_setup_free(chunksim_setup *setup)
+{
+    if (setup)
+        arena_free(&setup->arena);
+    free(setup);
+}
+
+void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progress, void *context)
+{
+    setup->progress = progress;
+    setup->progress_context = context;
+}
+
+void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator)
+{
+    setup->inputs.allocator = allocator;
+}
+
+typedef struct Option Option;
+
+/* One option being added. Its value lives as long as the setup. */
+typedef struct {
+    chunksim_setup *setup;
+    const Option *option;
+    const char *value;
+    Error *error;
+} Addition;
+
+struct Option {
+    const char *flag;
+    bool (*add)(const Addition *addition);
+    const char *key; /* the scenario key that it sets */
+    size_t field;    /* or the setup's field */
+    bool is_flag;
+};
+
+static void *field_of(const Addition *addition)
+{
+    return (char *)addition->setup + addition->option->field;
+}
+
+static bool must_be(const Addition *addition, const char *what)
+{
+    return FAIL(addition->error, (Place){addition->option->flag, 0}, "'%.200s' is not %s",
+                addition->value, what);
+}
+
+static bool add_override(const Addition *addition, Override override)
+{
+    return VECTOR_PUSH(&addition->setup->arena, &addition->setup->inputs.overrides, override);
+}
+
+static bool set_string_key(const Addition *addition)
+{
+    return add_override(
+        addition, (Override){addition->option->flag, addition->option->key, addition->value, true});
+}
+
+static bool set_value_key(const Addition *addition)
+{
+    return add_override(addition, (Override){addition->option->flag, addition->option->key,
+                                             addition->value, false});
+}
+
+static bool set_any_key(const Addition *addition)
+{
+    const char *equals = strchr(addition->value, '=');
+    if (!equals || equals == addition->value)
+        return must_be(addition, "KEY=VALUE, such as scheduler.queue=easy");
+    const char *key =
+        arena_strndup(&addition->setup->arena, addition->value, (size_t)(equals - addition->value));
+    return key &&
+           add_override(addition, (Override){addition->option->flag, key, equals + 1, false});
+}
+
+static bool append_string(const Addition *addition)
+{
+    Strings *strings = field_of(addition);
+    return VECTOR_PUSH(&addition->setup->arena, strings, addition->value);
+}
+
+static bool set_string(const Addition *addition)
+{
+    *(const char **)field_of(addition) = addition->value;
+    return true;
+}
+
+static bool set_flag(const Addition *addition)
+{
+    *(bool *)field_of(addition) = true;
+    return true;
+}
+
+static bool set_time(const Addition *addition)
+{
+    return parse_time(span_of(addition->value), field_of(addition)) ||
+           must_be(addition, "a time, such as 90 or 1h30m");
+}
+
+static bool set_count(const Addition *addition)
+{
+    int64_t count = 0;
+    if (!parse_digits(span_of(addition->value), MAX_COUNT, &count) || count == 0)
+        return must_be(addition, "a whole number from 1 to 100000000");
+    *(uint32_t *)field_of(addition) = (uint32_t)count;
+    return true;
+}
+
+#define FIELD(name) .field = offsetof(chunksim_setup, name)
+
+static const Option OPTIONS[] = {
+    {"--scenario", append_string, FIELD(paths)},
+    {"--cluster", append_string, FIELD(inputs.clusters)},
+    {"--trace", set_string_key, .key = "workload.trace"},
+    {"--allocator", set_string_key, .key = "scheduler.allocator"},
+    {"--queue", set_string_key, .key = "scheduler.queue"},
+    {"--seed", set_value_key, .key = "seed"},
+    {"--skip-bad-rows", set_value_key, .key = "workload.skip_bad_rows", .is_flag = true},
+    {"--set", set_any_key, .key = NULL},
+    {"--threads", set_count, FIELD(threads)},
+    {"--at", set_time, FIELD(at)},
+    {"--by-feature", set_string, FIELD(info.by_feature)},
+    {"--nodes", set_flag, FIELD(info.draws_nodes), .is_flag = true},
+};
+
+static bool add_option(chunksim_setup *setup, const char *name, const char *value, Error *error)
+{
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
+        if (strcmp(option->flag + 2, name) != 0)
+            continue;
+        if (option->is_flag != (value == NULL))
+            return FAIL(error, (Place){option->flag, 0}, "this option %s",
+                        value ? "takes no value" : "needs a value");
+        Addition addition = {setup, option, arena_strdup(&setup->arena, value ? value : "true"),
+                             error};
+        return addition.value && option->add(&addition);
+    }
+    return FAIL(error, NOWHERE, "unknown option '%.200s'", name);
+}
+
+bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *value,
+                        chunksim_error *error)
+{
+    Error failure = ERROR_INIT;
+    return add_option(setup, option, value, &failure) ||
+           error_publish(&failure, error) == CHUNKSIM_OK;
+}

@@ -1,0 +1,25 @@
+/* What a caller asked for: the files, the settings, and the options of each study. */
+#ifndef CHUNKSIM_SIM_STUDY_SETUP_H
+#define CHUNKSIM_SIM_STUDY_SETUP_H
+
+#include <chunksim/chunksim.h>
+
+#include "sim/input/scenario.h"
+#include "sim/report/info.h"
+
+struct chunksim_setup {
+    Arena arena;
+    Strings paths;         /* of scenarios, or folders of them */
+    ScenarioInputs inputs; /* all but the path */
+    Progress *progress;
+    void *progress_context;
+    uint32_t threads;
+
+    Time at; /* -1 if not given */
+    InfoOptions info;
+};
+
+/* Converts an error for the public interface, and returns its status. */
+chunksim_status error_publish(const Error *error, chunksim_error *published);
+
+#endif

@@ -1,0 +1,28 @@
+/* Tests one scenario. */
+#ifndef CHUNKSIM_SIM_STUDY_TEST_CASE_H
+#define CHUNKSIM_SIM_STUDY_TEST_CASE_H
+
+#include "sim/study/setup.h"
+
+typedef enum {
+    OUTCOME_NO_SCENARIO, /* the file is only a cluster */
+    OUTCOME_PASSED,
+    OUTCOME_FAILED,
+    OUTCOME_ERROR,
+    OUTCOME_COUNT,
+} Outcome;
+
+typedef struct {
+    const char *path;
+    Outcome outcome;
+    chunksim_status status;
+    Text details; /* lines for the user; the caller frees them */
+} TestCase;
+
+/* Loads, replays and checks the scenario at `path`, with the setup's settings. */
+void test_case_run(TestCase *test, const char *path, const chunksim_setup *setup);
+
+/* The outcome's name in JSON. */
+const char *outcome_name(Outcome outcome);
+
+#endif

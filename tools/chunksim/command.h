@@ -1,0 +1,59 @@
+/* What the commands have in common. They use only the library's public interface. */
+#ifndef CHUNKSIM_TOOLS_CHUNKSIM_COMMAND_H
+#define CHUNKSIM_TOOLS_CHUNKSIM_COMMAND_H
+
+#include <chunksim/chunksim.h>
+
+typedef struct {
+    const char *name;
+    const char *value; /* what help calls it; NULL for a flag */
+    const char *help;
+    bool is_local; /* the command reads it itself; the others go into the setup */
+} Option;
+
+enum { MOST_LOCAL_OPTIONS = 16 };
+
+typedef struct {
+    chunksim_setup *setup;
+    const char *local_names[MOST_LOCAL_OPTIONS], *local_values[MOST_LOCAL_OPTIONS];
+    size_t local_count;
+
+} Arguments;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *example;
+    const Option *options; /* its own; the last has no name */
+    bool takes_scenario_options;
+    int (*run)(const Arguments *arguments); /* returns the exit status */
+} Command;
+
+extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND;
+
+/* The options that say what to simulate; the last has no name. */
+extern const Option SCENARIO_OPTIONS[];
+
+/* Parses what follows the command's name and runs it. Returns the exit status. */
+int command_main(const Command *command, int count, char **words);
+
+/* A local option's value, "" for a flag, or NULL if it was not given. */
+const char *argument(const Arguments *arguments, const char *name);
+
+/* JSON if that was asked for; otherwise text, coloured if standard output is a terminal that wants
+ * it. */
+chunksim_format chosen_format(const Arguments *arguments);
+
+/* What a command does with a replay that has not run. False on failure. */
+typedef bool ReplayAction(const Arguments *arguments, const chunksim_scenario *scenario,
+                          chunksim_replay *replay, chunksim_error *error);
+
+/* Loads the arguments' scenario, shows its notes, and acts on a replay of it. Returns the status.
+ */
+int with_replay(const Arguments *arguments, ReplayAction *act);
+
+/* Shows a replay's notes. */
+void show_replay_notes(const chunksim_replay *replay);
+
+#endif

@@ -1,0 +1,48 @@
+/* The chunksim program. */
+#include <string.h>
+
+#include "tools/chunksim/command.h"
+#include "tools/chunksim/terminal.h"
+
+static const Command *const COMMANDS[] = {&RUN_COMMAND, &TEST_COMMAND, &INFO_COMMAND, NULL};
+
+static int print_help(void)
+{
+    print_output("usage: chunksim COMMAND [OPTION...]\n\nSimulates how a cluster hands out its "
+                 "GPUs.\n\ncommands:\n");
+    for (const Command *const *command = COMMANDS; *command; command++)
+        print_output("  %-20s%s\n", (*command)->name, (*command)->summary);
+    print_output("\nallocators:\n");
+    for (size_t i = 0; chunksim_built_in_allocator(i); i++)
+        print_output("  %-20s%s\n", chunksim_built_in_allocator(i)->name,
+                     chunksim_built_in_allocator(i)->summary);
+    print_output("\n'chunksim COMMAND --help' gives a command's options and an example.\n");
+    return CHUNKSIM_OK;
+}
+
+static int dispatch(int count, char **words)
+{
+    chunksim_error error;
+    if (count < 2) {
+        fail(&error, "usage: chunksim COMMAND [OPTION...]; 'chunksim --help' lists the commands");
+        return show_error(&error);
+    }
+    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 ||
+        strcmp(words[1], "help") == 0)
+        return print_help();
+    if (strcmp(words[1], "--version") == 0) {
+        print_output("chunksim %s\n", chunksim_version());
+        return CHUNKSIM_OK;
+    }
+    for (const Command *const *command = COMMANDS; *command; command++)
+        if (strcmp(words[1], (*command)->name) == 0)
+            return command_main(*command, count - 2, words + 2);
+    fail(&error, "unknown command '%s'; 'chunksim --help' lists the commands", words[1]);
+    return show_error(&error);
+}
+
+int main(int count, char **words)
+{
+    terminal_start();
+    return terminal_finish(dispatch(count, words));
+}

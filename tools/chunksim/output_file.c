@@ -1,0 +1,94 @@
+#include "tools/chunksim/output_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/chunksim/terminal.h"
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static bool is_an_input(const struct stat *output, const chunksim_scenario *scenario)
+{
+    struct stat input;
+    for (size_t i = 0; scenario && chunksim_scenario_file(scenario, i); i++)
+        if (stat(chunksim_scenario_file(scenario, i), &input) == 0 &&
+            input.st_dev == output->st_dev && input.st_ino == output->st_ino)
+            return true;
+    return false;
+}
+
+static FILE *open_temporary(OutputFile *file, bool exists)
+{
+    file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
+    size_t size = file->target ? strlen(file->target) + 32 : 0;
+    file->temporary = file->target ? malloc(size) : NULL;
+    if (!file->temporary)
+        return NULL;
+    (void)snprintf(file->temporary, size, "%s.%ld.part", file->target, (long)getpid());
+    return fopen(file->temporary, "wxe");
+}
+
+static void forget(OutputFile *file)
+{
+    free(file->target);
+    free(file->temporary);
+    *file = (OutputFile){0};
+}
+
+bool output_open(OutputFile *file, const char *path, const chunksim_scenario *scenario,
+                 chunksim_error *error)
+{
+    *file = (OutputFile){.path = path};
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode) && is_an_input(&status, scenario))
+        return fail(error, "%s: this is one of the inputs; write the output somewhere else", path);
+    file->stream =
+        exists && !S_ISREG(status.st_mode) ? fopen(path, "we") : open_temporary(file, exists);
+    if (file->stream)
+        return true;
+    fail(error, "%s: cannot write it: %s", path, strerror(errno));
+    forget(file);
+    return false;
+}
+
+static bool check(OutputFile *file, bool succeeded)
+{
+    if (!succeeded && file->error_number == 0)
+        file->error_number = errno != 0 ? errno : EIO;
+    return succeeded;
+}
+
+static bool write_bytes(void *context, const char *bytes, size_t length)
+{
+    OutputFile *file = context;
+    return check(file, fwrite(bytes, 1, length, file->stream) == length);
+}
+
+chunksim_sink output_sink(OutputFile *file)
+{
+    return (chunksim_sink){write_bytes, file};
+}
+
+bool output_close(OutputFile *file, bool keeps, chunksim_error *error)
+{
+    if (!file->stream)
+        return keeps;
+    bool is_closed = fclose(file->stream) == 0;
+    keeps = keeps && check(file, is_closed) && file->error_number == 0 &&
+            (!file->temporary || check(file, rename(file->temporary, file->target) == 0));
+    if (!keeps && file->temporary)
+        (void)remove(file->temporary);
+    if (file->error_number != 0)
+        fail(error, "%s: cannot write it: %s", file->path, strerror(file->error_number));
+    forget(file);
+    return keeps;
+}

@@ -1,0 +1,141 @@
+#include "tools/chunksim/terminal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+static const uint64_t PROGRESS_AFTER = 500000000; /* nanoseconds */
+static const uint64_t PROGRESS_EVERY = 100000000;
+
+/* Signals and the terminal belong to the process, and so does this state. */
+static atomic_bool interrupted;
+static atomic_bool is_progress_shown;
+static atomic_uint_fast64_t next_progress; /* 0 if there is no terminal to show it on */
+static int output_error;
+
+static bool is_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+bool wants_colour(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return is_terminal(stream) && !(no_colour && no_colour[0] != '\0');
+}
+
+void terminal_start(void)
+{
+    /* A closed pipe or a file size limit becomes a failed write, which is reported. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (is_terminal(stderr))
+        next_progress = uv_hrtime() + PROGRESS_AFTER;
+}
+
+static void note_interrupt(int number)
+{
+    interrupted = true;
+}
+
+void terminal_catch_interrupts(void)
+{
+    /* A second Ctrl-C ends the process, in case an allocator never returns. */
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool is_interrupted(void)
+{
+    return interrupted;
+}
+
+static void clear_progress(void)
+{
+    if (atomic_exchange(&is_progress_shown, false))
+        (void)fputs("\r\033[K", stderr);
+}
+
+bool show_progress(void *unused, uint64_t jobs, double seconds)
+{
+    uint_fast64_t due = next_progress;
+    uint64_t now = due > 0 ? uv_hrtime() : 0;
+    if (now > due && atomic_compare_exchange_strong(&next_progress, &due, now + PROGRESS_EVERY)) {
+        (void)fprintf(stderr, "\r%" PRIu64 " jobs, %.1f days simulated; Ctrl-C stops\033[K", jobs,
+                      seconds / 86400);
+        is_progress_shown = true;
+    }
+    return !interrupted;
+}
+
+static bool check_output(bool succeeded)
+{
+    if (!succeeded && output_error == 0)
+        output_error = errno != 0 ? errno : EIO;
+    return succeeded;
+}
+
+static bool write_output(void *unused, const char *bytes, size_t length)
+{
+    clear_progress();
+    return check_output(fwrite(bytes, 1, length, stdout) == length && fflush(stdout) == 0);
+}
+
+chunksim_sink standard_output(void)
+{
+    return (chunksim_sink){write_output, NULL};
+}
+
+void print_output(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    check_output(vprintf(format, arguments) >= 0);
+    va_end(arguments);
+}
+
+bool fail(chunksim_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = CHUNKSIM_BAD_INPUT;
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+int show_error(const chunksim_error *error)
+{
+    clear_progress();
+    if (interrupted)
+        (void)fputs("stopped\n", stderr);
+    else if (error->message[0] != '\0' && output_error == 0)
+        (void)fprintf(stderr, "%s\n", error->message);
+    return (int)(interrupted ? CHUNKSIM_STOPPED : error->status);
+}
+
+void show_note(const char *note)
+{
+    clear_progress();
+    (void)fprintf(stderr, wants_colour(stderr) ? "\033[33mnote:\033[0m %s\n" : "note: %s\n", note);
+}
+
+int terminal_finish(int status)
+{
+    clear_progress();
+    check_output(fflush(stdout) == 0);
+    if (output_error == 0)
+        return status;
+    if (output_error != EPIPE)
+        (void)fprintf(stderr, "cannot write the output: %s\n", strerror(output_error));
+    return CHUNKSIM_BAD_INPUT;
+}
