@@ -1,0 +1,67 @@
+"""Checks chunksim against the known results for public traces.
+
+usage: check_data.py CHUNKSIM DATA
+
+DATA holds philly/ and swf/, as docs/testing.md describes.
+"""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROGRAM, DATA = sys.argv[1], Path(sys.argv[2])
+
+
+def report(*arguments):
+    command = [PROGRAM, *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def figure(tree, path):
+    for key in path.split("."):
+        tree = tree[key]
+    return tree
+
+
+def check_philly():
+    folder = DATA / "philly"
+    for allocator, wanted in json.loads((folder / "expected.json").read_text()).items():
+        got = report("run", "--cluster", folder / "cluster.toml", "--trace", folder / "jobs.csv",
+                     "--allocator", allocator)
+        # The known figures are rounded: waits to three places, and shares to six.
+        wrong = [f"{path} is {figure(got, path)}, not {value}" for path, value in wanted.items()
+                 if round(figure(got, path), 3 if path.startswith("wait") else 6) != value]
+        yield f"Philly under {allocator}: {len(wanted)} figures", wrong
+
+
+def starts_in(path):
+    with open(path) as rows:
+        return {row["job"]: row["start"] for row in csv.DictReader(rows)}
+
+
+def check_kth():
+    folder = DATA / "swf"
+    for queue in ("fifo", "easy"):
+        with tempfile.TemporaryDirectory() as scratch:
+            report("run", "--cluster", folder / "kth-cluster.toml", "--queue", queue,
+                   "--trace", folder / "kth-sp2-clean.swf", "--jobs", f"{scratch}/jobs.csv")
+            got = starts_in(f"{scratch}/jobs.csv")
+        wanted = starts_in(folder / f"kth-starts-{queue}.csv")
+        wrong = [f"job {job} starts at {got.get(job)}, not {wanted.get(job)}"
+                 for job in {**wanted, **got} if got.get(job) != wanted.get(job)]
+        yield f"KTH under {queue}: {len(wanted)} start times", wrong
+
+
+def main():
+    results = [result for check in (check_philly, check_kth) for result in check()]
+    for title, wrong in results:
+        print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))
+    failed = sum(1 for _, wrong in results if wrong)
+    print(f"{len(results) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+sys.exit(main())

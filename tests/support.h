@@ -1,0 +1,55 @@
+/* What the unit tests share. */
+#ifndef CHUNKSIM_TESTS_SUPPORT_H
+#define CHUNKSIM_TESTS_SUPPORT_H
+
+#include <check.h>
+
+#include "model/base/random.h"
+#include "sim/metrics/figures.h"
+#include "sim/study/run.h"
+
+/* Each adds one file's tests. */
+void add_unit_tests(TCase *tests);
+void add_chunk_tests(TCase *tests);
+void add_tree_tests(TCase *tests);
+void add_input_error_tests(TCase *tests);
+void add_checker_tests(TCase *tests);
+void add_property_tests(TCase *tests);
+
+/* Adds a test that runs once for each row of a table, with the row's index in `_i`. */
+#define ADD_TABLE_TEST(tests, test, table) \
+    tcase_add_loop_test((tests), (test), 0, (int)COUNT_OF(table))
+
+/* Costs nothing unless it fails, unlike Check's own assertions. For hot loops. */
+#define REQUIRE(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s", #condition))
+
+/* A scenario and its run. */
+typedef struct {
+    Scenario scenario;
+    Run run;
+    Error error;
+} Trial;
+
+/* How to run a trial. Zeroed, it is as the scenario says. */
+typedef struct {
+    const char *allocator_name, *queue;
+    const chunksim_allocator *allocator;
+    BoundObserver observer;
+} TrialOptions;
+
+/* Loads TOML text as "case.toml", and runs it. Call trial_free() whether or not it succeeds. */
+bool trial_run(Trial *trial, const char *text, const TrialOptions *options);
+
+/* Frees a trial. */
+void trial_free(Trial *trial);
+
+/* Fails the test unless `text` holds `part`. */
+void assert_contains(const char *text, const char *part);
+
+/* Draws sizes, and often an order, for a domain; returns its device count. */
+uint32_t random_layout(Random *random, Arena *arena, uint32_t most_devices, ChunkLayout *layout);
+
+/* A small, crowded scenario of any sort, in which every job ends. The caller frees it. */
+char *random_scenario(uint64_t seed);
+
+#endif

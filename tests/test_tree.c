@@ -1,0 +1,91 @@
+/* The ordered set, the event queue and the percentiles, against plain arrays. */
+#include "sim/metrics/sample.h"
+#include "tests/support.h"
+
+enum { NODES = 200 };
+
+static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, TreeKey key,
+                                     const TreeFilter *filter)
+{
+    const TreeNode *first = NULL;
+    for (const TreeNode *node = nodes; node < nodes + NODES; node++) {
+        bool passes = node->memory < filter->below &&
+                      (node->limit <= filter->short_limit || node->memory < filter->long_below);
+        if (is_in[node - nodes] && passes && tree_key_precedes(key, node->key) &&
+            (!first || tree_key_precedes(node->key, first->key)))
+            first = node;
+    }
+    return first;
+}
+
+START_TEST(tree_searches_equal_scans)
+{
+    Random random = random_stream(0, "tree");
+    TreeNode nodes[NODES] = {0};
+    bool is_in[NODES] = {0};
+    Tree tree = {0};
+    for (uint64_t round = 0; round < 20000; round++) {
+        uint32_t i = random_below(&random, NODES);
+        if (is_in[i]) {
+            tree_remove(&tree, &nodes[i]);
+        } else {
+            nodes[i].key = (TreeKey){random_below(&random, 3), round};
+            nodes[i].memory = random_below(&random, 100);
+            nodes[i].limit = random_below(&random, 100);
+            tree_insert(&tree, &nodes[i]);
+        }
+        is_in[i] = !is_in[i];
+        TreeKey key = nodes[random_below(&random, NODES)].key;
+        TreeFilter filter = {random_below(&random, 100), (Time)round % 100, (int64_t)round % 37};
+        REQUIRE(tree_seek(&tree, key, &filter) == scan_for_next(nodes, is_in, key, &filter));
+        REQUIRE(tree.end[BEFORE] ==
+                scan_for_next(nodes, is_in, (TreeKey){-1, 0}, &TREE_FILTER_NONE));
+        REQUIRE(!tree.root ||
+                !scan_for_next(nodes, is_in, tree.end[AFTER]->key, &TREE_FILTER_NONE));
+    }
+}
+END_TEST
+
+START_TEST(timers_fire_by_time_then_kind_then_age)
+{
+    Arena arena = {0};
+    Timers timers = {0};
+    Random random = random_stream(0, "timers");
+    for (int i = 0; i < 5000; i++)
+        REQUIRE(timers_set(&timers, &arena, random_below(&random, 50), (TimerKind)(i % 3), NULL) !=
+                0);
+    Timer before = timers_pop(&timers);
+    for (int i = 1; i < 5000; i++) {
+        Timer timer = timers_pop(&timers);
+        REQUIRE(timer.at > before.at || (timer.at == before.at && timer.ticket > before.ticket &&
+                                         timer_kind(&timer) >= timer_kind(&before)));
+        before = timer;
+    }
+    ck_assert_ptr_null(timers_first(&timers));
+    arena_free(&arena);
+}
+END_TEST
+
+START_TEST(percentiles_are_by_nearest_rank)
+{
+    Arena arena = {0};
+    Sample sample = {0};
+    ck_assert_int_eq(sample_percentile(&sample, 50), 0);
+    for (Time i = 0; i < 101; i++)
+        REQUIRE(sample_add(&sample, &arena,
+                           max_i64(0, i * 37 % 101 - 10))); /* 11 zeros, then 1 to 90 */
+    ck_assert_int_eq(sample_percentile(&sample, 10), 0);
+    ck_assert_int_eq(sample_percentile(&sample, 11), 1);
+    ck_assert_int_eq(sample_percentile(&sample, 50), 40);
+    ck_assert_int_eq(sample_percentile(&sample, 99), 89);
+    ck_assert_int_eq(sample_percentile(&sample, 100), 90);
+    arena_free(&arena);
+}
+END_TEST
+
+void add_tree_tests(TCase *tests)
+{
+    tcase_add_test(tests, tree_searches_equal_scans);
+    tcase_add_test(tests, timers_fire_by_time_then_kind_then_age);
+    tcase_add_test(tests, percentiles_are_by_nearest_rank);
+}
