@@ -184,14 +184,19 @@ void table_close(Table *table)
     text_free(&table->unquoted);
 }
 
-Span table_number(const Table *table, Span field, char (*buffer)[64])
+bool table_number(const Table *table, Span *field, char (*buffer)[64])
 {
-    const char *comma = table->delimiter == ';' && field.length < sizeof *buffer
-                            ? memchr(field.start, ',', field.length)
-                            : NULL;
-    if (!comma)
-        return field;
-    memcpy(*buffer, field.start, field.length);
-    (*buffer)[comma - field.start] = '.';
-    return (Span){*buffer, field.length};
+    if (table->delimiter != ';' || field->length >= sizeof *buffer)
+        return true;
+    const char *point = memchr(field->start, '.', field->length);
+    const char *comma = memchr(field->start, ',', field->length);
+    if (point)
+        return !comma && !(point - field->start <= 3 && point + 4 == field->start + field->length &&
+                           field->start[0] != '0');
+    if (comma) {
+        memcpy(*buffer, field->start, field->length);
+        (*buffer)[comma - field->start] = '.';
+        field->start = *buffer;
+    }
+    return true;
 }

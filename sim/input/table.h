@@ -51,7 +51,10 @@ RowResult table_next(Table *table);
 /* Frees what the table holds. It may be zeroed. */
 void table_close(Table *table);
 
-/* A field that holds a number, with a decimal comma made a point. May use `buffer`. */
-Span table_number(const Table *table, Span field, char (*buffer)[64]);
+/*
+ * Rewrites a field that holds a number, in `buffer` if need be, so that a decimal comma is a point.
+ * False for one such as "1.024" in a file with semicolons, where the point may set off thousands.
+ */
+bool table_number(const Table *table, Span *field, char (*buffer)[64]);
 
 #endif

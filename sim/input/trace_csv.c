@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     PlainRequest request;
     Span name;
-    bool is_dated, is_out_of_memory;
+    bool is_dated;
 } Row;
 
 static Column find_column(Span field)
@@ -198,6 +198,9 @@ static const char **string_of(Column column, JobSpec *job, Row *row)
 
 static RowResult read_field(Csv *csv, TraceReader *reader, Column column, Span field, Row *row)
 {
+    if (column == JOB && span_equals(field, "Total"))
+        return trace_bad_field(reader, csv->table.place, COLUMNS[column], field,
+                               "a job's name, not a spreadsheet's sum");
     if (column == JOB)
         row->name = field;
     if (column == JOB || column == COLUMN_COUNT || (field.length == 0 && column > DURATION))
@@ -206,8 +209,10 @@ static RowResult read_field(Csv *csv, TraceReader *reader, Column column, Span f
     if (string)
         return request_set_string(&reader->requests, string, field) ? ROW_READ : ROW_FAILED;
     char buffer[64];
-    const char *wanted =
-        read_number(column, table_number(&csv->table, field, &buffer), &reader->job, row);
+    Span number = field;
+    const char *wanted = !table_number(&csv->table, &number, &buffer)
+                             ? "written without a point that may set off thousands"
+                             : read_number(column, number, &reader->job, row);
     return wanted ? trace_bad_field(reader, csv->table.place, COLUMNS[column], field, wanted)
                   : ROW_READ;
 }

@@ -70,6 +70,8 @@ class CsvTest(CommandTest):
             ("submit,gpus\n1,1\n", "t:1: the trace has no column 'duration'"),
             ("submit,duration,Submit\n", "t:1: the column 'submit' is there twice"),
             (TRACE + '"e,1,1,1\nf,1,1,1\n', "t:6: a quote is opened"),
+            ("submit;duration\n0;1.024\n", "t:2: duration is '1.024', but must be written without"),
+            (TRACE + "Total,80,3755.5,29\n", "t:6: job is 'Total'"),
             (TRACE + "\0", "t:6: this is not a text file"),
             (TRACE + "x" * 3000000, "t:6: the line is longer"),
             (long_trace[:-20], "the gzip data is cut short"),
