@@ -56,6 +56,16 @@ bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
     return copy.name && VECTOR_PUSH(loader->arena, &cluster->partitions, copy);
 }
 
+bool cluster_add_reservation(Cluster *cluster, Loader *loader, Place place,
+                             const Reservation *reservation)
+{
+    if (interner_find_string(&cluster->reservation_names, reservation->name) != NONE)
+        return FAIL(loader->error, place, "reservation '%s' is defined twice", reservation->name);
+    Reservation copy = *reservation;
+    copy.name = intern_string(&cluster->reservation_names, loader->arena, reservation->name);
+    return copy.name && VECTOR_PUSH(loader->arena, &cluster->reservations, copy);
+}
+
 typedef struct {
     const Cluster *cluster;
     Loader *loader;

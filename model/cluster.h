@@ -4,15 +4,24 @@
 #define CHUNKSIM_MODEL_CLUSTER_H
 
 #include "model/hardware.h"
+#include "model/topology.h"
 
-typedef VECTOR(uint32_t) NodeList;
+/* How a node is when a run begins. A future node counts in totals, but no job can ever have it. */
+typedef enum {
+    NODE_STARTS_UP,
+    NODE_STARTS_DRAINED,
+    NODE_STARTS_DOWN,
+    NODE_STARTS_FUTURE
+} NodeStart;
 
 typedef struct {
     const char *name;
     const Hardware *hardware;
     uint32_t weight;
     Strings features; /* sorted, without repeats */
-    uint32_t pool;    /* from cluster_finish() */
+    NodeStart start;
+    const char *reason; /* why it starts drained or down, or NULL */
+    uint32_t pool;      /* from cluster_finish() */
 } Node;
 
 /* What an amount of memory in a request is counted by. */
@@ -33,20 +42,46 @@ typedef struct {
     uint32_t cpus_per_gpu;
 } JobDefaults;
 
+typedef enum {
+    PARTITION_UP,
+    PARTITION_DOWN,     /* takes jobs, and starts none */
+    PARTITION_DRAIN,    /* takes no jobs */
+    PARTITION_INACTIVE, /* nor does this */
+} PartitionState;
+
 typedef struct {
     const char *name;
     NodeList members;
+    PartitionState state;
+    bool spreads_jobs; /* Slurm's LLN: the least loaded node first */
     bool is_default;
     bool is_exclusive;
     uint32_t tier;
     uint32_t min_nodes, max_nodes;
     Time max_time, default_time;
-    JobDefaults defaults;
+    JobDefaults defaults; /* with the site's filled in */
 
     /* From cluster_finish(). */
     const Word *nodes;
     uint32_t node_count;
 } Partition;
+
+typedef enum {
+    RESERVE_IGNORE_JOBS = 1U << 0U,
+    RESERVE_MAINT = 1U << 1U,
+    RESERVE_FLEX = 1U << 2U,
+    RESERVE_MAGNETIC = 1U << 3U,
+    RESERVE_OVERLAP = 1U << 4U,
+} ReservationFlag;
+
+typedef struct {
+    const char *name;
+    NodeList members;
+    Time start, end; /* `end` is NEVER if it has none */
+    uint32_t flags;
+    bool is_from_event; /* it does not exist until an event makes it */
+    const Word *nodes;  /* from cluster_finish() */
+} Reservation;
 
 /* Nodes with the same hardware, weight and partitions, which the free index keeps together. */
 typedef struct {
@@ -68,11 +103,18 @@ typedef enum {
 typedef struct {
     VECTOR(Node) nodes;
     VECTOR(Partition) partitions;
-    Interner node_names, partition_names;
+    VECTOR(Reservation) reservations;
+    Interner node_names, partition_names, reservation_names;
+    Topology topology;
     HardwareTable hardware;
 
     LimitPolicy limit_policy;
     bool shares_memory; /* requests must fit a node's memory, but take none of it */
+
+    bool packs_sockets; /* tasks fill one socket before the next: CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK
+                         */
+    bool gives_whole_cores_to_tasks; /* CR_ONE_TASK_PER_CORE */
+    bool honours_special_cores;      /* AllowSpecResourcesUsage: --core-spec takes whole nodes */
 
     /* From cluster_finish(). */
     uint32_t node_words;
@@ -94,6 +136,10 @@ Partition partition_named(const char *name);
 /* Adds a partition. A name that is taken is an error. */
 bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
                            const Partition *partition);
+
+/* Adds a reservation. A name that is taken is an error. */
+bool cluster_add_reservation(Cluster *cluster, Loader *loader, Place place,
+                             const Reservation *reservation);
 
 /* Appends the nodes of a hostlist to `nodes`. An unknown name is an error. */
 bool cluster_list_nodes(const Cluster *cluster, Loader *loader, Place place, const char *hostlist,

@@ -4,6 +4,7 @@
 
 #include "sim/core/observer.h"
 #include "sim/core/placer.h"
+#include "sim/core/policy.h"
 #include "sim/core/timers.h"
 #include "sim/core/waiting.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     const Cluster *cluster;
     const AllocatorChoice *allocator;
     const Queue *queue;
+    Policy policy;
     JobSource source;
     const Event *events; /* in time order */
     size_t event_count;

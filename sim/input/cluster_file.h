@@ -2,6 +2,7 @@
 #ifndef CHUNKSIM_SIM_INPUT_CLUSTER_FILE_H
 #define CHUNKSIM_SIM_INPUT_CLUSTER_FILE_H
 
+#include "sim/core/policy.h"
 #include "sim/input/file.h"
 #include "sim/input/values.h"
 
@@ -9,6 +10,9 @@
 typedef struct {
     Loader *loader;
     Cluster *cluster;
+    /* What the files say of the scheduler. The scenario's own settings win over these. */
+    Policy *policy;
+    const char *allocator, *queue;
 } ClusterReading;
 
 typedef struct {

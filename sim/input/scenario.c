@@ -74,13 +74,14 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
                 "[[nodes]] tables");
 }
 
-static bool read_scheduler(Scenario *scenario, Loader *loader, const ScenarioInputs *inputs,
-                           const Value *table)
+static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
+                           const ScenarioInputs *inputs, const Value *table)
 {
+    Loader *loader = site->loader;
     const Value *allocator = value_get(table, "allocator");
     const Value *queue = value_get(table, "queue");
-    const char *allocator_name = "aligned-best-fit";
-    const char *queue_name = "fifo";
+    const char *allocator_name = site->allocator;
+    const char *queue_name = site->queue;
     if (!read_keys(loader, table, KEYS("allocator", "queue"), NULL) ||
         !read_string(loader, allocator, &allocator_name) ||
         !read_string(loader, queue, &queue_name))
@@ -127,7 +128,8 @@ static bool read_settings(Scenario *scenario, Loader *loader, const Value *docum
 
 bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *error)
 {
-    *scenario = (Scenario){.until = NEVER, .requests = {.arena = &scenario->arena}};
+    *scenario = (Scenario){
+        .policy = POLICY_DEFAULT, .until = NEVER, .requests = {.arena = &scenario->arena}};
     Loader loader = {&scenario->arena, &scenario->notes, error, &scenario->sources};
     Value *document = read_document(&loader, inputs);
     if (!document)
@@ -137,10 +139,14 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
         if (!override_apply(&loader, document, &inputs->overrides.items[i]))
             return false;
 
-    ClusterReading cluster = {.loader = &loader, .cluster = &scenario->cluster};
+    ClusterReading cluster = {.loader = &loader,
+                              .cluster = &scenario->cluster,
+                              .policy = &scenario->policy,
+                              .allocator = "aligned-best-fit",
+                              .queue = "fifo"};
     ScenarioReading parts = {&loader, scenario};
     return read_settings(scenario, &loader, document) && read_cluster(&cluster, inputs, document) &&
-           read_scheduler(scenario, &loader, inputs, value_get(document, "scheduler")) &&
+           read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&

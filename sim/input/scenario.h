@@ -28,6 +28,7 @@ typedef struct {
     Cluster cluster;
     AllocatorChoice allocator;
     const Queue *queue;
+    Policy policy;
     uint64_t seed;
     Time until;
 
