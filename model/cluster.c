@@ -6,7 +6,7 @@
 #include "model/base/suggest.h"
 #include "model/hostlist.h"
 
-static bool check_hostlist(Loader *loader, Place place, const char *hostlist)
+bool hostlist_check(Loader *loader, Place place, const char *hostlist)
 {
     const char *problem = hostlist_problem(hostlist);
     return !problem || FAIL(loader->error, place, "bad hostlist '%.200s': %s", hostlist, problem);
@@ -36,7 +36,7 @@ static bool add_node(void *context, const char *name)
 bool cluster_add_nodes(Cluster *cluster, Loader *loader, Place place, const char *hostlist,
                        const Node *model)
 {
-    return check_hostlist(loader, place, hostlist) &&
+    return hostlist_check(loader, place, hostlist) &&
            hostlist_each(hostlist, add_node, &(NodeAdder){cluster, loader, place, model});
 }
 
@@ -89,7 +89,7 @@ static bool list_node(void *context, const char *name)
 bool cluster_list_nodes(const Cluster *cluster, Loader *loader, Place place, const char *hostlist,
                         NodeList *nodes)
 {
-    return check_hostlist(loader, place, hostlist) &&
+    return hostlist_check(loader, place, hostlist) &&
            hostlist_each(hostlist, list_node, &(NodeLister){cluster, loader, place, nodes});
 }
 

@@ -126,6 +126,9 @@ typedef struct {
     int64_t total_cpus, total_gpus;
 } Cluster;
 
+/* Checks that `hostlist` is one. */
+bool hostlist_check(Loader *loader, Place place, const char *hostlist);
+
 /* Adds a copy of `model` for each name in a hostlist. A name that is taken is an error. */
 bool cluster_add_nodes(Cluster *cluster, Loader *loader, Place place, const char *hostlist,
                        const Node *model);

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t first;   /* the node's index of the domain's device 0 */
     uint32_t count;
     ChunkLayout layout;
+    ChunkLayout unfit_layout; /* one that was written but cannot be used; then `layout` is empty */
 
     /* From domain_prepare(). The levels are the sizes, then the whole domain if that is larger. */
     uint32_t level_count;

@@ -21,9 +21,11 @@ static void write_key(const Hardware *draft, Text *key)
         add_numbers(key, &draft->domains[i].layout.sizes);
         add_numbers(key, &draft->domains[i].layout.order);
     }
-    for (uint32_t i = 0; i < draft->counted_count; i++)
+    for (uint32_t i = 0; i < draft->counted_count; i++) {
         text_printf(key, "%c%s%c%" PRId64 " ", 0, draft->counted[i].name, 0,
                     draft->counted[i].count);
+        add_numbers(key, &draft->counted[i].chunk_sizes);
+    }
     if (draft->gpu_socket)
         text_add_bytes(key, draft->gpu_socket, gpus * sizeof *draft->gpu_socket);
     if (draft->links)
@@ -37,6 +39,28 @@ static bool own_numbers(Numbers *numbers, Arena *arena)
     return numbers->items != NULL;
 }
 
+/* Keeps the first fault only, as a node has one reason. */
+static bool keep_fault(Hardware *hardware, Arena *arena, const Error *fault)
+{
+    if (!hardware->layout_fault)
+        hardware->layout_fault = arena_strdup(arena, fault->text);
+    return hardware->layout_fault != NULL;
+}
+
+static bool set_unfit_layout_aside(Hardware *hardware, Domain *domain, Arena *arena)
+{
+    const Counted *sharing = domain->layout.sizes.count > 0 ? hardware_sharing(hardware) : NULL;
+    Error fault = ERROR_INIT;
+    if (sharing)
+        error_set(&fault, FAULT_INPUT, NOWHERE, "GPUs cannot have chunk sizes on a node with %s",
+                  sharing->name);
+    else if (chunk_layout_fits(&domain->layout, domain->count, NOWHERE, &fault))
+        return true;
+    domain->unfit_layout = domain->layout;
+    domain->layout = (ChunkLayout){0};
+    return keep_fault(hardware, arena, &fault);
+}
+
 static bool own_domains(Hardware *hardware, Arena *arena)
 {
     Domain *domains = ARENA_NEW(arena, Domain, hardware->domain_count + 1);
@@ -48,7 +72,8 @@ static bool own_domains(Hardware *hardware, Arena *arena)
         *domain = hardware->domains[i];
         domain->type = arena_strdup(arena, domain->type);
         if (!domain->type || !own_numbers(&domain->layout.sizes, arena) ||
-            !own_numbers(&domain->layout.order, arena) || !domain_prepare(domain, arena))
+            !own_numbers(&domain->layout.order, arena) ||
+            !set_unfit_layout_aside(hardware, domain, arena) || !domain_prepare(domain, arena))
             return false;
         hardware->has_chunks |= domain_is_chunked(domain);
     }
@@ -77,7 +102,8 @@ static bool own_links(Hardware *hardware, Arena *arena)
     if (!hardware->links)
         return true;
     int16_t *links = arena_copy(arena, hardware->links, gpus * gpus, sizeof *links);
-    if (!links)
+    hardware->written_links = arena_copy(arena, hardware->links, gpus * gpus, sizeof *links);
+    if (!links || !hardware->written_links)
         return false;
     bool any_row_left = false;
     for (uint32_t gpu = 0; gpu < gpus; gpu++) {
@@ -97,8 +123,14 @@ static bool own_counted(Hardware *hardware, Arena *arena)
         arena_copy(arena, hardware->counted, hardware->counted_count, sizeof *counted);
     for (uint32_t i = 0; counted && i < hardware->counted_count; i++) {
         counted[i].name = arena_strdup(arena, counted[i].name);
-        if (!counted[i].name)
+        if (!counted[i].name || !own_numbers(&counted[i].chunk_sizes, arena))
             return false;
+        if (counted[i].chunk_sizes.count > 0) {
+            Error fault = ERROR_INIT;
+            error_set(&fault, FAULT_INPUT, NOWHERE, "%s cannot have chunk sizes", counted[i].name);
+            if (!keep_fault(hardware, arena, &fault))
+                return false;
+        }
     }
     hardware->counted = counted;
     return counted != NULL;
@@ -122,6 +154,48 @@ const Hardware *hardware_intern(HardwareTable *table, Arena *arena, const Hardwa
         return NULL;
     hardware->gpu_words = max_u32(1, bits_words(hardware->gpu_count));
     return hardware;
+}
+
+void hardware_draft_begin(HardwareDraft *draft, const Hardware *model)
+{
+    *draft = (HardwareDraft){.hardware = model ? *model : (Hardware){.memory = MEMORY_NOT_COUNTED}};
+    Hardware *hardware = &draft->hardware;
+    for (uint32_t i = 0; model && i < model->domain_count; i++) {
+        const Domain *domain = &model->domains[i];
+        draft->domains[i] =
+            (Domain){.type = domain->type,
+                     .first = domain->first,
+                     .count = domain->count,
+                     .layout = domain_is_chunked(domain) ? domain->layout : domain->unfit_layout};
+    }
+    for (uint32_t i = 0; model && i < model->counted_count; i++)
+        draft->counted[i] = model->counted[i];
+    hardware->domains = draft->domains;
+    hardware->counted = draft->counted;
+    hardware->links = hardware->written_links;
+    hardware->layout_fault = NULL;
+}
+
+bool hardware_draft_count(HardwareDraft *draft, Loader *loader, Place place, const char *name,
+                          int64_t count)
+{
+    Hardware *hardware = &draft->hardware;
+    uint32_t index = hardware_find_counted(hardware, name);
+    if (name[0] == '\0' || !gres_name_is_plain(name))
+        return FAIL(loader->error, place,
+                    "'%.200s' cannot name a resource; leave out spaces and any of , : = | ;", name);
+    if (index == NONE && hardware->counted_count == MAX_COUNTED)
+        return FAIL(loader->error, place, "a node can have at most %d resources besides GPUs",
+                    MAX_COUNTED);
+    if (index == NONE) {
+        index = hardware->counted_count++;
+        draft->counted[index].name = name;
+    }
+    if (count > MAX_COUNTED_AMOUNT - draft->counted[index].count)
+        return FAIL(loader->error, place, "a node can have at most %" PRId64 " of '%.200s'",
+                    MAX_COUNTED_AMOUNT, name);
+    draft->counted[index].count += count;
+    return true;
 }
 
 bool hardware_draft_sockets(Hardware *draft, Arena *arena)
@@ -163,6 +237,24 @@ uint32_t hardware_find_counted(const Hardware *hardware, const char *name)
         if (strcmp(hardware->counted[i].name, name) == 0)
             return i;
     return NONE;
+}
+
+bool gres_name_is_plain(const char *name)
+{
+    return name[strcspn(name, " ,:=|;")] == '\0';
+}
+
+bool counted_shares_gpus(const Counted *counted)
+{
+    return span_is(span_of(counted->name), "mps") || span_is(span_of(counted->name), "shard");
+}
+
+const Counted *hardware_sharing(const Hardware *hardware)
+{
+    for (uint32_t i = 0; i < hardware->counted_count; i++)
+        if (counted_shares_gpus(&hardware->counted[i]))
+            return &hardware->counted[i];
+    return NULL;
 }
 
 void hardware_describe_chunks(const Hardware *hardware, Text *out)

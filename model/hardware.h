@@ -6,6 +6,7 @@
 
 enum {
     MAX_DOMAINS = 32,
+    MAX_COUNTED = 64,
     MAX_TRACKED_SOCKETS = 64, /* on a node whose GPUs are tied to sockets */
     MAX_LINKED_GPUS = 256,    /* on a node with links */
     GPU_WORDS = MAX_NODE_GPUS / WORD_BITS,
@@ -13,11 +14,13 @@ enum {
 };
 
 #define MEMORY_NOT_COUNTED ((int64_t)-1)
+#define MAX_COUNTED_AMOUNT (INT64_MAX / 4)
 
 /* A generic resource that is only counted, such as "nvme" or "mps". */
 typedef struct {
     const char *name;
     int64_t count;
+    Numbers chunk_sizes; /* as written for mps or shard, where they are a layout fault */
 } Counted;
 
 typedef struct {
@@ -41,7 +44,16 @@ typedef struct {
     uint32_t any_domain;
     uint32_t gpu_words;
     bool has_chunks;
+    int16_t *written_links;   /* `links` before those of chunked devices were dropped */
+    const char *layout_fault; /* why Slurm would drain such a node, or NULL */
 } Hardware;
+
+/* Hardware being described, with room for all that it may have. It must not move. */
+typedef struct {
+    Hardware hardware;
+    Domain domains[MAX_DOMAINS];
+    Counted counted[MAX_COUNTED];
+} HardwareDraft;
 
 /* Zeroed, it is empty. */
 typedef struct {
@@ -50,10 +62,18 @@ typedef struct {
 } HardwareTable;
 
 /*
- * Returns the table's own, prepared copy of `draft`, whose chunk layouts must fit. The links of
- * chunked devices are dropped. NULL when memory runs out.
+ * Returns the table's own, prepared copy of `draft`. A chunk layout that does not fit is set aside
+ * as a fault, and the links of chunked devices are dropped. NULL when memory runs out.
  */
 const Hardware *hardware_intern(HardwareTable *table, Arena *arena, const Hardware *draft);
+
+/* Begins an empty draft, or one of `model` as it was written, sharing its sockets and links. */
+void hardware_draft_begin(HardwareDraft *draft, const Hardware *model);
+
+/* Adds to a counted resource, whose name must outlive the draft. A bad name or too much is an
+ * error. */
+bool hardware_draft_count(HardwareDraft *draft, Loader *loader, Place place, const char *name,
+                          int64_t count);
 
 /* Gives a draft whose GPUs are counted its `gpu_socket`, if it has none. False without memory. */
 bool hardware_draft_sockets(Hardware *draft, Arena *arena);
@@ -66,6 +86,15 @@ uint32_t hardware_find_domain(const Hardware *hardware, const char *type);
 
 /* The index of a counted resource, or NONE. */
 uint32_t hardware_find_counted(const Hardware *hardware, const char *name);
+
+/* Whether a name or a type can be written in a request: it has no space and none of , : = | ; */
+bool gres_name_is_plain(const char *name);
+
+/* Whether it is "mps" or "shard", which hand out parts of GPUs and so rule out chunks. */
+bool counted_shares_gpus(const Counted *counted);
+
+/* The first such resource, or NULL. */
+const Counted *hardware_sharing(const Hardware *hardware);
 
 /* Appends the chunked domains as Slurm's GresChunks shows them. */
 void hardware_describe_chunks(const Hardware *hardware, Text *out);
