@@ -2,6 +2,12 @@
 
 #include <inttypes.h>
 
+void numbers_describe(const Numbers *numbers, const char *separator, Text *out)
+{
+    for (size_t i = 0; i < numbers->count; i++)
+        text_printf(out, "%s%" PRId64, i > 0 ? separator : "", numbers->items[i]);
+}
+
 bool chunk_sizes_check(const Numbers *sizes, Place place, Error *error)
 {
     for (size_t i = 0; i < sizes->count; i++) {
@@ -125,8 +131,7 @@ uint32_t domain_level(const Domain *domain, uint32_t size)
 void domain_describe(const Domain *domain, Text *out)
 {
     text_printf(out, "gpu:%s%ssizes=", domain->type, domain->type[0] != '\0' ? ":" : "");
-    for (size_t i = 0; i < domain->layout.sizes.count; i++)
-        text_printf(out, "%s%u", i > 0 ? "/" : "", domain->levels[i].size);
+    numbers_describe(&domain->layout.sizes, "/", out);
     text_add(out, ";order=");
     for (uint32_t position = 0; position < domain->count; position++)
         text_printf(out, "%s%u", position > 0 ? "/" : "",

@@ -38,6 +38,9 @@ typedef struct {
     const uint16_t *position_of; /* by device; NULL for device order */
 } Domain;
 
+/* Appends numbers, with `separator` between them. */
+void numbers_describe(const Numbers *numbers, const char *separator, Text *out);
+
 /* Whether the sizes could be those of some domain. If not, says why. */
 bool chunk_sizes_check(const Numbers *sizes, Place place, Error *error);
 
@@ -59,6 +62,12 @@ void domain_describe(const Domain *domain, Text *out);
 static inline bool domain_is_chunked(const Domain *domain)
 {
     return domain->level_count > 0;
+}
+
+/* Its layout as it was written, whether or not that fits. */
+static inline const ChunkLayout *domain_written_layout(const Domain *domain)
+{
+    return domain_is_chunked(domain) ? &domain->layout : &domain->unfit_layout;
 }
 
 /* The node's index of the GPU at a position. */

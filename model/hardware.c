@@ -162,11 +162,10 @@ void hardware_draft_begin(HardwareDraft *draft, const Hardware *model)
     Hardware *hardware = &draft->hardware;
     for (uint32_t i = 0; model && i < model->domain_count; i++) {
         const Domain *domain = &model->domains[i];
-        draft->domains[i] =
-            (Domain){.type = domain->type,
-                     .first = domain->first,
-                     .count = domain->count,
-                     .layout = domain_is_chunked(domain) ? domain->layout : domain->unfit_layout};
+        draft->domains[i] = (Domain){.type = domain->type,
+                                     .first = domain->first,
+                                     .count = domain->count,
+                                     .layout = *domain_written_layout(domain)};
     }
     for (uint32_t i = 0; model && i < model->counted_count; i++)
         draft->counted[i] = model->counted[i];

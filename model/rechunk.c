@@ -1,7 +1,5 @@
 #include "model/rechunk.h"
 
-#include <inttypes.h>
-
 #include "model/node_groups.h"
 
 void node_set_hardware(Node *node, const Hardware *hardware)
@@ -56,8 +54,7 @@ static void resize_domain(Domain *domain, const Numbers *sizes, const Counted *s
         text_add(remark, "is left without chunks, since no size divides its count");
     else
         text_add(remark, "keeps only the chunk sizes that divide its count: ");
-    for (size_t i = 0; i < kept.count; i++)
-        text_printf(remark, "%s%" PRId64, i > 0 ? "," : "", kept.items[i]);
+    numbers_describe(&kept, ",", remark);
 }
 
 static bool add_change(Rechunking *job, const Hardware *old)

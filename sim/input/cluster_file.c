@@ -1,9 +1,11 @@
 #include "sim/input/cluster_file.h"
 
-extern const ClusterFormat TOPOLOGY_CONF_FORMAT, SLURM_CONF_FORMAT, CLUSTER_TOML_FORMAT;
+extern const ClusterFormat SCONTROL_JSON_FORMAT, SCONTROL_TEXT_FORMAT, TOPOLOGY_CONF_FORMAT,
+    SLURM_CONF_FORMAT, CLUSTER_TOML_FORMAT;
 
 /* The first that recognises a file reads it. The last takes any. */
-static const ClusterFormat *const FORMATS[] = {&TOPOLOGY_CONF_FORMAT, &SLURM_CONF_FORMAT,
+static const ClusterFormat *const FORMATS[] = {&SCONTROL_JSON_FORMAT, &SCONTROL_TEXT_FORMAT,
+                                               &TOPOLOGY_CONF_FORMAT, &SLURM_CONF_FORMAT,
                                                &CLUSTER_TOML_FORMAT};
 
 bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path)

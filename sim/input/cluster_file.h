@@ -3,8 +3,17 @@
 #define CHUNKSIM_SIM_INPUT_CLUSTER_FILE_H
 
 #include "sim/core/policy.h"
+#include "sim/input/cluster_words.h"
 #include "sim/input/file.h"
 #include "sim/input/values.h"
+
+enum { FORMAT_VERSION = 1 }; /* of the TOML */
+
+/* The scheduler as a cluster's files describe it, before a scenario has its say. */
+typedef struct {
+    const char *allocator, *queue;
+    Policy policy;
+} SiteScheduler;
 
 /* A cluster being read from one file or several. */
 typedef struct {
@@ -13,6 +22,7 @@ typedef struct {
     /* What the files say of the scheduler. The scenario's own settings win over these. */
     Policy *policy;
     const char *allocator, *queue;
+    Place named_at; /* where those two were, if in TOML */
 } ClusterReading;
 
 typedef struct {
@@ -28,6 +38,19 @@ extern const char *const CLUSTER_KEYS[];
 
 /* Adds the cluster's tables of a TOML document, and passes over its other keys. */
 bool cluster_toml_read_tables(ClusterReading *reading, const Value *document);
+
+/* Adds only its [[reservations]]. */
+bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document);
+
+/* Reads one reservation's table, without adding it to the cluster. `start` is an absolute time. */
+bool reservation_toml_read(Loader *loader, const Cluster *cluster, const Value *table,
+                           Time default_start, Reservation *reservation);
+
+/* The keys that a cluster's [site] and a scenario's [scheduler] share; the last is NULL. */
+extern const char *const SCHEDULER_KEYS[];
+
+/* Reads those of them that make up the policy, over what it holds. */
+bool policy_toml_read(Loader *loader, const Value *table, Policy *policy);
 
 /* Checks a document's `version`, and its `about`. */
 bool toml_read_version(Loader *loader, const Value *document);

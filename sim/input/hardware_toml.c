@@ -2,14 +2,15 @@
 
 #include <string.h>
 
-const char *const NODE_KEYS[] = {"cpus",   "sockets", "cores_per_socket", "threads_per_core",
-                                 "memory", "gpus",    "features",         "weight",
-                                 NULL};
+#include "model/base/units.h"
+
+const char *const NODE_KEYS[] = {
+    "cpus",     "sockets", "cores_per_socket", "threads_per_core", "memory", "gpus",
+    "features", "weight",  "system_cores",     "resources",        NULL};
 
 typedef struct {
     Loader *loader;
-    Hardware hardware;
-    Domain domains[MAX_DOMAINS];
+    HardwareDraft *parts;
     const Value *tables[MAX_DOMAINS];
 } Draft;
 
@@ -42,6 +43,33 @@ static bool read_cpus(Loader *loader, const Value *table, Hardware *hardware)
            FAIL(loader->error, table->place, "a node can have at most %d CPUs", MAX_NODE_CPUS);
 }
 
+static bool read_system_cores(Loader *loader, const Value *value, Hardware *hardware)
+{
+    uint32_t kept = 0;
+    if (!read_count(loader, value, 0, hardware->cpus / hardware->threads_per_core - 1, &kept))
+        return false;
+    hardware->cpus -= kept * hardware->threads_per_core;
+    return true;
+}
+
+static bool read_resources(Loader *loader, const Value *table, HardwareDraft *draft)
+{
+    if (table && table->kind != TOML_TABLE)
+        return value_must_be(loader, table, "a table, such as { nvme = \"2T\" }");
+    for (size_t i = 0; table && i < table->children.count; i++) {
+        const Value *value = table->children.items[i];
+        int64_t count = 0;
+        if (span_is(span_of(value->key), "gpu"))
+            return FAIL(loader->error, value->place, "give GPUs in [[nodes.gpus]] tables");
+        bool has_suffix =
+            value->kind == TOML_STRING && parse_gres_count(span_of(value->string), &count);
+        if (!(has_suffix || read_integer(loader, value, 0, MAX_COUNTED_AMOUNT, &count)) ||
+            !hardware_draft_count(draft, loader, value->place, value->key, count))
+            return false;
+    }
+    return true;
+}
+
 static bool read_layout(Loader *loader, const Value *table, Domain *domain)
 {
     const Value *sizes = value_get(table, "chunk_sizes");
@@ -60,7 +88,7 @@ static bool read_domain(void *context, const Value *table)
 {
     Draft *draft = context;
     Loader *loader = draft->loader;
-    Hardware *hardware = &draft->hardware;
+    Hardware *hardware = &draft->parts->hardware;
     Domain domain = {.type = "", .first = hardware->gpu_count};
     if (!read_keys(loader, table,
                    KEYS("type", "count", "chunk_sizes", "chunk_order", "socket", "links"), NULL) ||
@@ -69,11 +97,11 @@ static bool read_domain(void *context, const Value *table)
         !read_count(loader, value_get(table, "count"), 1, MAX_NODE_GPUS, &domain.count) ||
         !read_layout(loader, table, &domain))
         return false;
-    if (domain.type[strcspn(domain.type, " ,:=|;")] != '\0')
+    if (!gres_name_is_plain(domain.type))
         return value_must_be(loader, value_get(table, "type"),
                              "a name without spaces or any of , : = | ;");
     for (uint32_t i = 0; i < hardware->domain_count; i++)
-        if (strcmp(draft->domains[i].type, domain.type) == 0)
+        if (strcmp(draft->parts->domains[i].type, domain.type) == 0)
             return FAIL(
                 loader->error, table->place,
                 "these GPUs have the same type as an earlier table's; give each type one table");
@@ -81,7 +109,7 @@ static bool read_domain(void *context, const Value *table)
         return FAIL(loader->error, table->place, "a node can have at most %d GPUs, of %d types",
                     MAX_NODE_GPUS, MAX_DOMAINS);
     draft->tables[hardware->domain_count] = table;
-    draft->domains[hardware->domain_count++] = domain;
+    draft->parts->domains[hardware->domain_count++] = domain;
     hardware->gpu_count += domain.count;
     return true;
 }
@@ -104,7 +132,7 @@ static bool read_row(Loader *loader, const Value *row, uint32_t count, int64_t m
 
 static bool read_sockets(Draft *draft, const Domain *domain, const Value *sockets)
 {
-    Hardware *hardware = &draft->hardware;
+    Hardware *hardware = &draft->parts->hardware;
     if (hardware->sockets > MAX_TRACKED_SOCKETS)
         return FAIL(draft->loader->error, sockets->place, "GPUs can be tied to at most %d sockets",
                     MAX_TRACKED_SOCKETS);
@@ -116,7 +144,7 @@ static bool read_sockets(Draft *draft, const Domain *domain, const Value *socket
 static bool read_links(Draft *draft, const Domain *domain, const Value *links)
 {
     Loader *loader = draft->loader;
-    Hardware *hardware = &draft->hardware;
+    Hardware *hardware = &draft->parts->hardware;
     if (links->kind != TOML_ARRAY || links->children.count != domain->count)
         return FAIL(loader->error, links->place,
                     "'links' needs %u rows, one for each GPU of this table", domain->count);
@@ -140,11 +168,11 @@ static bool read_links(Draft *draft, const Domain *domain, const Value *links)
 
 static bool read_wiring(Draft *draft)
 {
-    for (uint32_t i = 0; i < draft->hardware.domain_count; i++) {
+    for (uint32_t i = 0; i < draft->parts->hardware.domain_count; i++) {
         const Value *sockets = value_get(draft->tables[i], "socket");
         const Value *links = value_get(draft->tables[i], "links");
-        if ((sockets && !read_sockets(draft, &draft->domains[i], sockets)) ||
-            (links && !read_links(draft, &draft->domains[i], links)))
+        if ((sockets && !read_sockets(draft, &draft->parts->domains[i], sockets)) ||
+            (links && !read_links(draft, &draft->parts->domains[i], links)))
             return false;
     }
     return true;
@@ -153,17 +181,22 @@ static bool read_wiring(Draft *draft)
 bool node_toml_read(ClusterReading *reading, const Value *table, Node *node)
 {
     Loader *loader = reading->loader;
-    Draft draft = {.loader = loader,
-                   .hardware = {.memory = MEMORY_NOT_COUNTED, .domains = draft.domains}};
+    HardwareDraft parts;
+    hardware_draft_begin(&parts, NULL);
+    Draft draft = {.loader = loader, .parts = &parts};
     const char *features = "";
-    if (!read_cpus(loader, table, &draft.hardware) ||
-        !read_memory(loader, value_get(table, "memory"), &draft.hardware.memory) ||
+    if (!read_cpus(loader, table, &parts.hardware) ||
+        !read_system_cores(loader, value_get(table, "system_cores"), &parts.hardware) ||
+        !read_resources(loader, value_get(table, "resources"), &parts) ||
+        !read_memory(loader, value_get(table, "memory"), &parts.hardware.memory) ||
         !read_tables(loader, value_get(table, "gpus"), read_domain, &draft) ||
         !read_wiring(&draft) ||
         !read_count(loader, value_get(table, "weight"), 0, UINT32_MAX, &node->weight) ||
         !read_list(loader, value_get(table, "features"), &features) ||
         !features_add(&node->features, loader->arena, features))
         return false;
-    node->hardware = hardware_intern(&reading->cluster->hardware, loader->arena, &draft.hardware);
-    return node->hardware != NULL;
+    node->hardware = hardware_intern(&reading->cluster->hardware, loader->arena, &parts.hardware);
+    return node->hardware && (!node->hardware->layout_fault ||
+                              FAIL(loader->error, table->place, "%s; remove one or the other",
+                                   node->hardware->layout_fault));
 }

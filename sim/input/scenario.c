@@ -1,5 +1,6 @@
 #include "sim/input/scenario.h"
 
+#include "model/rechunk.h"
 #include "sim/alloc/registry.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/scenario_parts.h"
@@ -65,7 +66,7 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
     if (inputs->clusters.count == 0 && !read_own_cluster(reading, document))
         return false;
     if (reading->cluster->nodes.count > 0)
-        return true;
+        return inputs->clusters.count == 0 || cluster_toml_read_reservations(reading, document);
     if (inputs->clusters.count > 0)
         return FAIL(reading->loader->error, (Place){inputs->clusters.items[0], 1},
                     "the cluster has no nodes; add [[nodes]] tables");
@@ -82,16 +83,22 @@ static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
     const Value *queue = value_get(table, "queue");
     const char *allocator_name = site->allocator;
     const char *queue_name = site->queue;
-    if (!read_keys(loader, table, KEYS("allocator", "queue"), NULL) ||
+    const Value *sizes = value_get(table, "chunk_sizes");
+    Numbers chunk_sizes = {0};
+    scenario->site = (SiteScheduler){site->allocator, site->queue, scenario->policy};
+    if (!read_keys(loader, table, SCHEDULER_KEYS, KEYS("chunk_sizes")) ||
+        !policy_toml_read(loader, table, &scenario->policy) ||
+        !read_numbers(loader, sizes, &chunk_sizes) ||
+        (sizes && !cluster_rechunk(&scenario->cluster, loader, sizes->place, &chunk_sizes)) ||
         !read_string(loader, allocator, &allocator_name) ||
         !read_string(loader, queue, &queue_name))
         return false;
-    scenario->queue = queue_find(queue_name, queue ? queue->place : NOWHERE, loader->error);
+    scenario->queue = queue_find(queue_name, queue ? queue->place : site->named_at, loader->error);
     scenario->allocator.allocator = inputs->allocator;
     return scenario->queue &&
            (inputs->allocator ||
-            allocator_find(&scenario->allocator, loader, allocator ? allocator->place : NOWHERE,
-                           allocator_name));
+            allocator_find(&scenario->allocator, loader,
+                           allocator ? allocator->place : site->named_at, allocator_name));
 }
 
 static bool read_workload(Scenario *scenario, Loader *loader, const Value *table)

@@ -3,6 +3,7 @@
 #define CHUNKSIM_SIM_INPUT_SCENARIO_H
 
 #include "sim/core/replay.h"
+#include "sim/input/cluster_file.h"
 #include "sim/input/expectation.h"
 #include "sim/input/generator.h"
 #include "sim/input/overrides.h"
@@ -26,6 +27,7 @@ typedef struct {
     bool is_only_cluster; /* its file has nothing but a cluster's tables */
 
     Cluster cluster;
+    SiteScheduler site;
     AllocatorChoice allocator;
     const Queue *queue;
     Policy policy;

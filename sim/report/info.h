@@ -7,9 +7,12 @@
 #include "sim/core/replay.h"
 #include "sim/report/style.h"
 
+typedef enum { EMIT_NOTHING, EMIT_TOML, EMIT_GRES_CONF } Emission;
+
 typedef struct {
     const char *by_feature; /* features that split each partition's row, with commas; or NULL */
     bool draws_nodes;
+    Emission emits; /* the cluster as a file, in place of the report */
 } InfoOptions;
 
 /* The report as JSON. NULL when memory runs out. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/metrics/figures.h"
+#include "sim/report/emit.h"
 #include "sim/report/job_records.h"
 #include "sim/report/summary.h"
 #include "sim/study/run.h"
@@ -139,7 +140,15 @@ static bool write_report(const chunksim_replay *replay, chunksim_format format, 
         return FAIL(error, NOWHERE, "there is no report before a run has succeeded");
     if (format == CHUNKSIM_CSV)
         return FAIL(error, NOWHERE, "a report is text or JSON");
-    if (format == CHUNKSIM_JSON) {
+    const Scenario *scenario = &replay->source->scenario;
+    Emission emits = replay->is_inspection ? replay->source->info.emits : EMIT_NOTHING;
+    if (emits != EMIT_NOTHING && format == CHUNKSIM_JSON)
+        return FAIL(error, (Place){"--emit", 0}, "this prints no JSON; leave out --json");
+    if (emits == EMIT_TOML) {
+        emit_toml(&page->text, &scenario->cluster, &scenario->site);
+    } else if (emits == EMIT_GRES_CONF) {
+        emit_gres_conf(&page->text, &scenario->cluster);
+    } else if (format == CHUNKSIM_JSON) {
         text_add_json(&page->text, report, true);
         text_add(&page->text, "\n");
     } else if (replay->is_inspection) {

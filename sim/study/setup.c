@@ -154,6 +154,15 @@ static bool set_count(const Addition *addition)
     return true;
 }
 
+static bool set_emission(const Addition *addition)
+{
+    bool is_toml = strcmp(addition->value, "toml") == 0;
+    if (!is_toml && strcmp(addition->value, "gres.conf") != 0)
+        return must_be(addition, "toml or gres.conf");
+    *(Emission *)field_of(addition) = is_toml ? EMIT_TOML : EMIT_GRES_CONF;
+    return true;
+}
+
 #define FIELD(name) .field = offsetof(chunksim_setup, name)
 
 static const Option OPTIONS[] = {
@@ -168,6 +177,7 @@ static const Option OPTIONS[] = {
     {"--threads", set_count, FIELD(threads)},
     {"--at", set_time, FIELD(at)},
     {"--by-feature", set_string, FIELD(info.by_feature)},
+    {"--emit", set_emission, FIELD(info.emits)},
     {"--nodes", set_flag, FIELD(info.draws_nodes), .is_flag = true},
 };
 

@@ -20,6 +20,7 @@ static const Option OPTIONS[] = {
     {"at", "TIME", "replay up to this time first", false},
     {"nodes", NULL, "draw each node's GPUs, with the job on each", false},
     {"by-feature", "A,B", "give each of these features a row of its own", false},
+    {"emit", "FORMAT", "print the cluster as toml or gres.conf instead", false},
     {0},
 };
 
