@@ -1,4 +1,6 @@
 /* NodeName and DownNodes records. */
+#include <string.h>
+
 #include "model/rechunk.h"
 #include "sim/input/slurm/node_gres.h"
 
@@ -126,6 +128,8 @@ bool site_add_nodes(Site *site, const Record *record)
 {
     Loader *loader = site->loader;
     const Field *names = record_head(record);
+    if (strchr(names->value, '='))
+        return field_must_be(loader, names, "a hostlist, with the other keys after it");
     HardwareDraft draft;
     hardware_draft_begin(&draft, NULL);
     Node node = {.weight = 1};
