@@ -2,7 +2,7 @@
 
 usage: check_data.py CHUNKSIM DATA
 
-DATA holds philly/ and swf/, as docs/testing.md describes.
+DATA holds philly/, swf/, pcluster/ and slurm-output/, as docs/testing.md describes.
 """
 
 import csv
@@ -55,8 +55,23 @@ def check_kth():
         yield f"KTH under {queue}: {len(wanted)} start times", wrong
 
 
+def check_sites():
+    shown = "slurm-output/scontrol_show_"
+    small = {"nodes": 8, "cpus": 96, "gpus": 32, "partitions": 3}
+    for files, wanted in (
+        (["pcluster/slurm.conf"], {"nodes": 35, "cpus": 780, "gpus": 90, "partitions": 3}),
+        (["slurm-output/slurm.conf", f"{shown}reservation.txt"], small),
+        ([f"{shown}node_d.txt", f"{shown}partition.txt"], small),
+        ([f"{shown}node_d_oneliner.txt"], small),
+        ([f"{shown}node_d.json"], small),
+    ):
+        clusters = [word for name in files for word in ("--cluster", DATA / name)]
+        got = report("info", *clusters, "--allocator", "first-fit", "--queue", "fifo")["totals"]
+        yield f"{' and '.join(files)}: totals", [] if got == wanted else [f"{got}, not {wanted}"]
+
+
 def main():
-    results = [result for check in (check_philly, check_kth) for result in check()]
+    results = [result for check in (check_philly, check_kth, check_sites) for result in check()]
     for title, wrong in results:
         print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))
     failed = sum(1 for _, wrong in results if wrong)
