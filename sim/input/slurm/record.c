@@ -217,7 +217,7 @@ bool field_choice(Loader *loader, const Field *field, const char *choices, uint3
 bool field_numbers(Loader *loader, const Field *field, Numbers *numbers)
 {
     Span rest = field ? span_of(field->value) : (Span){0};
-    for (Span word; span_split(&rest, ",/", &word);) {
+    for (Span word; field && span_split(&rest, ",/", &word);) {
         bool is_negative = span_take(&word, "-");
         int64_t number = 0;
         if (!parse_digits(word, INT32_MAX, &number))
@@ -231,7 +231,7 @@ bool field_numbers(Loader *loader, const Field *field, Numbers *numbers)
 bool field_ranges(Loader *loader, const Field *field, Numbers *bounds)
 {
     Span rest = field ? span_of(field->value) : (Span){0};
-    for (Span range; span_next_word(&rest, ",[]", &range);) {
+    for (Span range; field && span_next_word(&rest, ",[]", &range);) {
         Span low = {0};
         int64_t first = 0;
         int64_t last = 0;

@@ -53,7 +53,7 @@ bool site_note_record(Site *site, const Record *record)
     for (size_t i = 0; i < COUNT_OF(UNMODELLED); i++) {
         const Field *field = record_get(record, UNMODELLED[i].key);
         Span rest = span_of(field ? field->value : "");
-        for (Span word; span_next_word(&rest, ",", &word);)
+        for (Span word; field && span_next_word(&rest, ",", &word);)
             if (!word_is_among(word, UNMODELLED[i].harmless) &&
                 !site_note_unmodelled(site, field, UNMODELLED[i].subject))
                 return false;
