@@ -10,14 +10,15 @@ bool admission_init(Admission *admission, const Cluster *cluster, Arena *arena)
 }
 
 static bool add_route(Admission *admission, Routes *routes, const Request *request,
-                      uint32_t partition)
+                      uint32_t partition, uint32_t reservation)
 {
     for (size_t i = 0; i < routes->count; i++)
-        if (routes->items[i]->shape.partition == partition)
+        if (routes->items[i]->shape.partition == partition &&
+            routes->items[i]->shape.reservation == reservation)
             return true;
     Arena *arena = admission->maker.arena;
     Route *route = ARENA_NEW(arena, Route, 1);
-    if (!route || !shape_make(&route->shape, &admission->maker, request, partition))
+    if (!route || !shape_make(&route->shape, &admission->maker, request, partition, reservation))
         return false;
     route->number = admission->route_count++;
     route->fits_memory = -1;
@@ -25,22 +26,41 @@ static bool add_route(Admission *admission, Routes *routes, const Request *reque
     return VECTOR_PUSH(arena, routes, route);
 }
 
+/* A job that names no reservation may also run in any magnetic one. */
+static bool add_magnetic_routes(Admission *admission, const Request *request, Routes *routes)
+{
+    const Cluster *cluster = admission->maker.cluster;
+    for (size_t i = 0, named = routes->count; i < named; i++)
+        for (uint32_t reservation = 0;
+             reservation < cluster->reservations.count && routes->count < (size_t)2 * MOST_ROUTES;
+             reservation++)
+            if ((cluster->reservations.items[reservation].flags & RESERVE_MAGNETIC) &&
+                !add_route(admission, routes, request, routes->items[i]->shape.partition,
+                           reservation))
+                return false;
+    return true;
+}
+
 static bool find_routes(Admission *admission, const Request *request, Routes *routes)
 {
     const Cluster *cluster = admission->maker.cluster;
+    uint32_t reservation = request->reservation ? interner_find_string(&cluster->reservation_names,
+                                                                       request->reservation)
+                                                : NONE;
     bool is_valid = true;
     Span rest = span_of(request->partition ? request->partition : "");
     for (Span name; is_valid && span_next_word(&rest, ",", &name);) {
         uint32_t partition = cluster_find_partition(cluster, name);
         is_valid = partition != NONE && routes->count < MOST_ROUTES;
-        if (is_valid && !add_route(admission, routes, request, partition))
+        if (is_valid && !add_route(admission, routes, request, partition, reservation))
             return false;
     }
-    if (routes->count == 0 && !add_route(admission, routes, request, cluster->default_partition))
+    if (routes->count == 0 &&
+        !add_route(admission, routes, request, cluster->default_partition, reservation))
         return false;
     for (size_t i = 0; !is_valid && i < routes->count; i++)
         routes->items[i]->shape.refusal = RULE_INVALID_PARTITION;
-    return true;
+    return !is_valid || request->reservation || add_magnetic_routes(admission, request, routes);
 }
 
 const Routes *admission_routes(Admission *admission, const Request *request)
@@ -100,5 +120,6 @@ Verdict admission_judge(Admission *admission, Route *route, const Amounts *amoun
     if (amounts->time_limit != NEVER &&
         amounts->time_limit > cluster->partitions.items[shape->partition].max_time)
         return over_limit(cluster, RULE_TIME_LIMIT);
-    return (Verdict){0};
+    bool is_down = cluster->partitions.items[shape->partition].state == PARTITION_DOWN;
+    return (Verdict){.hold = is_down ? REASON_PARTITION_DOWN : REASON_NONE};
 }

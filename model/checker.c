@@ -89,7 +89,8 @@ static Breach check_gpus(const Attempt *attempt, const NodeState *node, const Sh
     return LEGAL;
 }
 
-static bool has_units(const Shape *shape, const NodeState *node, Share *share)
+static bool has_units(const Shape *shape, const NodeState *node, const Share *share,
+                      const Word *cores)
 {
     const Hardware *hardware = node->hardware;
     for (uint32_t kind = 0; kind < shape->request->counted_kinds; kind++) {
@@ -97,30 +98,48 @@ static bool has_units(const Shape *shape, const NodeState *node, Share *share)
         if (*node_free_counted(node, hardware_find_counted(hardware, wanted->name)) < wanted->count)
             return false;
     }
-    (void)share;
+    int64_t millicpus = 0;
+    for (uint32_t socket = 0; socket < hardware_tracked_sockets(hardware); socket++) {
+        if (cores[socket] > 0 && (int64_t)cores[socket] > node->free_units[socket])
+            return false;
+        millicpus += (int64_t)cores[socket] * hardware->threads_per_core * MILLI;
+    }
+    return !hardware->gpu_socket || millicpus >= share->millicpus;
+}
+
+static bool is_bound(const Share *share, const Hardware *hardware, const Word *cores)
+{
+    FOR_EACH_BIT (gpu, share->gpus, hardware->gpu_words)
+        if (hardware->gpu_socket[gpu] != NO_SOCKET && cores[hardware->gpu_socket[gpu]] == 0)
+            return false;
     return true;
 }
 
-static Breach check_share(const Attempt *attempt, Share *share, Sums *sums)
+static Breach check_share(const Attempt *attempt, const Share *share, const Word *cores, Sums *sums)
 {
     const Shape *shape = attempt->shape;
     const Demand *demand = &shape->demand;
     const NodeState *node = &attempt->state->nodes[share->node];
     if (!node->in_service)
         return (Breach){"out-of-service", "the node is down or drained", share->node};
-    if (!bits_has(shape->eligible, share->node) ||
+    if (!bits_has(shape->eligible, share->node) || bits_has(attempt->state->claimed, share->node) ||
         (attempt->barred && bits_has(attempt->barred, share->node)))
         return (Breach){"not-eligible", "the job may not use the node", share->node};
     if (share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
         (demand->is_whole_node && node->jobs > 0) ||
-        (node->free_units && !has_units(shape, node, share)))
+        (node->free_units && !has_units(shape, node, share, cores)))
         return (Breach){"no-room", "the node has too little free for the job", share->node};
     if (share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
         share->millicpus < (int64_t)share->tasks * demand->cpus_per_task * MILLI)
         return (Breach){"wrong-count", "its tasks and CPUs are not those asked", share->node};
     sums->tasks += share->tasks;
     sums->required += shape->required && bits_has(shape->required, share->node);
-    return check_gpus(attempt, node, share, sums);
+    Breach breach = check_gpus(attempt, node, share, sums);
+    if (!breach.rule && shape_use(shape, node->pool)->needs_binding &&
+        !is_bound(share, node->hardware, cores))
+        return (Breach){"not-bound", "it has no core on the socket of one of its GPUs",
+                        share->node};
+    return breach;
 }
 
 static uint32_t count_nodes_in(const Placement *placement, const Word *nodes)
@@ -141,6 +160,22 @@ static bool meets_constraint(const Shape *shape, const Placement *placement)
             count_nodes_in(placement, shape->scopes.items[i]) == placement->count)
             return true;
     return false;
+}
+
+/* Each region must hold all the job's nodes or none; or for a job in segments, whole segments. */
+static bool keeps_to_regions(const Cluster *cluster, const Placement *placement)
+{
+    const RegionRule *rule = &placement->shape->regions;
+    uint32_t piece = rule->segment > 0 ? rule->segment : placement->count;
+    for (uint32_t i = 0; i < (rule->segment > 0 ? placement->count : 1); i++) {
+        uint32_t region = region_of(rule, cluster, placement_share(placement, i)->node);
+        uint32_t together = 0;
+        for (uint32_t j = 0; j < placement->count; j++)
+            together += region_of(rule, cluster, placement_share(placement, j)->node) == region;
+        if (together % piece != 0)
+            return false;
+    }
+    return true;
 }
 
 static Breach check_sums(const Shape *shape, const Placement *placement, const Sums *sums)
@@ -167,9 +202,12 @@ Breach check_placement(const Attempt *attempt, const Placement *placement)
         Share *share = placement_share(placement, i);
         if (i > 0 && share->node <= placement_share(placement, i - 1)->node)
             return (Breach){"node-twice", "the node was already chosen", share->node};
-        Breach breach = check_share(attempt, share, &sums);
+        Breach breach = check_share(attempt, share, placement_cores(placement, i), &sums);
         if (breach.rule)
             return breach;
     }
+    if (attempt->shape->regions.is_bound && !keeps_to_regions(attempt->state->cluster, placement))
+        return (Breach){"split-topology", "its nodes are not in one block or one connected tree",
+                        NONE};
     return check_sums(attempt->shape, placement, &sums);
 }

@@ -21,7 +21,9 @@ typedef struct {
     Strings features; /* sorted, without repeats */
     NodeStart start;
     const char *reason; /* why it starts drained or down, or NULL */
-    uint32_t pool;      /* from cluster_finish() */
+    /* From cluster_finish(). */
+    uint32_t pool;
+    uint32_t unit; /* its leaf switch or base block, or NONE */
 } Node;
 
 /* What an amount of memory in a request is counted by. */
@@ -121,6 +123,7 @@ typedef struct {
     VECTOR(Pool) pools; /* lightest first */
     Interner feature_names;
     VECTOR(NodeList) feature_nodes;
+    const Word *future_nodes;
     uint32_t default_partition;
     uint32_t most_gpu_words, most_tracked_sockets;
     int64_t total_cpus, total_gpus;

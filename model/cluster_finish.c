@@ -29,6 +29,29 @@ static bool finish_partitions(Cluster *cluster, Arena *arena)
     return true;
 }
 
+static bool finish_node_sets(Cluster *cluster, Arena *arena)
+{
+    Word *future = cluster_node_set(cluster, arena, NULL);
+    for (uint32_t node = 0; future && node < cluster_node_count(cluster); node++) {
+        cluster->nodes.items[node].unit = NONE;
+        if (cluster->nodes.items[node].start == NODE_STARTS_FUTURE)
+            bits_add(future, node);
+    }
+    cluster->future_nodes = future;
+    for (uint32_t unit = 0; unit < cluster->topology.units.count; unit++) {
+        const NodeList *members = &cluster->topology.units.items[unit].members;
+        for (size_t i = 0; i < members->count; i++)
+            cluster->nodes.items[members->items[i]].unit = unit;
+    }
+    for (size_t i = 0; i < cluster->reservations.count; i++) {
+        Reservation *reservation = &cluster->reservations.items[i];
+        reservation->nodes = cluster_node_set(cluster, arena, &reservation->members);
+        if (!reservation->nodes)
+            return false;
+    }
+    return future != NULL;
+}
+
 static bool index_features(Cluster *cluster, Arena *arena, uint32_t node)
 {
     const Strings *features = &cluster->nodes.items[node].features;
@@ -120,7 +143,8 @@ bool cluster_finish(Cluster *cluster, Arena *arena)
             return false;
     }
     Arena scratch = {0};
-    bool finished = finish_partitions(cluster, arena) && form_pools(cluster, arena, &scratch);
+    bool finished = finish_partitions(cluster, arena) && finish_node_sets(cluster, arena) &&
+                    form_pools(cluster, arena, &scratch);
     arena_free(&scratch);
     return finished;
 }

@@ -56,6 +56,10 @@ static bool reconcile_gpus(Request *request, GpuAsk *ask)
         (ask->per_node % ask->per_task != 0 ||
          !agree(&request->tasks_per_node, ask->per_node / ask->per_task)))
         return false;
+    if (ask->per_socket > 0 && request->tasks == 0 && request->tasks_per_node == 0 &&
+        request->max_nodes > 1)
+        request->tasks =
+            capped((uint64_t)request->min_nodes * request->sockets_per_node, MAX_COUNT);
     if (ask->per_task > 0 && request->tasks == 0 && request->tasks_per_node == 0)
         return false;
     return (ask->per_job == 0 || ask->per_job >= request->min_nodes) &&
@@ -73,6 +77,9 @@ static bool reconcile_tasks_per_gpu(Request *request)
     if (request->gpu_kinds != 1 || ask->per_task > 0 || ask->per_socket > 0 ||
         request->tasks_per_node > 0)
         return false;
+    if (ask->per_node == 0 && request->max_nodes > 1 && request->min_nodes == request->max_nodes &&
+        ask->per_job % request->max_nodes == 0)
+        ask->per_node = ask->per_job / request->max_nodes;
     if (ask->per_node > 0)
         return agree(&request->tasks_per_node, (uint64_t)ask->per_node * request->tasks_per_gpu);
     if (!agree(&request->tasks, (uint64_t)ask->per_job * request->tasks_per_gpu))
@@ -126,6 +133,8 @@ static Rule settle_nodes(Demand *demand, const Request *request, const Partition
     bool one_node_holds_all =
         request->tasks > 0 && request->tasks_per_node >= request->tasks && least == 1;
     demand->may_span = most > 1 && partition->max_nodes > 1 && !one_node_holds_all;
+    demand->is_one_node =
+        least == 1 && (request->max_nodes == 1 || request->tasks == 1 || partition->max_nodes == 1);
     demand->min_nodes = least;
     demand->max_nodes =
         max_u32(least, min_u32(min_u32(most, useful), demand->may_span ? partition->max_nodes : 1));
@@ -139,6 +148,7 @@ static void settle_tasks(Demand *demand, const Request *request)
     uint32_t tasks = request->tasks_per_gpu > 0 && per_node == 0 ? 0 : request->tasks;
     if (tasks > 0)
         per_node = min_u32(per_node, tasks);
+    demand->has_task_count = request->tasks > 0 || per_node > 0;
     demand->cpus_per_task = capped(max_u32(request->cpus_per_task, 1), MAX_NODE_CPUS);
     demand->least_cpus = capped((uint64_t)per_node * demand->cpus_per_task, MAX_NODE_CPUS);
     demand->least_cpus = max_u32(demand->least_cpus, capped(request->min_cpus, MAX_NODE_CPUS));
@@ -153,7 +163,7 @@ static void settle_tasks(Demand *demand, const Request *request)
     }
     demand->tasks = tasks;
     demand->least_tasks = 1;
-    demand->most_tasks = per_node > 0 ? per_node : tasks;
+    demand->most_tasks = per_node > 0 ? per_node : tasks - (demand->min_nodes - 1);
 }
 
 static GpuNeed settle_need(const Demand *demand, const GpuAsk *ask)

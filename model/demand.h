@@ -16,6 +16,8 @@ typedef struct {
     uint32_t min_nodes, max_nodes;
     bool wants_most_nodes; /* a range, of which it takes as many as it can */
     bool may_span;         /* as the chunk rules see it */
+    bool is_one_node;      /* by its options or its partition, not only by default */
+    bool has_task_count;
     bool is_whole_node;
     bool is_uniform; /* each node gets the same, whichever nodes they are */
 

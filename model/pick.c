@@ -76,7 +76,7 @@ void pick_aligned(Pick *pick, ChunkRule rule)
 {
     if (pick_chunk(pick, rule))
         return;
-    if (pick->node->hardware->links && !(pick->attempt->shape->request->flags & ASK_IGNORE_LINKS))
+    if (pick_follows_links(pick))
         pick_best_linked(pick);
     else
         pick_lowest(pick);

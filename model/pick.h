@@ -8,6 +8,8 @@ typedef struct {
     const Attempt *attempt;
     const NodeState *node;
     Share *share;
+    const Word *cores; /* the job's on each socket, if they were chosen first */
+    uint32_t kind;     /* of the request's GPUs */
     const Domain *domain;
     uint32_t count;        /* to take */
     const Word *allowed;   /* the node's GPUs that may be taken, of any type */
@@ -29,6 +31,13 @@ void pick_lowest(Pick *pick);
 
 /* Takes a chunk by `rule`; outside a chunk domain, the best linked GPUs. */
 void pick_aligned(Pick *pick, ChunkRule rule);
+
+/* Whether there are links to go by. */
+static inline bool pick_follows_links(const Pick *pick)
+{
+    return pick->node->hardware->links &&
+           !(pick->attempt->shape->request->flags & ASK_IGNORE_LINKS);
+}
 
 /* Fills `set` with the allowed GPUs of the pick's domain. */
 void pick_candidates(const Pick *pick, Word *set);

@@ -16,7 +16,8 @@ void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope)
         bits_remove(plan->is_added, plan->added[--plan->added_count]);
     plan->attempt = attempt;
     plan->scope = scope;
-    plan->goal = plan->count = plan->settled = 0;
+    plan->core_rule = CORES_FOLLOW_GPUS;
+    plan->goal = plan->count = plan->settled = plan->settled_added = 0;
     plan->tasks = 0;
     for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
         plan->gpus[kind] = 0;
@@ -24,11 +25,18 @@ void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope)
     plan->breach.rule = NULL;
 }
 
+static bool measure_room(const Plan *plan, uint32_t node, Room *room)
+{
+    bool has_room = !bits_has(plan->is_added, node) && room_measure(plan->attempt, node, room) &&
+                    (plan->core_rule != CORES_NEAR_GPUS || room_keep_near(plan->attempt, room));
+    room->node = has_room ? node : NONE;
+    return has_room;
+}
+
 bool plan_measure(const Plan *plan, uint32_t node, Room *room)
 {
     return node < cluster_node_count(plan->attempt->state->cluster) &&
-           bits_has(plan->scope, node) && !bits_has(plan->is_added, node) &&
-           room_measure(plan->attempt, node, room);
+           bits_has(plan->scope, node) && measure_room(plan, node, room);
 }
 
 void plan_walk(Plan *plan, WalkOrder order)
@@ -39,7 +47,7 @@ void plan_walk(Plan *plan, WalkOrder order)
 uint32_t plan_next(Plan *plan)
 {
     for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;)
-        if (!bits_has(plan->is_added, node) && room_measure(plan->attempt, node, &plan->offered))
+        if (measure_room(plan, node, &plan->offered))
             return node;
     plan->offered.node = NONE;
     return NONE;
@@ -50,6 +58,20 @@ static void tally(Plan *plan, const Room *room, int64_t sign)
     plan->tasks += sign * room->tasks;
     for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
         plan->gpus[kind] += sign * room->gpus[kind];
+}
+
+void plan_settle(Plan *plan)
+{
+    plan->settled = plan->count;
+    plan->settled_added = plan->added_count;
+}
+
+void plan_take_back(Plan *plan)
+{
+    while (plan->added_count > plan->settled_added)
+        bits_remove(plan->is_added, plan->added[--plan->added_count]);
+    while (plan->count > plan->settled)
+        tally(plan, &plan->rooms[--plan->count], -1);
 }
 
 static double missing_share(int64_t held, int64_t wanted)

@@ -11,8 +11,12 @@ typedef struct {
     uint32_t node; /* or NONE */
 } Breach;
 
+/* On nodes whose GPUs are tied to sockets. All but the first choose cores before GPUs. */
+typedef enum { CORES_FOLLOW_GPUS, CORES_ANYWHERE, CORES_NEAR_GPUS } CoreRule;
+
 typedef struct {
     const Attempt *attempt;
+    CoreRule core_rule;
     const Word *scope; /* the nodes that may be added now */
     uint32_t goal;     /* if not 0, wants nodes only until it has this many */
 
@@ -23,7 +27,7 @@ typedef struct {
 
     Word *is_added; /* the nodes chosen, and those that they displaced */
     uint32_t *added;
-    uint32_t added_count;
+    uint32_t added_count, settled_added;
 
     Walk walk;
     Room offered; /* by plan_next(), so that adding it need not measure it again */
@@ -35,6 +39,12 @@ bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena);
 
 /* Empties the plan for a new try within `scope`. */
 void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope);
+
+/* Keeps the nodes chosen so far from being displaced or taken back. */
+void plan_settle(Plan *plan);
+
+/* Removes the nodes chosen since the plan was last settled. */
+void plan_take_back(Plan *plan);
 
 /* Whether a node is in scope, not yet added, and has room; and if so, how much. */
 bool plan_measure(const Plan *plan, uint32_t node, Room *room);
@@ -64,6 +74,12 @@ static inline bool plan_is_enough(const Plan *plan)
         if (plan->gpus[kind] < demand->gpus[kind].total)
             return false;
     return true;
+}
+
+/* Whether the plan has reached its goal, or is enough if it has none. */
+static inline bool plan_is_done(const Plan *plan)
+{
+    return plan->goal > 0 ? plan->count == plan->goal : plan_is_enough(plan);
 }
 
 /* Whether another node would be of use. */

@@ -95,6 +95,10 @@ Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, con
         return RULE_NODE_CONFIGURATION;
     if ((request->flags & ASK_ENFORCE_LINKS) && !could_be_linked(use, demand))
         return RULE_LINKS;
+    use->needs_binding = pool->hardware->gpu_socket && demand->gpu_kinds > 0 &&
+                         (request->flags & ASK_ENFORCE_BINDING);
+    use->narrows_gpus =
+        use->needs_binding || (pool->hardware->gpu_socket && request->gpus[0].per_socket > 0);
     choose_index(use, demand);
     return RULE_NONE;
 }

@@ -16,7 +16,8 @@ typedef struct {
     uint32_t index_domain;       /* whose index is searched... */
     uint32_t index_gpus;         /* ...for so many free GPUs */
     uint32_t first_chunk_bucket; /* no earlier bucket of it has them as a chunk */
-    bool needs_links;
+    bool needs_links, needs_binding;
+    bool narrows_gpus; /* sockets decide which of the free GPUs it may have */
 
     /* The least that one node must give. */
     uint32_t least_gpus[MAX_KINDS];

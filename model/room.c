@@ -1,6 +1,6 @@
 #include "model/room.h"
 
-#include "model/links.h"
+#include "model/sockets.h"
 
 static bool has_counted(const NodeState *node, const PoolUse *use, const Request *request)
 {
@@ -27,22 +27,32 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     return has_counted(node, use, attempt->shape->request);
 }
 
-/* Whether the node has pairwise linked GPUs in these counts. */
-static bool has_linked(const NodeState *node, const PoolUse *use, const Demand *demand,
-                       const uint32_t *counts)
-{
-    GpuQuota quotas[MAX_KINDS];
-    Word found[GPU_WORDS];
-    uint32_t quota_count = pool_use_link_quotas(use, demand, counts, quotas);
-    return links_find_set(node->hardware, node->free_gpus, quotas, quota_count, found);
-}
-
 int64_t room_millicpus(const Attempt *attempt, const NodeState *node)
 {
     if (attempt->shape->demand.memory_basis != MEMORY_PER_CPU || attempt->memory == 0)
         return node->free_millicpus;
     int64_t core = node->hardware->threads_per_core;
     return min_i64(node->free_millicpus, node->free_memory / attempt->memory / core * core * MILLI);
+}
+
+int64_t room_size(const Attempt *attempt, const Room *room, int64_t offered)
+{
+    const Demand *demand = &attempt->shape->demand;
+    const NodeState *node = &attempt->state->nodes[room->node];
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    int64_t free_tasks = room_millicpus(attempt, node) / use->millicpus_per_task;
+    int64_t tasks = min_i64(free_tasks, offered / use->millicpus_per_task);
+    if (attempt->shape->request->tasks_per_node > 0 ||
+        (demand->has_task_count && demand->gpu_kinds > 0))
+        tasks = min_i64(tasks, room->tasks);
+    if (use->millicpus_per_gpu > 0 && demand->gpu_kinds > 0)
+        tasks = min_i64(tasks, max_i64(room->tasks, room_gpus(room) * use->millicpus_per_gpu /
+                                                        use->millicpus_per_task));
+    if (demand->gpu_kinds == 0)
+        return tasks * use->millicpus_per_task;
+    return min_i64(
+        pool_use_millicpus(use, (uint32_t)tasks, room_gpus(room)),
+        max_i64(free_tasks * use->millicpus_per_task, room_gpus(room) * use->millicpus_per_gpu));
 }
 
 /* The most GPUs of all kinds together for which the node has the CPUs and the memory. */
@@ -63,6 +73,14 @@ static uint32_t gpus_per_task(const Demand *demand)
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
         gpus += demand->gpus[kind].per_task;
     return gpus;
+}
+
+static void set_tasks(const Demand *demand, Room *room, uint32_t tasks)
+{
+    room->tasks = tasks;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+        if (demand->gpus[kind].per_task > 0)
+            room->gpus[kind] = tasks * demand->gpus[kind].per_task;
 }
 
 /* Grows a room from the least that the job needs to the most that the node can give. */
@@ -86,34 +104,66 @@ static void widen(const Attempt *attempt, const NodeState *node, const PoolUse *
         if (need->per_task > 0)
             room->tasks = min_u32(room->tasks, free / need->per_task);
         if (need->total > 0) {
-            room->gpus[kind] = (uint32_t)min_i64(min_u32(free, need->total), 1 + spare_gpus);
+            room->gpus[kind] = (uint32_t)min_i64(
+                min_u32(free, need->total - (demand->min_nodes - 1)), 1 + spare_gpus);
             spare_gpus -= room->gpus[kind] - 1;
         }
     }
+    set_tasks(demand, room, room->tasks);
 }
 
-/* Gives up tasks, or GPUs of a total, one at a time until a linked set is left. */
-static bool narrow_to_linked(const NodeState *node, const PoolUse *use, const Demand *demand,
-                             Room *room)
+/* Gives up one GPU of a total, or else one task. False if the room is the least already. */
+static bool shrink(const Demand *demand, Room *room, bool keeps_tasks)
 {
-    for (;;) {
-        uint32_t largest_total = NONE;
-        for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
-            if (demand->gpus[kind].per_task > 0)
-                room->gpus[kind] = room->tasks * demand->gpus[kind].per_task;
-            if (demand->gpus[kind].total > 0 &&
-                room->gpus[kind] > (largest_total == NONE ? 1 : room->gpus[largest_total]))
-                largest_total = kind;
-        }
-        if (has_linked(node, use, demand, room->gpus))
-            return true;
-        if (largest_total != NONE)
-            room->gpus[largest_total]--;
-        else if (gpus_per_task(demand) > 0 && room->tasks > 1)
-            room->tasks--;
-        else
+    uint32_t largest = NONE;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+        if (demand->gpus[kind].total > 0 &&
+            room->gpus[kind] > (largest == NONE ? 1 : room->gpus[largest]))
+            largest = kind;
+    if (largest != NONE)
+        room->gpus[largest]--;
+    else if (room->tasks > demand->least_tasks && !(keeps_tasks && gpus_per_task(demand) == 0))
+        set_tasks(demand, room, room->tasks - 1);
+    else
+        return false;
+    return true;
+}
+
+/* Whether the node has the room's GPUs on the sockets, and with the links, that the job insists on.
+ */
+static bool is_well_wired(const Attempt *attempt, const NodeState *node, const PoolUse *use,
+                          const Room *room)
+{
+    Word allowed[GPU_WORDS];
+    Word found[GPU_WORDS];
+    GpuQuota quotas[MAX_KINDS];
+    if (use->narrows_gpus && !sockets_allow_gpus(attempt, room, allowed))
+        return false;
+    uint32_t quota_count =
+        use->needs_links ? pool_use_link_quotas(use, &attempt->shape->demand, room->gpus, quotas)
+                         : 0;
+    return quota_count == 0 ||
+           links_find_set(node->hardware, use->narrows_gpus ? allowed : node->free_gpus, quotas,
+                          quota_count, found);
+}
+
+bool room_keep_near(const Attempt *attempt, Room *room)
+{
+    const NodeState *node = &attempt->state->nodes[room->node];
+    const Demand *demand = &attempt->shape->demand;
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    if (!node->hardware->gpu_socket || demand->gpu_kinds == 0 || demand->is_whole_node ||
+        (attempt->shape->request->flags & ASK_DISABLE_BINDING))
+        return true;
+    CoreOffer offer;
+    while (!sockets_offer(attempt, room, true, &offer))
+        if (!shrink(demand, room, true))
             return false;
-    }
+    if (!demand->is_uniform && demand->tasks > 0)
+        set_tasks(demand, room,
+                  (uint32_t)min_i64(room->tasks, offer.total * use->millicpus_per_core /
+                                                     use->millicpus_per_task));
+    return true;
 }
 
 bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
@@ -129,5 +179,12 @@ bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
         room->gpus[kind] = use->least_gpus[kind];
     if (!demand->is_uniform)
         widen(attempt, state, use, room);
-    return !use->needs_links || demand->is_whole_node || narrow_to_linked(state, use, demand, room);
+    if (demand->is_whole_node || !(use->needs_links || use->narrows_gpus))
+        return true;
+    if (use->needs_binding && !demand->is_uniform && !room_keep_near(attempt, room))
+        return false;
+    while (!is_well_wired(attempt, state, use, room))
+        if (!shrink(demand, room, true))
+            return false;
+    return true;
 }

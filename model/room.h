@@ -25,6 +25,21 @@ bool room_measure(const Attempt *attempt, uint32_t node, Room *room);
 /* The thousandths of a CPU that the job could use on a node, given what memory is free too. */
 int64_t room_millicpus(const Attempt *attempt, const NodeState *node);
 
+/* Of `offered` thousandths of a CPU, those that whole tasks could use. Slurm's size of a node. */
+int64_t room_size(const Attempt *attempt, const Room *room, int64_t offered);
+
+/* Shrinks a room to what has its cores beside its GPUs. False if that is too little. */
+bool room_keep_near(const Attempt *attempt, Room *room);
+
+/* The room's GPUs of all kinds. */
+static inline uint32_t room_gpus(const Room *room)
+{
+    uint32_t gpus = 0;
+    for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
+        gpus += room->gpus[kind];
+    return gpus;
+}
+
 /* The memory that the job needs on a node where it gets so many CPUs and GPUs. */
 static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *hardware,
                                      int64_t millicpus, uint32_t gpus)

@@ -17,6 +17,7 @@ static const struct {
     [RULE_INVALID_NODE] = {"invalid-node", "names an unknown or excluded node"},
     [RULE_INVALID_PARTITION] = {"invalid-partition", "names an unknown partition"},
     [RULE_INVALID_RESERVATION] = {"invalid-reservation", "names an unknown or ended reservation"},
+    [RULE_PARTITION_CLOSED] = {"partition-closed", "goes to a partition that takes no jobs"},
     [RULE_NODE_COUNT] = {"node-count", "has a node count that is not allowed"},
     [RULE_CPU_COUNT] = {"cpu-count", "needs more CPUs than its partition has"},
     [RULE_TIME_LIMIT] = {"time-limit", "asks for more time than its partition gives"},
@@ -40,6 +41,8 @@ const char *reason_name(Reason reason)
         [REASON_PARTITION_NODE_LIMIT] = "PartitionNodeLimit",
         [REASON_PARTITION_TIME_LIMIT] = "PartitionTimeLimit",
         [REASON_PARTITION_CONFIG] = "PartitionConfig",
+        [REASON_PARTITION_DOWN] = "PartitionDown",
+        [REASON_RESERVATION] = "Reservation",
         [REASON_NODES_UNAVAILABLE] = "NodesUnavailable",
         [REASON_REQUIRED_NODE_UNAVAILABLE] = "ReqNodeNotAvail",
     };

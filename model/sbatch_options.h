@@ -18,6 +18,7 @@ typedef struct {
 /* Applies the option's value. False only when memory runs out. */
 typedef bool OptionHandler(OptionState *state, Span value);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the table to read well */
 typedef struct Option {
     const char *name;
     char letter; /* or 0 */

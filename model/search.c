@@ -3,97 +3,241 @@
 
 static void choose_first_nodes(void *context, Plan *plan)
 {
-    (void)context;
     plan_fill(plan, WALK_IN_NODE_ORDER);
 }
 
 static void choose_first_gpus(void *context, Pick *pick)
 {
-    (void)context;
     pick_aligned(pick, CHUNK_FIRST_FIT);
 }
 
-const Chooser FIRST_CHOOSER = {NULL, choose_first_nodes, choose_first_gpus};
+const Chooser FIRST_CHOOSER = {.choose_nodes = choose_first_nodes,
+                               .choose_gpus = choose_first_gpus};
 
 bool search_init(Search *search, const Cluster *cluster, Arena *arena)
 {
     search->arena = arena;
     search->open = cluster_node_set(cluster, arena, NULL);
     search->part = cluster_node_set(cluster, arena, NULL);
-    return search->open && search->part && plan_init(&search->plan, cluster, arena);
+    search->region = cluster_node_set(cluster, arena, NULL);
+    search->untried = cluster_node_set(cluster, arena, NULL);
+    return search->open && search->part && search->region && search->untried &&
+           plan_init(&search->plan, cluster, arena);
+}
+
+static const Cluster *cluster_of(const Plan *plan)
+{
+    return plan->attempt->state->cluster;
+}
+
+static bool add_if_usable(Plan *plan, uint32_t node)
+{
+    if (!plan_measure(plan, node, &plan->offered))
+        return false;
+    plan_add(plan, node);
+    return true;
 }
 
 static bool add_required(Plan *plan)
 {
-    const Attempt *attempt = plan->attempt;
-    FOR_EACH_BIT (node, attempt->shape->required, attempt->state->cluster->node_words) {
-        if (!plan_measure(plan, node, &plan->offered))
+    FOR_EACH_BIT (node, plan->attempt->shape->required, cluster_of(plan)->node_words)
+        if (!add_if_usable(plan, node))
             return false;
-        plan_add(plan, node);
-    }
-    plan->settled = plan->count;
+    plan_settle(plan);
     return true;
 }
 
+/* Has the chooser fill the plan from `scope`: up to `goal` nodes, or wholly if that is 0. */
+static bool fill(Plan *plan, const Chooser *chooser, const Word *scope, uint32_t goal)
+{
+    const Word *outer = plan->scope;
+    plan->scope = scope;
+    plan->goal = goal == plan->attempt->shape->demand.max_nodes ? 0 : goal;
+    plan->offered.node = NONE;
+    if (plan_wants_more(plan))
+        chooser->choose_nodes(chooser->context, plan);
+    bool is_done = plan_is_done(plan);
+    plan->scope = outer;
+    plan->goal = 0;
+    return is_done;
+}
+
 /* Required nodes count towards a quota. Those chosen for another quota do not. */
-static bool fill_quota(Search *search, const Chooser *chooser, const NodeQuota *quota)
+static bool fill_quota(Search *search, const Chooser *chooser, const NodeQuota *quota,
+                       const Word *scope)
 {
     Plan *plan = &search->plan;
     const Shape *shape = plan->attempt->shape;
-    uint32_t words = plan->attempt->state->cluster->node_words;
+    uint32_t words = cluster_of(plan)->node_words;
     uint32_t met = shape->required ? bits_count_common(shape->required, quota->nodes, words) : 0;
     if (met >= quota->count)
         return true;
     uint32_t goal = plan->count + quota->count - met;
-    if (goal > shape->demand.max_nodes)
-        return false;
-
-    const Word *scope = plan->scope;
     bits_copy(search->part, scope, words);
     bits_intersect(search->part, quota->nodes, words);
-    plan->scope = search->part;
-    plan->goal = goal;
-    chooser->choose_nodes(chooser->context, plan);
-    plan->scope = scope;
-    plan->goal = 0;
-    plan->offered.node = NONE;
-    plan->settled = plan->count;
-    return plan->count == goal;
+    bool is_met = goal <= shape->demand.max_nodes && fill(plan, chooser, search->part, goal);
+    plan_settle(plan);
+    return is_met;
 }
 
-static bool search_scope(Search *search, const Attempt *attempt, const Chooser *chooser,
+/* Adds the nodes from `first` on, for as long as they have room and are wanted or lead to a
+ * required one. */
+static bool try_stretch(Plan *plan, uint32_t first)
+{
+    const Shape *shape = plan->attempt->shape;
+    uint32_t required = 0;
+    plan_reset(plan, plan->attempt, plan->scope);
+    for (uint32_t node = first; plan_wants_more(plan) && plan->count < shape->demand.max_nodes &&
+                                add_if_usable(plan, node);
+         node++)
+        required += shape->required && bits_has(shape->required, node);
+    for (size_t i = 0; i < shape->quotas.count; i++)
+        if (bits_count_common(plan->is_added, shape->quotas.items[i].nodes,
+                              cluster_of(plan)->node_words) < shape->quotas.items[i].count)
+            return false;
+    return plan_is_enough(plan) && required == shape->required_count;
+}
+
+/* Neighbours leave an allocator little to choose, so the shortest run that will do is taken. */
+static bool fill_contiguous(Plan *plan)
+{
+    uint32_t best = NONE;
+    uint32_t shortest = NONE;
+    Room room;
+    for (uint32_t first = 0, end = 0; first < cluster_node_count(cluster_of(plan));
+         first = end + 1) {
+        plan_reset(plan, plan->attempt, plan->scope);
+        for (end = first; plan_measure(plan, end, &room);)
+            end++;
+        for (uint32_t start = first;
+             end - first < shortest && start + plan->attempt->shape->demand.min_nodes <= end;
+             start++) {
+            if (try_stretch(plan, start)) {
+                best = start;
+                shortest = end - first;
+            }
+        }
+    }
+    return best != NONE && try_stretch(plan, best);
+}
+
+/* Starts the plan afresh, and places the whole job within `scope`. */
+static bool place_within(Search *search, const Attempt *attempt, const Chooser *chooser,
                          const Word *scope)
 {
     Plan *plan = &search->plan;
     const Shape *shape = attempt->shape;
     plan_reset(plan, attempt, scope);
+    if (shape->request->flags & ASK_CONTIGUOUS)
+        return fill_contiguous(plan);
     if (shape->required && !add_required(plan))
         return false;
     for (size_t i = 0; i < shape->quotas.count; i++)
-        if (!fill_quota(search, chooser, &shape->quotas.items[i]))
+        if (!fill_quota(search, chooser, &shape->quotas.items[i], scope))
             return false;
-    if (plan_wants_more(plan))
-        chooser->choose_nodes(chooser->context, plan);
+    return fill(plan, chooser, scope, 0);
+}
+
+/* Moves the next region that has nodes in `untried` into `region`. False if there is none. */
+static bool next_region(Search *search, const Attempt *attempt)
+{
+    const Cluster *cluster = attempt->state->cluster;
+    uint32_t node = bits_next(search->untried, cluster->node_words, 0);
+    if (node == NONE)
+        return false;
+    region_around(&attempt->shape->regions, cluster, node, search->region);
+    bits_intersect(search->region, search->untried, cluster->node_words);
+    bits_subtract(search->untried, search->region, cluster->node_words);
+    return true;
+}
+
+static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,
+                              const Word *scope)
+{
+    const Shape *shape = attempt->shape;
+    if (chooser->knows_topology && shape->quotas.count == 0 &&
+        !(shape->request->flags & ASK_CONTIGUOUS))
+        return place_within(search, attempt, chooser, scope);
+    bits_copy(search->untried, scope, attempt->state->cluster->node_words);
+    while (!search->plan.breach.rule && next_region(search, attempt))
+        if (place_within(search, attempt, chooser, search->region))
+            return true;
+    return false;
+}
+
+static bool place_segment(Search *search, const Chooser *chooser, const Word *scope)
+{
+    Plan *plan = &search->plan;
+    uint32_t goal = plan->count + plan->attempt->shape->regions.segment;
+    if (chooser->knows_topology)
+        return fill(plan, chooser, scope, goal);
+    bits_copy(search->untried, scope, cluster_of(plan)->node_words);
+    while (!plan->breach.rule && next_region(search, plan->attempt)) {
+        if (fill(plan, chooser, search->region, goal))
+            return true;
+        plan_take_back(plan);
+    }
+    return false;
+}
+
+static bool place_segments(Search *search, const Attempt *attempt, const Chooser *chooser,
+                           const Word *scope)
+{
+    Plan *plan = &search->plan;
+    plan_reset(plan, attempt, scope);
+    while (plan->count < attempt->shape->demand.min_nodes) {
+        if (!place_segment(search, chooser, scope))
+            return false;
+        plan_settle(plan);
+    }
     return plan_is_enough(plan);
+}
+
+/* A job that claims whole blocks can have only those on which nothing runs. */
+static void remove_busy_blocks(const State *state, Word *nodes)
+{
+    const Topology *topology = &state->cluster->topology;
+    for (size_t unit = 0; unit < topology->units.count; unit++) {
+        const NodeList *members = &topology->units.items[unit].members;
+        bool is_busy = false;
+        for (size_t i = 0; i < members->count; i++)
+            is_busy |= state->nodes[members->items[i]].jobs > 0;
+        for (size_t i = 0; is_busy && i < members->count; i++)
+            bits_remove(nodes, members->items[i]);
+    }
+}
+
+static const Word *open_part(Search *search, const Attempt *attempt, const Word *scope)
+{
+    const State *state = attempt->state;
+    if (!attempt->barred && state->claims == 0 && !attempt->shape->claims_blocks)
+        return scope;
+    bits_copy(search->open, scope, state->cluster->node_words);
+    bits_subtract(search->open, state->claimed, state->cluster->node_words);
+    if (attempt->barred)
+        bits_subtract(search->open, attempt->barred, state->cluster->node_words);
+    if (attempt->shape->claims_blocks)
+        remove_busy_blocks(state, search->open);
+    return search->open;
 }
 
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
 {
     if (!walk_could_succeed(attempt))
         return FIT_NONE;
-    const NodeSets *scopes = &attempt->shape->scopes;
-    for (size_t i = 0; i < scopes->count; i++) {
-        const Word *scope = scopes->items[i];
-        if (attempt->barred) {
-            bits_copy(search->open, scope, attempt->state->cluster->node_words);
-            bits_subtract(search->open, attempt->barred, attempt->state->cluster->node_words);
-            scope = search->open;
-        }
-        bool is_enough = search_scope(search, attempt, chooser, scope);
-        if (search->plan.breach.rule)
-            return FIT_BREACH;
-        if (is_enough)
-            return FIT_FOUND;
+    const Shape *shape = attempt->shape;
+    search->plan.breach.rule = NULL;
+    for (size_t i = 0; i < shape->scopes.count; i++) {
+        const Word *scope = open_part(search, attempt, shape->scopes.items[i]);
+        bool is_placed = false;
+        if (shape->regions.segment > 0)
+            is_placed = place_segments(search, attempt, chooser, scope);
+        else if (shape->regions.is_bound)
+            is_placed = place_in_a_region(search, attempt, chooser, scope);
+        else
+            is_placed = place_within(search, attempt, chooser, scope);
+        if (is_placed || search->plan.breach.rule)
+            return search->plan.breach.rule ? FIT_BREACH : FIT_FOUND;
     }
     return FIT_NONE;
 }

@@ -10,6 +10,7 @@ typedef struct {
     void *context;
     void (*choose_nodes)(void *context, Plan *plan);
     void (*choose_gpus)(void *context, Pick *pick);
+    bool knows_topology; /* it keeps a job inside a region by itself */
 } Chooser;
 
 /* Takes the first nodes with room and the first chunk on each. It misses no placement. */
@@ -21,7 +22,8 @@ typedef enum { FIT_FOUND, FIT_NONE, FIT_BREACH, FIT_NO_MEMORY } Fit;
 typedef struct {
     Plan plan;
     Arena *arena;
-    Word *open, *part; /* node sets */
+    Word *open, *part, *region, *untried; /* node sets */
+    VECTOR(Room) parts;
 } Search;
 
 /* False when memory runs out. */

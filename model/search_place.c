@@ -1,8 +1,9 @@
 /* The second half of a search: what the job gets on each of the nodes chosen. */
 #include <stdlib.h>
 
-#include "model/links.h"
+#include "model/chunk_search.h"
 #include "model/search.h"
+#include "model/sockets.h"
 
 static int compare_rooms(const void *a, const void *b)
 {
@@ -27,79 +28,176 @@ static uint32_t take_part(uint32_t *left, uint32_t room, uint32_t nodes_to_come)
     return part;
 }
 
-/* Shrinks each room from what its node could hold to what it gets. */
-static void divide(Plan *plan)
+/* Where there is a whole number of tasks for each GPU of a total, they go with it if they fit. */
+static bool divide_tasks_by_gpus(const Plan *plan, Room *parts)
 {
     const Demand *demand = &plan->attempt->shape->demand;
-    uint32_t tasks = demand->tasks;
-    for (uint32_t i = 0; demand->tasks > 0 && i < plan->count; i++)
-        plan->rooms[i].tasks = take_part(&tasks, plan->rooms[i].tasks, plan->count - 1 - i);
+    uint32_t gpus = demand->gpu_kinds == 1 ? demand->gpus[0].total : 0;
+    if (gpus == 0 || demand->tasks % gpus != 0)
+        return false;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        parts[i].tasks = parts[i].gpus[0] * (demand->tasks / gpus);
+        if (parts[i].tasks > plan->rooms[i].tasks)
+            return false;
+    }
+    return true;
+}
+
+/* Works out, from what each node could hold, what it gets. */
+static void divide(const Plan *plan, Room *parts)
+{
+    const Demand *demand = &plan->attempt->shape->demand;
+    for (uint32_t i = 0; i < plan->count; i++)
+        parts[i] = plan->rooms[i];
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
-        const GpuNeed *need = &demand->gpus[kind];
-        uint32_t gpus = need->total;
-        for (uint32_t i = 0; i < plan->count; i++) {
-            Room *room = &plan->rooms[i];
-            if (need->total > 0)
-                room->gpus[kind] = take_part(&gpus, room->gpus[kind], plan->count - 1 - i);
-            else if (need->per_task > 0)
-                room->gpus[kind] = room->tasks * need->per_task;
-        }
+        uint32_t gpus = demand->gpus[kind].total;
+        for (uint32_t i = 0; demand->gpus[kind].total > 0 && i < plan->count; i++)
+            parts[i].gpus[kind] = take_part(&gpus, parts[i].gpus[kind], plan->count - 1 - i);
+    }
+    if (demand->tasks == 0 || divide_tasks_by_gpus(plan, parts))
+        return;
+    uint32_t tasks = demand->tasks;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        parts[i].tasks = take_part(&tasks, plan->rooms[i].tasks, plan->count - 1 - i);
+        for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+            if (demand->gpus[kind].per_task > 0)
+                parts[i].gpus[kind] = parts[i].tasks * demand->gpus[kind].per_task;
     }
 }
 
-static void measure_share(const Attempt *attempt, const Room *room, Share *share)
-{
-    const Demand *demand = &attempt->shape->demand;
-    const NodeState *node = &attempt->state->nodes[room->node];
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
-    uint32_t gpus = 0;
-    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
-        gpus += room->gpus[kind];
-    int64_t millicpus = use->least_millicpus;
-    if (demand->is_whole_node)
-        millicpus = node->free_millicpus;
-    else if (room->tasks != demand->least_tasks || gpus != use->least_gpu_sum)
-        millicpus = pool_use_millicpus(use, room->tasks, gpus);
+/* One node's share while it is being filled in. */
+typedef struct {
+    Plan *plan;
+    const Chooser *chooser;
+    const Attempt *attempt;
+    const NodeState *node;
+    const PoolUse *use;
+    const Room *room, *part; /* what the node could hold, and what it gets */
+    Share *share;
+    Word *cores;
+} Filling;
 
-    share->node = room->node;
-    share->tasks = room->tasks;
-    share->millicpus = (uint32_t)millicpus;
-    if (node->hardware->memory != MEMORY_NOT_COUNTED && !attempt->state->cluster->shares_memory)
-        share->memory =
-            min_i64(node->free_memory, attempt_memory(attempt, node->hardware, millicpus, gpus));
-}
-
-static void choose_gpus(Plan *plan, const Chooser *chooser, const Room *room, Share *share)
+static void choose_gpus(const Filling *filling, const Word *allowed)
 {
-    const Attempt *attempt = plan->attempt;
-    const Demand *demand = &attempt->shape->demand;
-    const NodeState *node = &attempt->state->nodes[room->node];
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    const Demand *demand = &filling->attempt->shape->demand;
+    const NodeState *node = filling->node;
+    const PoolUse *use = filling->use;
 
     /* Types are picked one by one, so a set that is linked across them is settled beforehand. */
     Word linked[GPU_WORDS];
     GpuQuota quotas[MAX_KINDS];
     uint32_t quota_count =
-        use->needs_links ? pool_use_link_quotas(use, demand, room->gpus, quotas) : 0;
-    bool is_settled = quota_count > 1 &&
-                      links_find_set(node->hardware, node->free_gpus, quotas, quota_count, linked);
+        use->needs_links ? pool_use_link_quotas(use, demand, filling->part->gpus, quotas) : 0;
+    bool is_settled =
+        quota_count > 1 && links_find_set(node->hardware, allowed, quotas, quota_count, linked);
 
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
         const Domain *domain = &node->hardware->domains[use->domains[kind]];
         bool needs_links = use->needs_links && !domain_is_chunked(domain);
+        Word positions[CHUNK_WORDS];
         Pick pick = {
-            .attempt = attempt,
+            .attempt = filling->attempt,
             .node = node,
-            .share = share,
+            .share = filling->share,
+            .cores = filling->cores,
             .domain = domain,
-            .count = room->gpus[kind],
-            .allowed = needs_links && is_settled ? linked : node->free_gpus,
+            .kind = kind,
+            .count = filling->part->gpus[kind],
+            .allowed = needs_links && is_settled ? linked : allowed,
             .positions = node->domains[use->domains[kind]].positions,
             .needs_links = needs_links,
-            .breach = &plan->breach,
+            .breach = &filling->plan->breach,
         };
-        chooser->choose_gpus(chooser->context, &pick);
+        if (allowed != node->free_gpus && domain_is_chunked(domain)) {
+            chunk_positions(domain, allowed, positions);
+            pick.positions = positions;
+        }
+        filling->chooser->choose_gpus(filling->chooser->context, &pick);
     }
+}
+
+/* Bound to its GPUs, a job has a core on each of their sockets; with no task count, all on offer.
+ */
+static void deal_cores(const Filling *filling, CoreOffer *offer)
+{
+    int64_t core = filling->use->millicpus_per_core;
+    int64_t count = divide_up(filling->share->millicpus, core);
+    if (filling->use->needs_binding)
+        count = max_i64(count, filling->attempt->shape->demand.has_task_count
+                                   ? min_i64(word_count(offer->near), offer->total)
+                                   : offer->total);
+    filling->share->millicpus = (uint32_t)(count * core);
+    sockets_deal(filling->attempt, filling->room, offer, count, filling->cores);
+}
+
+/* Slurm's way. It may find too few cores near the GPUs for a node's part, and then looks further.
+ */
+static bool choose_cores_first(const Filling *filling)
+{
+    CoreOffer offer;
+    bool is_near = filling->plan->core_rule == CORES_NEAR_GPUS &&
+                   sockets_offer(filling->attempt, filling->room, true, &offer);
+    if (!is_near || offer.total * filling->use->millicpus_per_core < filling->share->millicpus)
+        sockets_offer(filling->attempt, filling->room, filling->use->needs_binding, &offer);
+    if (offer.total * filling->use->millicpus_per_core < filling->share->millicpus)
+        return false;
+    deal_cores(filling, &offer);
+    return true;
+}
+
+static void choose_by_sockets(const Filling *filling)
+{
+    const Hardware *hardware = filling->node->hardware;
+    Word narrowed[GPU_WORDS];
+    bool is_narrowed =
+        filling->use->narrows_gpus && sockets_allow_gpus(filling->attempt, filling->room, narrowed);
+    bool is_chunk = filling->attempt->is_aligned && filling->use->index_gpus > 0 &&
+                    domain_is_chunked(&hardware->domains[filling->use->index_domain]);
+    bool has_cores = ((filling->plan->core_rule != CORES_FOLLOW_GPUS && !is_chunk) ||
+                      (filling->use->needs_binding && !is_chunk)) &&
+                     choose_cores_first(filling);
+    choose_gpus(filling, is_narrowed ? narrowed : filling->node->free_gpus);
+    if (has_cores)
+        return;
+    CoreOffer offer;
+    sockets_offer_around(filling->attempt, filling->room, filling->share->gpus, &offer);
+    sockets_narrow_offer(filling->attempt, filling->room, &offer,
+                         divide_up(filling->share->millicpus, filling->use->millicpus_per_core));
+    deal_cores(filling, &offer);
+}
+
+static void take_whole_node(const Filling *filling)
+{
+    const NodeState *node = filling->node;
+    filling->share->millicpus = (uint32_t)node->free_millicpus;
+    bits_copy(filling->share->gpus, node->free_gpus, node->hardware->gpu_words);
+    for (uint32_t socket = 0; socket < hardware_tracked_sockets(node->hardware); socket++)
+        filling->cores[socket] = (Word)node->free_units[socket];
+}
+
+static void fill_share(const Filling *filling)
+{
+    const Demand *demand = &filling->attempt->shape->demand;
+    const Hardware *hardware = filling->node->hardware;
+    const PoolUse *use = filling->use;
+    Share *share = filling->share;
+    uint32_t gpus = demand->is_uniform ? use->least_gpu_sum : room_gpus(filling->part);
+    bool is_least = filling->part->tasks == demand->least_tasks && gpus == use->least_gpu_sum;
+    share->node = filling->part->node;
+    share->tasks = filling->part->tasks;
+    share->millicpus =
+        (uint32_t)(is_least ? use->least_millicpus : pool_use_millicpus(use, share->tasks, gpus));
+
+    if (demand->is_whole_node)
+        take_whole_node(filling);
+    else if (hardware->gpu_socket)
+        choose_by_sockets(filling);
+    else
+        choose_gpus(filling, filling->node->free_gpus);
+    share->gpu_count = bits_count(share->gpus, hardware->gpu_words);
+    if (hardware->memory != MEMORY_NOT_COUNTED && !filling->attempt->state->cluster->shares_memory)
+        share->memory = min_i64(filling->node->free_memory,
+                                attempt_memory(filling->attempt, hardware, share->millicpus, gpus));
 }
 
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
@@ -110,18 +208,18 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
     sort_rooms(plan);
-    if (!attempt->shape->demand.is_uniform)
-        divide(plan);
-
+    const Room *parts = plan->rooms;
+    if (!attempt->shape->demand.is_uniform) {
+        if (!VECTOR_RESERVE(search->arena, &search->parts, plan->count))
+            return FIT_NO_MEMORY;
+        divide(plan, search->parts.items);
+        parts = search->parts.items;
+    }
     for (uint32_t i = 0; i < plan->count; i++) {
-        Share *share = placement_share(placement, i);
-        const NodeState *node = &attempt->state->nodes[plan->rooms[i].node];
-        measure_share(attempt, &plan->rooms[i], share);
-        if (attempt->shape->demand.is_whole_node)
-            bits_copy(share->gpus, node->free_gpus, node->hardware->gpu_words);
-        else
-            choose_gpus(plan, chooser, &plan->rooms[i], share);
-        share->gpu_count = bits_count(share->gpus, node->hardware->gpu_words);
+        const NodeState *node = &attempt->state->nodes[parts[i].node];
+        fill_share(&(Filling){plan, chooser, attempt, node, shape_use(attempt->shape, node->pool),
+                              &plan->rooms[i], &parts[i], placement_share(placement, i),
+                              placement_cores(placement, i)});
     }
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
 }

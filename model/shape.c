@@ -81,6 +81,42 @@ static bool apply_constraints(Draft *draft)
     return true;
 }
 
+static const Reservation *reservation_of(const Draft *draft)
+{
+    return draft->shape->reservation == NONE
+               ? NULL
+               : &draft->cluster->reservations.items[draft->shape->reservation];
+}
+
+static bool may_leave_reservation(const Draft *draft)
+{
+    return (reservation_of(draft)->flags & RESERVE_FLEX) && !draft->shape->is_drawn_in;
+}
+
+static bool apply_site_rules(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    const Cluster *cluster = draft->cluster;
+    if (draft->partition->state > PARTITION_DOWN)
+        return refuse(draft, RULE_PARTITION_CLOSED);
+    if (shape->request->reservation && !reservation_of(draft))
+        return refuse(draft, RULE_INVALID_RESERVATION);
+    if (reservation_of(draft) && !may_leave_reservation(draft))
+        bits_intersect(draft->eligible, reservation_of(draft)->nodes, cluster->node_words);
+    bits_subtract(draft->eligible, cluster->future_nodes, cluster->node_words);
+
+    uint32_t implied = cluster->gives_whole_cores_to_tasks ? ASK_ONE_TASK_A_CORE : 0;
+    if (cluster->honours_special_cores && (shape->request->flags & ASK_SPECIAL_CORES))
+        implied |= ASK_EXCLUSIVE;
+    Request *request =
+        implied != 0 ? arena_copy(draft->maker->arena, shape->request, 1, sizeof *request) : NULL;
+    if (request) {
+        request->flags |= implied;
+        shape->request = request;
+    }
+    return request || implied == 0;
+}
+
 static bool check_counted_names(Draft *draft)
 {
     const Request *request = draft->shape->request;
@@ -136,6 +172,28 @@ static Rule limit_exceeded(const Draft *draft)
         divide_up(wanted, widest) > partition->max_nodes)
         return RULE_NODE_COUNT;
     return wanted > cpus ? RULE_CPU_COUNT : RULE_NONE;
+}
+
+/* A job in segments has a fixed node count, and can name all its nodes or none. */
+static bool settle_regions(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    Demand *demand = &shape->demand;
+    DemandContext context = survey(draft);
+    int64_t nodes =
+        max_i64(demand->min_nodes, divide_up(shape->least_gpus, max_u32(context.widest_gpus, 1)));
+    nodes = max_i64(nodes, divide_up(demand_total_cpus(demand), max_u32(context.widest_cpus, 1)));
+    Rule rule = region_rule_settle(&shape->regions, draft->cluster, shape->request, demand,
+                                   (uint32_t)min_i64(nodes, MAX_NODES));
+    shape->claims_blocks = draft->cluster->topology.kind == TOPOLOGY_BLOCKS &&
+                           (shape->request->flags & ASK_EXCLUSIVE_BLOCK);
+    if (shape->regions.segment > 0) {
+        demand->max_nodes = demand->min_nodes;
+        if ((shape->required && shape->required_count < demand->min_nodes) ||
+            draft->constraint.quotas.count > 0)
+            rule = RULE_NODE_CONFIGURATION;
+    }
+    return rule == RULE_NONE || refuse(draft, rule);
 }
 
 /* A node list longer than the job only offers candidates. Any other is required. */
@@ -236,6 +294,9 @@ static bool add_scopes(Draft *draft, const Word *favoured)
 static bool list_scopes(Draft *draft)
 {
     const Constraint *preference = &draft->preference;
+    if (reservation_of(draft) && may_leave_reservation(draft) &&
+        !add_scopes(draft, reservation_of(draft)->nodes))
+        return false;
     for (size_t i = 0; i < preference->alternatives.count; i++)
         if (!add_scopes(draft, preference->alternatives.items[i]))
             return false;
@@ -257,15 +318,18 @@ int64_t shape_asked_gpus(const Shape *shape)
     return request->flags & ASK_AS_TOTALS ? gpus : max_i64(gpus, shape->least_gpus);
 }
 
-bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition)
+bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition,
+                uint32_t reservation)
 {
     static bool (*const STEPS[])(Draft *) = {
-        apply_node_lists, apply_constraints, check_counted_names, settle_demand,
-        judge_pools,      keep_eligible,     list_scopes,
+        apply_site_rules, apply_node_lists, apply_constraints, check_counted_names, settle_demand,
+        settle_regions,   judge_pools,      keep_eligible,     list_scopes,
     };
     const Cluster *cluster = maker->cluster;
     *shape = (Shape){.request = request,
                      .partition = partition,
+                     .reservation = reservation,
+                     .is_drawn_in = reservation != NONE && !request->reservation,
                      .refusal = request->refusal,
                      .nearest_rule = RULE_NODE_CONFIGURATION};
     Draft draft = {.shape = shape,

@@ -7,10 +7,13 @@
 
 #include "model/constraint.h"
 #include "model/pool_use.h"
+#include "model/regions.h"
 
 typedef struct {
     const Request *request;
     uint32_t partition;
+    uint32_t reservation; /* that it runs in, or NONE */
+    bool is_drawn_in;     /* by a magnetic reservation that it did not name */
     Demand demand;
     int64_t least_millicpus, least_gpus; /* on all its nodes together */
 
@@ -23,6 +26,8 @@ typedef struct {
     uint32_t required_count;
     NodeSets scopes; /* all its nodes lie in one of these parts of `eligible`; first choice first */
     VECTOR(NodeQuota) quotas;
+    RegionRule regions;
+    bool claims_blocks; /* it needs empty base blocks, and keeps other jobs out of them */
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
     const uint32_t *use_of; /* by pool, an index into `uses` */
@@ -36,7 +41,8 @@ typedef struct {
 } ShapeMaker;
 
 /* Resolves a request, which must outlive the shape. False when memory runs out. */
-bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition);
+bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition,
+                uint32_t reservation);
 
 /* The GPUs that the request asks for in all, as far as that can be told of one that is refused. */
 int64_t shape_asked_gpus(const Shape *shape);

@@ -59,9 +59,24 @@ static void change_free(State *state, NodeState *node, int64_t millicpus, int64_
     totals->memory += memory;
 }
 
+static void change_claims(State *state, const Placement *placement, bool claims)
+{
+    const Cluster *cluster = state->cluster;
+    state->claims = claims ? state->claims + 1 : state->claims - 1;
+    for (uint32_t i = 0; i < placement->count; i++) {
+        uint32_t unit = cluster->nodes.items[placement_share(placement, i)->node].unit;
+        const NodeList *members =
+            unit == NONE ? NULL : &cluster->topology.units.items[unit].members;
+        for (size_t j = 0; members && j < members->count; j++)
+            (claims ? bits_add : bits_remove)(state->claimed, members->items[j]);
+    }
+}
+
 /* A sign of -1 takes the placement's resources, and 1 gives them back. */
 static inline void apply(State *state, const Placement *placement, int64_t sign)
 {
+    if (placement->shape->claims_blocks)
+        change_claims(state, placement, sign < 0);
     for (uint32_t i = 0; i < placement->count; i++) {
         Share *share = placement_share(placement, i);
         NodeState *node = &state->nodes[share->node];
@@ -176,9 +191,10 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
         .cluster = cluster,
         .nodes = ARENA_NEW(arena, NodeState, cluster->nodes.count),
         .pools = ARENA_NEW(arena, PoolState, cluster->pools.count),
+        .claimed = cluster_node_set(cluster, arena, NULL),
         .out_of_service = cluster_node_set(cluster, arena, NULL),
     };
-    if (!state->nodes || !state->pools || !state->out_of_service)
+    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service)
         return false;
     for (size_t i = 0; i < cluster->pools.count; i++)
         if (!init_pool(&state->pools[i], arena, &cluster->pools.items[i]))

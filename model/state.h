@@ -46,6 +46,8 @@ typedef struct {
     PoolState *pools;
     Word *out_of_service;
     uint32_t out_of_service_count;
+    Word *claimed;   /* the nodes of blocks that jobs keep to themselves */
+    uint32_t claims; /* how many jobs do */
 } State;
 
 /* Makes the state of a finished cluster that is idle and in service. False without memory. */

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t kinds;
     uint32_t node_counts[MOST_KINDS];
     Numbers counts; /* of GPUs that are worth asking for */
-    bool has_partitions;
+    bool has_partitions, has_reservation;
 } Maker;
 
 static uint32_t between(Maker *maker, uint32_t least, uint32_t most)
@@ -73,6 +73,10 @@ static void add_domain(Maker *maker, char type, bool is_alone)
     REQUIRE(VECTOR_PUSH(&maker->arena, &maker->counts, devices));
     for (size_t i = 0; i < layout.sizes.count; i++)
         REQUIRE(VECTOR_PUSH(&maker->arena, &maker->counts, layout.sizes.items[i]));
+    bool has_sockets = one_in(maker, 3);
+    for (uint32_t i = 0; has_sockets && i < devices; i++)
+        text_printf(&maker->text, "%s%u%s", i == 0 ? "socket = [" : ",", i * 2 / devices,
+                    i + 1 == devices ? "]\n" : "");
     if (!one_in(maker, 3)) {
         add_numbers(&maker->text, "chunk_sizes", &layout.sizes);
         add_numbers(&maker->text, "chunk_order", &layout.order);
@@ -104,10 +108,47 @@ static void add_cluster(Maker *maker)
                     kind, kind, maker->node_counts[kind], between(maker, 1, 2));
 }
 
+/* Each kind of node is a block, or a leaf switch that may be cut off from the others. */
+static void add_topology(Maker *maker)
+{
+    bool has_blocks = one_in(maker, 2);
+    for (uint32_t kind = 0; kind < maker->kinds; kind++)
+        text_printf(&maker->text, "[[%s]]\nname = 'u%u'\nnodes = 'k%u-[1-%u]'\n",
+                    has_blocks ? "blocks" : "switches", kind, kind, maker->node_counts[kind]);
+    if (!has_blocks && maker->kinds > 1)
+        text_add(&maker->text, "[[switches]]\nname = 'top'\nswitches = 'u[0-1]'\n");
+}
+
 static void add_node_name(Maker *maker)
 {
     uint32_t kind = between(maker, 0, maker->kinds - 1);
     text_printf(&maker->text, "k%u-%u", kind, between(maker, 1, maker->node_counts[kind]));
+}
+
+/* Every node comes back, and the reservation ends. */
+static void add_trouble(Maker *maker)
+{
+    static const char *const ACTIONS[] = {"drain", "down"};
+    static const char *const FLAGS[] = {"", "'flex'", "'magnetic'"};
+    for (uint32_t outages = between(maker, 0, 4); outages > 0; outages--) {
+        uint32_t at = between(maker, 0, LAST_ARRIVAL);
+        const char *action = ACTIONS[between(maker, 0, COUNT_OF(ACTIONS) - 1)];
+        Random same_node = maker->random;
+        text_printf(&maker->text, "[[events]]\nat = %u\n%s = '", at, action);
+        add_node_name(maker);
+        maker->random = same_node;
+        text_printf(&maker->text, "'\n[[events]]\nat = %u\nresume = '", at + 100);
+        add_node_name(maker);
+        text_add(&maker->text, "'\n");
+    }
+    maker->has_reservation = one_in(maker, 2);
+    if (maker->has_reservation) {
+        uint32_t start = between(maker, 0, LAST_ARRIVAL);
+        text_printf(&maker->text,
+                    "[[reservations]]\nname = 'r'\nnodes = 'k0-1'\nstart = %u\nduration = "
+                    "200\nflags = [%s]\n",
+                    start, FLAGS[between(maker, 0, 2)]);
+    }
 }
 
 static void add_gpu_options(Maker *maker)
@@ -128,6 +169,13 @@ static void add_gpu_options(Maker *maker)
         "--gres-flags=enforce-links --gres=gpu:a:",
         "--gres-flags=enforce-links --gpus=",
         "-n",
+        "--gres-flags=enforce-binding --gres=gpu:a:",
+        "--gres-flags=enforce-binding -n3 --gpus=",
+        "-n4 --gpus=",
+        "--sockets-per-node=2 --gpus-per-socket=",
+        "-N2 --contiguous --gres=gpu:",
+        "-N4 --segment=2 --gres=gpu:",
+        "--exclusive=topo --gres=gpu:a:",
     };
     const char *form = FORMS[between(maker, 0, COUNT_OF(FORMS) - 1)];
     text_printf(&maker->text, "%s%d", form,
@@ -157,8 +205,9 @@ static void add_job(Maker *maker, uint32_t number)
         text_add(text, one_in(maker, 2) ? " -w " : " -x ");
         add_node_name(maker);
     }
-    text_add(text, "'\n");
-    if (one_in(maker, 10))
+    bool is_reserved = maker->has_reservation && one_in(maker, 8);
+    text_add(text, is_reserved ? " --reservation=r'\n" : "'\n");
+    if (is_reserved || one_in(maker, 10))
         text_printf(text, "[[events]]\nat = %u\ncancel = 'j%u'\n", at + between(maker, 1, 100),
                     number);
 }
@@ -167,6 +216,10 @@ char *random_scenario(uint64_t seed)
 {
     Maker maker = {.random = random_stream(seed, "scenario")};
     add_cluster(&maker);
+    if (one_in(&maker, 3))
+        add_topology(&maker);
+    if (one_in(&maker, 2))
+        add_trouble(&maker);
     for (uint32_t job = 0; job < JOBS; job++)
         add_job(&maker, job);
     arena_free(&maker.arena);

@@ -9,7 +9,7 @@
 
 enum { SEEDS = 40 };
 
-static const char *const QUEUES[] = {"fifo", "greedy", "easy"};
+static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
 static const chunksim_allocator *const TWINS[] = {&SCANNING_FIRST_FIT, &SCANNING_ALIGNED_FIRST_FIT,
                                                   &SCANNING_ALIGNED_BEST_FIT};
 
@@ -49,6 +49,14 @@ typedef struct {
     double wait;
 } Audit;
 
+static bool is_reserved_for_others(const Replay *replay, const Job *job, uint32_t node)
+{
+    const Reservation *reservation = replay->cluster->reservations.items;
+    return reservation && job->shape->reservation == NONE && bits_has(reservation->nodes, node) &&
+           replay->now < reservation->end &&
+           time_after(replay->now, job->time_limit) > reservation->start;
+}
+
 static void audit_start(void *self, Replay *replay, Job *job)
 {
     Audit *audit = self;
@@ -58,6 +66,7 @@ static void audit_start(void *self, Replay *replay, Job *job)
     for (uint32_t i = 0; i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
         REQUIRE(replay->state.nodes[share->node].in_service);
+        REQUIRE(!is_reserved_for_others(replay, job, share->node));
         REQUIRE(bits_count_common(audit->held[share->node], share->gpus,
                                   job->placement.gpu_words) == 0);
         bits_unite(audit->held[share->node], share->gpus, job->placement.gpu_words);

@@ -133,6 +133,43 @@ uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t f
     return exist ? hardware_links(view->state->nodes[node].hardware, from, to) : 0;
 }
 
+uint32_t chunksim_node_sockets(const chunksim_view *view, uint32_t node)
+{
+    const NodeState *state = find_node(view, node);
+    return state ? hardware_tracked_sockets(state->hardware) : 0;
+}
+
+int chunksim_gpu_socket(const chunksim_view *view, uint32_t node, uint32_t gpu)
+{
+    bool is_tied = gpu < chunksim_node_gpus(view, node) && chunksim_node_sockets(view, node) > 0;
+    return is_tied ? view->state->nodes[node].hardware->gpu_socket[gpu] : NO_SOCKET;
+}
+
+chunksim_topology chunksim_topology_of(const chunksim_view *view)
+{
+    static const chunksim_topology KINDS[] = {[TOPOLOGY_FLAT] = CHUNKSIM_FLAT,
+                                              [TOPOLOGY_TREE] = CHUNKSIM_TREE,
+                                              [TOPOLOGY_BLOCKS] = CHUNKSIM_BLOCKS};
+    return KINDS[view->state->cluster->topology.kind];
+}
+
+uint32_t chunksim_unit_count(const chunksim_view *view)
+{
+    return (uint32_t)view->state->cluster->topology.units.count;
+}
+
+uint32_t chunksim_node_unit(const chunksim_view *view, uint32_t node)
+{
+    return find_node(view, node) ? view->state->cluster->nodes.items[node].unit : CHUNKSIM_NONE;
+}
+
+uint32_t chunksim_unit_parent(const chunksim_view *view, uint32_t unit)
+{
+    bool is_switch =
+        chunksim_topology_of(view) == CHUNKSIM_TREE && unit < chunksim_unit_count(view);
+    return is_switch ? view->state->cluster->topology.units.items[unit].parent : CHUNKSIM_NONE;
+}
+
 const chunksim_job *chunksim_current_job(const chunksim_view *view)
 {
     return view->job;

@@ -2,13 +2,10 @@
 
 #include "model/base/suggest.h"
 
-extern const chunksim_allocator FIRST_FIT, ALIGNED_FIRST_FIT, ALIGNED_BEST_FIT;
+extern const chunksim_allocator FIRST_FIT, ALIGNED_FIRST_FIT, ALIGNED_BEST_FIT, SLURM;
 
 const chunksim_allocator *const BUILT_IN_ALLOCATORS[] = {
-    &FIRST_FIT,
-    &ALIGNED_FIRST_FIT,
-    &ALIGNED_BEST_FIT,
-    NULL,
+    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM, NULL,
 };
 
 static bool find_built_in(AllocatorChoice *choice, Loader *loader, Span name)

@@ -21,6 +21,15 @@ static bool add_entry(Replay *replay, Job *job, const Route *route)
     return true;
 }
 
+static Verdict judge(Replay *replay, const Job *job, Route *route)
+{
+    const Shape *shape = &route->shape;
+    bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
+    if (is_named && !job_has_started(job) && !reservation_takes_jobs(replay, shape->reservation))
+        return (Verdict){.rule = RULE_INVALID_RESERVATION};
+    return admission_judge(&replay->admission, route, &job->spec.amounts);
+}
+
 /* Gives the job an entry for each partition that takes it; failing that, a hold or a rule. */
 static bool admit(Replay *replay, Job *job)
 {
@@ -30,7 +39,7 @@ static bool admit(Replay *replay, Job *job)
     job->shape = &routes->items[0]->shape;
     Verdict first = {0};
     for (size_t i = 0; i < routes->count; i++) {
-        Verdict verdict = admission_judge(&replay->admission, routes->items[i], &job->spec.amounts);
+        Verdict verdict = judge(replay, job, routes->items[i]);
         if (verdict.is_over_limit && replay->cluster->limit_policy == LIMITS_REJECT_IF_ANY) {
             job->entries.count = 0;
             job->rule = verdict.rule;
@@ -49,12 +58,19 @@ static bool admit(Replay *replay, Job *job)
     return true;
 }
 
+void job_announce_retirement(Replay *replay, Job *job)
+{
+    replay_announce(replay, JOB_RETIRED, job);
+    for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++)
+        replay_announce(replay, STEP_RETIRED, &job->steps[i]);
+}
+
 static void retire(Replay *replay, Job *job)
 {
     job->ticket = 0;
     if (job->steps)
         steps_end_all(replay, job);
-    replay_announce(replay, JOB_RETIRED, job);
+    job_announce_retirement(replay, job);
     if (job->spec.watch == NONE)
         jobs_recycle(&replay->jobs, job);
 }
@@ -103,20 +119,43 @@ void job_start(Replay *replay, Entry *entry)
     placer_notify(replay, replay->placer.allocator->job_started, job);
 }
 
+static void stop(Replay *replay, Job *job)
+{
+    replay->last_activity = replay->now;
+    replay->version++;
+    replay_announce(replay, JOB_STOPPING, job);
+    state_release(&replay->state, &job->placement);
+    placer_notify(replay, replay->placer.allocator->job_ended, job);
+}
+
 void job_end(Replay *replay, Job *job, JobState state)
 {
     bool was_running = job->state == JOB_RUNNING;
     job->state = state;
     job->end = replay->now;
-    if (was_running) {
-        replay->last_activity = replay->now;
-        replay_announce(replay, JOB_STOPPING, job);
-        state_release(&replay->state, &job->placement);
-        placer_notify(replay, replay->placer.allocator->job_ended, job);
-    } else {
+    if (was_running)
+        stop(replay, job);
+    else
         waiting_remove(&replay->waiting, job);
-    }
     retire(replay, job);
+}
+
+void job_lose_node(Replay *replay, Job *job)
+{
+    if (!replay->setup.policy.requeues) {
+        job_end(replay, job, JOB_NODE_FAIL);
+        return;
+    }
+    job->state = JOB_PENDING;
+    job->ticket = 0;
+    stop(replay, job);
+    if (job->steps)
+        steps_reset(replay, job);
+    if (!replay_require(replay, admit(replay, job)))
+        return;
+    waiting_add(&replay->waiting, job);
+    replay_announce(replay, JOB_REQUEUED, job);
+    job->start = NEVER;
 }
 
 void job_cancel(Replay *replay, const Event *event)
@@ -138,8 +177,8 @@ Reason job_reason(const Replay *replay, const Job *job)
     const Entry *entry = &job->entries.items[0];
     if (entry->reason != REASON_NONE && entry->pass == replay->waiting.pass)
         return entry->reason;
-    if (entry->lane->unavailable_pass == replay->waiting.pass)
-        return REASON_REQUIRED_NODE_UNAVAILABLE;
+    if (entry->lane->reason_pass == replay->waiting.pass)
+        return entry->lane->reason;
     /* Behind another job, Slurm keeps an earlier reason that says more. */
     return entry->reason > REASON_PRIORITY ? entry->reason : replay->setup.queue->reason_unseen;
 }

@@ -13,6 +13,12 @@ void job_start(Replay *replay, Entry *entry);
 /* Ends a pending or running job. Unless it is watched, its memory may then be used again. */
 void job_end(Replay *replay, Job *job, JobState state);
 
+/* Stops a running job whose node has gone down. It is queued again, or ends as node_fail. */
+void job_lose_node(Replay *replay, Job *job);
+
+/* Tells the observers that a job and its steps are done with. */
+void job_announce_retirement(Replay *replay, Job *job);
+
 /* Ends the job or step that an event names, if it has not ended. */
 void job_cancel(Replay *replay, const Event *event);
 

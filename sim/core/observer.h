@@ -10,6 +10,7 @@ typedef enum {
     JOB_ARRIVED,  /* it has been rejected, held or queued */
     JOB_STARTING, /* its placement is set, and is about to be taken */
     JOB_STOPPING, /* its placement is about to be released */
+    JOB_REQUEUED, /* it has stopped and is in the queue again, with its old start still set */
     JOB_RETIRED,  /* it has ended, or the replay has */
     STEP_RETIRED,
     INSTANT_SETTLED, /* nothing more happens at this time; there is no job */
@@ -22,8 +23,9 @@ typedef void Hook(void *self, Replay *replay, Job *job);
 /* Any hook may be NULL. */
 typedef struct {
     Hook *at[MOMENT_COUNT];
-    /* The node is about to change for some reason other than a job. */
+    /* Before and after a node changes for some reason other than a job. */
     void (*node_changing)(void *self, Replay *replay, uint32_t node);
+    void (*node_changed)(void *self, Replay *replay, uint32_t node);
 } Observer;
 
 #endif

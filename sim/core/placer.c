@@ -30,7 +30,10 @@ bool placer_start(Replay *replay)
         .self = arena_alloc(replay->arena, 1, choice->allocator->self_size),
         .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
         .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
-        .chooser = {.context = placer, .choose_nodes = choose_nodes, .choose_gpus = choose_gpus},
+        .chooser = {.context = placer,
+                    .choose_nodes = choose_nodes,
+                    .choose_gpus = choose_gpus,
+                    .knows_topology = choice->allocator->traits & CHUNKSIM_KNOWS_TOPOLOGY},
         .is_parameter_read = ARENA_NEW(replay->arena, bool, choice->parameters.count),
     };
     if (!placer->self || !placer->is_parameter_read ||

@@ -30,6 +30,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
     return replay->watched && replay->scratch_nodes && replay->queue_self &&
            state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
+           nodes_init(replay) && reservations_init(replay) &&
            replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
            placer_start(replay) && fetch_job(replay);
 }
@@ -90,11 +91,19 @@ static void apply_event(Replay *replay, const Event *event)
     case EVENT_CANCEL:
         job_cancel(replay, event);
         break;
+    case EVENT_RESERVE:
+        reservations_make(replay, event);
+        break;
+    default:
+        nodes_apply(replay, event);
+        break;
     }
 }
 
 static void run_instant(Replay *replay)
 {
+    if (replay->now >= replay->reservations.next_change)
+        reservations_update(replay);
     fire_timers(replay);
     while (!replay->has_failed && next_event(replay) == replay->now)
         apply_event(replay, &replay->setup.events[replay->next_event++]);
@@ -132,6 +141,7 @@ bool replay_advance(Replay *replay, Time time)
     Time until = min_i64(time, replay->setup.until);
     while (!replay->has_failed) {
         Time next = min_i64(next_timer(replay), min_i64(next_event(replay), next_arrival(replay)));
+        next = min_i64(next, replay->reservations.next_change);
         if (next == NEVER || next > until)
             break;
         replay->now = next;
@@ -156,10 +166,7 @@ bool replay_finish(Replay *replay)
         Job *job = replay->jobs.slots.items[slot];
         if (job_has_ended(job))
             continue;
-        replay_announce(replay, JOB_RETIRED, job);
-        for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++)
-            if (!job_has_ended(&job->steps[i]))
-                replay_announce(replay, STEP_RETIRED, &job->steps[i]);
+        job_announce_retirement(replay, job);
     }
     return !replay->has_failed;
 }

@@ -2,9 +2,11 @@
 #ifndef CHUNKSIM_SIM_CORE_REPLAY_H
 #define CHUNKSIM_SIM_CORE_REPLAY_H
 
+#include "sim/core/node_life.h"
 #include "sim/core/observer.h"
 #include "sim/core/placer.h"
 #include "sim/core/policy.h"
+#include "sim/core/reservations.h"
 #include "sim/core/timers.h"
 #include "sim/core/waiting.h"
 
@@ -63,6 +65,9 @@ struct Replay {
     uint64_t instants;
 
     State state;
+    uint64_t version; /* changes whenever a job stops, or a node or a reservation changes */
+    NodeHealth *health;
+    Reservations reservations;
     Admission admission;
     Placer placer;
     Waiting waiting;

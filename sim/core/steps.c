@@ -3,10 +3,9 @@
 #include "model/step.h"
 #include "sim/core/job_life.h"
 
-bool steps_create(Replay *replay, Job *job)
+void steps_reset(Replay *replay, Job *job)
 {
-    job->steps = ARENA_NEW(replay->arena, Job, job->spec.step_count);
-    for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++) {
+    for (uint32_t i = 0; i < job->spec.step_count; i++) {
         const JobSpec *spec = &job->spec.steps[i];
         Job *step = &job->steps[i];
         *step = (Job){.spec = *spec,
@@ -18,6 +17,13 @@ bool steps_create(Replay *replay, Job *job)
         if (spec->watch != NONE)
             replay->watched[spec->watch] = step;
     }
+}
+
+bool steps_create(Replay *replay, Job *job)
+{
+    job->steps = ARENA_NEW(replay->arena, Job, job->spec.step_count);
+    if (job->steps)
+        steps_reset(replay, job);
     return job->steps != NULL;
 }
 
@@ -63,12 +69,11 @@ static void try_to_start(Replay *replay, Job *step)
     job_set_end_timer(replay, step, TIMER_STEP_END);
 }
 
-static void retire(Replay *replay, Job *step, JobState state)
+static void finish(Replay *replay, Job *step, JobState state)
 {
     step->state = state;
     step->end = state == JOB_REJECTED || step->spec.submit == NEVER ? NEVER : replay->now;
     step->ticket = 0;
-    replay_announce(replay, STEP_RETIRED, step);
 }
 
 void step_submit(Replay *replay, Job *step)
@@ -78,7 +83,7 @@ void step_submit(Replay *replay, Job *step)
     if (step->rule == RULE_NONE && !find_place(replay, step, false))
         step->rule = RULE_NODE_CONFIGURATION;
     if (step->rule != RULE_NONE) {
-        retire(replay, step, JOB_REJECTED);
+        finish(replay, step, JOB_REJECTED);
         return;
     }
     step->hold = REASON_RESOURCES;
@@ -87,7 +92,7 @@ void step_submit(Replay *replay, Job *step)
 
 void step_end(Replay *replay, Job *step, JobState state)
 {
-    retire(replay, step, state);
+    finish(replay, step, state);
     Job *job = step->parent;
     if (job->state != JOB_RUNNING ||
         job->start + min_i64(min_i64(job->spec.duration, job->time_limit), MAX_TIME) == replay->now)
@@ -101,5 +106,5 @@ void steps_end_all(Replay *replay, Job *job)
 {
     for (uint32_t i = 0; i < job->spec.step_count; i++)
         if (!job_has_ended(&job->steps[i]))
-            retire(replay, &job->steps[i], JOB_CANCELLED);
+            finish(replay, &job->steps[i], JOB_CANCELLED);
 }

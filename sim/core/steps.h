@@ -8,6 +8,9 @@
 /* Makes the steps of a job that is arriving. False when memory runs out. */
 bool steps_create(Replay *replay, Job *job);
 
+/* Makes the steps as if their job had never started. */
+void steps_reset(Replay *replay, Job *job);
+
 /* Sets the times at which the steps of a job that has started are submitted. */
 void steps_schedule(Replay *replay, Job *job);
 

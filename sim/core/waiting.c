@@ -1,14 +1,21 @@
 #include "sim/core/waiting.h"
 
-static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition)
+static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition,
+                       const Shape *shape)
 {
-    for (size_t i = 0; i < waiting->lines.count; i++)
-        if (waiting->lines.items[i]->partition == partition)
-            return waiting->lines.items[i];
+    for (size_t i = 0; i < waiting->lines.count; i++) {
+        Line *known = waiting->lines.items[i];
+        if (known->partition == partition && known->reservation == shape->reservation &&
+            known->is_drawn_in == shape->is_drawn_in)
+            return known;
+    }
     Line *line = ARENA_NEW(arena, Line, 1);
     if (!line)
         return NULL;
-    *line = (Line){.number = (uint32_t)waiting->lines.count, .partition = partition};
+    *line = (Line){.number = (uint32_t)waiting->lines.count,
+                   .partition = partition,
+                   .reservation = shape->reservation,
+                   .is_drawn_in = shape->is_drawn_in};
     return VECTOR_PUSH(arena, &waiting->lines, line) ? line : NULL;
 }
 
@@ -22,7 +29,8 @@ Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const
         return *known;
 
     Lane *lane = ARENA_NEW(arena, Lane, 1);
-    Line *line = find_line(waiting, arena, &cluster->partitions.items[route->shape.partition]);
+    Line *line = find_line(waiting, arena, &cluster->partitions.items[route->shape.partition],
+                           &route->shape);
     if (!lane || !line || !VECTOR_RESERVE(arena, &waiting->busy, waiting->lanes.count) ||
         !VECTOR_RESERVE(arena, &waiting->open, waiting->lanes.count))
         return NULL;
@@ -31,11 +39,11 @@ Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const
     return lane;
 }
 
-/* Partition tier, then priority, then arrival, then the order in which the job named its
- * partitions. */
+/* Reservations first, then by tier, priority, arrival, and the order of the job's partitions. */
 static TreeKey queue_key(const Entry *entry, size_t choice)
 {
-    int64_t tier = entry->lane->line->partition->tier;
+    const Line *line = entry->lane->line;
+    int64_t tier = line->partition->tier + (line->reservation != NONE ? UINT16_MAX + 1 : 0);
     return (TreeKey){-(tier * 4 * MAX_PRIORITY + entry->job->spec.amounts.priority),
                      entry->job->id << 8U | choice};
 }
@@ -76,6 +84,11 @@ void waiting_remove(Waiting *waiting, Job *job)
 void pass_begin(Waiting *waiting)
 {
     waiting->pass++;
+    pass_rewind(waiting);
+}
+
+void pass_rewind(Waiting *waiting)
+{
     waiting->open.count = waiting->busy.count;
     for (size_t i = 0; i < waiting->busy.count; i++) {
         Lane *lane = waiting->busy.items[i];

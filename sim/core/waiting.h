@@ -8,10 +8,12 @@
 #include "model/admission.h"
 #include "sim/core/job.h"
 
-/* The jobs of one partition, which block one another. */
+/* The jobs of one partition and one reservation, or none, which block one another. */
 typedef struct {
     uint32_t number;
     const Partition *partition;
+    uint32_t reservation;
+    bool is_drawn_in;
 } Line;
 
 struct Lane {
@@ -23,7 +25,8 @@ struct Lane {
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
     TreeFilter filter;
-    uint64_t unavailable_pass; /* the last pass in which its nodes were not to be had */
+    Reason reason;        /* why the entries that were skipped could not start... */
+    uint64_t reason_pass; /* ...in this pass */
 };
 
 /* Zeroed, it is empty. */
@@ -46,6 +49,9 @@ void waiting_remove(Waiting *waiting, Job *job);
 
 /* Starts a pass over the queue, in its order. */
 void pass_begin(Waiting *waiting);
+
+/* Goes back to the first entry, within the same pass. */
+void pass_rewind(Waiting *waiting);
 
 /* The first entry that the pass has not dealt with, or NULL. It stays so until it starts or is
  * skipped. */

@@ -24,15 +24,19 @@ typedef struct {
     bool (*next)(void *self, const JobSpec **job);
 } JobSource;
 
-typedef enum { EVENT_CANCEL } EventKind;
+typedef enum { EVENT_CANCEL, EVENT_DRAIN, EVENT_DOWN, EVENT_RESUME, EVENT_RESERVE } EventKind;
 
 /* Something that a scenario makes happen. */
 typedef struct {
     Time at;
     EventKind kind;
     Place place;
-    size_t order;   /* in its file */
-    uint32_t watch; /* the job that it is about */
+    size_t order; /* in its file */
+    /* What it is about, by its kind. */
+    uint32_t watch;
+    uint32_t reservation;
+    NodeList nodes;
+    const char *reason; /* for taking them out of service, or NULL */
 } Event;
 
 #endif

@@ -1,14 +1,33 @@
 /* The events that a scenario lists. */
 #include <stdlib.h>
 
+#include "sim/input/cluster_file.h"
 #include "sim/input/scenario_parts.h"
 
 /* By EventKind. */
-static const char *const ACTIONS[] = {"cancel", NULL};
+static const char *const ACTIONS[] = {"cancel", "drain", "down", "resume", "reserve", NULL};
+
+static bool read_reservation(ScenarioReading *reading, const Value *table, Event *event)
+{
+    Loader *loader = reading->loader;
+    Cluster *cluster = &reading->scenario->cluster;
+    Reservation reservation = {0};
+    if (!reservation_toml_read(loader, cluster, table, event->at, &reservation))
+        return false;
+    reservation.is_from_event = true;
+    reservation.nodes = cluster_node_set(cluster, loader->arena, &reservation.members);
+    event->reservation = (uint32_t)cluster->reservations.count;
+    return reservation.nodes &&
+           cluster_add_reservation(cluster, loader, table->place, &reservation);
+}
 
 static bool read_action(ScenarioReading *reading, const Value *action, Event *event)
 {
-    return scenario_watch(reading, action, &event->watch);
+    if (event->kind == EVENT_CANCEL)
+        return scenario_watch(reading, action, &event->watch);
+    if (event->kind == EVENT_RESERVE)
+        return read_reservation(reading, action, event);
+    return read_nodes(reading->loader, action, &reading->scenario->cluster, &event->nodes);
 }
 
 static bool read_event(void *context, const Value *table)
@@ -16,7 +35,8 @@ static bool read_event(void *context, const Value *table)
     ScenarioReading *reading = context;
     Loader *loader = reading->loader;
     Event event = {.place = table->place, .order = reading->scenario->events.count};
-    if (!read_keys(loader, table, KEYS("at"), ACTIONS) ||
+    if (!read_keys(loader, table, KEYS("at", "reason"), ACTIONS) ||
+        !read_string(loader, value_get(table, "reason"), &event.reason) ||
         !read_time(loader, value_get(table, "at"), &event.at))
         return false;
     const Value *action = NULL;

@@ -48,6 +48,14 @@ static void begin_waiting(void *self, Replay *replay, Job *job)
         read_clocks(self, replay, job, -1);
 }
 
+/* The run that was lost counts as waiting, for a node that turned out to be unavailable. */
+static void resume_waiting(void *self, Replay *replay, Job *job)
+{
+    job->waited[CAUSE_UNAVAILABLE] += replay->now - job->start;
+    if (job->entries.count > 0 && cover_lines(self, replay))
+        read_clocks(self, replay, job, -1);
+}
+
 static void end_waiting(void *self, Replay *replay, Job *job)
 {
     read_clocks(self, replay, job, 1);
@@ -71,7 +79,12 @@ static bool has_placement(Replay *replay, const Attempt *attempt)
 
 static Cause cause_of(Replay *replay, const Entry *head)
 {
-    Attempt attempt = placer_attempt(&replay->placer, head, &replay->state, NULL);
+    const Shape *shape = head->lane->shape;
+    if (!reservations_allow_start(replay, shape, replay->now))
+        return CAUSE_UNAVAILABLE;
+    Attempt attempt =
+        placer_attempt(&replay->placer, head, &replay->state,
+                       reservations_barring(replay, shape, replay->now, head->node.limit, NULL));
     Supply supply = supply_weigh(&attempt);
     if (supply == SUPPLY_UNAVAILABLE)
         return CAUSE_UNAVAILABLE;
@@ -115,6 +128,7 @@ const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
     .observer.at = {[JOB_ARRIVED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
+                    [JOB_REQUEUED] = resume_waiting,
                     [JOB_RETIRED] = add_to_totals,
                     [INSTANT_SETTLED] = switch_clocks},
     .report = report_causes,

@@ -32,7 +32,7 @@ static size_t partition_below(Time *values, size_t count, Time bound)
 static Time select_rank(Time *values, size_t count, size_t rank)
 {
     Random random = {0};
-    for (;;) {
+    while (count > 1) {
         Time pivot = values[random_next(&random) % count];
         size_t below = partition_below(values, count, pivot);
         if (rank < below) {
@@ -46,6 +46,7 @@ static Time select_rank(Time *values, size_t count, size_t rank)
         count -= up_to;
         rank -= up_to;
     }
+    return values[0];
 }
 
 Time sample_percentile(Sample *sample, int percent)

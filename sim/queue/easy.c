@@ -25,7 +25,10 @@ typedef struct {
 static bool fits_at_horizon(Replay *replay, const Promise *promise)
 {
     const Forecast *forecast = promise->forecast;
-    Attempt attempt = placer_attempt(&replay->placer, promise->entry, &forecast->state, NULL);
+    Attempt attempt =
+        placer_attempt(&replay->placer, promise->entry, &forecast->state,
+                       reservations_barring(replay, promise->entry->lane->shape, replay->now,
+                                            promise->entry->node.limit, NULL));
     return placer_try(replay, promise->entry, &attempt, forecast->horizon);
 }
 
@@ -52,11 +55,11 @@ static bool work_out(Easy *easy, Replay *replay, Promise *promise)
     if (!replay_require(replay, promise->forecast != NULL))
         return false;
     if (!promise->is_worked_out || promise->job_id != promise->entry->job->id ||
-        promise->version != easy->outlook.version || promise->forecast->horizon < replay->now) {
+        promise->version != replay->version || promise->forecast->horizon < replay->now) {
         promise->is_possible = find_earliest(easy, replay, promise);
         promise->is_worked_out = true;
         promise->job_id = promise->entry->job->id;
-        promise->version = easy->outlook.version;
+        promise->version = replay->version;
     }
     return promise->is_possible;
 }
@@ -120,7 +123,7 @@ static void serve(void *self, Replay *replay)
 
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        bool fits = placer_propose(replay, entry, NULL);
+        bool fits = serving_propose(replay, entry, NULL);
         const Promise *delayed = fits ? find_delayed(easy, replay, entry) : NULL;
         if (fits && !delayed) {
             job_start(replay, entry);
@@ -139,6 +142,6 @@ const Queue EASY_QUEUE = {
     .name = "easy",
     .self_size = sizeof(Easy),
     .serve = serve,
-    .observer.at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping},
+    .observer = OUTLOOK_OBSERVER,
     .reason_unseen = REASON_PRIORITY,
 };

@@ -25,15 +25,17 @@ void fifo_serve(void *self, Replay *replay)
             continue;
         Lane *lane = entry->lane;
         const Shape *shape = lane->shape;
-        if (serving_diagnose(replay, entry, hidden) == REASON_REQUIRED_NODE_UNAVAILABLE) {
+        if (blocks_nobody(serving_diagnose(replay, entry, hidden))) {
             serving_skip_unfit(replay, entry);
         } else if (shape->required_count >= shape->demand.min_nodes) {
-            lane->unavailable_pass = waiting->pass;
+            lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
+            lane->reason_pass = waiting->pass;
             pass_close_lane(waiting, lane);
             hidden = hide(self, replay, hidden, shape->required);
         } else {
             pass_close_line(waiting, lane->line, NULL, false);
-            hidden = hide(self, replay, hidden, lane->line->partition->nodes);
+            if (shape->reservation == NONE)
+                hidden = hide(self, replay, hidden, lane->line->partition->nodes);
         }
     }
 }

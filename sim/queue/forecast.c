@@ -25,7 +25,7 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
     TreeNode *node = &job->by_deadline;
-    outlook->version++;
+
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major > forecast->horizon)
@@ -36,12 +36,26 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
     tree_remove(&outlook->running, node);
 }
 
+static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
+{
+    state_set_service(&forecast->state, node, replay->state.nodes[node].in_service);
+}
+
+void outlook_node_changed(void *self, Replay *replay, uint32_t node)
+{
+    Outlook *outlook = self;
+    for (size_t i = 0; i < outlook->forecasts.count; i++)
+        follow_node(outlook->forecasts.items[i], replay, node);
+}
+
 Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay)
 {
     Forecast *forecast = ARENA_NEW(replay->arena, Forecast, 1);
     if (!forecast || !state_init(&forecast->state, replay->cluster, replay->arena) ||
         !VECTOR_PUSH(replay->arena, &outlook->forecasts, forecast))
         return NULL;
+    for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
+        follow_node(forecast, replay, node);
     forecast->horizon = NEVER;
     forecast_move(forecast, outlook, replay->now);
     return forecast;

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Tree running;
     VECTOR(Forecast *) forecasts;
-    uint64_t version; /* changes whenever a job stops or a node changes */
+
 } Outlook;
 
 /* A job without a limit counts as having this one, so that older ones are expected to end first. */
@@ -32,6 +32,13 @@ static inline Time deadline_of(Time start, Time limit)
 
 /* For a queue's observer. Their `self` must begin with an Outlook. */
 Hook outlook_job_starting, outlook_job_stopping;
+void outlook_node_changed(void *self, Replay *replay, uint32_t node);
+
+#define OUTLOOK_OBSERVER                                                                      \
+    {                                                                                         \
+        .at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping}, \
+        .node_changed = outlook_node_changed                                                  \
+    }
 
 /* A new forecast that lasts as long as the replay. NULL when memory runs out. */
 Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay);

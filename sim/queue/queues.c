@@ -4,7 +4,7 @@
 
 #include "model/base/suggest.h"
 
-static const Queue *const QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE};
+static const Queue *const QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
 
 const Queue *queue_find(const char *name, Place place, Error *error)
 {
@@ -15,7 +15,7 @@ const Queue *queue_find(const char *name, Place place, Error *error)
         suggestion_consider(&suggestion, QUEUES[i]->name);
     }
     error_set(error, FAULT_INPUT, place,
-              "unknown queue '%.200s' (there are fifo, greedy and easy)%s", name,
+              "unknown queue '%.200s' (there are fifo, greedy, easy and backfill)%s", name,
               suggestion_phrase(&suggestion));
     return NULL;
 }

@@ -1,8 +1,17 @@
 #include "sim/queue/serving.h"
 
+bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
+{
+    const Shape *shape = entry->lane->shape;
+    return reservations_allow_start(replay, shape, replay->now) &&
+           placer_propose(
+               replay, entry,
+               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
+}
+
 bool serving_start(Replay *replay, Entry *entry, const Word *hidden)
 {
-    if (!placer_propose(replay, entry, hidden))
+    if (!serving_propose(replay, entry, hidden))
         return false;
     job_start(replay, entry);
     return true;
@@ -16,7 +25,10 @@ void serving_explain(Replay *replay, Entry *entry, Reason reason)
 
 static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
 {
-    if (!hidden && replay->state.out_of_service_count == 0)
+    const Shape *shape = entry->lane->shape;
+    if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
+        return REASON_RESERVATION;
+    if (!hidden && replay->state.out_of_service_count == 0 && !replay->reservations.has_any)
         return REASON_RESOURCES;
     uint32_t words = replay->cluster->node_words;
     Word *lost = replay->scratch_nodes;
@@ -25,13 +37,14 @@ static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
         bits_unite(lost, hidden, words);
 
     const Partition *partition = entry->lane->line->partition;
-    const Shape *shape = entry->lane->shape;
     bool needs_lost_node = shape->required && bits_count_common(shape->required, lost, words) > 0;
     if (!needs_lost_node &&
         partition->node_count - bits_count_common(partition->nodes, lost, words) <
             shape->demand.min_nodes)
         return REASON_NODES_UNAVAILABLE;
-    Attempt attempt = placer_attempt(&replay->placer, entry, NULL, lost);
+    Attempt attempt =
+        placer_attempt(&replay->placer, entry, NULL,
+                       reservations_barring(replay, shape, replay->now, entry->node.limit, lost));
     return admission_fits_empty(&replay->admission, attempt) ? REASON_RESOURCES
                                                              : REASON_REQUIRED_NODE_UNAVAILABLE;
 }
@@ -39,19 +52,28 @@ static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
 {
     serving_explain(replay, entry, diagnose(replay, entry, hidden));
-    if (entry->reason == REASON_REQUIRED_NODE_UNAVAILABLE)
-        entry->lane->unavailable_pass = replay->waiting.pass;
+    if (blocks_nobody(entry->reason)) {
+        entry->lane->reason = entry->reason;
+        entry->lane->reason_pass = replay->waiting.pass;
+    }
     return entry->reason;
 }
 
 void serving_skip_unfit(Replay *replay, Entry *entry)
 {
     Lane *lane = entry->lane;
-    if (replay->placer.is_complete && entry->node.memory <= lane->entries.root->least_memory) {
+    const TreeNode *least = lane->entries.root;
+    bool limit_matters = replay->reservations.has_future;
+    if (replay->placer.is_complete && entry->node.memory <= least->least_memory &&
+        (!limit_matters || entry->node.limit <= least->least_limit)) {
         pass_close_lane(&replay->waiting, lane);
         return;
     }
-    if (replay->placer.is_complete)
+    if (replay->placer.is_complete && limit_matters) {
+        lane->filter.short_limit = entry->node.limit - 1;
+        lane->filter.long_below = entry->node.memory;
+    } else if (replay->placer.is_complete) {
         lane->filter.below = entry->node.memory;
+    }
     pass_skip(entry);
 }

@@ -10,16 +10,23 @@ static inline Entry *serving_next(Replay *replay)
     return replay->has_failed ? NULL : pass_peek(&replay->waiting);
 }
 
+/* Asks for a placement now that keeps off the `hidden` nodes, if any, and off others' reservations.
+ */
+bool serving_propose(Replay *replay, Entry *entry, const Word *hidden);
+
 /* Starts the job if the allocator can place it off the `hidden` nodes, which may be NULL. */
 bool serving_start(Replay *replay, Entry *entry, const Word *hidden);
 
 /* Records why the entry waits. */
 void serving_explain(Replay *replay, Entry *entry, Reason reason);
 
-/*
- * Works out and records why a job found no placement. REASON_REQUIRED_NODE_UNAVAILABLE means that
- * it would find none even if all jobs ended; such a job blocks nobody.
- */
+/* Whether a job that waits for this reason could not start even if all jobs ended. */
+static inline bool blocks_nobody(Reason reason)
+{
+    return reason == REASON_REQUIRED_NODE_UNAVAILABLE || reason == REASON_RESERVATION;
+}
+
+/* Works out and records why a job found no placement. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
 /* Moves past a job that found no placement, and past those that can be known to find none either.

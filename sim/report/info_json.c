@@ -29,15 +29,15 @@ static json_t *node_json(const Replay *replay, uint32_t index)
     const NodeState *state = &replay->state.nodes[index];
     Text chunks = {0};
     hardware_describe_chunks(node->hardware, &chunks);
-    json_t *json =
-        json_pack("{sosssosososIsIsosIsI}", "name", json_text(node->name), "state",
-                  NODE_STATE_NAMES[node_condition(replay, index)], "reason", json_null(),
-                  "features", strings_json(&node->features), "gres_chunks",
-                  chunks.failed ? NULL : json_text(text_string(&chunks)), "weight",
-                  (json_int_t)node->weight, "total_cpus", (json_int_t)node->hardware->cpus,
-                  "free_cpus", json_amount((double)max_i64(state->free_millicpus, 0) / MILLI),
-                  "total_gpus", (json_int_t)node->hardware->gpu_count, "free_gpus",
-                  (json_int_t)state->domains[node->hardware->any_domain].free);
+    json_t *json = json_pack(
+        "{sosssosososIsIsosIsI}", "name", json_text(node->name), "state",
+        NODE_STATE_NAMES[node_condition(replay, index)], "reason",
+        json_text(replay->health[index].reason), "features", strings_json(&node->features),
+        "gres_chunks", chunks.failed ? NULL : json_text(text_string(&chunks)), "weight",
+        (json_int_t)node->weight, "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
+        json_amount((double)max_i64(state->free_millicpus, 0) / MILLI), "total_gpus",
+        (json_int_t)node->hardware->gpu_count, "free_gpus",
+        (json_int_t)state->domains[node->hardware->any_domain].free);
     text_free(&chunks);
     return json;
 }

@@ -75,7 +75,8 @@ static int64_t rank_node(const Plan *plan, uint32_t index, bool wants_best)
         return INT64_MAX;
     uint32_t largest = attempt->is_aligned ? largest_chunk(domain, node->free_gpus, free) : free;
     bool is_simple = !attempt->shape->demand.is_whole_node &&
-                     attempt->shape->demand.gpu_kinds <= 1 && !use->needs_links;
+                     attempt->shape->demand.gpu_kinds <= 1 && !use->needs_links &&
+                     !use->narrows_gpus;
     Room room;
     if (is_simple ? largest < use->least_gpus[0] : !plan_measure(plan, index, &room))
         return INT64_MAX;

@@ -12,7 +12,7 @@ const Option SCENARIO_OPTIONS[] = {
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", false},
     {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", false},
     {"allocator", "NAME", "where jobs go; 'chunksim --help' lists them", false},
-    {"queue", "NAME", "who goes next: fifo, greedy or easy", false},
+    {"queue", "NAME", "who goes next: fifo, greedy, easy or backfill", false},
     {"seed", "N", "for all that is random", false},
     {"set", "KEY=VALUE", "any scenario key, such as until=2d; repeatable", false},
     {"json", NULL, "print JSON", true},

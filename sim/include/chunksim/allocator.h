@@ -43,6 +43,9 @@ enum {
     /* It never refuses a job that has a legal placement, so a queue may skip jobs like a refused
        one. */
     CHUNKSIM_COMPLETE = 1U << 1U,
+    /* It keeps each job inside one region by itself. Otherwise it is offered one region at a time.
+     */
+    CHUNKSIM_KNOWS_TOPOLOGY = 1U << 2U,
 };
 
 typedef struct chunksim_allocator {
@@ -118,6 +121,29 @@ bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu
 
 /* The number of links from one GPU of a node to another. */
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to);
+
+/* The node's sockets if its GPUs are tied to sockets, and otherwise 0. */
+uint32_t chunksim_node_sockets(const chunksim_view *view, uint32_t node);
+
+/* The socket that a GPU is tied to, or -1. */
+int chunksim_gpu_socket(const chunksim_view *view, uint32_t node, uint32_t gpu);
+
+/* ---- The topology. Its units are switches or base blocks, numbered from 0 as they were written.
+ * ---- */
+
+typedef enum { CHUNKSIM_FLAT, CHUNKSIM_TREE, CHUNKSIM_BLOCKS } chunksim_topology;
+
+/* How the nodes are wired. */
+chunksim_topology chunksim_topology_of(const chunksim_view *view);
+
+/* How many units there are. */
+uint32_t chunksim_unit_count(const chunksim_view *view);
+
+/* The node's leaf switch or base block, or CHUNKSIM_NONE. */
+uint32_t chunksim_node_unit(const chunksim_view *view, uint32_t node);
+
+/* The switch above a switch, or CHUNKSIM_NONE. */
+uint32_t chunksim_unit_parent(const chunksim_view *view, uint32_t unit);
 
 /* ---- Jobs. Nothing here tells how long a job will really run. ---- */
 
@@ -196,6 +222,62 @@ typedef double chunksim_cost(void *self, const chunksim_view *view, uint32_t nod
 void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
                                  chunksim_cost *cost);
 
+/* ---- Choosing nodes, in finer detail ---- */
+
+/* What the nodes still to be added must make up. */
+typedef struct {
+    uint32_t nodes, wanted_nodes, most_nodes;
+    uint32_t tasks, gpus; /* 0 unless they are to be divided among the nodes */
+} chunksim_lack;
+
+/* The most that one node could take of the job. */
+typedef struct {
+    uint32_t tasks, gpus;
+    uint32_t cpus;      /* that it could put to use, even beyond what it needs */
+    uint32_t near_gpus; /* of those that it wants, how many are free beside a free core */
+} chunksim_room;
+
+/* How cores are chosen on nodes whose GPUs are tied to sockets. */
+typedef enum {
+    CHUNKSIM_CORES_FOLLOW_GPUS,     /* the default: after the GPUs, and near them if possible */
+    CHUNKSIM_CORES_FIRST,           /* before the GPUs, as Slurm does */
+    CHUNKSIM_CORES_FIRST_NEAR_GPUS, /* the same, and only nodes with cores beside GPUs have room */
+} chunksim_cores;
+
+/* What the plan lacks. */
+chunksim_lack chunksim_plan_lack(const chunksim_plan *plan);
+
+/* A node's room; all zero if the plan does not accept it. */
+chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node);
+
+/* Whether the plan has enough, though it might take more. */
+bool chunksim_plan_is_done(const chunksim_plan *plan);
+
+/* Removes the nodes that were added during this call of choose_nodes(). */
+void chunksim_plan_take_back(chunksim_plan *plan);
+
+/* Whether a node is in the plan. */
+bool chunksim_plan_has(const chunksim_plan *plan, uint32_t node);
+
+/* Node number `index` of those that the job had before this call, by -w or a constraint's counts.
+ */
+uint32_t chunksim_plan_given(const chunksim_plan *plan, uint32_t index);
+
+/* Sets how cores are chosen. Call it before adding nodes. */
+void chunksim_plan_set_cores(chunksim_plan *plan, chunksim_cores cores);
+
+/* Whether the job's options or its partition hold it to one node, as -N1 and -n1 do. */
+bool chunksim_plan_is_one_node(const chunksim_plan *plan);
+
+/* Whether the job's partition asks for the least loaded nodes (Slurm's LLN). */
+bool chunksim_plan_spreads(const chunksim_plan *plan);
+
+/*
+ * The connected tree or aligned block that a node lies in, for this job. The nodes added during one
+ * call must share a region with each other and with those given. It is below nodes plus units.
+ */
+uint32_t chunksim_plan_region(const chunksim_plan *plan, uint32_t node);
+
 /* ---- Choosing GPUs ---- */
 
 /* The node that they are chosen on. */
@@ -216,10 +298,22 @@ uint32_t chunksim_pick_chunk_size(const chunksim_pick *pick, uint32_t level);
 /* How many GPUs that may be taken lie at `count` positions from `first` on. */
 uint32_t chunksim_pick_free_in(const chunksim_pick *pick, uint32_t first, uint32_t count);
 
+/* The job's cores on a socket, if they were chosen first. */
+uint32_t chunksim_pick_cores(const chunksim_pick *pick, int socket);
+
+/* Whether the node has link data, and the job does not ask to ignore it. */
+bool chunksim_pick_follows_links(const chunksim_pick *pick);
+
+/* Whether the job counts these GPUs per job, with --gpus. */
+bool chunksim_pick_is_per_job(const chunksim_pick *pick);
+
 /* Takes one GPU. */
 void chunksim_pick_take(chunksim_pick *pick, uint32_t gpu);
 
-/* Each of these three takes all the GPUs, and obeys enforce-links and enforce-binding. */
+/* Each of the rest takes all the GPUs, and obeys enforce-links. */
+
+/* Takes these, unless they are not linked as the job demands. */
+void chunksim_pick_prefer(chunksim_pick *pick, const uint16_t *gpus, uint32_t count);
 
 /* Takes the lowest indexes, across chunk boundaries too. */
 void chunksim_pick_lowest(chunksim_pick *pick);

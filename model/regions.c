@@ -1,0 +1,75 @@
+#include "model/regions.h"
+
+static uint32_t base_block_size(const Topology *topology)
+{
+    if (topology->block_sizes.count > 0)
+        return (uint32_t)topology->block_sizes.items[0];
+    uint32_t smallest = NONE;
+    for (size_t i = 0; i < topology->units.count; i++)
+        if (topology->units.items[i].members.count > 0)
+            smallest = min_u32(smallest, (uint32_t)topology->units.items[i].members.count);
+    return smallest;
+}
+
+/* The base blocks in the smallest block that holds so many nodes. If none does, all of them. */
+static uint32_t blocks_for(const Topology *topology, uint32_t nodes)
+{
+    uint32_t base = base_block_size(topology);
+    for (size_t i = 0; i < topology->block_sizes.count; i++)
+        if (topology->block_sizes.items[i] >= nodes)
+            return (uint32_t)(topology->block_sizes.items[i] / base);
+    uint32_t blocks = 1;
+    while (blocks < topology->units.count &&
+           (topology->block_sizes.count > 0 || (uint64_t)blocks * base < nodes))
+        blocks *= 2;
+    return blocks;
+}
+
+Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request *request,
+                        const Demand *demand, uint32_t nodes)
+{
+    const Topology *topology = &cluster->topology;
+    *rule = (RegionRule){.is_bound = topology->kind != TOPOLOGY_FLAT && demand->max_nodes > 1,
+                         .blocks = 1};
+    if (topology->kind != TOPOLOGY_BLOCKS)
+        return RULE_NONE;
+    if (request->segment > 0 && request->segment < demand->min_nodes) {
+        if (demand->min_nodes % request->segment != 0)
+            return RULE_NODE_COUNT;
+        nodes = rule->segment = request->segment;
+    }
+    rule->blocks = blocks_for(topology, nodes);
+    return RULE_NONE;
+}
+
+static uint32_t region_of_unit(const RegionRule *rule, const Topology *topology, uint32_t unit)
+{
+    if (topology->kind == TOPOLOGY_BLOCKS)
+        return unit / rule->blocks;
+    while (topology->units.items[unit].parent != NONE)
+        unit = topology->units.items[unit].parent;
+    return unit;
+}
+
+uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node)
+{
+    uint32_t unit = cluster->nodes.items[node].unit;
+    return unit == NONE ? (uint32_t)cluster->topology.units.count + node
+                        : region_of_unit(rule, &cluster->topology, unit);
+}
+
+void region_around(const RegionRule *rule, const Cluster *cluster, uint32_t node, Word *nodes)
+{
+    const Topology *topology = &cluster->topology;
+    uint32_t region = region_of(rule, cluster, node);
+    bits_clear(nodes, cluster->node_words);
+    bits_add(nodes, node);
+    for (uint32_t unit = 0; region < topology->units.count && unit < topology->units.count;
+         unit++) {
+        const NodeList *members = &topology->units.items[unit].members;
+        for (size_t i = 0,
+                    count = region_of_unit(rule, topology, unit) == region ? members->count : 0;
+             i < count; i++)
+            bits_add(nodes, members->items[i]);
+    }
+}

@@ -1,0 +1,26 @@
+/* The parts of a topology that a job must stay inside: connected trees, or aligned blocks. */
+#ifndef CHUNKSIM_MODEL_REGIONS_H
+#define CHUNKSIM_MODEL_REGIONS_H
+
+#include "model/demand.h"
+
+/* What a topology asks of one shape. Zeroed, it asks nothing. */
+typedef struct {
+    bool is_bound;
+    uint32_t blocks;  /* base blocks in each region, under a topology of blocks */
+    uint32_t segment; /* if not 0, the job is pieces of so many nodes, each inside a region */
+} RegionRule;
+
+/* Works out the rule for a job that needs at least `nodes` nodes. Returns why it has none, if so.
+ */
+Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request *request,
+                        const Demand *demand, uint32_t nodes);
+
+/* The number of the region that a node lies in. A node outside the topology is a region by itself.
+ */
+uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node);
+
+/* Makes `nodes` the region that `node` lies in. */
+void region_around(const RegionRule *rule, const Cluster *cluster, uint32_t node, Word *nodes);
+
+#endif

@@ -1,0 +1,302 @@
+#include "model/sockets.h"
+
+/* One job on one node. */
+typedef struct {
+    const Attempt *attempt;
+    const Demand *demand;
+    const NodeState *node;
+    const PoolUse *use;
+    uint32_t sockets;
+} Site;
+
+static Site site_of(const Attempt *attempt, const Room *room)
+{
+    const NodeState *node = &attempt->state->nodes[room->node];
+    return (Site){attempt, &attempt->shape->demand, node, shape_use(attempt->shape, node->pool),
+                  node->hardware->sockets};
+}
+
+static bool has_socket(uint64_t sockets, int socket)
+{
+    return (sockets >> (unsigned)socket) & 1U;
+}
+
+static uint32_t count_on_socket(const NodeState *node, const Domain *domain, int socket)
+{
+    uint32_t count = 0;
+    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
+        count += node->hardware->gpu_socket[gpu] == socket && bits_has(node->free_gpus, gpu);
+    return count;
+}
+
+uint32_t sockets_count_near_gpus(const NodeState *node, const Domain *domain)
+{
+    uint32_t count = count_on_socket(node, domain, NO_SOCKET);
+    for (int socket = 0; socket < (int)node->hardware->sockets; socket++)
+        count += node->free_units[socket] > 0 ? count_on_socket(node, domain, socket) : 0;
+    return count;
+}
+
+/* The socket among `sockets` with most cores, the first on a tie. NO_SOCKET if there is none. */
+static int fullest(const int64_t *cores, uint64_t sockets)
+{
+    int best = NO_SOCKET;
+    for (; sockets != 0; sockets &= sockets - 1)
+        if (best == NO_SOCKET || cores[word_lowest(sockets)] > cores[best])
+            best = (int)word_lowest(sockets);
+    return best;
+}
+
+static uint64_t all_sockets(const Site *site)
+{
+    return word_of_range(0, 0, site->sockets);
+}
+
+/* How many of a kind's GPUs one socket can give. Near their cores, those must be there too. */
+static uint32_t socket_supply(const Site *site, uint32_t kind, int socket, bool stays_near)
+{
+    uint32_t gpus = count_on_socket(
+        site->node, &site->use->hardware->domains[site->use->domains[kind]], socket);
+    int64_t millicpus = site->node->free_units[socket] * site->use->millicpus_per_core;
+    if (stays_near)
+        gpus = (uint32_t)min_i64(gpus, site->use->millicpus_per_gpu > 0
+                                           ? millicpus / site->use->millicpus_per_gpu
+                                           : millicpus);
+    uint32_t per_socket = site->attempt->shape->request->gpus[kind].per_socket;
+    if (per_socket > 0)
+        return gpus >= per_socket ? per_socket : 0;
+    return gpus;
+}
+
+/* Adds the sockets for one kind to `near`, and returns how many GPUs they cover. */
+static uint32_t keep_sockets(const Site *site, uint32_t kind, uint32_t wanted, bool stays_near,
+                             uint64_t *near)
+{
+    uint32_t covered = count_on_socket(
+        site->node, &site->use->hardware->domains[site->use->domains[kind]], NO_SOCKET);
+    if (covered > 0)
+        *near = all_sockets(site);
+    for (uint64_t left = all_sockets(site); left != 0 && covered < wanted;) {
+        int socket = fullest(site->node->free_units, left);
+        uint32_t supply = socket_supply(site, kind, socket, stays_near);
+        left &= ~((uint64_t)1 << (unsigned)socket);
+        *near |= (uint64_t)(supply > 0) << (unsigned)socket;
+        covered += supply;
+    }
+    return covered;
+}
+
+static void offer_free_cores(const Site *site, uint64_t sockets, CoreOffer *offer)
+{
+    offer->total = 0;
+    for (int socket = 0; socket < (int)site->sockets; socket++) {
+        offer->cores[socket] =
+            has_socket(sockets, socket) ? max_i64(site->node->free_units[socket], 0) : 0;
+        offer->total += offer->cores[socket];
+    }
+}
+
+/* Cores far from the GPUs go first, then one at a time from the fullest near socket. */
+static void trim(const Site *site, CoreOffer *offer, int64_t target)
+{
+    bool has_gpus = site->demand->gpu_kinds > 0;
+    for (uint32_t i = 0; i < site->sockets && offer->total > target; i++) {
+        int socket = (int)(has_gpus ? i : site->sockets - 1 - i);
+        int64_t dropped = has_socket(offer->near, socket)
+                              ? 0
+                              : min_i64(offer->cores[socket], offer->total - target);
+        offer->cores[socket] -= dropped;
+        offer->total -= dropped;
+    }
+    for (; offer->total > target; offer->total--)
+        offer->cores[fullest(offer->cores, offer->near)]--;
+}
+
+static bool must_touch_each(const Site *site)
+{
+    return site->use->needs_binding && !site->demand->is_whole_node;
+}
+
+/* Cuts the offer down to what the most tasks that the node could run would use. */
+static bool fit_to_tasks(const Site *site, const Room *room, CoreOffer *offer)
+{
+    int64_t core = site->use->millicpus_per_core;
+    int64_t usable = room_size(site->attempt, room, offer->total * core);
+    int64_t target = divide_up(max_i64(usable, site->use->least_millicpus), core);
+    if (must_touch_each(site) && offer->near != all_sockets(site))
+        target = max_i64(target, word_count(offer->near));
+    else if (must_touch_each(site) &&
+             count_on_socket(site->node, &site->use->hardware->domains[site->use->domains[0]],
+                             NO_SOCKET) == 0)
+        target = max_i64(target, site->sockets);
+    bool is_enough =
+        offer->total >= target && room_millicpus(site->attempt, site->node) >= target * core;
+    trim(site, offer, target);
+    return is_enough;
+}
+
+bool sockets_offer(const Attempt *attempt, const Room *room, bool stays_near, CoreOffer *offer)
+{
+    Site site = site_of(attempt, room);
+    bool is_covered = true;
+    offer->near = 0;
+    for (uint32_t kind = 0; kind < site.demand->gpu_kinds; kind++)
+        is_covered &= keep_sockets(&site, kind, room->gpus[kind], stays_near, &offer->near) >=
+                      room->gpus[kind];
+    offer_free_cores(
+        &site, stays_near && site.demand->gpu_kinds > 0 ? offer->near : all_sockets(&site), offer);
+    return fit_to_tasks(&site, room, offer) && is_covered;
+}
+
+static uint64_t sockets_under(const Site *site, const Word *gpus, bool *has_untied)
+{
+    uint64_t sockets = 0;
+    FOR_EACH_BIT (gpu, gpus, site->use->hardware->gpu_words) {
+        int socket = site->use->hardware->gpu_socket[gpu];
+        *has_untied |= socket == NO_SOCKET;
+        sockets |= socket == NO_SOCKET ? 0 : (uint64_t)1 << (unsigned)socket;
+    }
+    return sockets;
+}
+
+void sockets_offer_around(const Attempt *attempt, const Room *room, const Word *gpus,
+                          CoreOffer *offer)
+{
+    Site site = site_of(attempt, room);
+    bool has_untied = false;
+    offer->near = sockets_under(&site, gpus, &has_untied);
+    offer_free_cores(
+        &site, must_touch_each(&site) && !has_untied ? offer->near : all_sockets(&site), offer);
+    if (must_touch_each(&site))
+        fit_to_tasks(&site, room, offer);
+}
+
+static void deal_from(CoreOffer *offer, int socket, int64_t cores, int64_t *count, Word *dealt)
+{
+    cores = min_i64(min_i64(cores, *count), offer->cores[socket]);
+    offer->cores[socket] -= cores;
+    dealt[socket] += (Word)cores;
+    *count -= cores;
+}
+
+/* The smallest socket that holds all that is left, or else the largest. */
+static void deal_packed(const Site *site, CoreOffer *offer, int64_t count, Word *dealt)
+{
+    for (uint32_t round = 0; round < site->sockets && count > 0; round++) {
+        int best = fullest(offer->cores, all_sockets(site));
+        for (int socket = (int)site->sockets; socket-- > 0;)
+            if (offer->cores[socket] >= count && offer->cores[socket] <= offer->cores[best])
+                best = socket;
+        deal_from(offer, best, count, &count, dealt);
+    }
+}
+
+/* Sockets take whole tasks in turn, and then single cores in turn. */
+static void deal_in_turn(const Site *site, CoreOffer *offer, int64_t count, Word *dealt)
+{
+    int64_t task = divide_up(site->use->millicpus_per_task, site->use->millicpus_per_core);
+    while (count > 0 && task > 0) {
+        int64_t before = count;
+        for (int socket = 0; socket < (int)site->sockets; socket++)
+            if (offer->cores[socket] >= min_i64(task, count))
+                deal_from(offer, socket, task, &count, dealt);
+        if (count == before)
+            task = task > 1 ? 1 : 0;
+    }
+}
+
+void sockets_deal(const Attempt *attempt, const Room *room, CoreOffer *offer, int64_t count,
+                  Word *dealt)
+{
+    Site site = site_of(attempt, room);
+    for (int socket = 0; must_touch_each(&site) && socket < (int)site.sockets; socket++)
+        if (has_socket(offer->near, socket))
+            deal_from(offer, socket, 1, &count, dealt);
+    if (attempt->state->cluster->packs_sockets ||
+        (attempt->shape->request->flags & ASK_PACK_SOCKETS))
+        deal_packed(&site, offer, count, dealt);
+    else
+        deal_in_turn(&site, offer, count, dealt);
+}
+
+void sockets_narrow_offer(const Attempt *attempt, const Room *room, CoreOffer *offer, int64_t count)
+{
+    Site site = site_of(attempt, room);
+    int64_t near_cores = 0;
+    for (int socket = 0; socket < (int)site.sockets; socket++)
+        near_cores += has_socket(offer->near, socket) ? offer->cores[socket] : 0;
+    if (offer->near != 0)
+        trim(&site, offer, max_i64(count, near_cores));
+}
+
+/* A bound chunk needs a core on each socket that it touches, and all the job's cores on those. */
+static bool chunk_has_cores(const Site *site, const Room *room, const Word *chunk)
+{
+    bool has_untied = false;
+    uint64_t sockets = sockets_under(site, chunk, &has_untied);
+    for (int socket = 0; socket < (int)site->sockets; socket++)
+        if (has_socket(sockets, socket) && site->node->free_units[socket] <= 0)
+            return false;
+    CoreOffer offer = {.near = sockets};
+    offer_free_cores(site, has_untied ? all_sockets(site) : sockets, &offer);
+    return fit_to_tasks(site, room, &offer);
+}
+
+static bool allow_chunks(const Site *site, const Room *room, const Domain *domain, uint32_t size,
+                         Word *allowed)
+{
+    uint32_t words = site->use->hardware->gpu_words;
+    bool has_chunk = false;
+    for (uint32_t start = 0; start < domain->count; start += size) {
+        Word chunk[GPU_WORDS] = {0};
+        for (uint32_t position = start; position < start + size; position++)
+            bits_add(chunk, domain_gpu_at(domain, position));
+        bits_intersect(chunk, site->node->free_gpus, words);
+        bool is_whole = bits_count(chunk, words) == size;
+        if (is_whole && !chunk_has_cores(site, room, chunk))
+            continue;
+        has_chunk |= is_whole;
+        FOR_EACH_BIT (gpu, chunk, words) {
+            int socket = site->use->hardware->gpu_socket[gpu];
+            if (socket == NO_SOCKET || site->node->free_units[socket] > 0)
+                bits_add(allowed, gpu);
+        }
+    }
+    return has_chunk;
+}
+
+/* With a count for each socket, only that many of the lowest on each are allowed. */
+static bool allow_on_sockets(const Site *site, const Room *room, uint32_t kind, Word *allowed)
+{
+    const Domain *domain = &site->use->hardware->domains[site->use->domains[kind]];
+    uint32_t per_socket = site->attempt->shape->request->gpus[kind].per_socket;
+    CoreOffer offer;
+    if (!sockets_offer(site->attempt, room, true, &offer) &&
+        (site->use->needs_binding || !sockets_offer(site->attempt, room, false, &offer)))
+        return false;
+    uint32_t taken[MAX_TRACKED_SOCKETS] = {0};
+    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++) {
+        int socket = site->use->hardware->gpu_socket[gpu];
+        if (bits_has(site->node->free_gpus, gpu) &&
+            (socket == NO_SOCKET ||
+             (has_socket(offer.near, socket) &&
+              (!site->use->needs_binding || site->node->free_units[socket] > 0) &&
+              (per_socket == 0 || taken[socket]++ < per_socket))))
+            bits_add(allowed, gpu);
+    }
+    return true;
+}
+
+bool sockets_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed)
+{
+    Site site = site_of(attempt, room);
+    bits_clear(allowed, site.use->hardware->gpu_words);
+    for (uint32_t kind = 0; kind < site.demand->gpu_kinds; kind++) {
+        const Domain *domain = &site.use->hardware->domains[site.use->domains[kind]];
+        bool takes_chunk = attempt->is_aligned && domain_is_chunked(domain);
+        if (!(takes_chunk ? allow_chunks(&site, room, domain, room->gpus[kind], allowed)
+                          : allow_on_sockets(&site, room, kind, allowed)))
+            return false;
+    }
+    return true;
+}

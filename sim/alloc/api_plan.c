@@ -1,0 +1,203 @@
+/* The public allocator interface: choosing nodes. */
+#include <stdlib.h>
+
+#include "model/sockets.h"
+#include "sim/core/replay.h"
+
+static WalkOrder walk_order(chunksim_order order)
+{
+    return order == CHUNKSIM_TIGHTEST_FIRST ? WALK_TIGHTEST_FIRST : WALK_IN_NODE_ORDER;
+}
+
+bool chunksim_plan_wants_more(const chunksim_plan *plan)
+{
+    return plan_wants_more(plan->plan);
+}
+
+uint32_t chunksim_plan_first(chunksim_plan *plan, chunksim_order order)
+{
+    plan_walk(plan->plan, walk_order(order));
+    plan->is_walking = true;
+    return plan_next(plan->plan);
+}
+
+uint32_t chunksim_plan_next(chunksim_plan *plan)
+{
+    return plan->is_walking ? plan_next(plan->plan)
+                            : chunksim_plan_first(plan, CHUNKSIM_NODE_ORDER);
+}
+
+bool chunksim_plan_accepts(const chunksim_plan *plan, uint32_t node)
+{
+    Room room;
+    return plan_measure(plan->plan, node, &room);
+}
+
+void chunksim_plan_add(chunksim_plan *plan, uint32_t node)
+{
+    plan_add(plan->plan, node);
+}
+
+void chunksim_plan_fill(chunksim_plan *plan, chunksim_order order)
+{
+    plan_fill(plan->plan, walk_order(order));
+}
+
+static int compare_costed(const void *left, const void *right)
+{
+    const CostedNode *a = left;
+    const CostedNode *b = right;
+    if (a->weight != b->weight)
+        return compare_i64(a->weight, b->weight);
+    int by_cost = (a->cost > b->cost) - (a->cost < b->cost);
+    return by_cost != 0 ? by_cost : compare_i64(a->node, b->node);
+}
+
+void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
+                                 chunksim_cost *cost)
+{
+    Placer *placer = &view->replay->placer;
+    if (!replay_require(view->replay, VECTOR_RESERVE(view->replay->arena, &placer->costed,
+                                                     chunksim_node_count(view))))
+        return;
+    CostedNode *nodes = placer->costed.items;
+    uint32_t count = 0;
+    uint32_t cheapest = 0;
+    plan_walk(plan->plan, WALK_IN_NODE_ORDER);
+    for (uint32_t node; (node = plan_next(plan->plan)) != NONE; count++) {
+        nodes[count] =
+            (CostedNode){cost(placer->self, view, node), chunksim_node_weight(view, node), node};
+        if (compare_costed(&nodes[count], &nodes[cheapest]) < 0)
+            cheapest = count;
+    }
+    if (count == 0 || !plan_wants_more(plan->plan))
+        return;
+
+    /* Most jobs want one node, and are spared the sort. */
+    plan_add(plan->plan, nodes[cheapest].node);
+    if (plan_wants_more(plan->plan))
+        qsort(nodes, count, sizeof *nodes, compare_costed);
+    for (uint32_t i = 0; i < count && plan_wants_more(plan->plan); i++)
+        if (chunksim_plan_accepts(plan, nodes[i].node))
+            plan_add(plan->plan, nodes[i].node);
+}
+
+bool chunksim_plan_is_done(const chunksim_plan *plan)
+{
+    return plan_is_done(plan->plan);
+}
+
+void chunksim_plan_take_back(chunksim_plan *plan)
+{
+    plan_take_back(plan->plan);
+}
+
+bool chunksim_plan_has(const chunksim_plan *plan, uint32_t node)
+{
+    for (uint32_t i = 0; i < plan->plan->count; i++)
+        if (plan->plan->rooms[i].node == node)
+            return true;
+    return false;
+}
+
+uint32_t chunksim_plan_given(const chunksim_plan *plan, uint32_t index)
+{
+    bool is_of_this_piece = plan->plan->attempt->shape->regions.segment == 0;
+    return is_of_this_piece && index < plan->plan->settled ? plan->plan->rooms[index].node
+                                                           : CHUNKSIM_NONE;
+}
+
+void chunksim_plan_set_cores(chunksim_plan *plan, chunksim_cores cores)
+{
+    static const CoreRule RULES[] = {
+        [CHUNKSIM_CORES_FOLLOW_GPUS] = CORES_FOLLOW_GPUS,
+        [CHUNKSIM_CORES_FIRST] = CORES_ANYWHERE,
+        [CHUNKSIM_CORES_FIRST_NEAR_GPUS] = CORES_NEAR_GPUS,
+    };
+    plan->plan->core_rule =
+        RULES[(size_t)cores < COUNT_OF(RULES) ? cores : CHUNKSIM_CORES_FOLLOW_GPUS];
+    plan->plan->offered.node = NONE;
+}
+
+chunksim_lack chunksim_plan_lack(const chunksim_plan *wrapped)
+{
+    const Plan *plan = wrapped->plan;
+    const Demand *demand = &plan->attempt->shape->demand;
+    if (plan->goal > 0)
+        return (chunksim_lack){.nodes = plan->goal - plan->count,
+                               .most_nodes = plan->goal - plan->count,
+                               .wanted_nodes = plan->goal - plan->count};
+    chunksim_lack lack = {
+        .nodes = (uint32_t)max_i64((int64_t)demand->min_nodes - plan->count, 0),
+        .most_nodes = demand->max_nodes - plan->count,
+        .tasks = (uint32_t)max_i64(demand->tasks - plan->tasks, 0),
+    };
+    lack.wanted_nodes = demand->wants_most_nodes ? lack.most_nodes : lack.nodes;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+        lack.gpus += (uint32_t)max_i64(demand->gpus[kind].total - plan->gpus[kind], 0);
+    return lack;
+}
+
+static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
+{
+    const Demand *demand = &attempt->shape->demand;
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    bool has_sockets =
+        node->hardware->gpu_socket && !(attempt->shape->request->flags & ASK_DISABLE_BINDING);
+    uint32_t gpus = 0;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
+        const GpuNeed *need = &demand->gpus[kind];
+        uint32_t domain = use->domains[kind];
+        int64_t near = has_sockets ? sockets_count_near_gpus(node, &node->hardware->domains[domain])
+                                   : node->domains[domain].free;
+        gpus += (uint32_t)min_i64(near, need->per_node + need->total +
+                                            (int64_t)need->per_task * demand->tasks);
+    }
+    return gpus;
+}
+
+chunksim_room chunksim_plan_room(const chunksim_plan *wrapped, uint32_t index)
+{
+    const Plan *plan = wrapped->plan;
+    const Attempt *attempt = plan->attempt;
+    Room room = plan->offered;
+    if ((index == NONE || room.node != index) && !plan_measure(plan, index, &room))
+        return (chunksim_room){0};
+    const NodeState *node = &attempt->state->nodes[index];
+    int64_t offered = node->free_millicpus;
+    CoreOffer offer;
+    if (plan->core_rule == CORES_NEAR_GPUS && node->hardware->gpu_socket &&
+        !attempt->shape->demand.is_whole_node &&
+        !(attempt->shape->request->flags & ASK_DISABLE_BINDING) &&
+        sockets_offer(attempt, &room, true, &offer))
+        offered = offer.total * node->hardware->threads_per_core * MILLI;
+    return (chunksim_room){
+        .tasks = room.tasks,
+        .gpus = room_gpus(&room),
+        .cpus =
+            (uint32_t)((attempt->shape->demand.is_whole_node ? offered
+                                                             : room_size(attempt, &room, offered)) /
+                       MILLI),
+        .near_gpus = count_near_gpus(attempt, node),
+    };
+}
+
+bool chunksim_plan_is_one_node(const chunksim_plan *plan)
+{
+    return plan->plan->attempt->shape->demand.is_one_node;
+}
+
+bool chunksim_plan_spreads(const chunksim_plan *plan)
+{
+    const Attempt *attempt = plan->plan->attempt;
+    return attempt->state->cluster->partitions.items[attempt->shape->partition].spreads_jobs;
+}
+
+uint32_t chunksim_plan_region(const chunksim_plan *plan, uint32_t node)
+{
+    const Attempt *attempt = plan->plan->attempt;
+    const Cluster *cluster = attempt->state->cluster;
+    bool has_regions =
+        cluster->topology.kind != TOPOLOGY_FLAT && node < cluster_node_count(cluster);
+    return has_regions ? region_of(&attempt->shape->regions, cluster, node) : 0;
+}

@@ -1,0 +1,121 @@
+#include "sim/core/reservations.h"
+
+#include "sim/core/replay.h"
+
+bool reservations_init(Replay *replay)
+{
+    const Cluster *cluster = replay->cluster;
+    Reservations *reservations = &replay->reservations;
+    reservations->exists = ARENA_NEW(replay->arena, bool, cluster->reservations.count);
+    reservations->barred = cluster_node_set(cluster, replay->arena, NULL);
+    if (!reservations->exists || !reservations->barred)
+        return false;
+    for (size_t i = 0; i < cluster->reservations.count; i++)
+        reservations->exists[i] = !cluster->reservations.items[i].is_from_event;
+    reservations_update(replay);
+    return true;
+}
+
+void reservations_update(Replay *replay)
+{
+    Reservations *reservations = &replay->reservations;
+    reservations->next_change = NEVER;
+    reservations->has_future = reservations->has_any = false;
+    for (uint32_t i = 0; i < replay->cluster->reservations.count; i++) {
+        const Reservation *reservation = &replay->cluster->reservations.items[i];
+        if (!reservation_takes_jobs(replay, i))
+            continue;
+        bool is_future = reservation->start > replay->now;
+        reservations->has_any = true;
+        reservations->has_future |= is_future;
+        reservations->next_change =
+            min_i64(reservations->next_change, is_future ? reservation->start : reservation->end);
+    }
+    replay->version++;
+}
+
+static bool overlaps(const Reservation *reservation, Time start, Time end)
+{
+    return reservation->start < end && start < reservation->end;
+}
+
+static const Reservation *find_clash(const Replay *replay, const Reservation *wanted)
+{
+    const Cluster *cluster = replay->cluster;
+    for (uint32_t i = 0; i < cluster->reservations.count; i++) {
+        const Reservation *other = &cluster->reservations.items[i];
+        if (reservation_takes_jobs(replay, i) &&
+            !((wanted->flags | other->flags) & (RESERVE_MAINT | RESERVE_OVERLAP)) &&
+            overlaps(other, wanted->start, wanted->end) &&
+            bits_count_common(other->nodes, wanted->nodes, cluster->node_words) > 0)
+            return other;
+    }
+    return NULL;
+}
+
+static const Job *find_job_in_the_way(const Replay *replay, const Reservation *wanted)
+{
+    for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
+        for (uint32_t i = 0;
+             time_after(job->start, job->time_limit) > wanted->start && i < job->placement.count;
+             i++)
+            if (bits_has(wanted->nodes, placement_share(&job->placement, i)->node))
+                return job;
+    return NULL;
+}
+
+void reservations_make(Replay *replay, const Event *event)
+{
+    const Reservation *wanted = &replay->cluster->reservations.items[event->reservation];
+    const Reservation *clash = find_clash(replay, wanted);
+    const Job *job =
+        wanted->flags & RESERVE_IGNORE_JOBS ? NULL : find_job_in_the_way(replay, wanted);
+    if (clash) {
+        replay_require(replay, NOTE(replay, event->place,
+                                    "reservation '%s' is refused, since it overlaps '%s'",
+                                    wanted->name, clash->name));
+    } else if (job) {
+        replay_require(replay, NOTE(replay, event->place,
+                                    "reservation '%s' is refused, since job '%s' runs on its "
+                                    "nodes; the flag ignore_jobs allows that",
+                                    wanted->name, job->spec.name));
+    } else {
+        replay->reservations.exists[event->reservation] = true;
+        reservations_update(replay);
+    }
+}
+
+bool reservation_takes_jobs(const Replay *replay, uint32_t reservation)
+{
+    return replay->reservations.exists[reservation] &&
+           replay->now < replay->cluster->reservations.items[reservation].end;
+}
+
+bool reservations_allow_start(const Replay *replay, const Shape *shape, Time start)
+{
+    if (shape->reservation == NONE)
+        return true;
+    const Reservation *own = &replay->cluster->reservations.items[shape->reservation];
+    bool is_flexible = (own->flags & RESERVE_FLEX) && !shape->is_drawn_in;
+    return replay->reservations.exists[shape->reservation] &&
+           (is_flexible || overlaps(own, start, start + 1));
+}
+
+const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
+                                 const Word *more)
+{
+    const Cluster *cluster = replay->cluster;
+    Reservations *reservations = &replay->reservations;
+    const Word *barred = more;
+    for (uint32_t i = 0; reservations->has_any && i < cluster->reservations.count; i++) {
+        const Reservation *other = &cluster->reservations.items[i];
+        if (i == shape->reservation || !reservations->exists[i] ||
+            !overlaps(other, start, time_after(start, limit)))
+            continue;
+        if (barred != reservations->barred)
+            bits_copy(reservations->barred, barred ? barred : other->nodes, cluster->node_words);
+        bits_unite(reservations->barred, other->nodes, cluster->node_words);
+        barred = reservations->barred;
+    }
+    return barred;
+}
