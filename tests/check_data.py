@@ -66,7 +66,7 @@ def check_sites():
         ([f"{shown}node_d.json"], small),
     ):
         clusters = [word for name in files for word in ("--cluster", DATA / name)]
-        got = report("info", *clusters, "--allocator", "first-fit", "--queue", "fifo")["totals"]
+        got = report("info", *clusters)["totals"]
         yield f"{' and '.join(files)}: totals", [] if got == wanted else [f"{got}, not {wanted}"]
 
 

@@ -150,8 +150,10 @@ static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
         uint32_t domain = use->domains[kind];
         int64_t near = has_sockets ? sockets_count_near_gpus(node, &node->hardware->domains[domain])
                                    : node->domains[domain].free;
-        gpus += (uint32_t)min_i64(near, need->per_node + need->total +
-                                            (int64_t)need->per_task * demand->tasks);
+        int64_t wanted = need->per_node + need->total + (int64_t)need->per_task * demand->tasks;
+        bool is_per_socket =
+            attempt->shape->request->gpus[kind].per_socket > 0; /* Slurm counts all then */
+        gpus += (uint32_t)(is_per_socket ? near : min_i64(near, wanted));
     }
     return gpus;
 }

@@ -5,7 +5,6 @@ import shutil
 from support import CLUSTER, ROOT, CommandTest
 
 INPUTS = ROOT / "tests/inputs"
-SCHEDULER = ("--allocator", "first-fit", "--queue", "fifo")
 NODE = "NodeName=n1 Sockets=2 CoresPerSocket=4 RealMemory=1000"
 PARTITION = "PartitionName=p Nodes=ALL Default=YES\n"
 FOUR = "Name=gpu File=/dev/nvidia[0-3]"
@@ -38,7 +37,7 @@ class SiteTest(CommandTest):
         return self.site(f"{NODE} Gres={gres_of_node}\n{PARTITION}", gres)
 
     def info(self, cluster, *more, **options):
-        return self.chunksim("info", "--cluster", cluster, *SCHEDULER, *more, **options)
+        return self.chunksim("info", "--cluster", cluster, *more, **options)
 
     def emit(self, cluster, *more):
         return self.info(cluster, "--emit", "toml", *more).stdout
@@ -48,7 +47,7 @@ class SiteTest(CommandTest):
             self.assertIn(part, text)
 
     def assert_bad(self, message, cluster, *more):
-        self.assert_refused(message, "info", "--cluster", cluster, *SCHEDULER, *more)
+        self.assert_refused(message, "info", "--cluster", cluster, *more)
 
 
 class Sites(SiteTest):
@@ -57,7 +56,7 @@ class Sites(SiteTest):
                              "new-site/slurm.conf": (17, 3648, 138, 2),
                              "chunked-node.txt": (1, 16, 8, 2),
                              "chunked-node.json": (1, 16, 8, 2)}.items():
-            got = self.json("info", "--cluster", INPUTS / path, *SCHEDULER)["totals"]
+            got = self.json("info", "--cluster", INPUTS / path)["totals"]
             self.assertEqual((got["nodes"], got["cpus"], got["gpus"], got["partitions"]), totals)
 
     def test_old_site(self):
