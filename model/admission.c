@@ -9,6 +9,20 @@ bool admission_init(Admission *admission, const Cluster *cluster, Arena *arena)
            search_init(&admission->search, cluster, arena);
 }
 
+static void forget_memory(Route *route)
+{
+    route->fits_memory = -1;
+    route->unfit_memory = INT64_MAX;
+}
+
+void admission_set_shortfall(Admission *admission, uint32_t node, const Shortfall *shortfall)
+{
+    state_set_shortfall(&admission->empty, node, shortfall);
+    for (size_t i = 0; i < admission->routes.count; i++)
+        for (size_t j = 0; j < admission->routes.items[i].count; j++)
+            forget_memory(admission->routes.items[i].items[j]);
+}
+
 static bool add_route(Admission *admission, Routes *routes, const Request *request,
                       uint32_t partition, uint32_t reservation)
 {
@@ -21,8 +35,7 @@ static bool add_route(Admission *admission, Routes *routes, const Request *reque
     if (!route || !shape_make(&route->shape, &admission->maker, request, partition, reservation))
         return false;
     route->number = admission->route_count++;
-    route->fits_memory = -1;
-    route->unfit_memory = INT64_MAX;
+    forget_memory(route);
     return VECTOR_PUSH(arena, routes, route);
 }
 

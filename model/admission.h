@@ -41,6 +41,9 @@ const Routes *admission_routes(Admission *admission, const Request *request);
 /* Judges a job with these amounts on one route. */
 Verdict admission_judge(Admission *admission, Route *route, const Amounts *amounts);
 
+/* From now on, judges jobs by what a node really has. */
+void admission_set_shortfall(Admission *admission, uint32_t node, const Shortfall *shortfall);
+
 /* Whether the attempt would succeed if nothing were running. Its `state` is ignored. */
 bool admission_fits_empty(Admission *admission, Attempt attempt);
 

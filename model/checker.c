@@ -125,7 +125,7 @@ static Breach check_share(const Attempt *attempt, const Share *share, const Word
     if (!bits_has(shape->eligible, share->node) || bits_has(attempt->state->claimed, share->node) ||
         (attempt->barred && bits_has(attempt->barred, share->node)))
         return (Breach){"not-eligible", "the job may not use the node", share->node};
-    if (share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
+    if (share->millicpus > node->free_millicpus || share->memory > max_i64(node->free_memory, 0) ||
         (demand->is_whole_node && node->jobs > 0) ||
         (node->free_units && !has_units(shape, node, share, cores)))
         return (Breach){"no-room", "the node has too little free for the job", share->node};

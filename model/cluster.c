@@ -56,6 +56,24 @@ bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
     return copy.name && VECTOR_PUSH(loader->arena, &cluster->partitions, copy);
 }
 
+bool partition_add_group(Partition *partition, const Cluster *cluster, Loader *loader, Place place,
+                         const NodeGroup *group)
+{
+    for (size_t i = 0; i < partition->groups.count; i++)
+        if (strcmp(partition->groups.items[i].name, group->name) == 0)
+            return FAIL(loader->error, place, "partition '%s' has a group '%s' already",
+                        partition->name, group->name);
+    Word *members = ARENA_NEW(loader->arena, Word, bits_words(cluster->nodes.count));
+    for (size_t i = 0; members && i < partition->members.count; i++)
+        bits_add(members, partition->members.items[i]);
+    for (size_t i = 0; members && i < group->members.count; i++)
+        if (!bits_has(members, group->members.items[i]))
+            return FAIL(loader->error, place, "node '%s' of group '%s' is not in partition '%s'",
+                        cluster->nodes.items[group->members.items[i]].name, group->name,
+                        partition->name);
+    return members && VECTOR_PUSH(loader->arena, &partition->groups, *group);
+}
+
 bool cluster_add_reservation(Cluster *cluster, Loader *loader, Place place,
                              const Reservation *reservation)
 {

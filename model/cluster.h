@@ -19,6 +19,7 @@ typedef struct {
     const Hardware *hardware;
     uint32_t weight;
     Strings features; /* sorted, without repeats */
+    bool is_cloud;    /* it begins powered down, boots for a job, and powers down when idle */
     NodeStart start;
     const char *reason; /* why it starts drained or down, or NULL */
     /* From cluster_finish(). */
@@ -44,6 +45,12 @@ typedef struct {
     uint32_t cpus_per_gpu;
 } JobDefaults;
 
+/* A named part of a partition, such as one scalable unit. */
+typedef struct {
+    const char *name;
+    NodeList members;
+} NodeGroup;
+
 typedef enum {
     PARTITION_UP,
     PARTITION_DOWN,     /* takes jobs, and starts none */
@@ -58,6 +65,8 @@ typedef struct {
     bool spreads_jobs; /* Slurm's LLN: the least loaded node first */
     bool is_default;
     bool is_exclusive;
+    VECTOR(NodeGroup) groups;
+    Strings required_features; /* if any, a job's constraint must name exactly one */
     uint32_t tier;
     uint32_t min_nodes, max_nodes;
     Time max_time, default_time;
@@ -142,6 +151,11 @@ Partition partition_named(const char *name);
 /* Adds a partition. A name that is taken is an error. */
 bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
                            const Partition *partition);
+
+/* Adds a group to a partition. A name that is taken, or a node outside the partition, is an error.
+ */
+bool partition_add_group(Partition *partition, const Cluster *cluster, Loader *loader, Place place,
+                         const NodeGroup *group);
 
 /* Adds a reservation. A name that is taken is an error. */
 bool cluster_add_reservation(Cluster *cluster, Loader *loader, Place place,

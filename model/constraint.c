@@ -127,6 +127,15 @@ static Word *parse_term(Parser *parser)
     return is_second_count ? NULL : set;
 }
 
+bool constraint_names(const char *text, const char *feature)
+{
+    Span rest = span_of(text ? text : "");
+    for (Span word; span_next_word(&rest, " &|,*()[]", &word);)
+        if (span_equals(word, feature))
+            return true;
+    return false;
+}
+
 bool constraint_resolve(Constraint *constraint, const Cluster *cluster, Arena *arena,
                         const char *text)
 {

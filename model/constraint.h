@@ -20,6 +20,9 @@ typedef struct {
     VECTOR(NodeQuota) quotas;
 } Constraint;
 
+/* Whether an expression, which may be NULL, names a feature anywhere. */
+bool constraint_names(const char *text, const char *feature);
+
 /* Works out what `text` means on a finished cluster. False when memory runs out. */
 bool constraint_resolve(Constraint *constraint, const Cluster *cluster, Arena *arena,
                         const char *text);

@@ -1,6 +1,6 @@
 #include "model/rechunk.h"
 
-#include "model/node_groups.h"
+#include "model/node_classes.h"
 
 void node_set_hardware(Node *node, const Hardware *hardware)
 {
@@ -74,7 +74,7 @@ static bool add_change(Rechunking *job, const Hardware *old)
 static bool change_nodes(Rechunking *job, Place place)
 {
     static const char RESTORED[] = "back in service, since the layout that did not fit is replaced";
-    NodeGroups remarks = {0};
+    NodeClasses remarks = {0};
     for (uint32_t index = 0; index < cluster_node_count(job->cluster); index++) {
         Node *node = &job->cluster->nodes.items[index];
         uint32_t kind =
@@ -85,11 +85,11 @@ static bool change_nodes(Rechunking *job, Place place)
         NodeStart before = node->start;
         node_set_hardware(node, change->hardware);
         if ((change->remark[0] != '\0' &&
-             !node_groups_add(&remarks, &job->scratch, change->remark, index)) ||
-            (node->start != before && !node_groups_add(&remarks, &job->scratch, RESTORED, index)))
+             !node_classes_add(&remarks, &job->scratch, change->remark, index)) ||
+            (node->start != before && !node_classes_add(&remarks, &job->scratch, RESTORED, index)))
             return false;
     }
-    return node_groups_note(&remarks, job->cluster, job->loader, place, "");
+    return node_classes_note(&remarks, job->cluster, job->loader, place, "");
 }
 
 bool cluster_rechunk(Cluster *cluster, Loader *loader, Place place, const Numbers *sizes)

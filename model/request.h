@@ -25,7 +25,8 @@ typedef enum {
     ASK_PACK_SOCKETS = 1U << 9U,
     ASK_SPECIAL_CORES = 1U << 10U,
     ASK_EXCLUSIVE_BLOCK = 1U << 11U,
-    ASK_EXCLUSIVE_USER = 1U << 12U,
+    ASK_REQUEUE = 1U << 12U,
+    ASK_NO_REQUEUE = 1U << 16U,
     ASK_OVERLAP = 1U << 13U,   /* a step that shares GPUs with others */
     ASK_NO_GPUS = 1U << 14U,   /* a step that does not inherit its job's */
     ASK_AS_TOTALS = 1U << 15U, /* gpus[0].per_job and total_cpus are spread evenly over the nodes */

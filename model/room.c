@@ -13,9 +13,10 @@ static bool has_counted(const NodeState *node, const PoolUse *use, const Request
 static bool has_least(const Attempt *attempt, const NodeState *node, const PoolUse *use)
 {
     const Demand *demand = &attempt->shape->demand;
+    int64_t excused = demand->memory_basis == MEMORY_WHOLE_NODE ? node->shortfall.memory : 0;
     if (!node->in_service || node->free_millicpus < use->least_millicpus ||
         (demand->is_whole_node && node->jobs > 0) ||
-        node->free_memory <
+        node->free_memory + excused <
             attempt_memory(attempt, node->hardware, use->least_millicpus, use->least_gpu_sum))
         return false;
     bool needs_chunk = attempt->is_aligned && !demand->is_whole_node;

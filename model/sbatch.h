@@ -9,6 +9,7 @@ typedef enum { COMMAND_SBATCH, COMMAND_SALLOC, COMMAND_SRUN } Command;
 typedef struct {
     Request request;
     Amounts amounts;
+    const char *begin, *dependency, *array; /* as written, or NULL */
 } Submission;
 
 /* Where the options were written, and where their strings go. */

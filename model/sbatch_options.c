@@ -28,6 +28,12 @@ static bool set_string(OptionState *state, Span value)
     return request_set_string(state->source->requests, request_field(state), value);
 }
 
+static bool set_condition(OptionState *state, Span value)
+{
+    void *field = (char *)state->submission + state->option->detail;
+    return request_set_string(state->source->requests, field, value);
+}
+
 static bool set_flag(OptionState *state, Span value)
 {
     (void)value;
@@ -160,6 +166,7 @@ void options_finish(OptionState *state)
 
 #define COUNT(field) VALUE_REQUIRED, set_count, offsetof(Request, field), false
 #define STRING(field) VALUE_REQUIRED, set_string, offsetof(Request, field), false
+#define CONDITION(field) VALUE_REQUIRED, set_condition, offsetof(Submission, field), false
 #define GPUS(field) VALUE_REQUIRED, option_gpus, offsetof(GpuAsk, field), false
 #define FLAG(need, flag) need, set_flag, flag, false
 #define HANDLED(need, handler) need, handler, 0, false
@@ -168,11 +175,14 @@ void options_finish(OptionState *state)
 #define SRUN_IGNORED(need) need, NULL, 0, true
 
 const Option OPTIONS[] = {
+    {"array", 'a', CONDITION(array)},
+    {"begin", 'b', CONDITION(begin)},
     {"constraint", 'C', STRING(constraint)},
     {"contiguous", 0, FLAG(VALUE_NONE, ASK_CONTIGUOUS)},
     {"core-spec", 'S', FLAG(VALUE_REQUIRED, ASK_SPECIAL_CORES)},
     {"cpus-per-gpu", 0, COUNT(cpus_per_gpu)},
     {"cpus-per-task", 'c', COUNT(cpus_per_task)},
+    {"dependency", 'd', CONDITION(dependency)},
     {"distribution", 'm', HANDLED(VALUE_REQUIRED, set_distribution)},
     {"exclude", 'x', STRING(exclude)},
     {"exclusive", 0, HANDLED(VALUE_OPTIONAL, set_exclusive)},
@@ -188,6 +198,7 @@ const Option OPTIONS[] = {
     {"mem-per-gpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_GPU, false},
     {"mincpus", 0, COUNT(min_cpus)},
     {"nice", 0, HANDLED(VALUE_OPTIONAL, set_nice)},
+    {"no-requeue", 0, FLAG(VALUE_NONE, ASK_NO_REQUEUE)},
     {"nodelist", 'w', STRING(nodelist)},
     {"nodes", 'N', HANDLED(VALUE_REQUIRED, set_nodes)},
     {"ntasks", 'n', COUNT(tasks)},
@@ -197,6 +208,7 @@ const Option OPTIONS[] = {
     {"partition", 'p', STRING(partition)},
     {"prefer", 0, STRING(prefer)},
     {"priority", 0, HANDLED(VALUE_REQUIRED, set_priority)},
+    {"requeue", 0, FLAG(VALUE_OPTIONAL, ASK_REQUEUE)},
     {"reservation", 0, STRING(reservation)},
     {"segment", 0, COUNT(segment)},
     {"sockets-per-node", 0, COUNT(sockets_per_node)},
@@ -207,29 +219,28 @@ const Option OPTIONS[] = {
     {"tres-per-task", 0, HANDLED(VALUE_REQUIRED, option_tres_per_task)},
     {"use-min-nodes", 0, FLAG(VALUE_NONE, ASK_FEWEST_NODES)},
 
-    {"array", 'a', UNMODELLED(VALUE_REQUIRED)},
     {"batch", 0, UNMODELLED(VALUE_REQUIRED)},
     {"bb", 0, UNMODELLED(VALUE_REQUIRED)},
     {"bbf", 0, UNMODELLED(VALUE_REQUIRED)},
-    {"begin", 'b', UNMODELLED(VALUE_REQUIRED)},
+
     {"cluster-constraint", 0, UNMODELLED(VALUE_REQUIRED)},
     {"clusters", 'M', UNMODELLED(VALUE_REQUIRED)},
     {"consolidate-segments", 0, UNMODELLED(VALUE_NONE)},
     {"cores-per-socket", 0, UNMODELLED(VALUE_REQUIRED)},
     {"deadline", 0, UNMODELLED(VALUE_REQUIRED)},
-    {"dependency", 'd', UNMODELLED(VALUE_REQUIRED)},
+
     {"extra-node-info", 'B', UNMODELLED(VALUE_REQUIRED)},
     {"hold", 'H', UNMODELLED(VALUE_NONE)},
     {"licenses", 'L', UNMODELLED(VALUE_REQUIRED)},
     {"mem-update", 0, UNMODELLED(VALUE_REQUIRED)},
     {"no-kill", 'k', UNMODELLED(VALUE_OPTIONAL)},
-    {"no-requeue", 0, UNMODELLED(VALUE_NONE)},
+
     {"nodefile", 'F', UNMODELLED(VALUE_REQUIRED)},
     {"ntasks-per-socket", 0, UNMODELLED(VALUE_REQUIRED)},
     {"overcommit", 'O', UNMODELLED(VALUE_NONE)},
     {"oversubscribe", 's', UNMODELLED(VALUE_NONE)},
     {"reboot", 0, UNMODELLED(VALUE_NONE)},
-    {"requeue", 0, UNMODELLED(VALUE_OPTIONAL)},
+
     {"resources", 0, UNMODELLED(VALUE_REQUIRED)},
     {"spread-job", 0, UNMODELLED(VALUE_NONE)},
     {"spread-segments", 0, UNMODELLED(VALUE_NONE)},

@@ -70,9 +70,20 @@ static bool resolve_constraint(Draft *draft, const char *text, Constraint *const
                      (constraint->is_valid || refuse(draft, RULE_INVALID_FEATURE)));
 }
 
+static bool names_one_required_feature(const Draft *draft)
+{
+    const Strings *features = &draft->partition->required_features;
+    size_t named = 0;
+    for (size_t i = 0; i < features->count; i++)
+        named += constraint_names(draft->shape->request->constraint, features->items[i]);
+    return features->count == 0 || named == 1;
+}
+
 static bool apply_constraints(Draft *draft)
 {
     const Request *request = draft->shape->request;
+    if (!names_one_required_feature(draft))
+        return refuse(draft, RULE_FEATURE_REQUIRED);
     if (!resolve_constraint(draft, request->constraint, &draft->constraint) ||
         !resolve_constraint(draft, request->prefer, &draft->preference))
         return false;

@@ -72,6 +72,18 @@ static void change_claims(State *state, const Placement *placement, bool claims)
     }
 }
 
+/* Moves the GPUs that no job holds between the free and the missing, as the shortfall has it. */
+static void sort_out_missing(NodeState *node)
+{
+    uint32_t words = node->hardware->gpu_words;
+    uint32_t present = node->hardware->gpu_count - node->shortfall.gpus;
+    for (uint32_t i = 0; i < words; i++) {
+        Word unheld = node->free_gpus[i] ^ node->free_gpus[words + i];
+        node->free_gpus[i] = unheld & (i * WORD_BITS < present ? word_of_range(i, 0, present) : 0);
+        node->free_gpus[words + i] = unheld ^ node->free_gpus[i];
+    }
+}
+
 /* A sign of -1 takes the placement's resources, and 1 gives them back. */
 static inline void apply(State *state, const Placement *placement, int64_t sign)
 {
@@ -86,6 +98,8 @@ static inline void apply(State *state, const Placement *placement, int64_t sign)
             change_units(node, placement->shape, placement_cores(placement, i), sign);
         for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
             node->free_gpus[word] ^= share->gpus[word];
+        if (node->shortfall.gpus > 0)
+            sort_out_missing(node);
         refresh_node(state, share->node, share->gpu_count > 0);
     }
 }
@@ -123,10 +137,31 @@ void state_set_service(State *state, uint32_t node, bool in_service)
     refresh_node(state, node, false);
 }
 
+static int64_t missing_millicpus(const NodeState *node)
+{
+    int64_t threads = node->hardware->threads_per_core;
+    return divide_up(node->shortfall.cpus, threads) * threads * MILLI;
+}
+
+void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall)
+{
+    NodeState *changed = &state->nodes[node];
+    if (shortfall_is_none(shortfall) && shortfall_is_none(&changed->shortfall))
+        return;
+    state->short_nodes = state->short_nodes + !shortfall_is_none(shortfall) -
+                         !shortfall_is_none(&changed->shortfall);
+    state->missing_gpus += (int64_t)shortfall->gpus - changed->shortfall.gpus;
+    change_free(state, changed, missing_millicpus(changed), changed->shortfall.memory);
+    changed->shortfall = *shortfall;
+    change_free(state, changed, -missing_millicpus(changed), -shortfall->memory);
+    sort_out_missing(changed);
+    refresh_node(state, node, true);
+}
+
 static bool init_domains(NodeState *node, Arena *arena)
 {
     const Hardware *hardware = node->hardware;
-    node->free_gpus = ARENA_NEW(arena, Word, hardware->gpu_words);
+    node->free_gpus = ARENA_NEW(arena, Word, (size_t)2 * hardware->gpu_words);
     node->domains = ARENA_NEW(arena, DomainState, hardware->any_domain + 1);
     if (!node->free_gpus || !node->domains)
         return false;

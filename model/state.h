@@ -4,6 +4,7 @@
 
 #include "model/free_index.h"
 #include "model/placement.h"
+#include "model/registration.h"
 
 /* The free memory of a node whose memory is not counted. */
 #define AMPLE_MEMORY ((int64_t)1 << 42)
@@ -19,7 +20,8 @@ typedef struct {
 
 typedef struct {
     const Hardware *hardware;
-    Word *free_gpus;
+    Word *free_gpus;      /* followed by as many words of GPUs that would be free if they were not
+                             missing */
     DomainState *domains; /* up to and including the hardware's any_domain */
     int64_t *free_units;  /* the cores of each tracked socket, then each counted resource */
     int64_t free_memory;
@@ -27,6 +29,7 @@ typedef struct {
     uint32_t pool;
     uint32_t jobs;
     bool in_service;
+    Shortfall shortfall; /* taken from what is free, which a running job can make negative */
 } NodeState;
 
 /* What is free on some nodes of one pool, taken together. */
@@ -46,6 +49,8 @@ typedef struct {
     PoolState *pools;
     Word *out_of_service;
     uint32_t out_of_service_count;
+    uint32_t short_nodes;
+    int64_t missing_gpus;
     Word *claimed;   /* the nodes of blocks that jobs keep to themselves */
     uint32_t claims; /* how many jobs do */
 } State;
@@ -61,6 +66,9 @@ void state_release(State *state, const Placement *placement);
 
 /* Puts a node in or out of service. What runs on it stays. */
 void state_set_service(State *state, uint32_t node, bool in_service);
+
+/* Sets what a node lacks of its hardware. What runs on it stays. */
+void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall);
 
 /* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);

@@ -10,11 +10,15 @@ typedef struct {
 static inline Shelf shelf_for(const Attempt *attempt, const PoolUse *use)
 {
     bool needs_chunk = attempt->is_aligned && !attempt->shape->demand.is_whole_node;
+    /* A whole node need not have all its GPUs. */
+    uint32_t gpus = attempt->shape->demand.is_whole_node && attempt->state->missing_gpus > 0
+                        ? 0
+                        : use->index_gpus;
     return (Shelf){
         .index = &attempt->state->pools[use->pool].indexes[use->index_domain],
-        .next = needs_chunk ? use->first_chunk_bucket : use->index_gpus,
-        .least_free = use->index_gpus,
-        .least_largest = needs_chunk ? use->index_gpus : 0,
+        .next = needs_chunk ? use->first_chunk_bucket : gpus,
+        .least_free = gpus,
+        .least_largest = needs_chunk ? gpus : 0,
     };
 }
 
@@ -44,7 +48,8 @@ bool walk_could_succeed(const Attempt *attempt)
         for (const Bucket *bucket;
              nodes < shape->demand.min_nodes && (bucket = shelf_next(&shelf));)
             nodes += bucket->node_count;
-        if (nodes >= shape->demand.min_nodes && millicpus >= shape->least_millicpus)
+        if (nodes >= shape->demand.min_nodes &&
+            (millicpus >= shape->least_millicpus || attempt->state->short_nodes > 0))
             return true;
     }
     return false;

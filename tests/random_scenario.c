@@ -92,10 +92,12 @@ static void add_cluster(Maker *maker)
         maker->node_counts[kind] = one_in(maker, 10) ? 70 : between(maker, 1, 3);
         uint32_t cores = between(maker, 2, 16);
         uint32_t threads = between(maker, 1, 2);
-        text_printf(&maker->text,
-                    "[[nodes]]\nnames = 'k%u-[1-%u]'\nsockets = 2\ncores_per_socket = "
-                    "%u\nthreads_per_core = %u\nmemory = 1000\nweight = %u\nfeatures = 'f%u'\n",
-                    kind, maker->node_counts[kind], cores, threads, between(maker, 1, 2), kind);
+        text_printf(
+            &maker->text,
+            "[[nodes]]\nnames = 'k%u-[1-%u]'\nsockets = 2\ncores_per_socket = "
+            "%u\nthreads_per_core = %u\nmemory = 1000\nweight = %u\nfeatures = 'f%u'\ncloud = %s\n",
+            kind, maker->node_counts[kind], cores, threads, between(maker, 1, 2), kind,
+            cores % 4 == 0 ? "true" : "false");
         bool is_alone = !one_in(maker, 3);
         add_domain(maker, 'a', is_alone);
         if (!is_alone)
@@ -128,7 +130,7 @@ static void add_node_name(Maker *maker)
 /* Every node comes back, and the reservation ends. */
 static void add_trouble(Maker *maker)
 {
-    static const char *const ACTIONS[] = {"drain", "down"};
+    static const char *const ACTIONS[] = {"drain", "down", "fail"};
     static const char *const FLAGS[] = {"", "'flex'", "'magnetic'"};
     for (uint32_t outages = between(maker, 0, 4); outages > 0; outages--) {
         uint32_t at = between(maker, 0, LAST_ARRIVAL);
@@ -141,6 +143,17 @@ static void add_trouble(Maker *maker)
         add_node_name(maker);
         text_add(&maker->text, "'\n");
     }
+    if (one_in(maker, 2))
+        text_add(
+            &maker->text,
+            "[workload.failures]\nmean_time_between = 300\nrepair_time = 40\ngpu_loss = 0.5\n");
+    uint32_t trust = between(maker, 0, 2);
+    uint32_t comeback = between(maker, 0, 2);
+    text_printf(&maker->text,
+                "[scheduler]\nfast_schedule = %u\nreturn_to_service = %u\nrequeue = %s\nboot_time "
+                "= 7\nsuspend_time = 20\n",
+                trust, comeback, one_in(maker, 3) ? "false" : "true");
+
     maker->has_reservation = one_in(maker, 2);
     if (maker->has_reservation) {
         uint32_t start = between(maker, 0, LAST_ARRIVAL);
@@ -205,6 +218,13 @@ static void add_job(Maker *maker, uint32_t number)
         text_add(text, one_in(maker, 2) ? " -w " : " -x ");
         add_node_name(maker);
     }
+    if (number > 0 && one_in(maker, 10))
+        text_printf(text, " -d %s:j%u", number % 2 == 0 ? "afterany" : "after",
+                    between(maker, 0, number - 1));
+    if (one_in(maker, 15))
+        text_add(text, " --begin=now+30");
+    if (number == JOBS - 1)
+        text_add(text, " --array=1-6%2");
     bool is_reserved = maker->has_reservation && one_in(maker, 8);
     text_add(text, is_reserved ? " --reservation=r'\n" : "'\n");
     if (is_reserved || one_in(maker, 10))

@@ -161,7 +161,9 @@ static void assert_sums(const json_t *report, const Audit *audit)
                  audit->wait) < 1e-6);
     REQUIRE(audit->running == 0 &&
             audit->retired == (int64_t)figure_number(report, "jobs.submitted"));
-    REQUIRE(figure_number(report, "jobs.by_state.pending") < 1);
+    /* A job waits to the end only for one that was rejected, and so never starts. */
+    REQUIRE(figure_number(report, "jobs.by_state.pending") <=
+            figure_number(report, "jobs.dependency_never_met"));
 }
 
 START_TEST(nothing_is_held_twice_or_lost)

@@ -220,18 +220,18 @@ chunksim_time chunksim_job_time_limit(const chunksim_job *job)
 
 uint32_t chunksim_job_gpus(const chunksim_job *job)
 {
-    return job_has_started(job) ? placement_gpus(&job->placement)
-                                : (uint32_t)demand_total_gpus(&job->shape->demand);
+    return job_is_placed(job) ? placement_gpus(&job->placement)
+                              : (uint32_t)demand_total_gpus(&job->shape->demand);
 }
 
 uint32_t chunksim_job_node_count(const chunksim_job *job)
 {
-    return job_has_started(job) ? job->placement.count : job->shape->demand.min_nodes;
+    return job_is_placed(job) ? job->placement.count : job->shape->demand.min_nodes;
 }
 
 uint32_t chunksim_job_node(const chunksim_job *job, uint32_t index)
 {
-    bool exists = job_has_started(job) && index < job->placement.count;
+    bool exists = job_is_placed(job) && index < job->placement.count;
     return exists ? placement_share(&job->placement, index)->node : CHUNKSIM_NONE;
 }
 

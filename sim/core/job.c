@@ -26,6 +26,7 @@ Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
     job->hold = REASON_NONE;
     job->start = job->end = NEVER;
     job->time_limit = spec->amounts.time_limit;
+    job->is_booting = false;
     job->steps = NULL;
     return job;
 }

@@ -45,8 +45,13 @@ struct chunksim_job {
     Reason hold; /* why it waits outside the queue */
     uint32_t slot;
     Time start, end; /* NEVER until they happen */
-    Time time_limit; /* with its partition's default */
-    uint64_t ticket; /* of the one timer that counts for it, or 0 */
+    Time placed; /* when it was last given nodes, which is before its start if they had to boot */
+    bool is_booting; /* it holds nodes that are not ready, and has not really started */
+    bool has_begun;  /* at some time, as far as those that depend on it know */
+    bool has_array_turn;
+    const Word *picked; /* the nodes of its groups, or NULL */
+    Time time_limit;    /* with its partition's default */
+    uint64_t ticket;    /* of the one timer that counts for it, or 0 */
 
     const Shape *shape;  /* that it runs as; until then, in its first partition. NULL for a step */
     Placement placement; /* once it has started; before that, scratch */
@@ -56,8 +61,9 @@ struct chunksim_job {
     Job *steps;  /* spec.step_count of them */
 
     VECTOR(char) name;
-    Time waited[CAUSE_COUNT]; /* kept by the metrics */
-    TreeNode by_deadline;     /* kept by the queues that look ahead */
+    Time waited[CAUSE_COUNT]; /* kept by the metrics, as is the next */
+    bool has_waited;
+    TreeNode by_deadline; /* kept by the queues that look ahead */
 };
 
 /* Zeroed, it is empty. */
@@ -82,6 +88,24 @@ const char *job_state_name(JobState state);
 const char *cause_name(Cause cause);
 
 static inline bool job_has_started(const Job *job)
+{
+    return job->start != NEVER && !job->is_booting;
+}
+
+/* When it started, or NEVER. */
+static inline Time job_shown_start(const Job *job)
+{
+    return job->is_booting ? NEVER : job->start;
+}
+
+/* A job whose nodes are booting runs as far as the core goes, but is pending to its user. */
+static inline JobState job_shown_state(const Job *job)
+{
+    return job->state == JOB_RUNNING && job->is_booting ? JOB_PENDING : job->state;
+}
+
+/* Whether it has a placement, which it may since have given back. */
+static inline bool job_is_placed(const Job *job)
 {
     return job->start != NEVER;
 }

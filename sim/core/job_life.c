@@ -1,62 +1,7 @@
 #include "sim/core/job_life.h"
 
+#include "sim/core/job_admit.h"
 #include "sim/core/steps.h"
-
-static Time limit_in(const Partition *partition, Time asked)
-{
-    return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
-}
-
-static bool add_entry(Replay *replay, Job *job, const Route *route)
-{
-    Lane *lane = waiting_lane(&replay->waiting, replay->arena, replay->cluster, route);
-    if (!lane || !VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
-        return false;
-    if (job->entries.count == 0)
-        job->shape = &route->shape;
-    Entry *entry = &job->entries.items[job->entries.count++];
-    entry->lane = lane;
-    entry->node.memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
-    entry->node.limit = limit_in(lane->line->partition, job->spec.amounts.time_limit);
-    return true;
-}
-
-static Verdict judge(Replay *replay, const Job *job, Route *route)
-{
-    const Shape *shape = &route->shape;
-    bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
-    if (is_named && !job_has_started(job) && !reservation_takes_jobs(replay, shape->reservation))
-        return (Verdict){.rule = RULE_INVALID_RESERVATION};
-    return admission_judge(&replay->admission, route, &job->spec.amounts);
-}
-
-/* Gives the job an entry for each partition that takes it; failing that, a hold or a rule. */
-static bool admit(Replay *replay, Job *job)
-{
-    const Routes *routes = admission_routes(&replay->admission, job->spec.request);
-    if (!routes)
-        return false;
-    job->shape = &routes->items[0]->shape;
-    Verdict first = {0};
-    for (size_t i = 0; i < routes->count; i++) {
-        Verdict verdict = judge(replay, job, routes->items[i]);
-        if (verdict.is_over_limit && replay->cluster->limit_policy == LIMITS_REJECT_IF_ANY) {
-            job->entries.count = 0;
-            job->rule = verdict.rule;
-            return true;
-        }
-        if (verdict.rule == RULE_NONE && verdict.hold == REASON_NONE &&
-            !add_entry(replay, job, routes->items[i]))
-            return false;
-        first.rule = first.rule != RULE_NONE ? first.rule : verdict.rule;
-        first.hold = first.hold != REASON_NONE ? first.hold : verdict.hold;
-    }
-    if (job->entries.count == 0) {
-        job->hold = first.hold;
-        job->rule = first.hold == REASON_NONE ? first.rule : RULE_NONE;
-    }
-    return true;
-}
 
 void job_announce_retirement(Replay *replay, Job *job)
 {
@@ -70,37 +15,92 @@ static void retire(Replay *replay, Job *job)
     job->ticket = 0;
     if (job->steps)
         steps_end_all(replay, job);
+    if (job->picked)
+        job_unpick_groups(replay, job);
     job_announce_retirement(replay, job);
     if (job->spec.watch == NONE)
         jobs_recycle(&replay->jobs, job);
+    else
+        conditions_job_ended(replay, job);
+}
+
+static bool is_deferred(const Job *job)
+{
+    return job->spec.conditions && job->spec.conditions->defers_arrival;
+}
+
+static bool judge(Replay *replay, Job *job)
+{
+    return replay_require(replay, (!job->spec.groups || job_pick_groups(replay, job)) &&
+                                      job_admit(replay, job));
+}
+
+static void queue_or_reject(Replay *replay, Job *job)
+{
+    if (job->rule != RULE_NONE) {
+        job->state = JOB_REJECTED;
+        retire(replay, job);
+    } else if (job->entries.count > 0) {
+        waiting_add(&replay->waiting, job);
+        replay_announce(replay, JOB_QUEUED, job);
+    }
 }
 
 void job_submit(Replay *replay, const JobSpec *spec)
 {
     Job *job = jobs_add(&replay->jobs, replay->arena, spec);
-    if (!replay_require(replay, job && admit(replay, job) &&
-                                    (spec->step_count == 0 || steps_create(replay, job))))
+    if (!replay_require(replay, job && (spec->step_count == 0 || steps_create(replay, job))) ||
+        !(is_deferred(job) ? replay_require(replay, job_admit(replay, job)) : judge(replay, job)))
         return;
     job->id = replay->submitted++;
     if (job->id == 0)
         replay->first_arrival = replay->last_activity = replay->now;
     if (spec->watch != NONE)
         replay->watched[spec->watch] = job;
-    if (job->rule != RULE_NONE)
-        job->state = JOB_REJECTED;
-    waiting_add(&replay->waiting, job);
+    if (is_deferred(job))
+        job->rule = RULE_NONE; /* it is judged when it really arrives */
     replay_announce(replay, JOB_ARRIVED, job);
-    if (job->state == JOB_REJECTED)
-        retire(replay, job);
+    if (!spec->conditions || job->rule != RULE_NONE) {
+        queue_or_reject(replay, job);
+        return;
+    }
+    job->entries.count = 0;
+    conditions_attach(replay, job);
+    job_release(replay, job);
+}
+
+void job_release(Replay *replay, Job *job)
+{
+    if (!conditions_are_met(replay, job))
+        return;
+    if (is_deferred(job))
+        job->spec.submit = replay->now;
+    if (is_deferred(job) ? judge(replay, job) : replay_require(replay, job_admit(replay, job)))
+        queue_or_reject(replay, job);
+}
+
+static void set_timer(Replay *replay, Job *job, Time at, TimerKind kind)
+{
+    job->ticket = timers_set(&replay->timers, replay->arena, at, kind, job);
+    replay_require(replay, job->ticket != 0);
 }
 
 void job_set_end_timer(Replay *replay, Job *job, TimerKind kind)
 {
     Time length = min_i64(job->spec.duration, job->time_limit);
-    if (length == NEVER)
-        return;
-    job->ticket = timers_set(&replay->timers, replay->arena, job->start + length, kind, job);
-    replay_require(replay, job->ticket != 0);
+    if (length != NEVER)
+        set_timer(replay, job, job->start + length, kind);
+}
+
+void job_begin(Replay *replay, Job *job)
+{
+    job->is_booting = false;
+    replay->last_activity = replay->now;
+    job_set_end_timer(replay, job, TIMER_JOB_END);
+    if (job->steps)
+        steps_schedule(replay, job);
+    if (job->spec.watch != NONE)
+        conditions_job_started(replay, job);
 }
 
 void job_start(Replay *replay, Entry *entry)
@@ -108,14 +108,17 @@ void job_start(Replay *replay, Entry *entry)
     Job *job = entry->job;
     job->shape = entry->lane->shape;
     job->time_limit = entry->node.limit;
-    job->start = replay->last_activity = replay->now;
+    job->placed = replay->last_activity = replay->now;
+    job->start = replay->power.nodes ? power_wake(replay, &job->placement) : replay->now;
     job->state = JOB_RUNNING;
     replay_announce(replay, JOB_STARTING, job);
     waiting_remove(&replay->waiting, job);
     state_take(&replay->state, &job->placement);
-    job_set_end_timer(replay, job, TIMER_JOB_END);
-    if (job->steps)
-        steps_schedule(replay, job);
+    job->is_booting = job->start > replay->now;
+    if (job->is_booting)
+        set_timer(replay, job, job->start, TIMER_BOOTED);
+    else
+        job_begin(replay, job);
     placer_notify(replay, replay->placer.allocator->job_started, job);
 }
 
@@ -125,6 +128,8 @@ static void stop(Replay *replay, Job *job)
     replay->version++;
     replay_announce(replay, JOB_STOPPING, job);
     state_release(&replay->state, &job->placement);
+    if (replay->power.nodes)
+        power_release(replay, &job->placement);
     placer_notify(replay, replay->placer.allocator->job_ended, job);
 }
 
@@ -142,7 +147,8 @@ void job_end(Replay *replay, Job *job, JobState state)
 
 void job_lose_node(Replay *replay, Job *job)
 {
-    if (!replay->setup.policy.requeues) {
+    replay_announce(replay, JOB_LOSING_NODE, job);
+    if (!job_requeues(replay, job)) {
         job_end(replay, job, JOB_NODE_FAIL);
         return;
     }
@@ -151,11 +157,11 @@ void job_lose_node(Replay *replay, Job *job)
     stop(replay, job);
     if (job->steps)
         steps_reset(replay, job);
-    if (!replay_require(replay, admit(replay, job)))
+    if (!replay_require(replay, job_admit(replay, job)))
         return;
-    waiting_add(&replay->waiting, job);
-    replay_announce(replay, JOB_REQUEUED, job);
     job->start = NEVER;
+    job->is_booting = false;
+    queue_or_reject(replay, job);
 }
 
 void job_cancel(Replay *replay, const Event *event)
@@ -170,8 +176,10 @@ void job_cancel(Replay *replay, const Event *event)
 
 Reason job_reason(const Replay *replay, const Job *job)
 {
-    if (job->state != JOB_PENDING)
+    if (job_shown_state(job) != JOB_PENDING)
         return REASON_NONE;
+    if (job->is_booting)
+        return REASON_POWERING_UP;
     if (job->entries.count == 0)
         return job->hold;
     const Entry *entry = &job->entries.items[0];

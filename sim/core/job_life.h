@@ -7,6 +7,12 @@
 /* Rejects, holds or queues a job that arrives now. */
 void job_submit(Replay *replay, const JobSpec *spec);
 
+/* Queues a job that was held by its conditions, if they are met now. */
+void job_release(Replay *replay, Job *job);
+
+/* Sets a job running once its nodes have booted. */
+void job_begin(Replay *replay, Job *job);
+
 /* Starts a waiting job on the placement that placer_propose() has just found for this entry. */
 void job_start(Replay *replay, Entry *entry);
 
@@ -27,6 +33,13 @@ void job_set_end_timer(Replay *replay, Job *job, TimerKind kind);
 
 /* Why a job is pending; REASON_NONE if it is not. */
 Reason job_reason(const Replay *replay, const Job *job);
+
+/* Whether a job would wait again if it lost a node. */
+static inline bool job_requeues(const Replay *replay, const Job *job)
+{
+    uint32_t flags = job->spec.request->flags;
+    return (flags & ASK_REQUEUE) || (replay->setup.policy.requeues && !(flags & ASK_NO_REQUEUE));
+}
 
 /* How a job ends if it is left to run. */
 static inline JobState job_natural_end(const Job *job)

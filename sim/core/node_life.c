@@ -11,17 +11,19 @@ static bool is_future(const Replay *replay, uint32_t node)
 }
 
 /* Brings the state in line with the node's health, with the observers told before and after. */
-static void update_service(Replay *replay, uint32_t node)
+static void update(Replay *replay, uint32_t node, const Shortfall *new_shortfall)
 {
     const NodeHealth *health = &replay->health[node];
     bool in_service = !health->is_drained && !health->is_down && !is_future(replay, node);
-    if (in_service == replay->state.nodes[node].in_service)
+    if (in_service == replay->state.nodes[node].in_service && !new_shortfall)
         return;
     const BoundObserver *observers = replay->observers.items;
     for (size_t i = 0; i < replay->observers.count; i++)
         if (observers[i].observer->node_changing)
             observers[i].observer->node_changing(observers[i].self, replay, node);
     state_set_service(&replay->state, node, in_service);
+    if (new_shortfall)
+        state_set_shortfall(&replay->state, node, new_shortfall);
     replay->version++;
     for (size_t i = 0; i < replay->observers.count; i++)
         if (observers[i].observer->node_changed)
@@ -36,7 +38,7 @@ bool nodes_init(Replay *replay)
         replay->health[i] = (NodeHealth){.is_drained = node->start == NODE_STARTS_DRAINED,
                                          .is_down = node->start == NODE_STARTS_DOWN,
                                          .reason = node->reason};
-        update_service(replay, i);
+        update(replay, i, NULL);
     }
     return replay->health != NULL;
 }
@@ -49,7 +51,7 @@ static bool runs_on_down_node(const Replay *replay, const Job *job)
     return false;
 }
 
-static void end_jobs_on_down_nodes(Replay *replay)
+static void stop_jobs_on_down_nodes(Replay *replay)
 {
     for (Job *job = NULL;
          !replay->has_failed && (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
@@ -57,31 +59,87 @@ static void end_jobs_on_down_nodes(Replay *replay)
             job_lose_node(replay, job);
 }
 
+static void take_out(NodeHealth *health, const Event *event)
+{
+    bool is_failure = event->kind == EVENT_FAIL;
+    if (is_failure && health->is_down)
+        return;
+    if (event->kind == EVENT_DRAIN) {
+        health->is_drained = true;
+    } else {
+        health->is_down = true;
+        health->is_silent = is_failure;
+    }
+    if (event->reason || !health->reason)
+        health->reason = event->reason || !is_failure ? event->reason : "Not responding";
+}
+
 static void resume(Replay *replay, const Event *event, uint32_t node)
 {
     NodeHealth *health = &replay->health[node];
+    const char *refusal = health->is_invalid ? "has not registered whole" : NULL;
     if (!health->is_drained && !health->is_down)
-        replay_require(replay,
-                       NOTE(replay, event->place, "resume is refused, since %s is in service",
-                            replay->cluster->nodes.items[node].name));
-    *health = (NodeHealth){0};
+        refusal = "is in service";
+    if (!refusal)
+        *health = (NodeHealth){0};
+    else if (event->place.file)
+        replay_require(replay, NOTE(replay, event->place, "resume is refused, since %s %s",
+                                    replay->cluster->nodes.items[node].name, refusal));
+}
+
+static int64_t lack(int64_t configured, int64_t reported)
+{
+    return reported < 0 ? 0 : max_i64(configured - reported, 0);
+}
+
+static void register_node(Replay *replay, const Event *event, uint32_t node)
+{
+    const Policy *policy = &replay->setup.policy;
+    const Hardware *hardware = replay->cluster->nodes.items[node].hardware;
+    NodeHealth *health = &replay->health[node];
+    Shortfall shortfall = {(uint32_t)lack(hardware->cpus, event->cpus),
+                           (uint32_t)lack(hardware->gpu_count, event->gpus),
+                           lack(hardware->memory, event->memory)};
+    Text reason = {0};
+    registration_judge(hardware, &shortfall, policy->trust, &reason);
+    health->is_invalid = reason.length > 0;
+    if (health->is_invalid) {
+        health->is_drained = true;
+        health->reason = arena_strdup(replay->arena, text_string(&reason));
+    } else if (policy->comeback == RETURN_ALWAYS ||
+               (policy->comeback == RETURN_IF_SILENT && health->is_silent)) {
+        health->is_down = health->is_silent = false;
+        health->reason = health->is_drained ? health->reason : NULL;
+    }
+    replay_require(replay, text_free(&reason) && (health->reason || !health->is_invalid));
+
+    /* A node that is drained will be whole before it serves, so admission goes by the
+     * configuration. */
+    if (policy->trust != TRUST_REPORT || health->is_invalid)
+        shortfall = (Shortfall){0};
+    bool changes =
+        !shortfall_is_none(&shortfall) || !shortfall_is_none(&replay->state.nodes[node].shortfall);
+    if (changes)
+        admission_set_shortfall(&replay->admission, node, &shortfall);
+    update(replay, node, changes ? &shortfall : NULL);
 }
 
 void nodes_apply(Replay *replay, const Event *event)
 {
+    bool stops_jobs = false;
     for (size_t i = 0; i < event->nodes.count; i++) {
         uint32_t node = event->nodes.items[i];
-        NodeHealth *health = &replay->health[node];
-        if (event->kind == EVENT_RESUME) {
+        if (event->kind == EVENT_REGISTER)
+            register_node(replay, event, node);
+        else if (event->kind == EVENT_RESUME)
             resume(replay, event, node);
-        } else {
-            *(event->kind == EVENT_DRAIN ? &health->is_drained : &health->is_down) = true;
-            health->reason = event->reason;
-        }
-        update_service(replay, node);
+        else
+            take_out(&replay->health[node], event);
+        update(replay, node, NULL);
+        stops_jobs |= replay->health[node].is_down && replay->state.nodes[node].jobs > 0;
     }
-    if (event->kind == EVENT_DOWN)
-        end_jobs_on_down_nodes(replay);
+    if (stops_jobs)
+        stop_jobs_on_down_nodes(replay);
 }
 
 NodeCondition node_condition(const Replay *replay, uint32_t node)

@@ -1,13 +1,16 @@
-/* The life of a node: it is drained, goes down, and returns. */
+/* The life of a node: it is drained, goes down, registers, and returns. */
 #ifndef CHUNKSIM_SIM_CORE_NODE_LIFE_H
 #define CHUNKSIM_SIM_CORE_NODE_LIFE_H
 
+#include "model/registration.h"
 #include "sim/core/workload.h"
 
 typedef struct Replay Replay;
 
 typedef struct {
     bool is_drained, is_down;
+    bool is_silent;     /* it is down only for not responding */
+    bool is_invalid;    /* its last registration drained it, so it cannot be resumed */
     const char *reason; /* or NULL */
 } NodeHealth;
 
@@ -26,7 +29,7 @@ extern const char *const NODE_STATE_NAMES[];
 /* Puts each node in the state that the cluster's files give it. False when memory runs out. */
 bool nodes_init(Replay *replay);
 
-/* Applies an event that is about nodes. */
+/* Applies an event that is about nodes. A refusal gets a note, unless the event has no place. */
 void nodes_apply(Replay *replay, const Event *event);
 
 /* The node's state as sinfo would show it. */

@@ -7,11 +7,12 @@
 typedef struct Replay Replay;
 
 typedef enum {
-    JOB_ARRIVED,  /* it has been rejected, held or queued */
-    JOB_STARTING, /* its placement is set, and is about to be taken */
-    JOB_STOPPING, /* its placement is about to be released */
-    JOB_REQUEUED, /* it has stopped and is in the queue again, with its old start still set */
-    JOB_RETIRED,  /* it has ended, or the replay has */
+    JOB_ARRIVED,     /* it has a shape, and a rule if it is about to be rejected */
+    JOB_QUEUED,      /* it is eligible and has joined the queue, perhaps not for the first time */
+    JOB_STARTING,    /* its placement is set, and is about to be taken */
+    JOB_STOPPING,    /* its placement is about to be released */
+    JOB_LOSING_NODE, /* it is about to be stopped for that */
+    JOB_RETIRED,     /* it has ended, or the replay has */
     STEP_RETIRED,
     INSTANT_SETTLED, /* nothing more happens at this time; there is no job */
     MOMENT_COUNT,

@@ -24,15 +24,17 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .error = loader->error,
         .first_arrival = NEVER,
         .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
+        .milestones = ARENA_NEW(loader->arena, Milestones, setup->watch_count),
+        .pinned_requests = {.arena = loader->arena},
         .scratch_nodes = cluster_node_set(setup->cluster, loader->arena, NULL),
         .queue_self = arena_alloc(loader->arena, 1, setup->queue->self_size),
     };
-    return replay->watched && replay->scratch_nodes && replay->queue_self &&
-           state_init(&replay->state, replay->cluster, replay->arena) &&
+    return replay->watched && replay->milestones && power_init(replay) && replay->scratch_nodes &&
+           replay->queue_self && state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
            nodes_init(replay) && reservations_init(replay) &&
            replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
-           placer_start(replay) && fetch_job(replay);
+           placer_start(replay) && fetch_job(replay) && failures_start(replay);
 }
 
 bool replay_observe(Replay *replay, const Observer *observer, void *self)
@@ -48,7 +50,8 @@ bool replay_observe(Replay *replay, const Observer *observer, void *self)
 static Time next_timer(Replay *replay)
 {
     for (const Timer *timer; (timer = timers_first(&replay->timers)); timers_pop(&replay->timers))
-        if (((const Job *)timer->subject)->ticket == timer->ticket)
+        if (timer_kind(timer) >= TIMER_CANCEL ||
+            ((const Job *)timer->subject)->ticket == timer->ticket)
             return timer->at;
     return NEVER;
 }
@@ -65,23 +68,41 @@ static Time next_arrival(const Replay *replay)
     return replay->next_job ? replay->next_job->submit : NEVER;
 }
 
+static void fire(Replay *replay, const Timer *timer)
+{
+    Job *job = timer->subject;
+    switch (timer_kind(timer)) {
+    case TIMER_STEP_END:
+        step_end(replay, job, job_natural_end(job));
+        break;
+    case TIMER_JOB_END:
+        job_end(replay, job, job_natural_end(job));
+        break;
+    case TIMER_BOOTED:
+        job_begin(replay, job);
+        break;
+    case TIMER_STEP_SUBMIT:
+        step_submit(replay, job);
+        break;
+    case TIMER_RELEASE:
+        job_release(replay, job);
+        break;
+    case TIMER_CANCEL:
+        if (!job_has_ended(job))
+            job_end(replay, job, JOB_CANCELLED);
+        break;
+    case TIMER_REPAIR:
+    case TIMER_FAILURE:
+        failures_fire(replay, timer);
+        break;
+    }
+}
+
 static void fire_timers(Replay *replay)
 {
     while (!replay->has_failed && next_timer(replay) == replay->now) {
         Timer timer = timers_pop(&replay->timers);
-        Job *job = timer.subject;
-        job->ticket = 0;
-        switch (timer_kind(&timer)) {
-        case TIMER_STEP_END:
-            step_end(replay, job, job_natural_end(job));
-            break;
-        case TIMER_JOB_END:
-            job_end(replay, job, job_natural_end(job));
-            break;
-        case TIMER_STEP_SUBMIT:
-            step_submit(replay, job);
-            break;
-        }
+        fire(replay, &timer);
     }
 }
 
@@ -113,11 +134,11 @@ static void run_instant(Replay *replay)
             fetch_job(replay);
     }
     for (;;) {
+        fire_timers(replay); /* what the events set off, and jobs of no duration */
         if (replay->waiting.busy.count > 0 && !replay->has_failed)
             replay->setup.queue->serve(replay->queue_self, replay);
         if (replay->has_failed || next_timer(replay) != replay->now)
             break;
-        fire_timers(replay); /* jobs of no duration */
     }
     if (!replay->has_failed)
         replay_announce(replay, INSTANT_SETTLED, NULL);
@@ -142,6 +163,8 @@ bool replay_advance(Replay *replay, Time time)
     while (!replay->has_failed) {
         Time next = min_i64(next_timer(replay), min_i64(next_event(replay), next_arrival(replay)));
         next = min_i64(next, replay->reservations.next_change);
+        if (next == NEVER && replay->setup.watch_count > 0)
+            conditions_give_up(replay);
         if (next == NEVER || next > until)
             break;
         replay->now = next;

@@ -2,10 +2,13 @@
 #ifndef CHUNKSIM_SIM_CORE_REPLAY_H
 #define CHUNKSIM_SIM_CORE_REPLAY_H
 
+#include "sim/core/conditions.h"
+#include "sim/core/failures.h"
 #include "sim/core/node_life.h"
 #include "sim/core/observer.h"
 #include "sim/core/placer.h"
 #include "sim/core/policy.h"
+#include "sim/core/power.h"
 #include "sim/core/reservations.h"
 #include "sim/core/timers.h"
 #include "sim/core/waiting.h"
@@ -29,6 +32,7 @@ typedef struct {
     const AllocatorChoice *allocator;
     const Queue *queue;
     Policy policy;
+    FailureRates failure_rates;
     JobSource source;
     const Event *events; /* in time order */
     size_t event_count;
@@ -68,13 +72,18 @@ struct Replay {
     uint64_t version; /* changes whenever a job stops, or a node or a reservation changes */
     NodeHealth *health;
     Reservations reservations;
+    Power power;
+    Failures failures;
     Admission admission;
     Placer placer;
     Waiting waiting;
     void *queue_self;
     Timers timers;
     Jobs jobs;
-    Job **watched; /* by watch number; NULL until submitted */
+    Job **watched;          /* by watch number; NULL until submitted */
+    Milestones *milestones; /* by watch number */
+    uint32_t *picks; /* by node, the jobs that it was picked for from a group; NULL until one is */
+    RequestTable pinned_requests; /* of those jobs */
 
     Placement spare_of_job; /* scratch for placing steps */
     Word *scratch_nodes;

@@ -6,7 +6,18 @@
 #include "model/base/numbers.h"
 
 /* At one instant, timers fire in this order. */
-typedef enum { TIMER_STEP_END, TIMER_JOB_END, TIMER_STEP_SUBMIT } TimerKind;
+typedef enum {
+    /* These count only while their job holds their ticket. */
+    TIMER_STEP_END,
+    TIMER_JOB_END,
+    TIMER_BOOTED,
+    TIMER_STEP_SUBMIT,
+    TIMER_RELEASE,
+    /* These always do. */
+    TIMER_CANCEL,
+    TIMER_REPAIR,
+    TIMER_FAILURE,
+} TimerKind;
 
 typedef struct {
     Time at;

@@ -2,7 +2,32 @@
 #ifndef CHUNKSIM_SIM_CORE_WORKLOAD_H
 #define CHUNKSIM_SIM_CORE_WORKLOAD_H
 
-#include "model/request.h"
+#include "model/group_pick.h"
+
+typedef enum {
+    AFTER_START,
+    AFTER_END,
+    AFTER_SUCCESS,
+    AFTER_FAILURE,
+    CANCEL_AFTER_END
+} DependencyKind;
+
+typedef struct {
+    DependencyKind kind;
+    uint32_t watch;   /* of a job, or of an array */
+    uint32_t members; /* 1, or the array's tasks */
+    Time delay;
+} Dependency;
+
+/* What holds a watched job back. The tasks of an array share theirs. */
+typedef struct {
+    Time begin;
+    VECTOR(Dependency) dependencies;
+    bool needs_any;      /* of them, rather than all */
+    bool defers_arrival; /* it is submitted, and judged, only once they are met */
+    uint32_t array;      /* its array's watch number, if `array_size` is not 0 */
+    uint32_t array_size, array_limit;
+} Conditions;
 
 typedef struct JobSpec {
     const char *name;
@@ -14,6 +39,8 @@ typedef struct JobSpec {
     uint32_t watch; /* its number among the jobs that events and expectations can name, or NONE */
     uint32_t step_count;
     const struct JobSpec *steps;
+    const Conditions *conditions; /* or NULL */
+    const GroupAsks *groups;      /* or NULL */
 } JobSpec;
 
 /* Gives jobs in order of arrival. */
@@ -24,7 +51,15 @@ typedef struct {
     bool (*next)(void *self, const JobSpec **job);
 } JobSource;
 
-typedef enum { EVENT_CANCEL, EVENT_DRAIN, EVENT_DOWN, EVENT_RESUME, EVENT_RESERVE } EventKind;
+typedef enum {
+    EVENT_CANCEL,
+    EVENT_DRAIN,
+    EVENT_DOWN,
+    EVENT_RESUME,
+    EVENT_RESERVE,
+    EVENT_FAIL,
+    EVENT_REGISTER
+} EventKind;
 
 /* Something that a scenario makes happen. */
 typedef struct {
@@ -36,7 +71,8 @@ typedef struct {
     uint32_t watch;
     uint32_t reservation;
     NodeList nodes;
-    const char *reason; /* for taking them out of service, or NULL */
+    int64_t cpus, memory, gpus; /* that they register with; -1 for as configured */
+    const char *reason;         /* for taking them out of service, or NULL */
 } Event;
 
 #endif

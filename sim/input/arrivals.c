@@ -70,7 +70,7 @@ static bool watch_if_named(Arrivals *arrivals, JobSpec *job)
     const Scenario *scenario = arrivals->scenario;
     uint32_t watch = interner_find_string(&scenario->watched, job->name);
     if (watch < scenario->listed_watches)
-        return FAIL(arrivals->loader.error, scenario->watched_at.items[watch],
+        return FAIL(arrivals->loader.error, scenario->watches.items[watch].place,
                     "the workload has a job named '%.200s' too; rename this one", job->name);
     if (watch != NONE && !arrivals->is_seen[watch]) {
         arrivals->is_seen[watch] = true;
@@ -125,7 +125,7 @@ bool arrivals_finish(Arrivals *arrivals)
          watch++) {
         const char *name = interner_string(&scenario->watched, watch);
         if (!arrivals->is_seen[watch] && !generator_makes(&scenario->recipe, name))
-            return FAIL(arrivals->loader.error, scenario->watched_at.items[watch],
+            return FAIL(arrivals->loader.error, scenario->watches.items[watch].place,
                         "there is no job '%.200s', in the scenario or its workload", name);
     }
     return true;

@@ -21,4 +21,7 @@ static inline bool read_members(Loader *loader, const Value *value, const Cluste
            read_nodes(loader, value, cluster, nodes);
 }
 
+/* Reads a document's [[compute_resources]]. */
+bool compute_resources_read(ClusterReading *reading, const Value *document);
+
 #endif

@@ -5,7 +5,8 @@
 #include "sim/input/hardware_toml.h"
 
 const char *const CLUSTER_KEYS[] = {"nodes",  "partitions",  "reservations", "switches",
-                                    "blocks", "block_sizes", "site",         NULL};
+                                    "blocks", "block_sizes", "site",         "compute_resources",
+                                    NULL};
 
 bool toml_read_version(Loader *loader, const Value *document)
 {
@@ -42,7 +43,8 @@ static bool read_node_table(void *context, const Value *table)
     const Value *names = value_get(table, "names");
     const char *hostlist = NULL;
     Node node = {.weight = 1};
-    return read_keys(loader, table, KEYS("names", "state", "reason"), NODE_KEYS) &&
+    return read_keys(loader, table, KEYS("names", "state", "reason", "cloud"), NODE_KEYS) &&
+           read_boolean(loader, value_get(table, "cloud"), &node.is_cloud) &&
            read_required(loader, table, "names") && read_list(loader, names, &hostlist) &&
            node_toml_read(reading, table, &node) && read_start(loader, table, &node) &&
            cluster_add_nodes(reading->cluster, loader, names->place, hostlist, &node);
@@ -51,7 +53,8 @@ static bool read_node_table(void *context, const Value *table)
 bool cluster_toml_read_tables(ClusterReading *reading, const Value *document)
 {
     return read_tables(reading->loader, value_get(document, "nodes"), read_node_table, reading) &&
-           partitions_toml_read(reading, document) && topology_toml_read(reading, document) &&
+           compute_resources_read(reading, document) && partitions_toml_read(reading, document) &&
+           topology_toml_read(reading, document) &&
            cluster_toml_read_reservations(reading, document) && site_toml_read(reading, document);
 }
 

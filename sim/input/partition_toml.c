@@ -15,6 +15,8 @@ static const char *const PARTITION_KEYS[] = {"name",
                                              "default_memory_per_cpu",
                                              "default_memory_per_gpu",
                                              "default_cpus_per_gpu",
+                                             "groups",
+                                             "require_one_feature",
                                              NULL};
 
 static bool check_one_default(const ClusterReading *reading, const Value *table,
@@ -55,6 +57,36 @@ static bool read_defaults(Loader *loader, const Value *table, JobDefaults *defau
                       &defaults->cpus_per_gpu);
 }
 
+static bool read_groups(ClusterReading *reading, const Value *groups, Partition *partition)
+{
+    Loader *loader = reading->loader;
+    if (groups && groups->kind != TOML_TABLE)
+        return value_must_be(loader, groups, "a table of hostlists, such as { su1 = \"n[1-4]\" }");
+    for (size_t i = 0; groups && i < groups->children.count; i++) {
+        const Value *entry = groups->children.items[i];
+        NodeGroup group = {.name = entry->key};
+        if (!read_nodes(loader, entry, reading->cluster, &group.members) ||
+            !partition_add_group(partition, reading->cluster, loader, entry->place, &group))
+            return false;
+    }
+    return true;
+}
+
+static bool read_required_features(Loader *loader, const Value *value, Partition *partition)
+{
+    const char *list = "";
+    if (!read_list(loader, value, &list))
+        return false;
+    Span rest = span_of(list);
+    for (Span word; span_next_word(&rest, ", ", &word);) {
+        const char *feature = arena_strndup(loader->arena, word.start, word.length);
+        if (!feature || !(features_have(&partition->required_features, feature) ||
+                          VECTOR_PUSH(loader->arena, &partition->required_features, feature)))
+            return false;
+    }
+    return true;
+}
+
 static bool read_partition(void *context, const Value *table)
 {
     ClusterReading *reading = context;
@@ -73,6 +105,8 @@ static bool read_partition(void *context, const Value *table)
            read_boolean(loader, value_get(table, "least_loaded_first"), &partition.spreads_jobs) &&
            read_count(loader, value_get(table, "priority_tier"), 0, UINT16_MAX, &partition.tier) &&
            read_limits(loader, table, &partition) &&
+           read_groups(reading, value_get(table, "groups"), &partition) &&
+           read_required_features(loader, value_get(table, "require_one_feature"), &partition) &&
            read_defaults(loader, table, &partition.defaults) &&
            check_one_default(reading, table, &partition) &&
            cluster_add_partition(reading->cluster, loader, table->place, &partition);

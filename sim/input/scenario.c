@@ -101,12 +101,28 @@ static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
                            allocator ? allocator->place : site->named_at, allocator_name));
 }
 
+static bool read_failures(Loader *loader, const Value *table, FailureRates *rates)
+{
+    const Value *between = value_get(table, "mean_time_between");
+    rates->repair_time = HOUR;
+    return !table ||
+           (read_keys(loader, table, KEYS("mean_time_between", "repair_time", "gpu_loss"), NULL) &&
+            read_required(loader, table, "mean_time_between") &&
+            read_time(loader, between, &rates->mean_time_between) &&
+            (rates->mean_time_between >= MINUTE ||
+             value_must_be(loader, between, "a minute or more")) &&
+            read_time(loader, value_get(table, "repair_time"), &rates->repair_time) &&
+            read_real(loader, value_get(table, "gpu_loss"), 0, 1, &rates->gpu_loss));
+}
+
 static bool read_workload(Scenario *scenario, Loader *loader, const Value *table)
 {
     const Value *trace = value_get(table, "trace");
     const Value *generate = value_get(table, "generate");
     const char *path = NULL;
-    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate"), NULL) ||
+    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate", "failures"),
+                   NULL) ||
+        !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
         !read_string(loader, trace, &path) ||
         !read_list(loader, value_get(table, "columns"), &scenario->trace.columns) ||
         !read_boolean(loader, value_get(table, "skip_bad_rows"), &scenario->trace.skips_bad_rows))

@@ -18,6 +18,13 @@ typedef struct {
     const chunksim_allocator *allocator; /* replaces the scenario's, unless it is NULL */
 } ScenarioInputs;
 
+/* A name that events, expectations and dependencies can use. */
+typedef struct {
+    Place place;
+    uint32_t tasks;       /* if it is an array's, how many; they follow it... */
+    uint32_t task_stride; /* ...so far apart, with their steps between them */
+} Watch;
+
 /* It must not move once it is loaded. */
 typedef struct {
     Arena arena;
@@ -38,12 +45,13 @@ typedef struct {
     VECTOR(JobSpec) jobs; /* in order of arrival */
     Trace trace;
     Recipe recipe;
+    FailureRates failure_rates;
     VECTOR(Event) events;             /* in time order */
     VECTOR(Expectation) expectations; /* in time order */
 
     /* The jobs that can be named: those listed, then those to be looked for in the workload. */
     Interner watched;
-    VECTOR(Place) watched_at;
+    VECTOR(Watch) watches;
     uint32_t listed_watches;
 } Scenario;
 

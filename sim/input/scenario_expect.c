@@ -233,7 +233,10 @@ static bool read_subject(ScenarioReading *reading, const Value *table, Expectati
     if (!scenario_watch(reading, name, &expectation->watch))
         return false;
     expectation->name = interner_string(&reading->scenario->watched, expectation->watch);
-    return true;
+    return reading->scenario->watches.items[expectation->watch].tasks == 0 ||
+           FAIL(loader->error, name->place, "'%s' is an array; name one of its tasks, such as '%s'",
+                expectation->name,
+                interner_string(&reading->scenario->watched, expectation->watch + 1));
 }
 
 static bool read_expectation(void *context, const Value *table)

@@ -1,60 +1,27 @@
-/* The jobs that a scenario lists, and their names. */
-#include <stdlib.h>
-
-#include "model/base/suggest.h"
-#include "model/sbatch.h"
-#include "sim/input/scenario_parts.h"
+/* The jobs that a scenario lists. */
+#include "model/base/units.h"
+#include "sim/input/job_conditions.h"
 
 static const char *const PLAIN_KEYS[] = {"gpus",        "gpu_type",   "nodes",     "cpus",
                                          "memory",      "time_limit", "partition", "constraint",
                                          "reservation", "priority",   NULL};
 
-static bool add_watch(ScenarioReading *reading, Place place, const char *name, uint32_t *watch)
-{
-    Scenario *scenario = reading->scenario;
-    *watch = interner_count(&scenario->watched);
-    return intern_string(&scenario->watched, &scenario->arena, name) &&
-           VECTOR_PUSH(&scenario->arena, &scenario->watched_at, place);
-}
+/* A --dependency, which can be read only when all jobs have their names. */
+typedef struct {
+    Conditions *conditions;
+    const char *text;
+    Place place;
+} LateDependency;
 
-static bool name_job(ScenarioReading *reading, Place place, const char *name, JobSpec *job)
-{
-    uint32_t earlier = interner_find_string(&reading->scenario->watched, name);
-    if (earlier != NONE)
-        return FAIL(reading->loader->error, place,
-                    "the job name '%.200s' is already used on line %u; give each job its own", name,
-                    reading->scenario->watched_at.items[earlier].line);
-    job->name = name;
-    return add_watch(reading, place, name, &job->watch);
-}
+typedef struct {
+    ScenarioReading *reading;
+    VECTOR(LateDependency) late;
 
-/* A name, which may be written as a number. */
-static bool read_name(Loader *loader, const Value *value, const char **name)
-{
-    if (value->kind != TOML_INTEGER)
-        return read_string(loader, value, name) &&
-               (value->string[0] != '\0' || value_must_be(loader, value, "a name"));
-    Text digits = {0};
-    text_printf(&digits, "%lld", (long long)value->integer);
-    *name = text_keep(&digits, loader->arena);
-    return *name != NULL;
-}
-
-bool scenario_watch(ScenarioReading *reading, const Value *name, uint32_t *watch)
-{
-    const Scenario *scenario = reading->scenario;
-    const char *text = "";
-    if (!read_name(reading->loader, name, &text))
-        return false;
-    *watch = interner_find_string(&scenario->watched, text);
-    if (*watch != NONE || scenario_has_stream(scenario))
-        return *watch != NONE || add_watch(reading, name->place, text, watch);
-    Suggestion suggestion = {.typed = span_of(text)};
-    for (uint32_t i = 0; i < scenario->listed_watches; i++)
-        suggestion_consider(&suggestion, interner_string(&scenario->watched, i));
-    return FAIL(reading->loader->error, name->place, "there is no job '%.200s'%s", text,
-                suggestion_phrase(&suggestion));
-}
+    /* Of the job at hand. */
+    Submission submission;
+    Place options_at;
+    VECTOR(JobSpec) steps;
+} JobReading;
 
 static bool read_request_string(ScenarioReading *reading, const Value *value, const char **field)
 {
@@ -72,117 +39,183 @@ static bool read_amounts(Loader *loader, const Value *table, Amounts *amounts)
     return ok;
 }
 
-static bool read_plain_keys(ScenarioReading *reading, const Value *table, JobSpec *job)
+static bool read_plain_keys(ScenarioReading *reading, const Value *table, Submission *submission)
 {
     Loader *loader = reading->loader;
     PlainRequest plain = {0};
     if (!read_count(loader, value_get(table, "gpus"), 0, MAX_COUNT, &plain.gpus) ||
         !read_count(loader, value_get(table, "nodes"), 1, MAX_COUNT, &plain.nodes) ||
         !read_count(loader, value_get(table, "cpus"), 1, MAX_COUNT, &plain.cpus) ||
-        !read_memory(loader, value_get(table, "memory"), &job->amounts.memory) ||
+        !read_memory(loader, value_get(table, "memory"), &submission->amounts.memory) ||
         !read_request_string(reading, value_get(table, "gpu_type"), &plain.gpu_type) ||
         !read_request_string(reading, value_get(table, "partition"), &plain.partition) ||
         !read_request_string(reading, value_get(table, "constraint"), &plain.constraint) ||
         !read_request_string(reading, value_get(table, "reservation"), &plain.reservation))
         return false;
-    plain.has_memory = job->amounts.memory > 0;
-    job->request = request_from_plain(&reading->scenario->requests, &plain);
-    return job->request != NULL;
+    plain.has_memory = submission->amounts.memory > 0;
+    const Request *request = request_from_plain(&reading->scenario->requests, &plain);
+    if (request)
+        submission->request = *request;
+    return request != NULL;
 }
 
 static bool read_options(ScenarioReading *reading, const Value *value, Command command,
-                         JobSpec *job)
+                         Submission *submission)
 {
-    RequestTable *requests = &reading->scenario->requests;
-    Submission submission = {.amounts = AMOUNTS_UNSET};
     const char *text = "";
     if (!read_string(reading->loader, value, &text))
         return false;
     Span options = span_trim(span_of(text));
     span_take(&options, command == COMMAND_SRUN ? "srun " : "sbatch ");
-    OptionSource source = {reading->loader, requests, value ? value->place : NOWHERE, command};
-    if (!sbatch_parse(&source, options.start, &submission))
-        return false;
-    job->amounts = submission.amounts;
-    job->request = request_intern(requests, &submission.request);
-    return job->request != NULL;
+    OptionSource source = {reading->loader, &reading->scenario->requests,
+                           value ? value->place : NOWHERE, command};
+    return sbatch_parse(&source, options.start, submission);
 }
 
-static bool read_request(ScenarioReading *reading, const Value *table, JobSpec *job)
+static bool read_request(ScenarioReading *reading, const Value *table, Submission *submission)
 {
     const Value *sbatch = value_get(table, "sbatch");
     for (const char *const *key = PLAIN_KEYS; sbatch && *key; key++)
         if (value_get(table, *key) && !keys_have(KEYS("time_limit", "priority"), *key))
             return FAIL(reading->loader->error, value_get(table, *key)->place,
                         "'%s' cannot stand beside 'sbatch'; make it one of the options", *key);
-    return (sbatch ? read_options(reading, sbatch, COMMAND_SBATCH, job)
-                   : read_plain_keys(reading, table, job)) &&
-           read_amounts(reading->loader, table, &job->amounts);
+    return (sbatch ? read_options(reading, sbatch, COMMAND_SBATCH, submission)
+                   : read_plain_keys(reading, table, submission)) &&
+           read_amounts(reading->loader, table, &submission->amounts);
 }
 
-typedef struct {
-    ScenarioReading *reading;
-    const char *job_name;
-    VECTOR(JobSpec) steps;
-} StepReading;
+static bool take_submission(ScenarioReading *reading, const Submission *submission, JobSpec *job)
+{
+    job->amounts = submission->amounts;
+    job->request = request_intern(&reading->scenario->requests, &submission->request);
+    return job->request != NULL;
+}
 
 static bool read_step(void *context, const Value *table)
 {
-    StepReading *steps = context;
-    Loader *loader = steps->reading->loader;
+    JobReading *jobs = context;
+    Loader *loader = jobs->reading->loader;
     JobSpec step = {.duration = NEVER};
-    const char *name = "";
-    if (!read_keys(loader, table, KEYS("name", "after", "duration", "srun"), NULL) ||
-        !read_required(loader, table, "name") ||
-        !read_name(loader, value_get(table, "name"), &name) ||
-        !read_time(loader, value_get(table, "after"), &step.submit) ||
-        !read_time(loader, value_get(table, "duration"), &step.duration) ||
-        !read_options(steps->reading, value_get(table, "srun"), COMMAND_SRUN, &step))
+    Submission submission = {.amounts = AMOUNTS_UNSET};
+    return read_keys(loader, table, KEYS("name", "after", "duration", "srun"), NULL) &&
+           read_required(loader, table, "name") &&
+           read_job_name(loader, value_get(table, "name"), &step.name) &&
+           read_time(loader, value_get(table, "after"), &step.submit) &&
+           read_time(loader, value_get(table, "duration"), &step.duration) &&
+           read_options(jobs->reading, value_get(table, "srun"), COMMAND_SRUN, &submission) &&
+           take_submission(jobs->reading, &submission, &step) &&
+           VECTOR_PUSH(loader->arena, &jobs->steps, step);
+}
+
+bool scenario_read_groups(ScenarioReading *reading, const Value *list, Request *request,
+                          JobSpec *job)
+{
+    Loader *loader = reading->loader;
+    GroupAsks *asks = ARENA_NEW(loader->arena, GroupAsks, 1);
+    const char *partition = NULL;
+    bool is_array = list->kind == TOML_ARRAY;
+    for (size_t i = 0; asks && i < (is_array ? list->children.count : 1); i++) {
+        const Value *entry = is_array ? list->children.items[i] : list;
+        const char *text = "";
+        if (!read_string(loader, entry, &text) ||
+            !group_ask_parse(asks, &partition, &reading->scenario->cluster, loader, entry->place,
+                             text))
+            return false;
+        job->groups = asks;
+    }
+    return asks && (!partition || request_set_string(&reading->scenario->requests,
+                                                     &request->partition, span_of(partition)));
+}
+
+static bool read_conditions(JobReading *jobs, JobSpec *job, Conditions **made, Numbers *tasks)
+{
+    Loader *loader = jobs->reading->loader;
+    Submission *submission = &jobs->submission;
+    if (!submission->begin && !submission->dependency && !submission->array)
+        return true;
+    Conditions *conditions = ARENA_NEW(loader->arena, Conditions, 1);
+    bool is_valid = true;
+    if (!conditions ||
+        (submission->array && !array_parse(loader, jobs->options_at, span_of(submission->array),
+                                           tasks, &conditions->array_limit, &is_valid)))
         return false;
-    Text full_name = {0};
-    text_printf(&full_name, "%s.%s", steps->job_name, name);
-    name = text_keep(&full_name, loader->arena);
-    return name && name_job(steps->reading, table->place, name, &step) &&
-           VECTOR_PUSH(loader->arena, &steps->steps, step);
+    Time date = 0;
+    if (submission->begin && parse_date(span_of(submission->begin), &date))
+        return FAIL(loader->error, jobs->options_at,
+                    "a scenario has no calendar; write --begin as now+2hours or 16:00");
+    if (!is_valid || (submission->begin &&
+                      !begin_parse(span_of(submission->begin), job->submit, &conditions->begin))) {
+        submission->request.refusal = RULE_INVALID_OPTION;
+        tasks->count = 0;
+        return true;
+    }
+    job->conditions = *made = conditions;
+    return !submission->dependency ||
+           VECTOR_PUSH(loader->arena, &jobs->late,
+                       (LateDependency){conditions, submission->dependency, jobs->options_at});
+}
+
+static bool add_array(ScenarioReading *reading, Place place, const JobSpec *job,
+                      Conditions *conditions, const Numbers *tasks)
+{
+    if (!scenario_add_name(reading, place, job->name, &conditions->array))
+        return false;
+    conditions->array_size = (uint32_t)tasks->count;
+    reading->scenario->watches.items[conditions->array] =
+        (Watch){place, conditions->array_size, job->step_count + 1};
+    Text name = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < tasks->count; i++) {
+        text_clear(&name);
+        text_printf(&name, "%s_%d", job->name, (int)tasks->items[i]);
+        ok = !name.failed && scenario_add_job(reading, place, text_string(&name), *job);
+    }
+    return text_free(&name) && ok;
 }
 
 static bool read_job(void *context, const Value *table)
 {
-    ScenarioReading *reading = context;
+    JobReading *jobs = context;
+    ScenarioReading *reading = jobs->reading;
     Loader *loader = reading->loader;
-    JobSpec job = {.amounts = AMOUNTS_UNSET, .duration = NEVER};
-    StepReading steps = {.reading = reading, .job_name = ""};
-    if (!read_keys(loader, table, KEYS("name", "at", "duration", "sbatch", "steps", "user"),
+    const Value *name = value_get(table, "name");
+    const Value *groups = value_get(table, "groups");
+    JobSpec job = {.duration = NEVER};
+    Conditions *conditions = NULL;
+    Numbers tasks = {0};
+    jobs->submission = (Submission){.amounts = AMOUNTS_UNSET};
+    jobs->options_at =
+        value_get(table, "sbatch") ? value_get(table, "sbatch")->place : table->place;
+    jobs->steps.count = 0;
+    if (!read_keys(loader, table,
+                   KEYS("name", "at", "duration", "sbatch", "steps", "user", "groups"),
                    PLAIN_KEYS) ||
-        !read_required(loader, table, "name") ||
-        !read_name(loader, value_get(table, "name"), &steps.job_name) ||
-        !name_job(reading, value_get(table, "name")->place, steps.job_name, &job) ||
+        !read_required(loader, table, "name") || !read_job_name(loader, name, &job.name) ||
         !read_time(loader, value_get(table, "at"), &job.submit) ||
         !read_time(loader, value_get(table, "duration"), &job.duration) ||
         !read_string(loader, value_get(table, "user"), &job.user) ||
-        !read_request(reading, table, &job) ||
-        !read_tables(loader, value_get(table, "steps"), read_step, &steps))
+        !read_request(reading, table, &jobs->submission) ||
+        (groups && !scenario_read_groups(reading, groups, &jobs->submission.request, &job)) ||
+        !read_conditions(jobs, &job, &conditions, &tasks) ||
+        !take_submission(reading, &jobs->submission, &job) ||
+        !read_tables(loader, value_get(table, "steps"), read_step, jobs))
         return false;
-    job.steps = steps.steps.items;
-    job.step_count = (uint32_t)steps.steps.count;
-    return VECTOR_PUSH(loader->arena, &reading->scenario->jobs, job);
-}
-
-static int compare_arrivals(const void *left, const void *right)
-{
-    const JobSpec *a = left;
-    const JobSpec *b = right;
-    return a->submit != b->submit ? compare_i64(a->submit, b->submit)
-                                  : compare_i64(a->watch, b->watch);
+    job.steps = jobs->steps.items;
+    job.step_count = (uint32_t)jobs->steps.count;
+    return conditions && tasks.count > 0 ? add_array(reading, name->place, &job, conditions, &tasks)
+                                         : scenario_add_job(reading, name->place, job.name, job);
 }
 
 bool scenario_read_jobs(ScenarioReading *reading, const Value *tables)
 {
-    Scenario *scenario = reading->scenario;
-    if (!read_tables(reading->loader, tables, read_job, reading))
+    JobReading jobs = {.reading = reading};
+    if (!read_tables(reading->loader, tables, read_job, &jobs))
         return false;
-    if (scenario->jobs.count > 1)
-        qsort(scenario->jobs.items, scenario->jobs.count, sizeof(JobSpec), compare_arrivals);
-    scenario->listed_watches = interner_count(&scenario->watched);
+    for (size_t i = 0; i < jobs.late.count; i++) {
+        const LateDependency *late = &jobs.late.items[i];
+        if (!dependencies_parse(reading, late->place, span_of(late->text), late->conditions))
+            return false;
+    }
+    scenario_sort_jobs(reading->scenario);
     return true;
 }

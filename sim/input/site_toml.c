@@ -1,13 +1,33 @@
-/* A site's habits and its scheduler's settings: what slurm.conf has besides nodes and partitions.
- */
+/* A site's habits and its scheduler's settings: slurm.conf, less its nodes and partitions. */
 #include "sim/input/cluster_parts.h"
 
-const char *const SCHEDULER_KEYS[] = {"allocator",      "queue",           "requeue",
-                                      "backfill_depth", "backfill_window", NULL};
+const char *const SCHEDULER_KEYS[] = {"allocator",         "queue",
+                                      "requeue",           "backfill_depth",
+                                      "backfill_window",   "fast_schedule",
+                                      "return_to_service", "boot_time",
+                                      "suspend_time",      NULL};
+
+static bool read_node_life(Loader *loader, const Value *table, Policy *policy)
+{
+    const Value *suspend_time = value_get(table, "suspend_time");
+    bool never_suspends =
+        suspend_time && suspend_time->kind == TOML_INTEGER && suspend_time->integer == -1;
+    uint32_t trust = policy->trust;
+    uint32_t comeback = policy->comeback;
+    if (!read_count(loader, value_get(table, "fast_schedule"), 0, TRUST_CONFIGURATION, &trust) ||
+        !read_count(loader, value_get(table, "return_to_service"), 0, RETURN_ALWAYS, &comeback))
+        return false;
+    policy->trust = (Trust)trust;
+    policy->comeback = (Comeback)comeback;
+    policy->suspend_time = never_suspends ? NEVER : policy->suspend_time;
+    return read_time(loader, value_get(table, "boot_time"), &policy->boot_time) &&
+           (never_suspends || read_limit(loader, suspend_time, &policy->suspend_time));
+}
 
 bool policy_toml_read(Loader *loader, const Value *table, Policy *policy)
 {
-    return read_boolean(loader, value_get(table, "requeue"), &policy->requeues) &&
+    return read_node_life(loader, table, policy) &&
+           read_boolean(loader, value_get(table, "requeue"), &policy->requeues) &&
            read_count(loader, value_get(table, "backfill_depth"), 1, MAX_COUNT,
                       &policy->backfill_depth) &&
            read_time(loader, value_get(table, "backfill_window"), &policy->backfill_window);

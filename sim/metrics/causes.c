@@ -3,6 +3,7 @@
  * first job runs. A job reads the clocks when it joins the queue and when it starts.
  */
 #include "model/supply.h"
+#include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 
@@ -40,30 +41,36 @@ static void read_clocks(Causes *causes, Replay *replay, Job *job, Time sign)
         job->waited[cause] += sign * line->clocks[cause];
 }
 
+/* Until a job first joins the queue, its conditions hold it. */
 static void begin_waiting(void *self, Replay *replay, Job *job)
 {
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        job->waited[cause] = 0;
-    if (job->entries.count > 0 && cover_lines(self, replay))
-        read_clocks(self, replay, job, -1);
-}
-
-/* The run that was lost counts as waiting, for a node that turned out to be unavailable. */
-static void resume_waiting(void *self, Replay *replay, Job *job)
-{
-    job->waited[CAUSE_UNAVAILABLE] += replay->now - job->start;
-    if (job->entries.count > 0 && cover_lines(self, replay))
+    if (!job->has_waited) {
+        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+            job->waited[cause] = 0;
+        job->waited[CAUSE_DEPENDENCY] = replay->now - job->spec.submit;
+    }
+    job->has_waited = true;
+    if (cover_lines(self, replay))
         read_clocks(self, replay, job, -1);
 }
 
 static void end_waiting(void *self, Replay *replay, Job *job)
 {
     read_clocks(self, replay, job, 1);
+    job->waited[CAUSE_UNAVAILABLE] += job->start - job->placed; /* its nodes boot */
+}
+
+/* A run that is lost counts as waiting, for a node that turned out to be unavailable. */
+static void write_off_run(void *self, Replay *replay, Job *job)
+{
+    if (job_requeues(replay, job))
+        job->waited[CAUSE_UNAVAILABLE] += replay->now - job->start;
 }
 
 static void add_to_totals(void *self, Replay *replay, Job *job)
 {
     Causes *causes = self;
+    job->has_waited = false;
     for (Cause cause = 0; job_has_started(job) && cause < CAUSE_COUNT; cause++)
         causes->totals[cause] += (double)job->waited[cause];
 }
@@ -126,9 +133,10 @@ static bool report_causes(void *self, Replay *replay, json_t *report)
 
 const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
-    .observer.at = {[JOB_ARRIVED] = begin_waiting,
+    .observer.at = {[JOB_QUEUED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
-                    [JOB_REQUEUED] = resume_waiting,
+
+                    [JOB_LOSING_NODE] = write_off_run,
                     [JOB_RETIRED] = add_to_totals,
                     [INSTANT_SETTLED] = switch_clocks},
     .report = report_causes,

@@ -21,6 +21,7 @@ typedef struct {
     /* Time after the last start or end. It is inside the makespan only if a job follows. */
     Ledger doubtful;
     bool has_doubtful;
+    Time doubtful_until;
     uint32_t widest;  /* the most GPUs on a node */
     int64_t *started; /* by GPUs a node */
 } Fragmentation;
@@ -93,6 +94,7 @@ static void book_changing_node(void *self, Replay *replay, uint32_t node)
     book(metric, &metric->booked, replay, node, replay->last_activity);
     book(metric, &metric->doubtful, replay, node, replay->now);
     metric->has_doubtful = true;
+    metric->doubtful_until = replay->now;
 }
 
 static void count_size(void *self, Replay *replay, Job *job)
@@ -139,7 +141,7 @@ static double unusable_share(const Fragmentation *metric, uint32_t size)
 static bool report_fragmentation(void *self, Replay *replay, json_t *report)
 {
     Fragmentation *metric = self;
-    if (replay->now > replay->last_activity)
+    if (metric->doubtful_until <= replay->now)
         confirm_doubtful(metric);
     for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
         book(metric, &metric->booked, replay, node, replay->now);

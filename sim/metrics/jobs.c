@@ -3,7 +3,7 @@
 #include "sim/metrics/metric.h"
 
 typedef struct {
-    int64_t started, without_limit;
+    int64_t started, without_limit, never_eligible;
     int64_t by_state[JOB_STATE_COUNT];
     int64_t rejected_jobs[RULE_COUNT];
     double rejected_gpu_time[RULE_COUNT];
@@ -12,7 +12,8 @@ typedef struct {
 static void count_job(void *self, Replay *replay, Job *job)
 {
     JobCounts *counts = self;
-    counts->by_state[job->state]++;
+    counts->by_state[job_shown_state(job)]++;
+    counts->never_eligible += job->state == JOB_PENDING && job->hold == REASON_DEPENDENCY_NEVER_MET;
     counts->started += job_has_started(job);
     counts->without_limit += job_has_started(job) && job->time_limit == NEVER;
     if (job->state != JOB_REJECTED)
@@ -41,12 +42,14 @@ static bool report_jobs(void *self, Replay *replay, json_t *report)
     const JobCounts *counts = self;
     int64_t submitted = (int64_t)replay->submitted;
     int64_t rejected = counts->by_state[JOB_REJECTED];
-    bool ok = figure_put(report, json_integer(submitted), "jobs.submitted") &&
-              figure_put(report, json_integer(counts->started), "jobs.started") &&
-              figure_put(report, json_integer(rejected), "jobs.rejected") &&
-              figure_put(report, json_integer(submitted - counts->started - rejected),
-                         "jobs.never_started") &&
-              figure_put(report, json_integer(counts->without_limit), "jobs.without_limit");
+    bool ok =
+        figure_put(report, json_integer(submitted), "jobs.submitted") &&
+        figure_put(report, json_integer(counts->started), "jobs.started") &&
+        figure_put(report, json_integer(rejected), "jobs.rejected") &&
+        figure_put(report, json_integer(submitted - counts->started - rejected),
+                   "jobs.never_started") &&
+        figure_put(report, json_integer(counts->never_eligible), "jobs.dependency_never_met") &&
+        figure_put(report, json_integer(counts->without_limit), "jobs.without_limit");
     for (JobState state = JOB_PENDING; ok && state < JOB_STATE_COUNT; state++)
         ok = figure_put(report, json_integer(counts->by_state[state]), "jobs.by_state.%s",
                         job_state_name(state));

@@ -1,12 +1,12 @@
 #include "sim/metrics/metric.h"
 
 extern const Metric JOBS_METRIC, USAGE_METRIC, WAITS_METRIC, CAUSES_METRIC, FRAGMENTATION_METRIC,
-    PLACEMENT_METRIC;
+    LOSSES_METRIC, PLACEMENT_METRIC;
 
 /* In the order of the report. */
 static const Metric *const METRICS[] = {
-    &JOBS_METRIC,   &USAGE_METRIC,         &WAITS_METRIC,
-    &CAUSES_METRIC, &FRAGMENTATION_METRIC, &PLACEMENT_METRIC,
+    &JOBS_METRIC,          &USAGE_METRIC,  &WAITS_METRIC,     &CAUSES_METRIC,
+    &FRAGMENTATION_METRIC, &LOSSES_METRIC, &PLACEMENT_METRIC,
 };
 
 bool metrics_attach(Metrics *metrics, Replay *replay)

@@ -16,7 +16,7 @@ static void add_offered(void *self, Replay *replay, Job *job)
     Usage *usage = self;
     Time length = min_i64(job->spec.duration, job->time_limit);
     usage->last_arrival = replay->now;
-    if (job->state == JOB_REJECTED || length == NEVER)
+    if (job->rule != RULE_NONE || length == NEVER)
         return;
     usage->offered.gpu_time += (double)job->shape->least_gpus * (double)length;
     usage->offered.cpu_time += (double)job->shape->least_millicpus * (double)length;
@@ -31,7 +31,7 @@ static void add_allocated(void *self, Replay *replay, Job *job)
         gpus += placement_share(&job->placement, i)->gpu_count;
         millicpus += placement_share(&job->placement, i)->millicpus;
     }
-    double length = (double)(replay->now - job->start);
+    double length = (double)(replay->now - job->placed);
     usage->allocated.gpu_time += (double)gpus * length;
     usage->allocated.cpu_time += (double)millicpus * length;
 }

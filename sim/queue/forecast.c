@@ -39,6 +39,7 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
 {
     state_set_service(&forecast->state, node, replay->state.nodes[node].in_service);
+    state_set_shortfall(&forecast->state, node, &replay->state.nodes[node].shortfall);
 }
 
 void outlook_node_changed(void *self, Replay *replay, uint32_t node)

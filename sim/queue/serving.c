@@ -28,7 +28,8 @@ static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
     const Shape *shape = entry->lane->shape;
     if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
         return REASON_RESERVATION;
-    if (!hidden && replay->state.out_of_service_count == 0 && !replay->reservations.has_any)
+    if (!hidden && replay->state.out_of_service_count == 0 && replay->state.short_nodes == 0 &&
+        !replay->reservations.has_any)
         return REASON_RESOURCES;
     uint32_t words = replay->cluster->node_words;
     Word *lost = replay->scratch_nodes;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "model/node_groups.h"
+#include "model/node_classes.h"
 #include "sim/report/emit.h"
 
 static void add_numbers(Text *out, const char *key, const Numbers *numbers)
@@ -55,7 +55,7 @@ static void add_lines(Text *out, const Hardware *hardware)
     }
 }
 
-static bool group_by_lines(NodeGroups *groups, Arena *scratch, const Cluster *cluster)
+static bool group_by_lines(NodeClasses *groups, Arena *scratch, const Cluster *cluster)
 {
     const char **lines_of_pool = ARENA_NEW(scratch, const char *, cluster->pools.count);
     if (!lines_of_pool)
@@ -68,7 +68,8 @@ static bool group_by_lines(NodeGroups *groups, Arena *scratch, const Cluster *cl
             return false;
     }
     for (uint32_t node = 0; node < cluster_node_count(cluster); node++)
-        if (!node_groups_add(groups, scratch, lines_of_pool[cluster->nodes.items[node].pool], node))
+        if (!node_classes_add(groups, scratch, lines_of_pool[cluster->nodes.items[node].pool],
+                              node))
             return false;
     return true;
 }
@@ -76,7 +77,7 @@ static bool group_by_lines(NodeGroups *groups, Arena *scratch, const Cluster *cl
 void emit_gres_conf(Text *out, const Cluster *cluster)
 {
     Arena scratch = {0};
-    NodeGroups groups = {0};
+    NodeClasses groups = {0};
     out->failed |= !group_by_lines(&groups, &scratch, cluster);
     text_add(out, "# Device files are numbered by GPU index. Check them against the nodes' own.\n");
     for (uint32_t i = 0; i < groups.members.count; i++) {

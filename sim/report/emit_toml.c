@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/base/units.h"
-#include "model/node_groups.h"
+#include "model/node_classes.h"
 #include "sim/report/emit.h"
 
 static void add_quoted(Text *out, const char *string)
@@ -107,6 +107,13 @@ static void add_site(Text *out, const Cluster *cluster, const SiteScheduler *sch
     put_boolean(out, "requeue", policy->requeues, POLICY_DEFAULT.requeues);
     put_integer(out, "backfill_depth", policy->backfill_depth, POLICY_DEFAULT.backfill_depth);
     put_time(out, "backfill_window", policy->backfill_window, POLICY_DEFAULT.backfill_window);
+    put_integer(out, "fast_schedule", policy->trust, POLICY_DEFAULT.trust);
+    put_integer(out, "return_to_service", policy->comeback, POLICY_DEFAULT.comeback);
+    put_time(out, "boot_time", policy->boot_time, POLICY_DEFAULT.boot_time);
+    if (policy->suspend_time == NEVER)
+        put_integer(out, "suspend_time", -1, 0);
+    else
+        put_time(out, "suspend_time", policy->suspend_time, POLICY_DEFAULT.suspend_time);
     put_string(out, "over_limits", LIMIT_POLICY_WORDS[cluster->limit_policy],
                LIMIT_POLICY_WORDS[LIMITS_REJECT_IF_ALL]);
     put_boolean(out, "share_memory", cluster->shares_memory, false);
@@ -150,6 +157,7 @@ static void add_node_keys(Text *out, const Node *node)
     put_integer(out, "memory", hardware->memory, MEMORY_NOT_COUNTED);
     put_strings(out, "features", &node->features);
     put_integer(out, "weight", node->weight, 1);
+    put_boolean(out, "cloud", node->is_cloud, false);
     put_string(out, "state", NODE_START_WORDS[node->start], NODE_START_WORDS[NODE_STARTS_UP]);
     put_string(out, "reason", node->reason ? node->reason : "", "");
     for (uint32_t i = 0; i < hardware->counted_count; i++) {
@@ -165,6 +173,7 @@ static void add_node_keys(Text *out, const Node *node)
 static bool are_alike(const Node *a, const Node *b)
 {
     bool is_same = a->hardware == b->hardware && a->weight == b->weight && a->start == b->start &&
+                   a->is_cloud == b->is_cloud &&
                    strcmp(a->reason ? a->reason : "", b->reason ? b->reason : "") == 0 &&
                    a->features.count == b->features.count;
     for (size_t i = 0; is_same && i < a->features.count; i++)
@@ -214,6 +223,12 @@ static void add_partition(Text *out, const Cluster *cluster, const Partition *pa
         defaults->memory, 0);
     put_integer(out, "default_memory_per_gpu", defaults->memory_per_gpu, 0);
     put_integer(out, "default_cpus_per_gpu", defaults->cpus_per_gpu, 0);
+    put_strings(out, "require_one_feature", &partition->required_features);
+    for (size_t i = 0; i < partition->groups.count; i++) {
+        text_add(out, "groups.");
+        add_quoted(out, partition->groups.items[i].name);
+        put_nodes(out, "", cluster, &partition->groups.items[i].members);
+    }
 }
 
 static bool add_topology(Text *out, const Cluster *cluster, Arena *scratch)

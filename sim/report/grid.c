@@ -49,7 +49,7 @@ static void lay_out_row(const Grid *grid, Span row, const size_t *widths, Text *
     }
 }
 
-void grid_finish(Grid *grid, Page *page, bool has_header)
+void grid_finish(Grid *grid, Page *page, int header_rows)
 {
     size_t widths[MAX_GRID_COLUMNS] = {0};
     Span rest = span_of(text_string(&grid->cells));
@@ -61,10 +61,10 @@ void grid_finish(Grid *grid, Page *page, bool has_header)
 
     Text line = {0};
     rest = span_of(text_string(&grid->cells));
-    for (Span row; next_row(&rest, &row); has_header = false) {
+    for (Span row; next_row(&rest, &row); header_rows--) {
         text_clear(&line);
         lay_out_row(grid, row, widths, &line);
-        if (has_header)
+        if (header_rows > 0)
             page_add(page, TONE_FAINT, text_string(&line));
         else
             text_add(&page->text, text_string(&line));

@@ -23,7 +23,7 @@ void grid_add(Grid *grid, const char *words);
 /* Ends the row. */
 void grid_end_row(Grid *grid);
 
-/* Appends the grid, indented, with its first row faint if it `has_header`. That ends the grid. */
-void grid_finish(Grid *grid, Page *page, bool has_header);
+/* Appends the grid, indented, with so many rows of header faint. That ends the grid. */
+void grid_finish(Grid *grid, Page *page, int header_rows);
 
 #endif

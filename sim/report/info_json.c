@@ -30,11 +30,12 @@ static json_t *node_json(const Replay *replay, uint32_t index)
     Text chunks = {0};
     hardware_describe_chunks(node->hardware, &chunks);
     json_t *json = json_pack(
-        "{sosssosososIsIsosIsI}", "name", json_text(node->name), "state",
-        NODE_STATE_NAMES[node_condition(replay, index)], "reason",
-        json_text(replay->health[index].reason), "features", strings_json(&node->features),
-        "gres_chunks", chunks.failed ? NULL : json_text(text_string(&chunks)), "weight",
-        (json_int_t)node->weight, "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
+        "{sosssssosososIsIsosIsI}", "name", json_text(node->name), "power",
+        power_state(replay, index), "state", NODE_STATE_NAMES[node_condition(replay, index)],
+        "reason", json_text(replay->health[index].reason), "features",
+        strings_json(&node->features), "gres_chunks",
+        chunks.failed ? NULL : json_text(text_string(&chunks)), "weight", (json_int_t)node->weight,
+        "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
         json_amount((double)max_i64(state->free_millicpus, 0) / MILLI), "total_gpus",
         (json_int_t)node->hardware->gpu_count, "free_gpus",
         (json_int_t)state->domains[node->hardware->any_domain].free);
@@ -140,9 +141,11 @@ static bool put_limits(json_t *json, const Row *row)
 static json_t *row_json(const Row *row)
 {
     const Cluster *cluster = row->replay->cluster;
+    static const char *const STATES[] = {"up", "down", "drain", "inactive"};
     json_t *json = json_pack(
-        "{sososb}", "name", json_text(cluster->partitions.items[row->partition].name), "feature",
-        json_text(row->feature), "default", row->partition == cluster->default_partition);
+        "{sososssb}", "name", json_text(cluster->partitions.items[row->partition].name), "feature",
+        json_text(row->feature), "state", STATES[cluster->partitions.items[row->partition].state],
+        "default", row->partition == cluster->default_partition);
     return json_if(json,
                    put_resources(json, row) && put_pending(json, row) && put_limits(json, row));
 }
@@ -179,9 +182,15 @@ json_t *info_json(const Replay *replay, const InfoOptions *options)
     const Cluster *cluster = replay->cluster;
     Arena scratch = {0};
     json_t *rows = json_array();
-    for (uint32_t i = 0; i < cluster->partitions.count; i++)
-        rows = add_rows(rows, replay, i, span_of(options->by_feature ? options->by_feature : ""),
+    Text required = {0};
+    for (uint32_t i = 0; i < cluster->partitions.count; i++) {
+        text_clear(&required);
+        text_add_strings(&required, &cluster->partitions.items[i].required_features, ",");
+        rows = add_rows(rows, replay, i,
+                        span_of(options->by_feature ? options->by_feature : text_string(&required)),
                         &scratch);
+    }
+    rows = json_if(rows, text_free(&required));
     arena_free(&scratch);
     json_t *nodes = json_array();
     for (uint32_t node = 0; node < cluster_node_count(cluster); node++)

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "model/base/units.h"
-#include "model/hostlist.h"
+#include "model/node_classes.h"
 #include "sim/core/node_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/grid.h"
@@ -48,7 +48,10 @@ static void add_free_chunks(Text *text, const json_t *row)
 static void add_memory(Text *text, int64_t mebibytes)
 {
     bool is_large = mebibytes >= 1024;
-    text_printf(text, is_large ? "%.4gG" : "%.0fM", (double)mebibytes / (is_large ? 1024 : 1));
+    if (mebibytes == MEMORY_NOT_COUNTED)
+        text_add(text, "-");
+    else
+        text_printf(text, is_large ? "%.4gG" : "%.0fM", (double)mebibytes / (is_large ? 1024 : 1));
 }
 
 static void add_limits(Grid *grid, const json_t *row)
@@ -61,13 +64,19 @@ static void add_limits(Grid *grid, const json_t *row)
         grid_add(grid, "-");
     else
         text_add_time(grid_cell(grid), figure_number(row, "max_time"));
+    text_printf(grid_cell(grid), "%.0f", figure_number(row, "max_node_cpus"));
+    add_memory(grid_cell(grid), json_is_null(figure_find(row, "max_node_memory"))
+                                    ? MEMORY_NOT_COUNTED
+                                    : (int64_t)figure_number(row, "max_node_memory"));
 }
 
 static void write_partitions(Page *page, const json_t *info)
 {
     Grid grid = {.alignment = "lrrrlr"};
-    grid_add(&grid, "partition\tfree nodes\tfree CPUs\tfree GPUs\tfree chunks\tpending: "
-                    "jobs\tGPUs\tCPUs\tjob nodes\tmax time");
+    grid_add(&grid, "\tfree\t\t\t\tpending\t\t\tlimits");
+    grid_end_row(&grid);
+    grid_add(&grid,
+             "partition\tnodes\tCPUs\tGPUs\tchunks\tjobs\tGPUs\tCPUs\tnodes\ttime\tCPUs\tmemory");
     grid_end_row(&grid);
     size_t index = 0;
     const json_t *row = NULL;
@@ -78,6 +87,9 @@ static void write_partitions(Page *page, const json_t *info)
         text_add(name, feature ? ":" : "");
         text_add_printable(name, feature ? feature : "");
         text_add(name, json_is_true(figure_find(row, "default")) ? " *" : "");
+        const char *state = json_string_value(figure_find(row, "state"));
+        if (strcmp(state, "up") != 0)
+            text_printf(name, " (%s)", state);
         add_free_of_total(&grid, row, "free_nodes", "total_nodes");
         add_free_of_total(&grid, row, "free_cpus", "total_cpus");
         add_free_of_total(&grid, row, "free_gpus", "total_gpus");
@@ -89,7 +101,7 @@ static void write_partitions(Page *page, const json_t *info)
         add_limits(&grid, row);
         grid_end_row(&grid);
     }
-    grid_finish(&grid, page, true);
+    grid_finish(&grid, page, 2);
 }
 
 static void describe_gpus(Text *text, const Hardware *hardware)
@@ -107,67 +119,63 @@ static void describe_gpus(Text *text, const Hardware *hardware)
     text_add(text, hardware->domain_count == 0 ? "-" : "");
 }
 
+static void add_state(Text *text, const Replay *replay, uint32_t node)
+{
+    const char *power = power_state(replay, node);
+    text_add(text, NODE_STATE_NAMES[node_condition(replay, node)]);
+    if (strcmp(power, "on") != 0)
+        text_printf(text, ", %s", power);
+}
+
 /* The cells that nodes must agree in to share a row. */
 static void describe_node(Text *text, const Replay *replay, const json_t *info, uint32_t index)
 {
     const Hardware *hardware = replay->cluster->nodes.items[index].hardware;
     const char *reason =
         json_string_value(figure_find(json_array_get(figure_find(info, "nodes"), index), "reason"));
-    text_printf(text, "%s\t%u\t", NODE_STATE_NAMES[node_condition(replay, index)], hardware->cpus);
-    if (hardware->memory == MEMORY_NOT_COUNTED)
-        text_add(text, "-");
-    else
-        add_memory(text, hardware->memory);
+    add_state(text, replay, index);
+    text_printf(text, "\t%u\t", hardware->cpus);
+
+    add_memory(text, hardware->memory);
     text_add(text, "\t");
     describe_gpus(text, hardware);
     text_add(text, "\t");
     text_add_printable(text, reason ? reason : "");
 }
 
-typedef VECTOR(Word *) NodeGroups;
-
-static bool group_nodes(const Replay *replay, const json_t *info, Arena *scratch, Interner *kinds,
-                        NodeGroups *groups)
+static bool sort_nodes(const Replay *replay, const json_t *info, Arena *scratch,
+                       NodeClasses *classes)
 {
     Text cells = {0};
     bool ok = true;
     for (uint32_t node = 0; ok && node < cluster_node_count(replay->cluster); node++) {
         text_clear(&cells);
         describe_node(&cells, replay, info, node);
-        uint32_t kind =
-            interner_add(kinds, scratch, text_string(&cells), cells.failed ? 0 : cells.length);
-        ok = kind != NONE &&
-             (kind < groups->count ||
-              VECTOR_PUSH(scratch, groups, cluster_node_set(replay->cluster, scratch, NULL))) &&
-             groups->items[kind];
-        if (ok)
-            bits_add(groups->items[kind], node);
+        ok = node_classes_add(classes, scratch, text_string(&cells), node);
     }
     return text_free(&cells) && ok;
 }
 
-static void write_node_groups(Page *page, const json_t *info, const Replay *replay, Arena *scratch)
+static void write_node_classes(Page *page, const json_t *info, const Replay *replay, Arena *scratch)
 {
     enum { LONGEST_LIST = 44 };
-    Interner kinds = {0};
-    NodeGroups groups = {0};
-    page->text.failed |= !group_nodes(replay, info, scratch, &kinds, &groups);
+    NodeClasses classes = {0};
+    page->text.failed |= !sort_nodes(replay, info, scratch, &classes);
     Grid grid = {.alignment = "lrlrrl"};
     grid_add(&grid, "nodes\tcount\tstate\tCPUs\tmemory\tGPUs");
     grid_end_row(&grid);
-    for (uint32_t kind = 0; !page->text.failed && kind < groups.count; kind++) {
+    for (uint32_t i = 0; !page->text.failed && i < classes.members.count; i++) {
         Text names = {0};
-        cluster_describe_nodes(replay->cluster, groups.items[kind], &names);
+        node_list_describe(&classes.members.items[i], replay->cluster, &names);
         if (!names.failed)
             string_make_printable(names.bytes);
-        text_printf(grid_cell(&grid), "%.*s%s\t%u", LONGEST_LIST, text_string(&names),
-                    names.length > LONGEST_LIST ? "..." : "",
-                    bits_count(groups.items[kind], replay->cluster->node_words));
-        grid_add(&grid, interner_string(&kinds, kind));
+        text_printf(grid_cell(&grid), "%.*s%s\t%zu", LONGEST_LIST, text_string(&names),
+                    names.length > LONGEST_LIST ? "..." : "", classes.members.items[i].count);
+        grid_add(&grid, interner_string(&classes.names, i));
         grid_end_row(&grid);
         page->text.failed |= !text_free(&names);
     }
-    grid_finish(&grid, page, true);
+    grid_finish(&grid, page, 1);
 }
 
 static void write_node_pictures(Page *page, const Replay *replay, Arena *scratch)
@@ -181,13 +189,13 @@ static void write_node_pictures(Page *page, const Replay *replay, Arena *scratch
          node++) {
         const NodeState *state = &replay->state.nodes[node];
         text_add_printable(grid_cell(&grid), replay->cluster->nodes.items[node].name);
-        grid_add(&grid, NODE_STATE_NAMES[node_condition(replay, node)]);
+        add_state(grid_cell(&grid), replay, node);
         text_printf(grid_cell(&grid), "%.10g/%u", (double)max_i64(state->free_millicpus, 0) / MILLI,
                     state->hardware->cpus);
         picture_node(grid_cell(&grid), &holders, node, NULL);
         grid_end_row(&grid);
     }
-    grid_finish(&grid, page, true);
+    grid_finish(&grid, page, 1);
 }
 
 void info_write(Page *page, const json_t *info, const Replay *replay, const InfoOptions *options)
@@ -199,6 +207,6 @@ void info_write(Page *page, const json_t *info, const Replay *replay, const Info
     if (options->draws_nodes)
         write_node_pictures(page, replay, &scratch);
     else
-        write_node_groups(page, info, replay, &scratch);
+        write_node_classes(page, info, replay, &scratch);
     arena_free(&scratch);
 }

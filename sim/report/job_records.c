@@ -26,10 +26,11 @@ json_t *placement_json(const Placement *placement, const Cluster *cluster)
 static void add_json_line(Text *text, const Replay *replay, const Job *job)
 {
     json_t *record = json_pack(
-        "{sosssosososososo}", "job", json_text(job->spec.name), "state", job_state_name(job->state),
-        "reason", json_text(reason_name(job_reason(replay, job))), "rule",
-        json_text(rule_name(job->rule)), "submit", json_time(job->spec.submit), "start",
-        json_time(job->start), "end", json_time(job->end), "placement",
+        "{sosssosososososo}", "job", json_text(job->spec.name), "state",
+        job_state_name(job_shown_state(job)), "reason",
+        json_text(reason_name(job_reason(replay, job))), "rule", json_text(rule_name(job->rule)),
+        "submit", json_time(job->spec.submit), "start", json_time(job_shown_start(job)), "end",
+        json_time(job->end), "placement",
         job_has_started(job) ? placement_json(&job->placement, replay->cluster) : json_array());
     text_add_json(text, record, false);
     text_add(text, "\n");
@@ -91,10 +92,10 @@ static void add_csv_line(JobRecords *records, const Replay *replay, const Job *j
     const char *rule = rule_name(job->rule);
     add_csv_header(records);
     add_csv_field(text, job->spec.name);
-    text_printf(text, ",%s,%s,%s,", job_state_name(job->state), reason ? reason : "",
+    text_printf(text, ",%s,%s,%s,", job_state_name(job_shown_state(job)), reason ? reason : "",
                 rule ? rule : "");
     add_csv_time(text, job->spec.submit);
-    add_csv_time(text, job->start);
+    add_csv_time(text, job_shown_start(job));
     add_csv_time(text, job->end);
     if (job_has_started(job))
         add_csv_placement(records, replay->cluster, &job->placement);

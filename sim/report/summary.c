@@ -78,6 +78,24 @@ static void add_skipped_rows(Grid *grid, const json_t *report)
     text_add_count(text, (int64_t)figure_number(report, "trace.rows"));
 }
 
+static void add_losses(Grid *grid, const json_t *report)
+{
+    double killed = figure_number(report, "lost.killed_gpu_hours");
+    double stranded = figure_number(report, "lost.out_of_service_gpu_hours");
+    if (killed + stranded > 0) {
+        Text *text = begin_fact(grid, "GPU-hours lost");
+        text_printf(text, "%.1f to killed jobs, %.1f to nodes out of service", killed, stranded);
+        add_if_any(text, report, "jobs.requeues", "requeued");
+    }
+    if (figure_number(report, "power.boots") > 0) {
+        Text *text = begin_fact(grid, "Powered");
+        text_printf(text, "%.1f node-hours, %.1f of them on cloud nodes; ",
+                    figure_number(report, "power.node_hours"),
+                    figure_number(report, "power.cloud_node_hours"));
+        text_add_counted(text, figure_number(report, "power.boots"), "boot");
+    }
+}
+
 static void write_facts(Page *page, const json_t *report)
 {
     Grid grid = {.alignment = "l"};
@@ -86,6 +104,9 @@ static void write_facts(Page *page, const json_t *report)
     text_add(text, " started");
     add_if_any(text, report, "jobs.rejected", "rejected");
     add_if_any(text, report, "jobs.never_started", "never started");
+    add_if_any(text, report, "jobs.dependency_never_met",
+               "of them for a dependency that is never met");
+    add_if_any(text, report, "jobs.by_state.node_fail", "lost to node failures");
     add_if_any(text, report, "jobs.by_state.timeout", "timed out");
     add_if_any(text, report, "jobs.by_state.running", "still running");
     add_skipped_rows(&grid, report);
@@ -95,8 +116,9 @@ static void write_facts(Page *page, const json_t *report)
     if (figure_number(report, "cluster.gpus") > 0)
         text_add_counted(begin_fact(&grid, "Misaligned"),
                          figure_number(report, "placement.misaligned"), "placement");
+    add_losses(&grid, report);
     grid_end_row(&grid);
-    grid_finish(&grid, page, false);
+    grid_finish(&grid, page, 0);
 }
 
 static void add_wait_row(Grid *grid, const char *label, const json_t *waits)
@@ -141,7 +163,7 @@ static void write_waits(Page *page, const json_t *report)
             add_wait_row(&grid, size, waits);
     if (sizes > 1)
         add_wait_row(&grid, "all", figure_find(report, "wait"));
-    grid_finish(&grid, page, true);
+    grid_finish(&grid, page, 1);
 }
 
 static void write_causes(Page *page, const json_t *report)
@@ -162,7 +184,7 @@ static void write_causes(Page *page, const json_t *report)
         text_repeat(grid_cell(&grid), "#", (size_t)lround(share * BAR_WIDTH));
         grid_end_row(&grid);
     }
-    grid_finish(&grid, page, false);
+    grid_finish(&grid, page, 0);
 }
 
 static void write_fragmentation(Page *page, const json_t *report)
@@ -192,7 +214,7 @@ static void write_fragmentation(Page *page, const json_t *report)
             text_add_percent(grid_cell(&grid), figure_number(report, "fragmentation.mean"));
         grid_end_row(&grid);
     }
-    grid_finish(&grid, page, true);
+    grid_finish(&grid, page, 1);
 }
 
 static void write_rejections(Page *page, const json_t *report)
@@ -212,7 +234,7 @@ static void write_rejections(Page *page, const json_t *report)
         grid_add(&grid, rule_meaning(rule));
         grid_end_row(&grid);
     }
-    grid_finish(&grid, page, false);
+    grid_finish(&grid, page, 0);
 }
 
 static void add_remark(Page *page, const char *remark)

@@ -70,15 +70,15 @@ static void observe_job(const Expectation *expectation, const Replay *replay, co
 {
     Field field = expectation->field;
     if (field == FIELD_JOB_STATE)
-        add_word(got, job_state_name(job->state));
+        add_word(got, job_state_name(job_shown_state(job)));
     else if (field == FIELD_REASON)
         add_word(got, reason_name(job_reason(replay, job)));
     else if (field == FIELD_RULE)
         add_word(got, rule_name(job->rule));
     else if (field == FIELD_START || field == FIELD_END)
-        add_time(got, field == FIELD_START ? job->start : job->end);
+        add_time(got, field == FIELD_START ? job_shown_start(job) : job->end);
     else if (!job_has_started(job))
-        text_printf(got, "none, as it is %s", job_state_name(job->state));
+        text_printf(got, "none, as it is %s", job_state_name(job_shown_state(job)));
     else if (field == FIELD_NODES)
         placement_describe_nodes(&job->placement, replay->cluster, got);
     else

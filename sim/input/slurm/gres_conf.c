@@ -137,8 +137,8 @@ static bool equip_nodes(GresConf *conf, Place file)
                                       "are unknown, since no gres.conf "
                                       "lists the devices and AutoDetect needs the hardware";
     Site *site = conf->site;
-    NodeGroups drained = {0};
-    NodeGroups undescribed = {0};
+    NodeClasses drained = {0};
+    NodeClasses undescribed = {0};
     for (uint32_t index = site->first_node; index < cluster_node_count(site->cluster); index++) {
         Node *node = &site->cluster->nodes.items[index];
         const Outcome *outcome = find_outcome(conf, index);
@@ -150,14 +150,14 @@ static bool equip_nodes(GresConf *conf, Place file)
         }
         node_set_hardware(node, outcome->hardware);
         if ((outcome->shortage &&
-             !node_groups_add(&drained, &conf->scratch, outcome->shortage, index)) ||
+             !node_classes_add(&drained, &conf->scratch, outcome->shortage, index)) ||
             (outcome->is_undescribed &&
-             !node_groups_add(&undescribed, &conf->scratch, UNDESCRIBED, index)))
+             !node_classes_add(&undescribed, &conf->scratch, UNDESCRIBED, index)))
             return false;
     }
-    return node_groups_note(&undescribed, site->cluster, site->loader, file, "") &&
-           node_groups_note(&drained, site->cluster, site->loader, file,
-                            "drained, since the lines here lack GPUs or types of Gres=: ") &&
+    return node_classes_note(&undescribed, site->cluster, site->loader, file, "") &&
+           node_classes_note(&drained, site->cluster, site->loader, file,
+                             "drained, since the lines here lack GPUs or types of Gres=: ") &&
            site_note_layout_faults(site, file);
 }
 

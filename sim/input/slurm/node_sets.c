@@ -22,7 +22,7 @@ static bool gather(void *context, const char *name)
 {
     const Gathering *gathering = context;
     const Site *site = gathering->site;
-    const NodeList *set = node_groups_find(&site->node_sets, span_of(name));
+    const NodeList *set = node_classes_find(&site->node_sets, span_of(name));
     uint32_t node = cluster_find_node(site->cluster, name);
     if (node != NONE) {
         bits_add(gathering->nodes, node);
@@ -72,7 +72,7 @@ static bool index_features(Site *site)
     for (uint32_t node = 0; node < cluster_node_count(site->cluster); node++) {
         const Strings *features = &site->cluster->nodes.items[node].features;
         for (size_t i = 0; i < features->count; i++)
-            if (!node_groups_add(&site->by_feature, site->loader->arena, features->items[i], node))
+            if (!node_classes_add(&site->by_feature, site->loader->arena, features->items[i], node))
                 return false;
     }
     return true;
@@ -86,18 +86,18 @@ bool site_add_node_set(Site *site, const Record *record)
     if (!record_check_keys(record, loader, "Nodes|Feature"))
         return false;
     if (cluster_find_node(site->cluster, name->value) != NONE ||
-        node_groups_find(&site->node_sets, span_of(name->value)))
+        node_classes_find(&site->node_sets, span_of(name->value)))
         return field_must_be(loader, name, "a name that no node and no other NodeSet has");
     if (feature && strpbrk(feature->value, ",&|()[]*"))
         return field_must_be(loader, feature, "one feature; give each a NodeSet of its own");
     if (feature && site->by_feature.members.count == 0 && !index_features(site))
         return false;
     const NodeList *having =
-        feature ? node_groups_find(&site->by_feature, span_of(feature->value)) : NULL;
+        feature ? node_classes_find(&site->by_feature, span_of(feature->value)) : NULL;
     NodeList nodes = {0};
     if (!list_nodes(site, record_get(record, "Nodes"), having, &nodes, NULL))
         return false;
-    NodeList *set = node_groups_open(&site->node_sets, loader->arena, name->value);
+    NodeList *set = node_classes_open(&site->node_sets, loader->arena, name->value);
     if (set)
         *set = nodes;
     return set != NULL;

@@ -108,6 +108,7 @@ static bool read_state(const Site *site, const Record *record, Node *node)
     const char *reason = record_value(record, "Reason");
     Span rest = span_of(state ? state->value : "");
     for (Span word; state && span_next_word(&rest, "+,*~#!%$@^", &word);) {
+        node->is_cloud |= span_is(word, site->is_scontrol ? "POWERED_DOWN" : "CLOUD");
         if (word_is_among(word, "FUTURE"))
             node->start = NODE_STARTS_FUTURE;
         else if (word_is_among(word, "DOWN"))
@@ -165,11 +166,11 @@ bool site_mark_down(Site *site, const Record *record)
 
 bool site_note_layout_faults(const Site *site, Place place)
 {
-    NodeGroups faults = {0};
+    NodeClasses faults = {0};
     for (uint32_t node = site->first_node; node < cluster_node_count(site->cluster); node++) {
         const char *fault = site->cluster->nodes.items[node].hardware->layout_fault;
-        if (fault && !node_groups_add(&faults, site->loader->arena, fault, node))
+        if (fault && !node_classes_add(&faults, site->loader->arena, fault, node))
             return false;
     }
-    return node_groups_note(&faults, site->cluster, site->loader, place, "drained, since ");
+    return node_classes_note(&faults, site->cluster, site->loader, place, "drained, since ");
 }

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_INPUT_SLURM_SITE_H
 #define CHUNKSIM_SIM_INPUT_SLURM_SITE_H
 
-#include "model/node_groups.h"
+#include "model/node_classes.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/slurm/record.h"
 
@@ -19,9 +19,9 @@ typedef struct {
     JobDefaults defaults;
     bool is_linear, spreads_jobs;
 
-    NodeGroups node_sets;
-    NodeGroups by_feature; /* made when a NodeSet first needs it */
-    Interner unmodelled;   /* the subjects that have had their note */
+    NodeClasses node_sets;
+    NodeClasses by_feature; /* made when a NodeSet first needs it */
+    Interner unmodelled;    /* the subjects that have had their note */
 } Site;
 
 /* A site with nothing read yet. */
@@ -41,6 +41,14 @@ bool site_note_record(Site *site, const Record *record);
 
 /* Reads DefMemPerCPU and its kin over the defaults that are there. */
 bool job_defaults_read(Loader *loader, const Record *record, JobDefaults *defaults);
+
+/* Each of these three applies the setting that it is named for. */
+bool site_read_fast_schedule(Site *site, const Field *field);
+bool site_read_slurmd_parameters(Site *site, const Field *field);
+bool site_read_return_to_service(Site *site, const Field *field);
+
+/* Applies SuspendTime and its exceptions, once all nodes and partitions are there. */
+bool site_apply_power_saving(Site *site);
 
 /* Adds the nodes of a NodeName record. */
 bool site_add_nodes(Site *site, const Record *record);

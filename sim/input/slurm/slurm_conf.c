@@ -144,7 +144,8 @@ static bool read_file(ClusterReading *reading, const InputFile *file)
         return FAIL(site.loader->error, (Place){file->path, 1},
                     "there is no NodeName line; if the nodes are dynamic, give the output of "
                     "'scontrol show node -d' instead");
-    return settle_default_partition(&site) && read_gres(&site) && read_topology(&site);
+    return settle_default_partition(&site) && site_apply_power_saving(&site) && read_gres(&site) &&
+           read_topology(&site);
 }
 
 const ClusterFormat SLURM_CONF_FORMAT = {recognises, read_file};

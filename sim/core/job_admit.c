@@ -1,0 +1,135 @@
+#include "sim/core/job_admit.h"
+
+#include "model/hostlist.h"
+
+static Time limit_in(const Partition *partition, Time asked)
+{
+    return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
+}
+
+static bool add_entry(Replay *replay, Job *job, const Route *route)
+{
+    Lane *lane = waiting_lane(&replay->waiting, replay->arena, replay->cluster, route);
+    if (!lane || !VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
+        return false;
+    if (job->entries.count == 0)
+        job->shape = &route->shape;
+    Entry *entry = &job->entries.items[job->entries.count++];
+    entry->lane = lane;
+    entry->node.memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
+    entry->node.limit = limit_in(lane->line->partition, job->spec.amounts.time_limit);
+    return true;
+}
+
+static Verdict judge(Replay *replay, const Job *job, Route *route)
+{
+    const Shape *shape = &route->shape;
+    if (job_is_placed(job) && shape == job->placement.shape)
+        return (Verdict){0}; /* a job that is requeued keeps its place, whatever has changed */
+    bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
+    if (is_named && !reservation_takes_jobs(replay, shape->reservation))
+        return (Verdict){.rule = RULE_INVALID_RESERVATION};
+    return admission_judge(&replay->admission, route, &job->spec.amounts);
+}
+
+bool job_admit(Replay *replay, Job *job)
+{
+    const Routes *routes = admission_routes(&replay->admission, job->spec.request);
+    if (!routes)
+        return false;
+    job->shape = &routes->items[0]->shape;
+    if (job->rule != RULE_NONE)
+        return true;
+    Verdict first = {0};
+    for (size_t i = 0; i < routes->count; i++) {
+        Verdict verdict = judge(replay, job, routes->items[i]);
+        if (verdict.is_over_limit && !job_is_placed(job) &&
+            replay->cluster->limit_policy == LIMITS_REJECT_IF_ANY) {
+            job->entries.count = 0;
+            job->rule = verdict.rule;
+            return true;
+        }
+        if (verdict.rule == RULE_NONE && verdict.hold == REASON_NONE &&
+            !add_entry(replay, job, routes->items[i]))
+            return false;
+        first.rule = first.rule != RULE_NONE ? first.rule : verdict.rule;
+        first.hold = first.hold != REASON_NONE ? first.hold : verdict.hold;
+    }
+    if (job->entries.count == 0) {
+        job->hold = first.hold;
+        job->rule = first.hold == REASON_NONE ? first.rule : RULE_NONE;
+    }
+    return true;
+}
+
+typedef struct {
+    const Cluster *cluster;
+    Word *nodes;
+} Excluder;
+
+static bool exclude_node(void *context, const char *name)
+{
+    const Excluder *excluder = context;
+    uint32_t node = cluster_find_node(excluder->cluster, name);
+    if (node != NONE)
+        bits_remove(excluder->nodes, node);
+    return true;
+}
+
+/* Inside the job's reservation, or else outside all that would keep it off. */
+static void find_qualifying(Replay *replay, const Job *job, Word *nodes)
+{
+    const Cluster *cluster = replay->cluster;
+    const Request *request = job->spec.request;
+    const Shape plain = {.reservation = NONE};
+    const Word *barred = reservations_barring(replay, &plain, replay->now, job->time_limit, NULL);
+    uint32_t reservation = request->reservation ? interner_find_string(&cluster->reservation_names,
+                                                                       request->reservation)
+                                                : NONE;
+    bits_add_range(nodes, 0, cluster_node_count(cluster));
+    if (reservation != NONE)
+        bits_intersect(nodes, cluster->reservations.items[reservation].nodes, cluster->node_words);
+    else if (barred && !request->reservation)
+        bits_subtract(nodes, barred, cluster->node_words);
+    if (request->exclude)
+        hostlist_each(request->exclude, exclude_node, &(Excluder){cluster, nodes});
+}
+
+static bool pin_to(Replay *replay, Job *job, const Word *nodes)
+{
+    Request request = *job->spec.request;
+    Text names = {0};
+    cluster_describe_nodes(replay->cluster, nodes, &names);
+    request.min_nodes = request.max_nodes = bits_count(nodes, replay->cluster->node_words);
+    bool ok = request_set_string(&replay->pinned_requests, &request.nodelist,
+                                 span_of(text_string(&names)));
+    job->spec.request =
+        text_free(&names) && ok ? request_intern(&replay->pinned_requests, &request) : NULL;
+    return job->spec.request != NULL;
+}
+
+bool job_pick_groups(Replay *replay, Job *job)
+{
+    if (!replay->picks)
+        replay->picks = ARENA_NEW(replay->arena, uint32_t, replay->cluster->nodes.count);
+    Word *picked = cluster_node_set(replay->cluster, replay->arena, NULL);
+    if (!replay->picks || !picked)
+        return false;
+    find_qualifying(replay, job, replay->scratch_nodes);
+    if (!groups_pick(&(GroupPicker){&replay->state, replay->scratch_nodes, replay->picks},
+                     job->spec.groups, picked)) {
+        job->rule = RULE_GROUP_SIZE;
+        return true;
+    }
+    job->picked = picked;
+    FOR_EACH_BIT (node, picked, replay->cluster->node_words)
+        replay->picks[node]++;
+    return pin_to(replay, job, picked);
+}
+
+void job_unpick_groups(Replay *replay, Job *job)
+{
+    FOR_EACH_BIT (node, job->picked, replay->cluster->node_words)
+        replay->picks[node]--;
+    job->picked = NULL;
+}
