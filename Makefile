@@ -5,6 +5,10 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2
 LTO ?= -flto=auto
 PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+
+VERSION := $(shell sed -n 's/.*define CHUNKSIM_VERSION "\(.*\)"/\1/p' sim/include/chunksim/chunksim.h)
+SONAME := libchunksim.so.0
 
 # Targets that install packages first build in a second make, which can then find them.
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 1))
@@ -20,7 +24,7 @@ INCLUDES := -I. -Isim/include -D_XOPEN_SOURCE=700 $(call package,--cflags libuv 
 C_OPTIONS = -std=c11 $(INCLUDES) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-ffp-contract=off -fPIC -fvisibility=hidden -fno-semantic-interposition
 CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus) $(WARNINGS) \
-	-fPIC -fvisibility=hidden
+	-fPIC -fvisibility=hidden $(if $(findstring clang,$(shell $(CXX) --version)),,-fno-gnu-unique)
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm
 LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
@@ -32,17 +36,19 @@ sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
 LIBRARY_FOLDERS := model model/* sim/* sim/*/*
 LIBRARY := $(call objects,$(LIBRARY_FOLDERS))
+PLUGINS := $(patsubst tools/%.c,$(BUILD)/%.so,$(wildcard tools/plugins/*.c))
 ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench
 ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
 ALL_HEADERS := $(wildcard $(addsuffix /*.h,$(ALL_FOLDERS)))
 
 .PHONY: all help deps demo test test-build check-data bench lint format clean
 .DELETE_ON_ERROR:
+.SECONDARY: $(call objects,tools/plugins)
 
-all: $(BUILD)/chunksim ## build the program; never installs anything
+all: $(BUILD)/chunksim $(BUILD)/libchunksim.a $(BUILD)/$(SONAME) $(PLUGINS) ## build; never installs
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tools/package/*.mk | expand -t 16
 
 deps: ## install the packages for building, testing and benchmarks
 	@$(DEPS) install build test bench
@@ -75,8 +81,9 @@ lint: ## install what is missing, and run the formatter, the linters and both co
 	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror
 	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror
 	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
-	shellcheck .ci/run tools/*.sh
+	shellcheck .ci/run tools/*.sh tests/*.sh tools/package/*.bash
 	flake8 .
+	mypy --strict --cache-dir=$(BUILD)/mypy tools
 
 format: ## format the C and C++ sources in place
 	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
@@ -84,9 +91,32 @@ format: ## format the C and C++ sources in place
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
-$(BUILD)/chunksim: $(call objects,tools/chunksim) $(LIBRARY)
+# The whole library as one object of machine code, in which only the public names are global.
+AS_MACHINE_CODE = $(if $(findstring clang,$(shell $(CC) --version)),,-flinker-output=nolto-rel)
+$(BUILD)/libchunksim.o: $(LIBRARY)
 	@echo link $@
-	@$(LINK)
+	@$(CC) $(filter-out -fsanitize=%,$(CFLAGS)) $(LTO) $(AS_MACHINE_CODE) -r -nostdlib \
+		-Wl,--force-group-allocation -o $@ $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='chunksim_*' $@
+
+$(BUILD)/libchunksim.a: $(BUILD)/libchunksim.o
+	@echo archive $@
+	@$(AR) rcs $@ $<
+
+$(BUILD)/$(SONAME): $(BUILD)/libchunksim.o
+	@echo link $@
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=tools/package/exports.map
+	@ln -sf $(SONAME) $(BUILD)/libchunksim.so
+
+# Plug-ins find the library's functions in the program itself.
+$(BUILD)/chunksim: $(call objects,tools/chunksim) $(BUILD)/libchunksim.o
+	@echo link $@
+	@$(LINK) -rdynamic
+
+$(BUILD)/plugins/%.so: $(BUILD)/obj/tools/plugins/%.o
+	@mkdir -p $(@D)
+	@echo link $@
+	@$(CC) $(CFLAGS) $(LTO) $(LDFLAGS) -shared -o $@ $<
 
 $(BUILD)/unit-tests: LIBS += $(call package,--libs check)
 $(BUILD)/unit-tests: $(call objects,tests tests/twins) $(LIBRARY)
@@ -120,5 +150,7 @@ $(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
 	@echo tidy $*
 	@clang-tidy --quiet $(wildcard $*.c $*.cpp) -- $(INCLUDES) \
 		$(if $(wildcard $*.c),-std=c11,-std=c++17) >$@ 2>&1 || { cat $@; exit 1; }
+
+include tools/package/install.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_FOLDERS)))

@@ -1,4 +1,5 @@
-/* Finds an allocator from what a user calls it: "NAME" or "NAME:key=value,key=value". */
+/* Finds an allocator from what a user calls it: "NAME", "PATH.so", either with ":key=value,...", or
+ * "exec:COMMAND". */
 #ifndef CHUNKSIM_SIM_ALLOC_REGISTRY_H
 #define CHUNKSIM_SIM_ALLOC_REGISTRY_H
 
@@ -7,7 +8,13 @@
 /* The built-in allocators; the last is NULL. */
 extern const chunksim_allocator *const BUILT_IN_ALLOCATORS[];
 
-/* Fills in `choice`. An unknown name or a malformed parameter is an error. */
-bool allocator_find(AllocatorChoice *choice, Loader *loader, Place place, const char *text);
+/*
+ * Fills in `choice`, whose `place` and `terms` must be set. Code that a file names is loaded only
+ * if the terms allow that. Call allocator_release() whether or not it succeeds.
+ */
+bool allocator_find(AllocatorChoice *choice, Loader *loader, const char *text);
+
+/* Unloads a plug-in. The choice may be zeroed. */
+void allocator_release(AllocatorChoice *choice);
 
 #endif

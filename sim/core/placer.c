@@ -3,16 +3,29 @@
 #include "model/checker.h"
 #include "sim/core/replay.h"
 
+/* Tells the watcher that a call into a plug-in, about a job or none, begins or has ended. */
+static inline void watch(const Placer *placer, bool begins, const Job *job)
+{
+    const PluginTerms *terms = placer->watched_on;
+    if (terms)
+        terms->watcher(terms->watcher_context, begins ? placer->allocator->name : NULL,
+                       job ? job->spec.name : NULL, terms->timeout);
+}
+
 static void choose_nodes(void *context, Plan *plan)
 {
     Placer *placer = context;
+    watch(placer, true, placer->view.job);
     placer->allocator->choose_nodes(placer->self, &placer->view, &(chunksim_plan){.plan = plan});
+    watch(placer, false, NULL);
 }
 
 static void choose_gpus(void *context, Pick *pick)
 {
     Placer *placer = context;
+    watch(placer, true, placer->view.job);
     placer->allocator->choose_gpus(placer->self, &placer->view, &(chunksim_pick){pick});
+    watch(placer, false, NULL);
 }
 
 static void show_present(Replay *replay)
@@ -28,6 +41,7 @@ bool placer_start(Replay *replay)
     *placer = (Placer){
         .allocator = choice->allocator,
         .self = arena_alloc(replay->arena, 1, choice->allocator->self_size),
+        .watched_on = choice->library && choice->terms.watcher ? &choice->terms : NULL,
         .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
         .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
         .chooser = {.context = placer,
@@ -42,8 +56,10 @@ bool placer_start(Replay *replay)
 
     placer->has_started = true;
     show_present(replay);
+    watch(placer, true, NULL);
     if (placer->allocator->start)
         placer->allocator->start(placer->self, &placer->view);
+    watch(placer, false, NULL);
     for (size_t i = 0; !replay->has_failed && i < choice->parameters.count; i++)
         if (!placer->is_parameter_read[i])
             return FAIL(replay->error, choice->place, "allocator '%s' has no parameter '%s'",
@@ -53,8 +69,11 @@ bool placer_start(Replay *replay)
 
 void placer_stop(Placer *placer)
 {
-    if (placer->has_started && placer->allocator->stop)
+    if (placer->has_started && placer->allocator->stop) {
+        watch(placer, true, NULL);
         placer->allocator->stop(placer->self);
+        watch(placer, false, NULL);
+    }
     placer->has_started = false;
 }
 
@@ -117,6 +136,19 @@ bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time
     return find_nodes(replay, entry, attempt, at, true);
 }
 
+const Job *placer_find_refused(Replay *replay)
+{
+    pass_rewind(&replay->waiting);
+    const Entry *first = replay->waiting.lines.count == 1 ? pass_peek(&replay->waiting) : NULL;
+    if (!first || !reservations_allow_start(replay, first->lane->shape, replay->now))
+        return NULL;
+    const Word *barred =
+        reservations_barring(replay, first->lane->shape, replay->now, first->node.limit, NULL);
+    Attempt attempt = placer_attempt(&replay->placer, first, &replay->state, barred);
+    return search_nodes(&replay->placer.search, &attempt, &FIRST_CHOOSER) == FIT_FOUND ? first->job
+                                                                                       : NULL;
+}
+
 void placer_notify(Replay *replay,
                    void (*hook)(void *, const chunksim_view *, const chunksim_job *),
                    const Job *job)
@@ -124,5 +156,7 @@ void placer_notify(Replay *replay,
     if (!hook)
         return;
     show_present(replay);
+    watch(&replay->placer, true, job);
     hook(replay->placer.self, &replay->placer.view, job);
+    watch(&replay->placer, false, NULL);
 }

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_CORE_PLACER_H
 #define CHUNKSIM_SIM_CORE_PLACER_H
 
-#include <chunksim/allocator.h>
+#include <chunksim/chunksim.h>
 
 #include "model/search.h"
 #include "sim/core/job.h"
@@ -13,11 +13,23 @@ typedef struct {
     const char *key, *value;
 } Parameter;
 
+/* On what terms code from outside is run. */
+typedef struct {
+    bool trusts_files; /* to name such code */
+    Time timeout;      /* for one decision */
+    chunksim_plugin_watcher *watcher;
+    void *watcher_context;
+} PluginTerms;
+
 /* An allocator as a user chose it. */
 typedef struct {
     const chunksim_allocator *allocator;
     VECTOR(Parameter) parameters;
     Place place;
+    PluginTerms terms;
+    void *library;                /* of a plug-in, or NULL */
+    const char *command, *folder; /* of an allocator in another process, or NULL */
+    Strings files;                /* that its code is in */
 } AllocatorChoice;
 
 struct chunksim_view {
@@ -46,6 +58,7 @@ typedef struct {
 typedef struct {
     const chunksim_allocator *allocator;
     void *self;
+    const PluginTerms *watched_on; /* or NULL */
     bool has_started;
     bool is_aligned, is_complete;
     chunksim_view view;
@@ -74,6 +87,10 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred);
 
 /* Asks whether the job would fit at time `at`. If so, its nodes are in the search's plan. */
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at);
+
+/* The first job of the only line, if it has a legal placement now but was not started. Else NULL.
+ */
+const Job *placer_find_refused(Replay *replay);
 
 /* Calls one of the allocator's notifications, if it has that one. */
 void placer_notify(Replay *replay,

@@ -144,17 +144,21 @@ static void run_instant(Replay *replay)
         replay_announce(replay, INSTANT_SETTLED, NULL);
 }
 
-static bool may_go_on(Replay *replay)
+bool replay_report_progress(Replay *replay)
 {
     const ReplaySetup *setup = &replay->setup;
+    double seconds = time_seconds(max_i64(0, replay->now - replay->first_arrival));
+    return !setup->progress ||
+           setup->progress(setup->progress_context, replay->submitted, seconds) ||
+           FAIL_AS(replay->error, FAULT_STOPPED, NOWHERE, "stopped");
+}
+
+static bool may_go_on(Replay *replay)
+{
     if (replay->now > LAST_TIME)
         return FAIL(replay->error, NOWHERE,
                     "the simulated clock has passed two million years; are the times in seconds?");
-    if (++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0 || !setup->progress)
-        return true;
-    double seconds = time_seconds(max_i64(0, replay->now - replay->first_arrival));
-    return setup->progress(setup->progress_context, replay->submitted, seconds) ||
-           FAIL_AS(replay->error, FAULT_STOPPED, NOWHERE, "stopped");
+    return ++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0 || replay_report_progress(replay);
 }
 
 bool replay_advance(Replay *replay, Time time)

@@ -112,6 +112,9 @@ bool replay_pause_at(Replay *replay, Time time);
  */
 bool replay_finish(Replay *replay);
 
+/* Calls the setup's progress function. False, with the error set, if that says to stop. */
+bool replay_report_progress(Replay *replay);
+
 /* Stops the allocator. The replay's memory goes with its arena. */
 void replay_close(Replay *replay);
 

@@ -1,6 +1,8 @@
 #include "sim/input/scenario.h"
 
 #include "model/rechunk.h"
+#include <string.h>
+
 #include "sim/alloc/registry.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/scenario_parts.h"
@@ -94,11 +96,11 @@ static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
         !read_string(loader, queue, &queue_name))
         return false;
     scenario->queue = queue_find(queue_name, queue ? queue->place : site->named_at, loader->error);
-    scenario->allocator.allocator = inputs->allocator;
+    scenario->allocator = (AllocatorChoice){.allocator = inputs->allocator,
+                                            .place = allocator ? allocator->place : site->named_at,
+                                            .terms = inputs->terms};
     return scenario->queue &&
-           (inputs->allocator ||
-            allocator_find(&scenario->allocator, loader,
-                           allocator ? allocator->place : site->named_at, allocator_name));
+           (inputs->allocator || allocator_find(&scenario->allocator, loader, allocator_name));
 }
 
 static bool read_failures(Loader *loader, const Value *table, FailureRates *rates)
@@ -177,7 +179,18 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
            scenario_read_expectations(&parts, value_get(document, "expect"));
 }
 
+bool inputs_add_override(ScenarioInputs *inputs, Arena *arena, Override override)
+{
+    inputs->overrides.items =
+        arena_copy(arena, inputs->overrides.items, inputs->overrides.count, sizeof override);
+    inputs->overrides.capacity = inputs->overrides.count;
+    if (strcmp(override.key, "scheduler.allocator") == 0)
+        inputs->allocator = NULL;
+    return inputs->overrides.items && VECTOR_PUSH(arena, &inputs->overrides, override);
+}
+
 void scenario_free(Scenario *scenario)
 {
+    allocator_release(&scenario->allocator);
     arena_free(&scenario->arena);
 }

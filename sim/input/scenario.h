@@ -16,7 +16,11 @@ typedef struct {
     Strings clusters; /* if any, they replace the scenario's */
     VECTOR(Override) overrides;
     const chunksim_allocator *allocator; /* replaces the scenario's, unless it is NULL */
+    PluginTerms terms;
 } ScenarioInputs;
+
+/* Adds a setting to a copy of other inputs, which stay as they were. False when memory runs out. */
+bool inputs_add_override(ScenarioInputs *inputs, Arena *arena, Override override);
 
 /* A name that events, expectations and dependencies can use. */
 typedef struct {

@@ -55,6 +55,14 @@ json_t *cluster_totals_json(const Cluster *cluster)
                      "partitions", (json_int_t)cluster->partitions.count);
 }
 
+json_t *json_bits(const Word *set, uint32_t words)
+{
+    json_t *array = json_array();
+    FOR_EACH_BIT (bit, set, words)
+        array = json_append(array, json_integer(bit));
+    return array;
+}
+
 json_t *json_amount(double amount)
 {
     bool is_whole = amount <= floor(amount) && fabs(amount) < 0x1p53;

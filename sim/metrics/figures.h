@@ -28,6 +28,9 @@ json_t *json_append(json_t *array, json_t *item);
 /* The cluster's nodes, cpus, gpus and partitions, counted. */
 json_t *cluster_totals_json(const Cluster *cluster);
 
+/* The members of a set, as an array. */
+json_t *json_bits(const Word *set, uint32_t words);
+
 /* A number that is written without a point if it is whole. */
 json_t *json_amount(double amount);
 

@@ -13,9 +13,7 @@ json_t *placement_json(const Placement *placement, const Cluster *cluster)
     json_t *shares = json_array();
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
-        json_t *gpus = json_array();
-        FOR_EACH_BIT (gpu, share->gpus, placement->gpu_words)
-            gpus = json_append(gpus, json_integer(gpu));
+        json_t *gpus = json_bits(share->gpus, placement->gpu_words);
         shares = json_append(
             shares, json_pack("{sososo}", "node", json_text(cluster->nodes.items[share->node].name),
                               "gpus", gpus, "cpus", json_amount((double)share->millicpus / MILLI)));

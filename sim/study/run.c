@@ -67,6 +67,14 @@ static bool make_report(Run *run, const Scenario *scenario, const Metrics *metri
            metrics_report(metrics, &run->replay, run->report);
 }
 
+static bool note_refusal(Replay *replay)
+{
+    const Job *job = placer_find_refused(replay);
+    return !job || NOTE(replay, NOWHERE,
+                        "the allocator left job '%s' waiting, though it has a legal placement",
+                        job->spec.name);
+}
+
 static bool play(Run *run, const Scenario *scenario, const RunOptions *options, bool sorts,
                  Error *error)
 {
@@ -80,7 +88,7 @@ static bool play(Run *run, const Scenario *scenario, const RunOptions *options, 
     Metrics metrics;
     return metrics_attach(&metrics, replay) && check_expectations(run, scenario, false) &&
            replay_advance(replay, NEVER) && arrivals_finish(&run->arrivals) &&
-           replay_finish(replay) && make_report(run, scenario, &metrics) &&
+           note_refusal(replay) && replay_finish(replay) && make_report(run, scenario, &metrics) &&
            check_expectations(run, scenario, true);
 }
 

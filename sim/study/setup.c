@@ -42,7 +42,7 @@ chunksim_setup *chunksim_setup_new(void)
 {
     chunksim_setup *setup = calloc(1, sizeof *setup);
     if (setup)
-        setup->at = -1;
+        *setup = (chunksim_setup){.at = -1, .inputs.terms.timeout = 10 * SECOND};
     return setup;
 }
 
@@ -57,6 +57,13 @@ void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progre
 {
     setup->progress = progress;
     setup->progress_context = context;
+}
+
+void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
+                                  void *context)
+{
+    setup->inputs.terms.watcher = watcher;
+    setup->inputs.terms.watcher_context = context;
 }
 
 void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator)
@@ -170,6 +177,10 @@ static const Option OPTIONS[] = {
     {"--cluster", append_string, FIELD(inputs.clusters)},
     {"--trace", set_string_key, .key = "workload.trace"},
     {"--allocator", set_string_key, .key = "scheduler.allocator"},
+    {"--allow-plugins", set_flag, FIELD(inputs.terms.trusts_files), .is_flag = true},
+    {"--allocator-timeout", set_time, FIELD(inputs.terms.timeout)},
+    {"--against", set_string, FIELD(against)},
+    {"--tries", set_count, FIELD(tries)},
     {"--queue", set_string_key, .key = "scheduler.queue"},
     {"--seed", set_value_key, .key = "seed"},
     {"--skip-bad-rows", set_value_key, .key = "workload.skip_bad_rows", .is_flag = true},

@@ -14,6 +14,8 @@ struct chunksim_setup {
     Progress *progress;
     void *progress_context;
     uint32_t threads;
+    const char *against;
+    uint32_t tries;
 
     Time at; /* -1 if not given */
     InfoOptions info;

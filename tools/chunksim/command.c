@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tools/chunksim/guard.h"
 #include "tools/chunksim/terminal.h"
 
 enum { MOST_NOTES_SHOWN = 25 };
@@ -11,7 +12,9 @@ const Option SCENARIO_OPTIONS[] = {
     {"cluster", "FILE", "the cluster; repeat it to add more files", false},
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", false},
     {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", false},
-    {"allocator", "NAME", "where jobs go; 'chunksim --help' lists them", false},
+    {"allocator", "NAME", "where jobs go: a built-in one, PATH.so or exec:COMMAND", false},
+    {"allocator-timeout", "TIME", "for one decision of a plug-in; 10s if not given", false},
+    {"allow-plugins", NULL, "let a scenario file name an allocator that is code", false},
     {"queue", "NAME", "who goes next: fifo, greedy, easy or backfill", false},
     {"seed", "N", "for all that is random", false},
     {"set", "KEY=VALUE", "any scenario key, such as until=2d; repeatable", false},
@@ -25,7 +28,7 @@ static void print_options(const Option *option)
         char form[64];
         (void)snprintf(form, sizeof form, "--%s %s", option->name,
                        option->value ? option->value : "");
-        print_output("  %-24s%s\n", form, option->help);
+        print_output("  %-26s%s\n", form, option->help);
     }
 }
 
@@ -114,8 +117,10 @@ int command_main(const Command *command, int count, char **words)
 
     chunksim_error error = OUT_OF_MEMORY;
     Arguments arguments = {.setup = chunksim_setup_new()};
-    if (arguments.setup)
+    if (arguments.setup) {
         chunksim_setup_on_progress(arguments.setup, show_progress, NULL);
+        chunksim_setup_watch_plugins(arguments.setup, guard_watch, NULL);
+    }
     int status = arguments.setup && parse(command, &arguments, words, &error)
                      ? command->run(&arguments)
                      : show_error(&error);

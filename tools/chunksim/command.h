@@ -30,7 +30,7 @@ typedef struct {
     int (*run)(const Arguments *arguments); /* returns the exit status */
 } Command;
 
-extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND;
 
 /* The options that say what to simulate; the last has no name. */
 extern const Option SCENARIO_OPTIONS[];

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/chunksim/guard.h"
 #include "tools/chunksim/terminal.h"
 
 bool has_extension(const char *path, const char *extension)
@@ -33,11 +34,13 @@ static FILE *open_temporary(OutputFile *file, bool exists)
     if (!file->temporary)
         return NULL;
     (void)snprintf(file->temporary, size, "%s.%ld.part", file->target, (long)getpid());
+    guard_remove_on_crash(file->temporary);
     return fopen(file->temporary, "wxe");
 }
 
 static void forget(OutputFile *file)
 {
+    guard_remove_on_crash(NULL);
     free(file->target);
     free(file->temporary);
     *file = (OutputFile){0};

@@ -70,8 +70,10 @@ bool show_progress(void *unused, uint64_t jobs, double seconds)
     uint_fast64_t due = next_progress;
     uint64_t now = due > 0 ? uv_hrtime() : 0;
     if (now > due && atomic_compare_exchange_strong(&next_progress, &due, now + PROGRESS_EVERY)) {
-        (void)fprintf(stderr, "\r%" PRIu64 " jobs, %.1f days simulated; Ctrl-C stops\033[K", jobs,
-                      seconds / 86400);
+        (void)fprintf(stderr,
+                      seconds > 0 ? "\r%" PRIu64 " jobs, %.1f days simulated; Ctrl-C stops\033[K"
+                                  : "\r%" PRIu64 " done; Ctrl-C stops\033[K",
+                      jobs, seconds / 86400);
         is_progress_shown = true;
     }
     return !interrupted;

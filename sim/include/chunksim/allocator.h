@@ -66,6 +66,9 @@ typedef struct chunksim_allocator {
     void (*job_ended)(void *self, const chunksim_view *view, const chunksim_job *job);
 } chunksim_allocator;
 
+/* A plug-in defines this. */
+extern const chunksim_allocator chunksim_plugin;
+
 /* ---- The replay ---- */
 
 /* The time; in a trial, the time that is being tried. */

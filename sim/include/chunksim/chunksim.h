@@ -53,6 +53,14 @@ typedef enum {
  */
 typedef bool chunksim_progress(void *context, uint64_t jobs, double seconds);
 
+/*
+ * Is called just before each call into a loaded plug-in, with its name, the job if there is one,
+ * and the time that it is allowed; and just after, with NULL for both. A signal handler can then
+ * tell whose a crash is.
+ */
+typedef void chunksim_plugin_watcher(void *context, const char *allocator, const char *job,
+                                     chunksim_time timeout);
+
 /* The version of the library that is running. */
 const char *chunksim_version(void);
 
@@ -78,6 +86,10 @@ bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *v
 
 /* Has whatever is run from this setup report its progress. */
 void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progress, void *context);
+
+/* Has the calls into plug-ins watched. */
+void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
+                                  void *context);
 
 /* Places jobs with your own allocator, which must outlive what is run from this setup. */
 void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator);
@@ -144,6 +156,14 @@ const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index)
  * Returns the worst status among them. `error` has a message only if the study itself failed.
  */
 chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
+                              chunksim_sink sink, chunksim_error *error);
+
+/*
+ * Looks for a small scenario on which the setup's allocator goes wrong, and writes it as TOML.
+ * `error` describes the outcome in any case. A loaded plug-in is tried in child processes, made
+ * with fork().
+ */
+chunksim_status chunksim_hunt(const chunksim_setup *setup, chunksim_format format,
                               chunksim_sink sink, chunksim_error *error);
 
 #pragma GCC visibility pop
