@@ -18,6 +18,7 @@ typedef struct {
     const chunksim_allocator *allocator;
     VECTOR(Parameter) parameters;
     Place place;
+    Strings files;
 } AllocatorChoice;
 
 struct chunksim_view {

@@ -8,7 +8,7 @@
 
 static const char *const SCENARIO_KEYS[] = {"version", "about",     "cluster",  "until",
                                             "seed",    "scheduler", "workload", "jobs",
-                                            "events",  "expect",    NULL};
+                                            "events",  "expect",    "baseline", NULL};
 
 static Value *read_document(Loader *loader, const ScenarioInputs *inputs)
 {
@@ -157,6 +157,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     Value *document = read_document(&loader, inputs);
     if (!document)
         return false;
+    scenario->document = document;
     scenario->is_only_cluster = is_only_cluster(document);
     for (size_t i = 0; i < inputs->overrides.count; i++)
         if (!override_apply(&loader, document, &inputs->overrides.items[i]))

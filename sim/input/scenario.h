@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     Arena arena;
     Notes notes;
-    Interner sources; /* the files that were read */
+    Interner sources;      /* the files that were read */
+    const Value *document; /* with the overrides applied */
     const char *about;
     bool is_only_cluster; /* its file has nothing but a cluster's tables */
 

@@ -7,6 +7,12 @@
 #include "sim/input/scenario.h"
 #include "sim/report/info.h"
 
+typedef struct {
+    Strings filters;
+    const char *junit; /* a path, or NULL */
+    bool updates, watches;
+} TestOptions;
+
 struct chunksim_setup {
     Arena arena;
     Strings paths;         /* of scenarios, or folders of them */
@@ -14,6 +20,7 @@ struct chunksim_setup {
     Progress *progress;
     void *progress_context;
     uint32_t threads;
+    TestOptions test;
 
     Time at; /* -1 if not given */
     InfoOptions info;

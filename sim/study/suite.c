@@ -1,14 +1,23 @@
 /* Tests a collection of scenarios. */
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+
 #include "sim/metrics/figures.h"
 #include "sim/report/sink.h"
+#include "sim/report/whole_file.h"
+#include "sim/study/junit.h"
 #include "sim/study/parallel.h"
 #include "sim/study/scenario_files.h"
 #include "sim/study/test_case.h"
+#include "sim/study/watcher.h"
 
 typedef struct {
     const chunksim_setup *setup;
     Arena arena;
-    Strings paths;
+    Watcher *watcher; /* or NULL */
+    Strings found;
+    Strings paths; /* those of them that pass the filters */
     TestCase *cases;
     size_t tally[OUTCOME_COUNT];
     chunksim_status worst;
@@ -47,9 +56,13 @@ static void write_case(Page *page, const TestCase *test)
 static bool collect_case(void *context, size_t index)
 {
     Suite *suite = context;
-    const TestCase *test = &suite->cases[index];
+    TestCase *test = &suite->cases[index];
     if (test->status == CHUNKSIM_STOPPED)
         return FAIL_AS(suite->error, FAULT_STOPPED, NOWHERE, "stopped");
+    for (size_t i = 0; suite->watcher && i < test->files.count; i++)
+        if (!watcher_add_file(suite->watcher, test->files.items[i]))
+            return false;
+    test_case_save(test);
     suite->tally[test->outcome]++;
     suite->worst = test->status > suite->worst ? test->status : suite->worst;
     if (!suite->is_json && test->outcome != OUTCOME_NO_SCENARIO)
@@ -78,20 +91,84 @@ static void write_json(Suite *suite)
     json_decref(json);
 }
 
+static bool has_file(const Strings *paths, const struct stat *file)
+{
+    struct stat other;
+    for (size_t i = 0; i < paths->count; i++)
+        if (stat(paths->items[i], &other) == 0 && other.st_ino == file->st_ino &&
+            other.st_dev == file->st_dev)
+            return true;
+    return false;
+}
+
+static bool is_input(const Suite *suite, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    for (size_t i = 0; i < suite->paths.count; i++)
+        if (has_file(&suite->cases[i].files, &file))
+            return true;
+    return has_file(&suite->found, &file);
+}
+
+static bool save_junit(Suite *suite, const char *path)
+{
+    if (is_input(suite, path))
+        return FAIL(suite->error, (Place){path, 0},
+                    "this is one of the inputs; write the output somewhere else");
+    Text xml = {0};
+    junit_write(&xml, suite->cases, suite->paths.count, suite->tally);
+    bool ok = whole_file_write(path, &xml, suite->error);
+    text_free(&xml);
+    return ok;
+}
+
+/* A glob may match the whole path, or what follows any slash in it. */
+static bool matches(const char *filter, const char *path)
+{
+    for (Span rest = span_of(path), part; span_split(&rest, "/", &part);)
+        if (fnmatch(filter, part.start, 0) == 0)
+            return true;
+    return strstr(path, filter) != NULL;
+}
+
+static bool find_scenarios(Suite *suite)
+{
+    const chunksim_setup *setup = suite->setup;
+    const Strings *filters = &setup->test.filters;
+    for (size_t i = 0; i < setup->paths.count; i++)
+        if ((suite->watcher && !watcher_add_tree(suite->watcher, setup->paths.items[i])) ||
+            !scenario_files_find(&suite->found, &suite->arena, setup->paths.items[i], suite->error))
+            return false;
+    for (size_t i = 0; i < suite->found.count; i++) {
+        bool is_wanted = filters->count == 0;
+        for (size_t j = 0; j < filters->count; j++)
+            is_wanted |= matches(filters->items[j], suite->found.items[i]);
+        if (is_wanted && !VECTOR_PUSH(&suite->arena, &suite->paths, suite->found.items[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool run_suite(Suite *suite)
 {
     const chunksim_setup *setup = suite->setup;
-    for (size_t i = 0; i < setup->paths.count; i++)
-        if (!scenario_files_find(&suite->paths, &suite->arena, setup->paths.items[i], suite->error))
-            return false;
+    if (!find_scenarios(suite))
+        return false;
     suite->cases = ARENA_NEW(&suite->arena, TestCase, suite->paths.count);
     if (!suite->cases ||
         !tasks_run(&(Tasks){suite->paths.count, setup->threads, suite, run_case, collect_case},
                    suite->error))
         return false;
     if (suite->tally[OUTCOME_NO_SCENARIO] == suite->paths.count)
-        return FAIL(suite->error, NOWHERE,
-                    "found no scenario to test; name TOML files, or folders that hold some");
+        return suite->paths.count < suite->found.count
+                   ? FAIL(suite->error, (Place){"--filter", 0},
+                          "no scenario matches; give part of a path, or a glob such as 'easy-*'")
+                   : FAIL(suite->error, NOWHERE,
+                          "found no scenario to test; name TOML files, or folders that hold some");
+    if (setup->test.junit && !save_junit(suite, setup->test.junit))
+        return false;
     if (suite->is_json)
         write_json(suite);
     else
@@ -100,21 +177,65 @@ static bool run_suite(Suite *suite)
     return sink_flush(suite->sink, &suite->page.text, suite->error);
 }
 
+/* Runs a copy of a suite that has only its settings. */
+static bool run_round(const Suite *settings, chunksim_status *worst)
+{
+    Suite suite = *settings;
+    bool ok = run_suite(&suite);
+    for (size_t i = 0; suite.cases && i < suite.paths.count; i++)
+        test_case_free(&suite.cases[i]);
+    text_free(&suite.page.text);
+    arena_free(&suite.arena);
+    *worst = suite.worst;
+    return ok;
+}
+
+/* After the first round, scenarios that have gone may come back, so that is only reported. */
+static bool report_round(const Suite *settings, bool is_first)
+{
+    chunksim_status worst = CHUNKSIM_OK;
+    bool ok = run_round(settings, &worst);
+    if (!ok && (is_first || settings->error->fault != FAULT_INPUT))
+        return false;
+    Text text = {0};
+    if (!ok)
+        text_printf(&text, "%s\n", settings->error->text);
+    *settings->error = (Error)ERROR_INIT;
+    text_add(&text, "watching for changes; Ctrl-C stops\n\n");
+    ok = sink_flush(settings->sink, &text, settings->error);
+    text_free(&text);
+    return ok;
+}
+
+/* It ends only by being stopped, or by failing. */
+static bool watch(Suite *settings)
+{
+    const chunksim_setup *setup = settings->setup;
+    if (setup->test.updates || settings->is_json)
+        return FAIL(settings->error, (Place){"--watch", 0}, "%s",
+                    settings->is_json
+                        ? "this prints no JSON; leave out --json"
+                        : "each save would replace the baselines; leave out --update");
+    settings->watcher = watcher_new(setup->progress, setup->progress_context, settings->error);
+    bool goes_on = settings->watcher && report_round(settings, true);
+    while (goes_on)
+        goes_on = watcher_wait(settings->watcher) && report_round(settings, false);
+    watcher_free(settings->watcher);
+    return false;
+}
+
 chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
                               chunksim_sink sink, chunksim_error *error)
 {
     Error failure = ERROR_INIT;
-    Suite suite = {.setup = setup,
-                   .is_json = format == CHUNKSIM_JSON,
-                   .page.has_colour = format == CHUNKSIM_COLOUR_TEXT,
-                   .sink = &sink,
-                   .error = &failure};
-    bool ok = run_suite(&suite);
-    for (size_t i = 0; suite.cases && i < suite.paths.count; i++)
-        text_free(&suite.cases[i].details);
-    text_free(&suite.page.text);
-    arena_free(&suite.arena);
+    Suite settings = {.setup = setup,
+                      .is_json = format == CHUNKSIM_JSON,
+                      .page.has_colour = format == CHUNKSIM_COLOUR_TEXT,
+                      .sink = &sink,
+                      .error = &failure};
+    chunksim_status worst = CHUNKSIM_OK;
+    bool ok = setup->test.watches ? watch(&settings) : run_round(&settings, &worst);
     if (ok && error)
-        *error = (chunksim_error){.status = suite.worst};
-    return ok ? suite.worst : error_publish(&failure, error);
+        *error = (chunksim_error){.status = worst};
+    return ok ? worst : error_publish(&failure, error);
 }

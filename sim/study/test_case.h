@@ -16,11 +16,22 @@ typedef struct {
     const char *path;
     Outcome outcome;
     chunksim_status status;
-    Text details; /* lines for the user; the caller frees them */
+    Text details; /* lines for the user */
+
+    Arena arena;
+    Strings files; /* all that the outcome depends on, whether or not they exist */
+    const char *baseline_path;
+    Text new_baseline; /* with "update", until it is saved */
 } TestCase;
 
 /* Loads, replays and checks the scenario at `path`, with the setup's settings. */
 void test_case_run(TestCase *test, const char *path, const chunksim_setup *setup);
+
+/* Writes the new baseline, if there is one and it differs. A failure becomes the outcome. */
+void test_case_save(TestCase *test);
+
+/* Frees what a case holds. It may be zeroed. */
+void test_case_free(TestCase *test);
 
 /* The outcome's name in JSON. */
 const char *outcome_name(Outcome outcome);

@@ -85,6 +85,8 @@ static bool take_option(const Command *command, Arguments *arguments, char ***wo
                     option->value);
     if (!option->value && value)
         return fail(error, "--%s takes no value", option->name);
+    if (strcmp(option->name, "threads") == 0 && !terminal_size_pool(value))
+        return false;
     if (!option->is_local)
         return chunksim_setup_add(arguments->setup, option->name, value, error);
     set_local(arguments, option->name, value);
@@ -116,9 +118,10 @@ int command_main(const Command *command, int count, char **words)
     Arguments arguments = {.setup = chunksim_setup_new()};
     if (arguments.setup)
         chunksim_setup_on_progress(arguments.setup, show_progress, NULL);
-    int status = arguments.setup && parse(command, &arguments, words, &error)
-                     ? command->run(&arguments)
-                     : show_error(&error);
+    int status =
+        arguments.setup && terminal_size_pool(NULL) && parse(command, &arguments, words, &error)
+            ? command->run(&arguments)
+            : show_error(&error);
     chunksim_setup_free(arguments.setup);
     return status;
 }

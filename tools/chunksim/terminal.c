@@ -40,6 +40,13 @@ void terminal_start(void)
         next_progress = uv_hrtime() + PROGRESS_AFTER;
 }
 
+bool terminal_size_pool(const char *threads)
+{
+    char processors[16];
+    (void)snprintf(processors, sizeof processors, "%u", uv_available_parallelism());
+    return setenv("UV_THREADPOOL_SIZE", threads ? threads : processors, 1) == 0;
+}
+
 static void note_interrupt(int number)
 {
     interrupted = true;
@@ -68,7 +75,7 @@ static void clear_progress(void)
 bool show_progress(void *unused, uint64_t jobs, double seconds)
 {
     uint_fast64_t due = next_progress;
-    uint64_t now = due > 0 ? uv_hrtime() : 0;
+    uint64_t now = due > 0 && jobs > 0 ? uv_hrtime() : 0;
     if (now > due && atomic_compare_exchange_strong(&next_progress, &due, now + PROGRESS_EVERY)) {
         (void)fprintf(stderr, "\r%" PRIu64 " jobs, %.1f days simulated; Ctrl-C stops\033[K", jobs,
                       seconds / 86400);

@@ -5,11 +5,16 @@
 static int run(const Arguments *arguments)
 {
     chunksim_error error = OUT_OF_MEMORY;
+    terminal_catch_interrupts();
     chunksim_test(arguments->setup, chosen_format(arguments), standard_output(), &error);
     return show_error(&error);
 }
 
 static const Option OPTIONS[] = {
+    {"update", NULL, "record each NAME.toml in NAME.baseline.json", false},
+    {"filter", "TEXT", "only paths with this text or glob; repeatable", false},
+    {"junit", "FILE", "also write the results as JUnit XML", false},
+    {"watch", NULL, "test again whenever an input or plug-in is saved", false},
     {"threads", "N", "replay at most so many at once", false},
     {0},
 };
@@ -17,7 +22,7 @@ static const Option OPTIONS[] = {
 const Command TEST_COMMAND = {
     .name = "test",
     .operands = "PATH... [OPTION...]",
-    .summary = "Replay scenarios, and check what they expect",
+    .summary = "Replay scenarios, and check their expectations and baselines",
     .example = "chunksim test scenarios/chunks --allocator first-fit",
     .options = OPTIONS,
     .takes_scenario_options = true,

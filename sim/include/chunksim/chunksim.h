@@ -142,6 +142,8 @@ const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index)
 /*
  * Replays the setup's scenario files and folders, checks them, and writes the results as they come.
  * Returns the worst status among them. `error` has a message only if the study itself failed.
+ * The options "update" and "junit" write files. With "watch" it goes on until the progress
+ * function, which is also asked between replays with 0 jobs, stops it.
  */
 chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
                               chunksim_sink sink, chunksim_error *error);

@@ -1,0 +1,75 @@
+#include "sim/report/whole_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+/* These return 0, or the number of the error. */
+static int write_and_close(FILE *stream, const Text *text, bool syncs)
+{
+    bool ok = fwrite(text_string(text), 1, text->length, stream) == text->length &&
+              fflush(stream) == 0 && (!syncs || fsync(fileno(stream)) == 0);
+    int cause = ok ? 0 : errno;
+    return fclose(stream) == 0 || !ok ? cause : errno;
+}
+
+static int write_directly(const char *path, const Text *text)
+{
+    FILE *stream = fopen(path, "we");
+    return stream ? write_and_close(stream, text, false) : errno;
+}
+
+static int write_and_rename(const char *temporary, const char *target, const Text *text)
+{
+    FILE *stream = fopen(temporary, "wxe");
+    if (!stream)
+        return errno;
+    int cause = write_and_close(stream, text, true);
+    if (cause == 0 && rename(temporary, target) != 0)
+        cause = errno;
+    if (cause != 0)
+        (void)remove(temporary);
+    return cause;
+}
+
+/* A link is followed, so that it stays a link. */
+static int replace(const char *path, const Text *text)
+{
+    char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    Text temporary = {0};
+    text_printf(&temporary, "%s.%ld.part", target, (long)getpid());
+    int cause = temporary.failed ? ENOMEM : write_and_rename(temporary.bytes, target, text);
+    text_free(&temporary);
+    free(resolved);
+    return cause;
+}
+
+bool whole_file_write(const char *path, const Text *text, Error *error)
+{
+    if (text->failed)
+        return false;
+    struct stat status;
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    int cause = is_special ? write_directly(path, text) : replace(path, text);
+    return cause == 0 || FAIL_AS(error, FAULT_SYSTEM, (Place){path, 0}, "cannot write it: %s",
+                                 uv_strerror(uv_translate_sys_error(cause)));
+}
+
+bool whole_file_equals(const char *path, const Text *text)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (size_t)status.st_size != text->length)
+        return false;
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return false;
+    size_t same = 0;
+    while (same < text->length && getc(stream) == (unsigned char)text->bytes[same])
+        same++;
+    return fclose(stream) == 0 && same == text->length;
+}

@@ -1,0 +1,160 @@
+#include "sim/study/baseline_figures.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/base/suggest.h"
+#include "sim/input/values.h"
+#include "sim/metrics/figures.h"
+
+static const struct {
+    const char *path;
+    bool is_more_better;
+} HELD[] = {
+    {"jobs.started", true},
+    {"jobs.rejected", false},
+    {"jobs.never_started", false},
+    {"makespan", false},
+    {"utilization.gpu", true},
+    {"utilization.cpu", true},
+    {"wait.waited", false},
+    {"wait.mean", false},
+    {"wait.p50", false},
+    {"wait.p95", false},
+    {"wait.p99", false},
+    {"wait.max", false},
+    {"wait.causes.fragmentation", false},
+    {"fragmentation.mean", false},
+    {"placement.misaligned", false},
+    {"fill.allocated", true},
+};
+static_assert(COUNT_OF(HELD) == HELD_FIGURE_COUNT, "each figure has a tolerance");
+
+static bool read_amount(Loader *loader, const Value *value, double *amount)
+{
+    Time time = 0;
+    if (!value || value->kind != TOML_STRING)
+        return read_real(loader, value, 0, 1e18, amount);
+    bool ok = read_time(loader, value, &time);
+    *amount = time_seconds(time);
+    return ok;
+}
+
+/* A share above 1 is far more likely a percentage than meant. */
+static bool read_share(Loader *loader, const Value *value, double *share)
+{
+    bool is_number = value && (value->kind == TOML_INTEGER || value->kind == TOML_REAL);
+    if (value && !(is_number && value->real >= 0 && value->real <= 1))
+        return value_must_be(loader, value, "a share from 0 to 1, such as 0.05 for 5%");
+    return read_real(loader, value, 0, 1, share);
+}
+
+static bool read_tolerance(Loader *loader, const Value *value, Tolerance *tolerance)
+{
+    *tolerance = (Tolerance){0};
+    if (value->kind != TOML_TABLE)
+        return read_share(loader, value, &tolerance->relative);
+    return read_keys(loader, value, KEYS("relative", "absolute"), NULL) &&
+           read_share(loader, value_get(value, "relative"), &tolerance->relative) &&
+           read_amount(loader, value_get(value, "absolute"), &tolerance->absolute);
+}
+
+/* A path may be one quoted key, or tables inside each other, as wait.p95 is without quotes. */
+static bool read_by_figure(BaselineRules *rules, Loader *loader, const Value *value,
+                           const char *prefix)
+{
+    char path[128];
+    int length = snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", value->key);
+    Suggestion suggestion = {.typed = span_of(path)};
+    for (size_t i = 0; i < HELD_FIGURE_COUNT; i++) {
+        if (strcmp(path, HELD[i].path) == 0)
+            return read_tolerance(loader, value, &rules->tolerances[i]);
+        suggestion_consider(&suggestion, HELD[i].path);
+    }
+    if (value->kind != TOML_TABLE || value->children.count == 0 || length >= (int)sizeof path)
+        return FAIL(loader->error, value->place, "a baseline holds no figure '%s'%s", path,
+                    suggestion_phrase(&suggestion));
+    for (size_t i = 0; i < value->children.count; i++)
+        if (!read_by_figure(rules, loader, value->children.items[i], path))
+            return false;
+    return true;
+}
+
+bool baseline_rules_read(BaselineRules *rules, Loader *loader, const Value *table)
+{
+    *rules = (BaselineRules){.is_required = table != NULL, .holds_decisions = true};
+    if (!table)
+        return true;
+    const Value *decisions = value_get(table, "decisions");
+    const Value *overall = value_get(table, "tolerance");
+    const Value *by_figure = value_get(table, "tolerances");
+    if (!read_keys(loader, table, KEYS("decisions", "allow_better", "tolerance", "tolerances"),
+                   NULL) ||
+        !read_boolean(loader, decisions, &rules->holds_decisions) ||
+        !read_boolean(loader, value_get(table, "allow_better"), &rules->allows_better) ||
+        (overall && !read_tolerance(loader, overall, &rules->tolerances[0])))
+        return false;
+    if (by_figure && by_figure->kind != TOML_TABLE)
+        return value_must_be(loader, by_figure, "a table, such as { wait.p95 = 0.1 }");
+    for (size_t i = 1; i < HELD_FIGURE_COUNT; i++)
+        rules->tolerances[i] = rules->tolerances[0];
+    for (size_t i = 0; by_figure && i < by_figure->children.count; i++)
+        if (!read_by_figure(rules, loader, by_figure->children.items[i], ""))
+            return false;
+    return decisions || table->children.count == 0 ||
+           FAIL(loader->error, table->children.items[0]->place,
+                "figures cannot move while every decision is held; add decisions = false");
+}
+
+json_t *baseline_figures(const json_t *report)
+{
+    json_t *figures = json_object();
+    for (size_t i = 0; figures && i < HELD_FIGURE_COUNT; i++) {
+        json_t *figure = figure_find(report, HELD[i].path);
+        if (json_is_number(figure))
+            figures = json_if(figures, json_object_set(figures, HELD[i].path, figure) == 0);
+    }
+    return figures;
+}
+
+static bool compare_figure(Text *out, size_t index, double old, double now,
+                           const BaselineRules *rules)
+{
+    double move = fabs(now - old);
+    double rounding = fabs(old) * 1e-13; /* the file has 15 digits */
+    if (move <= rounding)
+        return true;
+    const Tolerance *tolerance = &rules->tolerances[index];
+    double allowed = fmax(tolerance->absolute, tolerance->relative * fabs(old));
+    bool is_better = (now > old) == HELD[index].is_more_better;
+    bool holds = move <= allowed + rounding || (is_better && rules->allows_better);
+    text_printf(out, "  %-25s  %.8g -> %.8g  %s", HELD[index].path, old, now,
+                is_better ? "better" : "worse");
+    if (old > 0)
+        text_printf(out, " by %.4g%%", move / old * 100);
+    if (!holds && !rules->holds_decisions)
+        text_printf(out, "; it may move by %.8g", allowed);
+    text_add(out, "\n");
+    return holds;
+}
+
+bool baseline_figures_compare(Text *out, const json_t *old, const json_t *now,
+                              const BaselineRules *rules)
+{
+    bool holds = true;
+    for (size_t i = 0; i < HELD_FIGURE_COUNT; i++) {
+        const json_t *before = json_object_get(old, HELD[i].path);
+        const json_t *after = json_object_get(now, HELD[i].path);
+        if (before && after) {
+            holds &=
+                compare_figure(out, i, json_number_value(before), json_number_value(after), rules);
+        } else if (before || after) {
+            text_printf(out, "  %-25s  is only in %s\n", HELD[i].path,
+                        before ? "the baseline" : "this run");
+            holds = false;
+        }
+    }
+    return holds;
+}
