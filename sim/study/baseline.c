@@ -9,7 +9,8 @@ bool baseline_open(Baseline *baseline, const Scenario *scenario, const char *pat
 {
     *baseline = (Baseline){0};
     Arena scratch = {0};
-    bool ok = baseline_rules_read(&baseline->rules, &(Loader){&scratch, &(Notes){0}, error, NULL},
+    Notes notes = {0};
+    bool ok = baseline_rules_read(&baseline->rules, &(Loader){&scratch, &notes, error, NULL},
                                   value_get(scenario->document, "baseline"));
     arena_free(&scratch);
     if (!ok ||

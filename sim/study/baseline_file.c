@@ -34,9 +34,10 @@ static bool parse(json_t **baseline, const char *path, Error *error)
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return FAIL(error, (Place){path, 0}, "a baseline must be a regular file; move this away");
     Arena arena = {0};
+    Notes notes = {0};
     InputFile file;
     json_error_t fault;
-    if (file_read(&file, &(Loader){&arena, &(Notes){0}, error, NULL}, NOWHERE, path, FILE_WHOLE)) {
+    if (file_read(&file, &(Loader){&arena, &notes, error, NULL}, NOWHERE, path, FILE_WHOLE)) {
         *baseline = json_loadb(file.text.start, file.text.length, JSON_REJECT_DUPLICATES, &fault);
         if (!*baseline)
             fail_damaged(error, path, fault.line, fault.text);

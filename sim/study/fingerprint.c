@@ -123,7 +123,8 @@ static bool is_cluster_file(const Scenario *scenario, const char *path)
 json_t *fingerprint_take(const Scenario *scenario, Error *error)
 {
     Arena arena = {0};
-    Loader loader = {&arena, &(Notes){0}, error, NULL};
+    Notes notes = {0};
+    Loader loader = {&arena, &notes, error, NULL};
     Hashes hashes = {0};
     hash_document(&hashes, scenario->document);
     bool ok = !scenario->trace.format ||
