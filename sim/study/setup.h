@@ -7,6 +7,12 @@
 #include "sim/input/scenario.h"
 #include "sim/report/info.h"
 
+typedef struct {
+    Strings filters;
+    const char *junit; /* a path, or NULL */
+    bool updates, watches;
+} TestOptions;
+
 struct chunksim_setup {
     Arena arena;
     Strings paths;         /* of scenarios, or folders of them */
@@ -16,6 +22,7 @@ struct chunksim_setup {
     uint32_t threads;
     const char *against;
     uint32_t tries;
+    TestOptions test;
 
     Time at; /* -1 if not given */
     InfoOptions info;
