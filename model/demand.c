@@ -27,8 +27,8 @@ static void spread_totals(Request *request, const DemandContext *context)
 {
     GpuAsk *gpus = &request->gpus[0];
     int64_t nodes = request->min_nodes > 0 ? request->min_nodes : context->listed_nodes;
-    if (nodes == 0 && gpus->per_job > 0 && context->widest_gpus > 0)
-        nodes = divide_up(gpus->per_job, context->widest_gpus);
+    if (nodes == 0 && gpus->per_job > 0)
+        nodes = context->even_nodes;
     if (nodes == 0 && gpus->per_job == 0 && context->widest_cpus > 0)
         nodes = divide_up(request->total_cpus, context->widest_cpus);
     nodes = max_i64(nodes, 1);

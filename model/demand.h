@@ -38,6 +38,7 @@ typedef struct {
     uint32_t listed_nodes;             /* in its node list */
     uint32_t counted_nodes;            /* that the counts in its constraint add up to */
     uint32_t widest_gpus, widest_cpus; /* the most on any node that it could use */
+    uint32_t even_nodes; /* the fewest over which its total of GPUs can be spread evenly */
 } DemandContext;
 
 /* Fills in `demand`. Returns RULE_NONE, or the rule by which the request contradicts itself. */

@@ -1,6 +1,7 @@
 #include "model/room.h"
 
 #include "model/sockets.h"
+#include "model/wiring.h"
 
 static bool has_counted(const NodeState *node, const PoolUse *use, const Request *request)
 {
@@ -130,24 +131,6 @@ static bool shrink(const Demand *demand, Room *room, bool keeps_tasks)
     return true;
 }
 
-/* Whether the node has the room's GPUs on the sockets, and with the links, that the job insists on.
- */
-static bool is_well_wired(const Attempt *attempt, const NodeState *node, const PoolUse *use,
-                          const Room *room)
-{
-    Word allowed[GPU_WORDS];
-    Word found[GPU_WORDS];
-    GpuQuota quotas[MAX_KINDS];
-    if (use->narrows_gpus && !sockets_allow_gpus(attempt, room, allowed))
-        return false;
-    uint32_t quota_count =
-        use->needs_links ? pool_use_link_quotas(use, &attempt->shape->demand, room->gpus, quotas)
-                         : 0;
-    return quota_count == 0 ||
-           links_find_set(node->hardware, use->narrows_gpus ? allowed : node->free_gpus, quotas,
-                          quota_count, found);
-}
-
 bool room_keep_near(const Attempt *attempt, Room *room)
 {
     const NodeState *node = &attempt->state->nodes[room->node];
@@ -184,7 +167,7 @@ bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
         return true;
     if (use->needs_binding && !demand->is_uniform && !room_keep_near(attempt, room))
         return false;
-    while (!is_well_wired(attempt, state, use, room))
+    while (!wiring_suits(attempt, room))
         if (!shrink(demand, room, true))
             return false;
     return true;

@@ -1,5 +1,7 @@
 #include "model/sbatch_options.h"
 
+#include <string.h>
+
 #include "model/base/units.h"
 
 bool option_refuse(OptionState *state, Rule rule)
@@ -56,18 +58,41 @@ static bool set_flag_if_one(OptionState *state, Span value)
     return count > 1 || set_flag(state, value);
 }
 
+/* Takes a count or a range into the bounds so far. A range may have a step, as in 2-8:2. */
+static bool add_node_range(Span text, int64_t *least, int64_t *most)
+{
+    Span range = {0};
+    Span first = {0};
+    int64_t low = 0;
+    int64_t high = 0;
+    int64_t step = 1;
+    span_split(&text, ":", &range);
+    span_split(&range, "-", &first);
+    if (!parse_gres_count(first, &low) || !parse_gres_count(range.start ? range : first, &high) ||
+        (text.start && !parse_digits(text, MAX_COUNT, &step)) || low == 0 || step == 0 ||
+        high < low || high > MAX_COUNT)
+        return false;
+    *least = min_i64(*least, low);
+    *most = max_i64(*most, high - (high - low) % step);
+    return true;
+}
+
 static bool set_nodes(OptionState *state, Span value)
 {
-    Span first = {0};
-    int64_t least = 0;
+    bool is_list = value.length > 0 && (memchr(value.start, ',', value.length) ||
+                                        memchr(value.start, ':', value.length));
+    int64_t least = MAX_COUNT;
     int64_t most = 0;
-    span_split(&value, "-", &first);
-    if (!parse_gres_count(first, &least) || !parse_gres_count(value.start ? value : first, &most) ||
-        least == 0 || most < least || most > MAX_COUNT)
+    for (Span part = {0}; span_split(&value, ",", &part);)
+        if (!add_node_range(part, &least, &most))
+            return option_refuse(state, RULE_NODE_COUNT);
+    if (most == 0)
         return option_refuse(state, RULE_NODE_COUNT);
     state->request->min_nodes = (uint32_t)least;
     state->request->max_nodes = (uint32_t)most;
-    return true;
+    return !is_list || NOTE(state->source->loader, (Place){.file = state->source->place.file},
+                            "a list of sizes in --nodes is not modelled; jobs may get any count "
+                            "from its least to its most");
 }
 
 static bool set_memory(OptionState *state, Span value)

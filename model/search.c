@@ -47,18 +47,29 @@ static bool add_required(Plan *plan)
     return true;
 }
 
-/* Has the chooser fill the plan from `scope`: up to `goal` nodes, or wholly if that is 0. */
-static bool fill(Plan *plan, const Chooser *chooser, const Word *scope, uint32_t goal)
+static bool ask(Plan *plan, const Chooser *chooser, uint32_t goal)
 {
-    const Word *outer = plan->scope;
-    plan->scope = scope;
-    plan->goal = goal == plan->attempt->shape->demand.max_nodes ? 0 : goal;
+    plan->goal = goal;
     plan->offered.node = NONE;
     if (plan_wants_more(plan))
         chooser->choose_nodes(chooser->context, plan);
     bool is_done = plan_is_done(plan);
-    plan->scope = outer;
     plan->goal = 0;
+    return is_done;
+}
+
+/*
+ * Has the chooser fill the plan from `scope`: up to `goal` nodes, or wholly if that is 0. A goal
+ * that leaves no node to come must give room for the whole job as well.
+ */
+static bool fill(Plan *plan, const Chooser *chooser, const Word *scope, uint32_t goal)
+{
+    const Word *outer = plan->scope;
+    plan->scope = scope;
+    bool is_last = goal == 0 || goal == plan->attempt->shape->demand.max_nodes;
+    bool is_done =
+        (!is_last || ask(plan, chooser, 0)) && (plan->count >= goal || ask(plan, chooser, goal));
+    plan->scope = outer;
     return is_done;
 }
 

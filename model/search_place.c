@@ -4,6 +4,7 @@
 #include "model/chunk_search.h"
 #include "model/search.h"
 #include "model/sockets.h"
+#include "model/wiring.h"
 
 static int compare_rooms(const void *a, const void *b)
 {
@@ -149,18 +150,21 @@ static void choose_by_sockets(const Filling *filling)
 {
     const Hardware *hardware = filling->node->hardware;
     Word narrowed[GPU_WORDS];
-    bool is_narrowed =
-        filling->use->narrows_gpus && sockets_allow_gpus(filling->attempt, filling->room, narrowed);
+    Wiring wiring = filling->use->narrows_gpus
+                        ? wiring_allow_gpus(filling->attempt, filling->room, narrowed)
+                        : WIRING_NONE;
     bool is_chunk = filling->attempt->is_aligned && filling->use->index_gpus > 0 &&
                     domain_is_chunked(&hardware->domains[filling->use->index_domain]);
-    bool has_cores = ((filling->plan->core_rule != CORES_FOLLOW_GPUS && !is_chunk) ||
-                      (filling->use->needs_binding && !is_chunk)) &&
-                     choose_cores_first(filling);
-    choose_gpus(filling, is_narrowed ? narrowed : filling->node->free_gpus);
+    bool has_cores =
+        !is_chunk && wiring != WIRING_SETTLED &&
+        (filling->plan->core_rule != CORES_FOLLOW_GPUS || filling->use->needs_binding) &&
+        choose_cores_first(filling);
+    choose_gpus(filling, wiring != WIRING_NONE ? narrowed : filling->node->free_gpus);
     if (has_cores)
         return;
     CoreOffer offer;
-    sockets_offer_around(filling->attempt, filling->room, filling->share->gpus, &offer);
+    sockets_offer_around(filling->attempt, filling->room,
+                         wiring == WIRING_SETTLED ? narrowed : filling->share->gpus, &offer);
     sockets_narrow_offer(filling->attempt, filling->room, &offer,
                          divide_up(filling->share->millicpus, filling->use->millicpus_per_core));
     deal_cores(filling, &offer);

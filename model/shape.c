@@ -143,6 +143,36 @@ static bool check_counted_names(Draft *draft)
     return true;
 }
 
+/* The eligible nodes that have so many of the job's GPUs, and the most on any node with fewer. */
+static uint32_t count_nodes_with(const Draft *draft, int64_t gpus, uint32_t *next_width)
+{
+    uint32_t nodes = 0;
+    *next_width = 0;
+    for (size_t i = 0; i < draft->cluster->pools.count; i++) {
+        const Pool *pool = &draft->cluster->pools.items[i];
+        uint32_t domain = hardware_find_domain(pool->hardware, draft->shape->request->gpus[0].type);
+        uint32_t members = domain == NONE ? 0 : pool_count_in(pool, draft->eligible);
+        if (members > 0 && pool->hardware->domains[domain].count >= gpus)
+            nodes += members;
+        else if (members > 0)
+            *next_width = max_u32(*next_width, pool->hardware->domains[domain].count);
+    }
+    return nodes;
+}
+
+/* There may be too few of the widest nodes. If no width will do, the job is judged by the widest.
+ */
+static uint32_t find_even_nodes(const Draft *draft, uint32_t widest)
+{
+    uint32_t gpus = draft->shape->request->gpus[0].per_job;
+    for (uint32_t width = widest; width > 0;) {
+        int64_t nodes = divide_up(gpus, width);
+        if (count_nodes_with(draft, divide_up(gpus, nodes), &width) >= nodes)
+            return (uint32_t)nodes;
+    }
+    return widest > 0 ? (uint32_t)divide_up(gpus, widest) : 0;
+}
+
 static DemandContext survey(const Draft *draft)
 {
     const Cluster *cluster = draft->cluster;
@@ -158,6 +188,9 @@ static DemandContext survey(const Draft *draft)
         context.widest_gpus = max_u32(context.widest_gpus, hardware->domains[domain].count);
         context.widest_cpus = max_u32(context.widest_cpus, hardware->cpus);
     }
+    const Request *request = draft->shape->request;
+    if ((request->flags & ASK_AS_TOTALS) && request->gpus[0].per_job > 0)
+        context.even_nodes = find_even_nodes(draft, context.widest_gpus);
     return context;
 }
 

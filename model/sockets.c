@@ -16,11 +16,6 @@ static Site site_of(const Attempt *attempt, const Room *room)
                   node->hardware->sockets};
 }
 
-static bool has_socket(uint64_t sockets, int socket)
-{
-    return (sockets >> (unsigned)socket) & 1U;
-}
-
 static uint32_t count_on_socket(const NodeState *node, const Domain *domain, int socket)
 {
     uint32_t count = 0;
@@ -229,74 +224,15 @@ void sockets_narrow_offer(const Attempt *attempt, const Room *room, CoreOffer *o
         trim(&site, offer, max_i64(count, near_cores));
 }
 
-/* A bound chunk needs a core on each socket that it touches, and all the job's cores on those. */
-static bool chunk_has_cores(const Site *site, const Room *room, const Word *chunk)
-{
-    bool has_untied = false;
-    uint64_t sockets = sockets_under(site, chunk, &has_untied);
-    for (int socket = 0; socket < (int)site->sockets; socket++)
-        if (has_socket(sockets, socket) && site->node->free_units[socket] <= 0)
-            return false;
-    CoreOffer offer = {.near = sockets};
-    offer_free_cores(site, has_untied ? all_sockets(site) : sockets, &offer);
-    return fit_to_tasks(site, room, &offer);
-}
-
-static bool allow_chunks(const Site *site, const Room *room, const Domain *domain, uint32_t size,
-                         Word *allowed)
-{
-    uint32_t words = site->use->hardware->gpu_words;
-    bool has_chunk = false;
-    for (uint32_t start = 0; start < domain->count; start += size) {
-        Word chunk[GPU_WORDS] = {0};
-        for (uint32_t position = start; position < start + size; position++)
-            bits_add(chunk, domain_gpu_at(domain, position));
-        bits_intersect(chunk, site->node->free_gpus, words);
-        bool is_whole = bits_count(chunk, words) == size;
-        if (is_whole && !chunk_has_cores(site, room, chunk))
-            continue;
-        has_chunk |= is_whole;
-        FOR_EACH_BIT (gpu, chunk, words) {
-            int socket = site->use->hardware->gpu_socket[gpu];
-            if (socket == NO_SOCKET || site->node->free_units[socket] > 0)
-                bits_add(allowed, gpu);
-        }
-    }
-    return has_chunk;
-}
-
-/* With a count for each socket, only that many of the lowest on each are allowed. */
-static bool allow_on_sockets(const Site *site, const Room *room, uint32_t kind, Word *allowed)
-{
-    const Domain *domain = &site->use->hardware->domains[site->use->domains[kind]];
-    uint32_t per_socket = site->attempt->shape->request->gpus[kind].per_socket;
-    CoreOffer offer;
-    if (!sockets_offer(site->attempt, room, true, &offer) &&
-        (site->use->needs_binding || !sockets_offer(site->attempt, room, false, &offer)))
-        return false;
-    uint32_t taken[MAX_TRACKED_SOCKETS] = {0};
-    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++) {
-        int socket = site->use->hardware->gpu_socket[gpu];
-        if (bits_has(site->node->free_gpus, gpu) &&
-            (socket == NO_SOCKET ||
-             (has_socket(offer.near, socket) &&
-              (!site->use->needs_binding || site->node->free_units[socket] > 0) &&
-              (per_socket == 0 || taken[socket]++ < per_socket))))
-            bits_add(allowed, gpu);
-    }
-    return true;
-}
-
-bool sockets_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed)
+bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpus)
 {
     Site site = site_of(attempt, room);
-    bits_clear(allowed, site.use->hardware->gpu_words);
-    for (uint32_t kind = 0; kind < site.demand->gpu_kinds; kind++) {
-        const Domain *domain = &site.use->hardware->domains[site.use->domains[kind]];
-        bool takes_chunk = attempt->is_aligned && domain_is_chunked(domain);
-        if (!(takes_chunk ? allow_chunks(&site, room, domain, room->gpus[kind], allowed)
-                          : allow_on_sockets(&site, room, kind, allowed)))
+    bool has_untied = false;
+    uint64_t sockets = sockets_under(&site, gpus, &has_untied);
+    for (int socket = 0; socket < (int)site.sockets; socket++)
+        if (has_socket(sockets, socket) && site.node->free_units[socket] <= 0)
             return false;
-    }
-    return true;
+    CoreOffer offer = {.near = sockets};
+    offer_free_cores(&site, has_untied ? all_sockets(&site) : sockets, &offer);
+    return fit_to_tasks(&site, room, &offer);
 }

@@ -36,10 +36,13 @@ void sockets_deal(const Attempt *attempt, const Room *room, CoreOffer *offer, in
 /* The free GPUs of one kind that lie on sockets with a free core, or on none. */
 uint32_t sockets_count_near_gpus(const NodeState *node, const Domain *domain);
 
-/*
- * Finds the free GPUs that enforce-binding and --gpus-per-socket leave to the job. False if there
- * are too few for the room.
- */
-bool sockets_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed);
+/* Whether each socket under these GPUs has a free core, and together they have all that the job
+ * needs. */
+bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpus);
+
+static inline bool has_socket(uint64_t sockets, int socket)
+{
+    return (sockets >> (unsigned)socket) & 1U;
+}
 
 #endif

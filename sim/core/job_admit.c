@@ -101,6 +101,8 @@ static bool pin_to(Replay *replay, Job *job, const Word *nodes)
     Text names = {0};
     cluster_describe_nodes(replay->cluster, nodes, &names);
     request.min_nodes = request.max_nodes = bits_count(nodes, replay->cluster->node_words);
+    if (request.tasks > 0) /* or the job would give up the nodes that have no task */
+        request.tasks = max_u32(request.tasks, request.min_nodes);
     bool ok = request_set_string(&replay->pinned_requests, &request.nodelist,
                                  span_of(text_string(&names)));
     job->spec.request =

@@ -137,7 +137,7 @@ void job_end(Replay *replay, Job *job, JobState state)
 {
     bool was_running = job->state == JOB_RUNNING;
     job->state = state;
-    job->end = replay->now;
+    job->end = replay->last_activity = replay->now;
     if (was_running)
         stop(replay, job);
     else

@@ -97,9 +97,12 @@ static void book_changing_node(void *self, Replay *replay, uint32_t node)
     metric->doubtful_until = replay->now;
 }
 
-static void count_size(void *self, Replay *replay, Job *job)
+static void count_retired(void *self, Replay *replay, Job *job)
 {
     Fragmentation *metric = self;
+    if (metric->has_doubtful && job->end == replay->now)
+        confirm_doubtful(
+            metric); /* one that is cancelled while it waits draws the makespan out too */
     uint32_t most = 0;
     for (uint32_t i = 0; job_has_started(job) && i < job->placement.count; i++)
         most = max_u32(most, placement_share(&job->placement, i)->gpu_count);
@@ -169,7 +172,7 @@ const Metric FRAGMENTATION_METRIC = {
     .start = start,
     .observer = {.at = {[JOB_STARTING] = book_job_nodes,
                         [JOB_STOPPING] = book_job_nodes,
-                        [JOB_RETIRED] = count_size},
+                        [JOB_RETIRED] = count_retired},
                  .node_changing = book_changing_node},
     .report = report_fragmentation,
 };
