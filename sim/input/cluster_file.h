@@ -22,7 +22,8 @@ typedef struct {
     /* What the files say of the scheduler. The scenario's own settings win over these. */
     Policy *policy;
     const char *allocator, *queue;
-    Place named_at; /* where those two were, if in TOML */
+    Place named_at;          /* where those two were, if in TOML */
+    const char *reservation; /* that a CloudAI system names for its tests, or NULL */
 } ClusterReading;
 
 typedef struct {

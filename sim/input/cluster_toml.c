@@ -1,6 +1,7 @@
 /* A cluster's tables in TOML. */
 #include <inttypes.h>
 
+#include "sim/input/cloudai/cloudai.h"
 #include "sim/input/cluster_parts.h"
 #include "sim/input/hardware_toml.h"
 
@@ -61,6 +62,8 @@ bool cluster_toml_read_tables(ClusterReading *reading, const Value *document)
 static bool read_file(ClusterReading *reading, const InputFile *file)
 {
     const Value *document = toml_parse(reading->loader, (Place){file->path, 1}, file->text);
+    if (cloudai_is_system(document))
+        return cloudai_read_system(reading, document);
     return document && toml_read_version(reading->loader, document) &&
            read_keys(reading->loader, document, KEYS("version", "about"), CLUSTER_KEYS) &&
            cluster_toml_read_tables(reading, document);

@@ -2,6 +2,7 @@
 
 #include "model/rechunk.h"
 #include "sim/alloc/registry.h"
+#include "sim/input/cloudai/cloudai.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/scenario_parts.h"
 #include "sim/queue/queues.h"
@@ -157,7 +158,10 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     Value *document = read_document(&loader, inputs);
     if (!document)
         return false;
-    scenario->is_only_cluster = is_only_cluster(document);
+    scenario->is_only_cluster = is_only_cluster(document) || cloudai_is_system(document);
+    if (cloudai_is_system(document))
+        return FAIL(error, document->place, "this is a CloudAI system; give it with --cluster");
+    const Value *tests = cloudai_take_tests(document);
     for (size_t i = 0; i < inputs->overrides.count; i++)
         if (!override_apply(&loader, document, &inputs->overrides.items[i]))
             return false;
@@ -172,6 +176,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
            read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
+           cloudai_read_tests(&parts, tests, cluster.reservation) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&
            scenario_read_events(&parts, value_get(document, "events")) &&
            scenario_read_expectations(&parts, value_get(document, "expect"));

@@ -40,6 +40,7 @@ typedef struct {
     Policy policy;
     uint64_t seed;
     Time until;
+    Time default_run_time; /* that CloudAI tests with no limit were given, or 0 */
 
     RequestTable requests;
     VECTOR(JobSpec) jobs; /* in order of arrival */

@@ -110,6 +110,11 @@ static void write_facts(Page *page, const json_t *report)
     add_if_any(text, report, "jobs.by_state.timeout", "timed out");
     add_if_any(text, report, "jobs.by_state.running", "still running");
     add_skipped_rows(&grid, report);
+    if (figure_number(report, "default_run_time") > 0) {
+        text = begin_fact(&grid, "Assumed");
+        text_add_time(text, figure_number(report, "default_run_time"));
+        text_add(text, " for tests with no time limit");
+    }
     text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
     add_shares(begin_fact(&grid, "Offered load"), report, "offered_load");
     add_shares(begin_fact(&grid, "Utilisation"), report, "utilization");

@@ -63,6 +63,8 @@ static bool make_report(Run *run, const Scenario *scenario, const Metrics *metri
                             scenario->queue->name, "seed", (json_int_t)scenario->seed, "cluster",
                             cluster_totals_json(&scenario->cluster));
     return run->report &&
+           (scenario->default_run_time == 0 ||
+            figure_put(run->report, json_time(scenario->default_run_time), "default_run_time")) &&
            (!scenario->trace.format || report_trace(&run->arrivals.trace, run->report)) &&
            metrics_report(metrics, &run->replay, run->report);
 }

@@ -1,0 +1,23 @@
+/* NVIDIA CloudAI's files, in their old form and today's. Keys that place nothing are passed over.
+ */
+#ifndef CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
+#define CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
+
+#include "sim/input/scenario_parts.h"
+
+/* Whether a document is a system file. */
+bool cloudai_is_system(const Value *document);
+
+/* Adds a system's nodes, partitions and groups; or only its groups, if the cluster has nodes. */
+bool cloudai_read_system(ClusterReading *reading, const Value *document);
+
+/* Takes a test scenario's own keys out of a document. Returns its tests, or NULL if it is none. */
+const Value *cloudai_take_tests(Value *document);
+
+/* Adds the tests, which may be NULL, as listed jobs in the system's reservation, if it has one. */
+bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char *reservation);
+
+/* Reads an array of tables, or the old form's table of tables. */
+bool cloudai_read_each(Loader *loader, const Value *list, ItemReader *read, void *context);
+
+#endif
