@@ -99,3 +99,17 @@ bool cluster_rechunk(Cluster *cluster, Loader *loader, Place place, const Number
     arena_free(&job.scratch);
     return ok;
 }
+
+uint32_t cluster_next_chunk_size(const Cluster *cluster, uint32_t gpus)
+{
+    uint32_t next = NONE;
+    for (size_t i = 0; i < cluster->pools.count; i++) {
+        const Hardware *hardware = cluster->pools.items[i].hardware;
+        for (const Domain *domain = hardware->domains;
+             domain < hardware->domains + hardware->domain_count; domain++)
+            for (uint32_t level = 0; level < domain->level_count; level++)
+                if (domain->levels[level].size > gpus)
+                    next = min_u32(next, domain->levels[level].size);
+    }
+    return next;
+}

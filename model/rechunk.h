@@ -16,4 +16,7 @@ void node_set_hardware(Node *node, const Hardware *hardware);
  */
 bool cluster_rechunk(Cluster *cluster, Loader *loader, Place place, const Numbers *sizes);
 
+/* The smallest chunk on any node of a finished cluster that has more than `gpus`, or NONE. */
+uint32_t cluster_next_chunk_size(const Cluster *cluster, uint32_t gpus);
+
 #endif

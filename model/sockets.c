@@ -112,18 +112,15 @@ static bool must_touch_each(const Site *site)
     return site->use->needs_binding && !site->demand->is_whole_node;
 }
 
-/* Cuts the offer down to what the most tasks that the node could run would use. */
-static bool fit_to_tasks(const Site *site, const Room *room, CoreOffer *offer)
+/* Cuts the offer down to what the most tasks that the node could run would use. A bound job has a
+ * core on each socket of `touched`. */
+static bool fit_to_tasks(const Site *site, const Room *room, uint64_t touched, CoreOffer *offer)
 {
     int64_t core = site->use->millicpus_per_core;
     int64_t usable = room_size(site->attempt, room, offer->total * core);
     int64_t target = divide_up(max_i64(usable, site->use->least_millicpus), core);
-    if (must_touch_each(site) && offer->near != all_sockets(site))
-        target = max_i64(target, word_count(offer->near));
-    else if (must_touch_each(site) &&
-             count_on_socket(site->node, &site->use->hardware->domains[site->use->domains[0]],
-                             NO_SOCKET) == 0)
-        target = max_i64(target, site->sockets);
+    if (must_touch_each(site))
+        target = max_i64(target, word_count(touched));
     bool is_enough =
         offer->total >= target && room_millicpus(site->attempt, site->node) >= target * core;
     trim(site, offer, target);
@@ -140,7 +137,10 @@ bool sockets_offer(const Attempt *attempt, const Room *room, bool stays_near, Co
                       room->gpus[kind];
     offer_free_cores(
         &site, stays_near && site.demand->gpu_kinds > 0 ? offer->near : all_sockets(&site), offer);
-    return fit_to_tasks(&site, room, offer) && is_covered;
+    bool has_untied = site.demand->gpu_kinds > 0 &&
+                      count_on_socket(site.node, &site.use->hardware->domains[site.use->domains[0]],
+                                      NO_SOCKET) > 0;
+    return fit_to_tasks(&site, room, has_untied ? 0 : offer->near, offer) && is_covered;
 }
 
 static uint64_t sockets_under(const Site *site, const Word *gpus, bool *has_untied)
@@ -163,7 +163,7 @@ void sockets_offer_around(const Attempt *attempt, const Room *room, const Word *
     offer_free_cores(
         &site, must_touch_each(&site) && !has_untied ? offer->near : all_sockets(&site), offer);
     if (must_touch_each(&site))
-        fit_to_tasks(&site, room, offer);
+        fit_to_tasks(&site, room, offer->near, offer);
 }
 
 static void deal_from(CoreOffer *offer, int socket, int64_t cores, int64_t *count, Word *dealt)
@@ -234,5 +234,5 @@ bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpu
             return false;
     CoreOffer offer = {.near = sockets};
     offer_free_cores(&site, has_untied ? all_sockets(&site) : sockets, &offer);
-    return fit_to_tasks(&site, room, &offer);
+    return fit_to_tasks(&site, room, sockets, &offer);
 }

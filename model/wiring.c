@@ -96,18 +96,43 @@ static bool find_linked(const Fitting *fitting, const Word *among, Word *linked)
     return count == 0 || links_find_set(fitting->node->hardware, among, quotas, count, linked);
 }
 
-/* Slurm's way: each type by itself. It cannot see what a chunk and another type need together. */
+/* Whether some of the free GPUs that the job might get are tied to sockets, and some are not. */
+static bool mixes_ties(const Fitting *fitting)
+{
+    bool has[2] = {false, false};
+    for (uint32_t kind = 0; kind < fitting->kinds; kind++) {
+        const Domain *domain = domain_of(fitting, kind);
+        for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
+            has[fitting->node->hardware->gpu_socket[gpu] == NO_SOCKET] |=
+                bits_has(fitting->node->free_gpus, gpu);
+    }
+    return has[false] && has[true];
+}
+
+static bool has_chunked_kind(const Fitting *fitting)
+{
+    bool has_chunks = false;
+    for (uint32_t kind = 0; kind < fitting->kinds; kind++)
+        has_chunks |= domain_is_chunked(domain_of(fitting, kind));
+    return has_chunks;
+}
+
+/* Whether the sockets that a bound job touches cannot be told from each type by itself. */
+static bool is_tangled(const Fitting *fitting)
+{
+    return (fitting->kinds > 1 && fitting->attempt->is_aligned && has_chunked_kind(fitting)) ||
+           mixes_ties(fitting);
+}
+
+/* Slurm's way: each type by itself. */
 static bool narrow(const Fitting *fitting, Word *allowed)
 {
     Word linked[GPU_WORDS];
     bits_clear(allowed, fitting->words);
-    for (uint32_t kind = 0; kind < fitting->kinds; kind++) {
-        bool is_chunk = takes_chunk(fitting, kind);
-        if (is_chunk ? (fitting->kinds > 1 && fitting->use->needs_binding) ||
-                           !allow_chunks(fitting, kind, allowed)
-                     : !allow_on_fullest_sockets(fitting, kind, allowed))
+    for (uint32_t kind = 0; kind < fitting->kinds; kind++)
+        if (!(takes_chunk(fitting, kind) ? allow_chunks : allow_on_fullest_sockets)(fitting, kind,
+                                                                                    allowed))
             return false;
-    }
     return find_linked(fitting, allowed, linked);
 }
 
@@ -173,7 +198,7 @@ static bool settle(const Fitting *fitting, Word *set)
          sockets = count <= MOST_SOCKETS_COMBINED ? sockets + 1 : sockets << 1U)
         if (settle_on(fitting, sockets, set))
             return true;
-    return settle_on(fitting, all, set);
+    return settle_on(fitting, all, set) || settle_on(fitting, 0, set);
 }
 
 /* The first chunk on some sockets may lack the cores that a later one, on more of them, has. */
@@ -186,25 +211,18 @@ static bool settle_on_any_chunk(const Fitting *fitting, Word *set)
            allow_chunks(fitting, 0, served) && add_chunk(fitting, 0, served, set);
 }
 
-/* Whether narrow() may have passed over a placement that is legal. */
-static bool needs_wider_search(const Fitting *fitting)
-{
-    bool has_chunks = false;
-    for (uint32_t kind = 0; kind < fitting->kinds; kind++)
-        has_chunks |= domain_is_chunked(domain_of(fitting, kind));
-    return fitting->use->needs_binding && (has_chunks || fitting->use->needs_links) &&
-           !(fitting->kinds == 1 && takes_chunk(fitting, 0));
-}
-
 Wiring wiring_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed)
 {
     Fitting fitting = fitting_of(attempt, room);
-    if (narrow(&fitting, allowed))
+    if (!fitting.use->needs_binding || (fitting.kinds == 1 && takes_chunk(&fitting, 0)))
+        return narrow(&fitting, allowed) ? WIRING_NARROWED : WIRING_NONE;
+    bool is_plain = !is_tangled(&fitting);
+    if (is_plain && narrow(&fitting, allowed))
         return WIRING_NARROWED;
-    return needs_wider_search(&fitting) &&
-                   (settle_on_any_chunk(&fitting, allowed) || settle(&fitting, allowed))
-               ? WIRING_SETTLED
-               : WIRING_NONE;
+    if (is_plain && !fitting.use->needs_links && !has_chunked_kind(&fitting))
+        return WIRING_NONE; /* narrow() has passed over nothing that Slurm would take */
+    return settle_on_any_chunk(&fitting, allowed) || settle(&fitting, allowed) ? WIRING_SETTLED
+                                                                               : WIRING_NONE;
 }
 
 bool wiring_suits(const Attempt *attempt, const Room *room)

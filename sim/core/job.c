@@ -26,6 +26,8 @@ Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
     job->hold = REASON_NONE;
     job->start = job->end = NEVER;
     job->time_limit = spec->amounts.time_limit;
+    job->duration = spec->duration;
+    job->asked_gpus = 0;
     job->is_booting = false;
     job->steps = NULL;
     return job;

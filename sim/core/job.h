@@ -51,6 +51,8 @@ struct chunksim_job {
     bool has_array_turn;
     const Word *picked; /* the nodes of its groups, or NULL */
     Time time_limit;    /* with its partition's default */
+    Time duration;      /* its spec's, or longer for the flaws of its placement */
+    int64_t asked_gpus; /* if it was rounded up to more; otherwise 0 */
     uint64_t ticket;    /* of the one timer that counts for it, or 0 */
 
     const Shape *shape;  /* that it runs as; until then, in its first partition. NULL for a step */

@@ -1,6 +1,7 @@
 #include "sim/core/job_admit.h"
 
 #include "model/hostlist.h"
+#include "model/rechunk.h"
 
 static Time limit_in(const Partition *partition, Time asked)
 {
@@ -59,6 +60,42 @@ bool job_admit(Replay *replay, Job *job)
         job->hold = first.hold;
         job->rule = first.hold == REASON_NONE ? first.rule : RULE_NONE;
     }
+    return true;
+}
+
+static Request with_gpus_a_node(Request request, uint32_t nodes, uint32_t gpus)
+{
+    GpuAsk *ask = &request.gpus[0];
+    if (ask->per_job > 0) {
+        request.min_nodes = request.max_nodes = nodes;
+        ask->per_job = (uint32_t)min_i64((int64_t)nodes * gpus, MAX_COUNT);
+    }
+    if (ask->per_node > 0)
+        ask->per_node = gpus;
+    return request;
+}
+
+bool job_round_up(Replay *replay, Job *job)
+{
+    const Shape *asked = job->shape;
+    Rule rule = job->rule;
+    if ((rule != RULE_CHUNK_SIZE && rule != RULE_CHUNK_SPANS_NODES) || asked->demand.gpu_kinds != 1)
+        return true;
+    for (uint32_t gpus = asked->demand.gpus[0].per_node;
+         gpus > 0 && (gpus = cluster_next_chunk_size(replay->cluster, gpus)) != NONE;) {
+        Request request = with_gpus_a_node(*asked->request, asked->demand.min_nodes, gpus);
+        job->spec.request = request_intern(&replay->pinned_requests, &request);
+        job->rule = RULE_NONE;
+        if (!job->spec.request || !job_admit(replay, job))
+            return false;
+        if (job->rule == RULE_NONE) {
+            job->asked_gpus = shape_asked_gpus(asked);
+            return true;
+        }
+    }
+    job->spec.request = asked->request;
+    job->shape = asked;
+    job->rule = rule;
     return true;
 }
 

@@ -17,4 +17,10 @@ bool job_pick_groups(Replay *replay, Job *job);
 /* Lets the nodes that were picked for a job count as idle again. */
 void job_unpick_groups(Replay *replay, Job *job);
 
+/*
+ * Admits a job that a chunk rule has rejected with the next larger GPU count on each node that will
+ * do, if there is one. False when memory runs out.
+ */
+bool job_round_up(Replay *replay, Job *job);
+
 #endif

@@ -32,7 +32,9 @@ static bool is_deferred(const Job *job)
 static bool judge(Replay *replay, Job *job)
 {
     return replay_require(replay, (!job->spec.groups || job_pick_groups(replay, job)) &&
-                                      job_admit(replay, job));
+                                      job_admit(replay, job) &&
+                                      (job->rule == RULE_NONE || !replay->setup.policy.rounds_up ||
+                                       job_round_up(replay, job)));
 }
 
 static void queue_or_reject(Replay *replay, Job *job)
@@ -87,7 +89,7 @@ static void set_timer(Replay *replay, Job *job, Time at, TimerKind kind)
 
 void job_set_end_timer(Replay *replay, Job *job, TimerKind kind)
 {
-    Time length = min_i64(job->spec.duration, job->time_limit);
+    Time length = min_i64(job->duration, job->time_limit);
     if (length != NEVER)
         set_timer(replay, job, job->start + length, kind);
 }
@@ -103,11 +105,24 @@ void job_begin(Replay *replay, Job *job)
         conditions_job_started(replay, job);
 }
 
+/* The worst flaw sets the pace. */
+static Time slowed_duration(const Replay *replay, const Job *job)
+{
+    double factor = 1;
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (replay->setup.policy.slowdowns[flaw] > factor &&
+            quality_of(&replay->quality_map, &job->placement, flaw) == QUALITY_FLAWED)
+            factor = replay->setup.policy.slowdowns[flaw];
+    Time duration = job->spec.duration;
+    return factor > 1 && duration != NEVER ? (Time)((double)duration * factor + 0.5) : duration;
+}
+
 void job_start(Replay *replay, Entry *entry)
 {
     Job *job = entry->job;
     job->shape = entry->lane->shape;
     job->time_limit = entry->node.limit;
+    job->duration = slowed_duration(replay, job);
     job->placed = replay->last_activity = replay->now;
     job->start = replay->power.nodes ? power_wake(replay, &job->placement) : replay->now;
     job->state = JOB_RUNNING;

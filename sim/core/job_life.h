@@ -44,7 +44,7 @@ static inline bool job_requeues(const Replay *replay, const Job *job)
 /* How a job ends if it is left to run. */
 static inline JobState job_natural_end(const Job *job)
 {
-    return job->spec.duration > job->time_limit ? JOB_TIMEOUT : JOB_COMPLETED;
+    return job->duration > job->time_limit ? JOB_TIMEOUT : JOB_COMPLETED;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CHUNKSIM_SIM_CORE_POLICY_H
 #define CHUNKSIM_SIM_CORE_POLICY_H
 
+#include "model/quality.h"
 #include "model/registration.h"
 
 /* Slurm's ReturnToService: which down nodes come back when they register. */
@@ -15,6 +16,8 @@ typedef struct {
     Comeback comeback;
     Time boot_time;    /* of a cloud node */
     Time suspend_time; /* idle, after which it powers down; or NEVER */
+    bool rounds_up;    /* a GPU count that is no chunk size is raised, rather than rejected */
+    double slowdowns[FLAW_COUNT]; /* how many times as long a job with the flaw runs; or 0 */
 } Policy;
 
 #define POLICY_DEFAULT                 \

@@ -29,6 +29,7 @@ typedef bool Progress(void *context, uint64_t jobs, double seconds);
 /* All of this must outlive the replay. */
 typedef struct {
     const Cluster *cluster;
+    const Cluster *layout; /* whose chunks the metrics measure by, if not the cluster's own */
     const AllocatorChoice *allocator;
     const Queue *queue;
     Policy policy;
@@ -70,6 +71,7 @@ struct Replay {
 
     State state;
     uint64_t version; /* changes whenever a job stops, or a node or a reservation changes */
+    QualityMap quality_map;
     NodeHealth *health;
     Reservations reservations;
     Power power;

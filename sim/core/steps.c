@@ -12,7 +12,8 @@ void steps_reset(Replay *replay, Job *job)
                       .parent = job,
                       .start = NEVER,
                       .end = NEVER,
-                      .time_limit = spec->amounts.time_limit};
+                      .time_limit = spec->amounts.time_limit,
+                      .duration = spec->duration};
         step->spec.submit = NEVER;
         if (spec->watch != NONE)
             replay->watched[spec->watch] = step;
@@ -95,7 +96,7 @@ void step_end(Replay *replay, Job *step, JobState state)
     finish(replay, step, state);
     Job *job = step->parent;
     if (job->state != JOB_RUNNING ||
-        job->start + min_i64(min_i64(job->spec.duration, job->time_limit), MAX_TIME) == replay->now)
+        job->start + min_i64(min_i64(job->duration, job->time_limit), MAX_TIME) == replay->now)
         return; /* nothing starts in a job that is about to end */
     for (uint32_t i = 0; i < job->spec.step_count; i++)
         if (job->steps[i].state == JOB_PENDING && job->steps[i].spec.submit != NEVER)

@@ -10,6 +10,8 @@
 #include "sim/input/scenario_parts.h"
 #include "sim/queue/queues.h"
 
+enum { MOST_SLOWDOWN = 100 };
+
 static const char *const SCENARIO_KEYS[] = {"version", "about",     "cluster",  "until",
                                             "seed",    "scheduler", "workload", "jobs",
                                             "events",  "expect",    "baseline", NULL};
@@ -119,14 +121,29 @@ static bool read_failures(Loader *loader, const Value *table, FailureRates *rate
             read_real(loader, value_get(table, "gpu_loss"), 0, 1, &rates->gpu_loss));
 }
 
+static bool read_slowdowns(Loader *loader, const Value *table, double *factors)
+{
+    if (!read_keys(loader, table, FLAW_NAMES, NULL))
+        return false;
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        if (!read_real(loader, value_get(table, FLAW_NAMES[flaw]), 1, MOST_SLOWDOWN,
+                       &factors[flaw]))
+            return false;
+    return true;
+}
+
 static bool read_workload(Scenario *scenario, Loader *loader, const Value *table)
 {
     const Value *trace = value_get(table, "trace");
     const Value *generate = value_get(table, "generate");
     const char *path = NULL;
-    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate", "failures"),
+    if (!read_keys(loader, table,
+                   KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up",
+                        "slowdown"),
                    NULL) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
+        !read_boolean(loader, value_get(table, "round_up"), &scenario->policy.rounds_up) ||
+        !read_slowdowns(loader, value_get(table, "slowdown"), scenario->policy.slowdowns) ||
         !read_string(loader, trace, &path) ||
         !read_list(loader, value_get(table, "columns"), &scenario->trace.columns) ||
         !read_boolean(loader, value_get(table, "skip_bad_rows"), &scenario->trace.skips_bad_rows))
@@ -165,7 +182,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     scenario->is_only_cluster = is_only_cluster(document) || cloudai_is_system(document);
     if (cloudai_is_system(document))
         return FAIL(error, document->place, "this is a CloudAI system; give it with --cluster");
-    const Value *tests = cloudai_take_tests(document);
+    Value *tests = cloudai_take_tests(document);
     for (size_t i = 0; i < inputs->overrides.count; i++)
         if (!override_apply(&loader, document, &inputs->overrides.items[i]))
             return false;
@@ -183,7 +200,8 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
            cloudai_read_tests(&parts, tests, cluster.reservation) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&
            scenario_read_events(&parts, value_get(document, "events")) &&
-           scenario_read_expectations(&parts, value_get(document, "expect"));
+           scenario_read_expectations(&parts, value_get(document, "expect")) &&
+           (!tests || VECTOR_PUSH(&scenario->arena, &document->children, tests));
 }
 
 bool inputs_add_override(ScenarioInputs *inputs, Arena *arena, Override override)

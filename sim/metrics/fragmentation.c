@@ -6,6 +6,7 @@
  */
 #include <math.h>
 
+#include "model/chunk_search.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 
@@ -46,6 +47,33 @@ static bool start(void *self, Replay *replay)
            init_ledger(&metric->doubtful, replay->arena, metric->widest);
 }
 
+static inline void book_domain(Ledger *ledger, const Domain *domain, const DomainState *state,
+                               double length)
+{
+    ledger->idle += state->free * length;
+    for (uint32_t level = 0; level < domain->level_count; level++)
+        ledger->chunks[domain->levels[level].size] += state->chunks[level] * length;
+    if (!domain_is_chunked(domain))
+        ledger->unchunked[state->free] += length;
+}
+
+/* The state keeps count of a node's own chunks only. */
+static void book_by_layout(Ledger *ledger, const NodeState *node, const Hardware *layout,
+                           double length)
+{
+    for (uint32_t i = 0; i < layout->domain_count; i++) {
+        const Domain *domain = &layout->domains[i];
+        DomainState state = {.free = (uint16_t)bits_count_range(node->free_gpus, domain->first,
+                                                                domain->first + domain->count)};
+        if (domain_is_chunked(domain)) {
+            Word positions[CHUNK_WORDS];
+            chunk_positions(domain, node->free_gpus, positions);
+            chunk_census(domain, positions, state.chunks);
+        }
+        book_domain(ledger, domain, &state, length);
+    }
+}
+
 static inline void book(Fragmentation *metric, Ledger *ledger, const Replay *replay, uint32_t index,
                         Time until)
 {
@@ -55,15 +83,14 @@ static inline void book(Fragmentation *metric, Ledger *ledger, const Replay *rep
         return;
     metric->since[index] = until;
     double length = (double)(until - since);
-    for (uint32_t i = 0; node->in_service && i < node->hardware->domain_count; i++) {
-        const Domain *domain = &node->hardware->domains[i];
-        const DomainState *state = &node->domains[i];
-        ledger->idle += state->free * length;
-        for (uint32_t level = 0; level < domain->level_count; level++)
-            ledger->chunks[domain->levels[level].size] += state->chunks[level] * length;
-        if (!domain_is_chunked(domain))
-            ledger->unchunked[state->free] += length;
+    if (!node->in_service)
+        return;
+    if (replay->setup.layout) {
+        book_by_layout(ledger, node, metric_layout(replay, index), length);
+        return;
     }
+    for (uint32_t i = 0; i < node->hardware->domain_count; i++)
+        book_domain(ledger, &node->hardware->domains[i], &node->domains[i], length);
 }
 
 static void confirm_doubtful(Fragmentation *metric)
@@ -111,8 +138,9 @@ static void count_retired(void *self, Replay *replay, Job *job)
 
 static void list_sizes(const Fragmentation *metric, const Replay *replay, Word *sizes)
 {
-    for (size_t i = 0; i < replay->cluster->pools.count; i++) {
-        const Hardware *hardware = replay->cluster->pools.items[i].hardware;
+    const Cluster *layout = replay->setup.layout ? replay->setup.layout : replay->cluster;
+    for (size_t i = 0; i < layout->pools.count; i++) {
+        const Hardware *hardware = layout->pools.items[i].hardware;
         for (const Domain *domain = hardware->domains;
              domain < hardware->domains + hardware->domain_count; domain++) {
             bits_add(sizes, domain->count);

@@ -1,13 +1,22 @@
 #include "sim/metrics/metric.h"
 
 extern const Metric JOBS_METRIC, USAGE_METRIC, WAITS_METRIC, CAUSES_METRIC, FRAGMENTATION_METRIC,
-    LOSSES_METRIC, PLACEMENT_METRIC;
+    LOSSES_METRIC, PLACEMENT_METRIC, QUALITY_METRIC, ROUNDING_METRIC;
 
 /* In the order of the report. */
 static const Metric *const METRICS[] = {
-    &JOBS_METRIC,          &USAGE_METRIC,  &WAITS_METRIC,     &CAUSES_METRIC,
-    &FRAGMENTATION_METRIC, &LOSSES_METRIC, &PLACEMENT_METRIC,
+    &JOBS_METRIC,   &USAGE_METRIC,     &WAITS_METRIC,   &CAUSES_METRIC,   &FRAGMENTATION_METRIC,
+    &LOSSES_METRIC, &PLACEMENT_METRIC, &QUALITY_METRIC, &ROUNDING_METRIC,
 };
+
+const Hardware *metric_layout(const Replay *replay, uint32_t node)
+{
+    const Hardware *own = replay->cluster->nodes.items[node].hardware;
+    const Cluster *layout = replay->setup.layout;
+    const Hardware *other =
+        layout && node < layout->nodes.count ? layout->nodes.items[node].hardware : own;
+    return other->gpu_count == own->gpu_count ? other : own;
+}
 
 bool metrics_attach(Metrics *metrics, Replay *replay)
 {

@@ -26,6 +26,9 @@ bool metrics_attach(Metrics *metrics, Replay *replay);
 /* Adds every metric's figures to `report`. False when memory runs out. */
 bool metrics_report(const Metrics *metrics, Replay *replay, json_t *report);
 
+/* The hardware whose chunks a node is measured by. */
+const Hardware *metric_layout(const Replay *replay, uint32_t node);
+
 /* From the first arrival to the end of a finished replay. */
 static inline Time replay_makespan(const Replay *replay)
 {

@@ -26,12 +26,12 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
 static void count_misaligned(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
-    if (replay->placer.is_aligned || !job_has_started(job))
+    if ((replay->placer.is_aligned && !replay->setup.layout) || !job_has_started(job))
         return; /* the checker has seen to it */
     bool is_aligned = true;
     for (uint32_t i = 0; is_aligned && i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
-        is_aligned = share_is_aligned(share, replay->state.nodes[share->node].hardware);
+        is_aligned = share_is_aligned(share, metric_layout(replay, share->node));
     }
     placements->misaligned += !is_aligned;
 }

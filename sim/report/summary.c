@@ -96,6 +96,40 @@ static void add_losses(Grid *grid, const json_t *report)
     }
 }
 
+static void add_quality(Grid *grid, const json_t *report)
+{
+    static const char *const SHARES[][2] = {{"quality.linked", "fully linked"},
+                                            {"quality.one_socket", "on one socket"},
+                                            {"quality.one_switch", "in one switch or block"}};
+    Text *text = NULL;
+    for (size_t i = 0; i < COUNT_OF(SHARES); i++) {
+        if (!json_is_number(figure_find(report, SHARES[i][0])))
+            continue;
+        if (text)
+            text_add(text, ", ");
+        else
+            text = begin_fact(grid, "Multi-GPU jobs");
+        text_add_percent(text, figure_number(report, SHARES[i][0]));
+        text_printf(text, " %s", SHARES[i][1]);
+    }
+}
+
+static void add_what_ifs(Grid *grid, const json_t *report)
+{
+    if (figure_find(report, "slowdown")) {
+        Text *text = begin_fact(grid, "Assumed slowdown");
+        text_add_counted(text, figure_number(report, "slowdown.jobs"), "job");
+        text_printf(text, " ran longer, by %.1f GPU-hours",
+                    figure_number(report, "slowdown.gpu_hours"));
+    }
+    if (figure_find(report, "round_up")) {
+        Text *text = begin_fact(grid, "Rounded up");
+        text_add_counted(text, figure_number(report, "round_up.jobs"), "job");
+        text_printf(text, ", wasting %.1f GPU-hours",
+                    figure_number(report, "round_up.wasted_gpu_hours"));
+    }
+}
+
 static void write_facts(Page *page, const json_t *report)
 {
     Grid grid = {.alignment = "l"};
@@ -121,6 +155,8 @@ static void write_facts(Page *page, const json_t *report)
     if (figure_number(report, "cluster.gpus") > 0)
         text_add_counted(begin_fact(&grid, "Misaligned"),
                          figure_number(report, "placement.misaligned"), "placement");
+    add_quality(&grid, report);
+    add_what_ifs(&grid, report);
     add_losses(&grid, report);
     grid_end_row(&grid);
     grid_finish(&grid, page, 0);

@@ -64,7 +64,7 @@ static void hash_document(Hashes *hashes, const Value *document)
         uint64_t hash = is_left_out(NULL, value->key) ? 0 : hash_value(value);
         if (keys_have(CLUSTER_KEYS, value->key))
             hashes->cluster += hash;
-        else if (keys_have(KEYS("workload", "jobs", "events"), value->key))
+        else if (keys_have(KEYS("workload", "jobs", "events", "Tests"), value->key))
             hashes->workload += hash;
         else
             hashes->settings += hash;

@@ -9,6 +9,7 @@ static bool start(Run *run, const Scenario *scenario, const RunOptions *options,
 {
     ReplaySetup setup = {
         .cluster = &scenario->cluster,
+        .layout = options->layout,
         .allocator = &scenario->allocator,
         .queue = scenario->queue,
         .policy = scenario->policy,

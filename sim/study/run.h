@@ -11,8 +11,9 @@ typedef struct {
     void *progress_context;
     const BoundObserver *observers; /* besides the metrics */
     size_t observer_count;
-    bool pauses;   /* at `pause_at`, leaving the replay unfinished and no report */
-    Time pause_at; /* -1 for before anything has happened */
+    const Cluster *layout; /* to measure alignment and fragmentation by, or NULL for its own */
+    bool pauses;           /* at `pause_at`, leaving the replay unfinished and no report */
+    Time pause_at;         /* -1 for before anything has happened */
 } RunOptions;
 
 /* It must not move once it has run. */

@@ -12,7 +12,7 @@ bool cloudai_is_system(const Value *document);
 bool cloudai_read_system(ClusterReading *reading, const Value *document);
 
 /* Takes a test scenario's own keys out of a document. Returns its tests, or NULL if it is none. */
-const Value *cloudai_take_tests(Value *document);
+Value *cloudai_take_tests(Value *document);
 
 /* Adds the tests, which may be NULL, as listed jobs in the system's reservation, if it has one. */
 bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char *reservation);

@@ -1,4 +1,6 @@
 /* CloudAI's test scenario: each iteration of a test is a job. */
+#include <string.h>
+
 #include "model/base/units.h"
 #include "sim/input/cloudai/cloudai.h"
 
@@ -22,12 +24,15 @@ typedef struct {
     uint32_t current;
 } Suite;
 
-const Value *cloudai_take_tests(Value *document)
+Value *cloudai_take_tests(Value *document)
 {
-    const Value *tests = value_get(document, "Tests");
-    if (tests)
-        document->children.count = 0;
-    return tests;
+    for (size_t i = 0; i < document->children.count; i++) {
+        if (strcmp(document->children.items[i]->key, "Tests") == 0) {
+            document->children.count = 0;
+            return document->children.items[i];
+        }
+    }
+    return NULL;
 }
 
 /* The old form quotes its numbers. */

@@ -1,0 +1,72 @@
+#include "model/quality.h"
+
+const char *const FLAW_NAMES[FLAW_COUNT + 1] = {"unlinked", "split_sockets", "split_switches",
+                                                NULL};
+
+bool quality_map_init(QualityMap *map, const Cluster *cluster, Arena *arena)
+{
+    const Topology *topology = &cluster->topology;
+    *map = (QualityMap){cluster, .can_tell[FLAW_SPLIT_SWITCHES] = topology->kind != TOPOLOGY_FLAT};
+    for (size_t i = 0; i < cluster->pools.count; i++) {
+        map->can_tell[FLAW_UNLINKED] |= cluster->pools.items[i].hardware->written_links != NULL;
+        map->can_tell[FLAW_SPLIT_SOCKETS] |= cluster->pools.items[i].hardware->gpu_socket != NULL;
+    }
+    if (topology->kind == TOPOLOGY_FLAT)
+        return true;
+    map->unit_of = ARENA_NEW(arena, uint32_t, cluster->nodes.count);
+    for (uint32_t unit = 0; map->unit_of && unit < topology->units.count; unit++)
+        for (size_t i = 0; i < topology->units.items[unit].members.count; i++)
+            map->unit_of[topology->units.items[unit].members.items[i]] = unit + 1;
+    return map->unit_of != NULL;
+}
+
+static Quality link_quality(const Hardware *hardware, const Word *gpus)
+{
+    const int16_t *links = hardware->written_links;
+    if (!links)
+        return QUALITY_UNKNOWN;
+    FOR_EACH_BIT (a, gpus, hardware->gpu_words)
+        FOR_EACH_BIT (b, gpus, hardware->gpu_words)
+            if (a < b && links[a * hardware->gpu_count + b] <= 0 &&
+                links[b * hardware->gpu_count + a] <= 0)
+                return QUALITY_FLAWED;
+    return QUALITY_GOOD;
+}
+
+static Quality socket_quality(const Hardware *hardware, const Word *gpus)
+{
+    if (!hardware->gpu_socket)
+        return QUALITY_UNKNOWN;
+    int first = NO_SOCKET;
+    FOR_EACH_BIT (gpu, gpus, hardware->gpu_words) {
+        int socket = hardware->gpu_socket[gpu];
+        first = first == NO_SOCKET ? socket : first;
+        if (socket != NO_SOCKET && socket != first)
+            return QUALITY_FLAWED;
+    }
+    return first == NO_SOCKET ? QUALITY_UNKNOWN : QUALITY_GOOD;
+}
+
+static Quality share_quality(const QualityMap *map, const Placement *placement, uint32_t index,
+                             Flaw flaw)
+{
+    const Share *share = placement_share(placement, index);
+    const Hardware *hardware = map->cluster->nodes.items[share->node].hardware;
+    if (flaw == FLAW_UNLINKED)
+        return link_quality(hardware, share->gpus);
+    if (flaw == FLAW_SPLIT_SOCKETS)
+        return socket_quality(hardware, share->gpus);
+    if (map->unit_of[share->node] != map->unit_of[placement_share(placement, 0)->node])
+        return QUALITY_FLAWED;
+    return map->unit_of[share->node] > 0 ? QUALITY_GOOD : QUALITY_UNKNOWN;
+}
+
+Quality quality_of(const QualityMap *map, const Placement *placement, Flaw flaw)
+{
+    Quality worst = QUALITY_UNKNOWN;
+    if (!map->can_tell[flaw] || placement_gpus(placement) < 2)
+        return worst;
+    for (uint32_t i = 0; worst != QUALITY_FLAWED && i < placement->count; i++)
+        worst = (Quality)max_u32(worst, share_quality(map, placement, i, flaw));
+    return worst;
+}
