@@ -35,7 +35,7 @@ SANITIZED := BUILD=$(BUILD)/sanitized LTO= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANI
 sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
 LIBRARY_FOLDERS := model model/* sim/* sim/*/*
-LIBRARY := $(call objects,$(LIBRARY_FOLDERS))
+LIBRARY := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/obj/page_files.o
 PLUGINS := $(patsubst tools/%.c,$(BUILD)/%.so,$(wildcard tools/plugins/*.c))
 ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench
 ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
@@ -71,6 +71,12 @@ test-build: $(BUILD)/chunksim $(BUILD)/unit-tests
 check-data: all ## check the public traces in DATA=DIR against their known results
 	@test -d '$(DATA)' || { echo 'usage: make check-data DATA=DIR' >&2; exit 2; }
 	python3 -B tests/check_data.py $(BUILD)/chunksim '$(DATA)'
+
+.PHONY: check-page
+check-page: ## install what is missing, and test the HTML report in headless Chromium
+	@$(DEPS) install build test page
+	@$(SUBMAKE) $(BUILD)/chunksim
+	CHUNKSIM=$(BUILD)/chunksim PYTHONPATH=tests/cli python3 -B -m unittest discover -s tests/page
 
 bench: $(BUILD)/bench ## measure speed and memory
 	$(BUILD)/bench
@@ -136,6 +142,19 @@ $(BUILD)/obj/%.o: %.cpp Makefile | $(BUILD)/obj
 	@mkdir -p $(@D)
 	@echo compile $<
 	@$(CXX) $(CXX_OPTIONS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+
+# The files of the HTML report become C arrays, since a string literal may be only so long.
+PAGE := sim/report/page
+PAGE_SCRIPTS := $(PAGE)/basics.js $(PAGE)/charts.js $(PAGE)/report.js
+embed = echo 'const unsigned char $(1)[] = {' && od -An -v -tu1 $(2) | sed 's/[0-9][0-9]*/&,/g' && \
+	echo '0};'
+$(BUILD)/obj/page_files.c: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_SCRIPTS) Makefile | $(BUILD)/obj
+	@echo embed $(PAGE)
+	@{ echo '#include "sim/report/html.h"' && $(call embed,PAGE_HTML,$(PAGE)/page.html) && \
+		$(call embed,PAGE_STYLE,$(PAGE)/page.css) && $(call embed,PAGE_SCRIPT,$(PAGE_SCRIPTS)); } >$@
+
+$(BUILD)/obj/page_files.o: $(BUILD)/obj/page_files.c sim/report/html.h
+	@$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(LTO) -c $< -o $@
 
 $(BUILD)/obj:
 	@$(DEPS) check build

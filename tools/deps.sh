@@ -2,7 +2,7 @@
 # Says which packages are missing and, on Debian or Ubuntu, installs them.
 #
 # usage: deps.sh install|check GROUP...
-# The groups are build, test, bench and lint. "check" only names what is missing.
+# The groups are build, test, page, bench and lint. "check" only names what is missing.
 set -eu
 
 missing=""
@@ -37,6 +37,9 @@ probe() {
     test)
         need check "$pkg_config" --exists check
         need python3 command -v python3
+        ;;
+    page)
+        need chromium command -v "${CHROMIUM:-chromium}"
         ;;
     bench)
         need libgoogle-perftools-dev "$pkg_config" --exists libprofiler

@@ -6,8 +6,6 @@
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
 
-enum { FLUSH_AT = 1U << 16U };
-
 json_t *placement_json(const Placement *placement, const Cluster *cluster)
 {
     json_t *shares = json_array();
@@ -107,8 +105,7 @@ static void record_job(void *self, Replay *replay, Job *job)
         add_csv_line(records, replay, job);
     else
         add_json_line(&records->pending, replay, job);
-    if (records->pending.length >= FLUSH_AT || records->pending.failed)
-        replay_require(replay, sink_flush(&records->sink, &records->pending, replay->error));
+    replay_require(replay, sink_flush_if_full(&records->sink, &records->pending, replay->error));
 }
 
 const Observer JOB_RECORDS_OBSERVER = {

@@ -16,19 +16,24 @@ static void add_heading(Page *page, const char *heading)
     text_add(&page->text, "\n");
 }
 
+void summary_title(Text *title, const json_t *report)
+{
+    text_add_counted(title, figure_number(report, "jobs.submitted"), "job");
+    text_add(title, " on ");
+    text_add_counted(title, figure_number(report, "cluster.nodes"), "node");
+    bool has_gpus = figure_number(report, "cluster.gpus") > 0;
+    text_add(title, " with ");
+    text_add_counted(title, figure_number(report, has_gpus ? "cluster.gpus" : "cluster.cpus"),
+                     has_gpus ? "GPU" : "CPU");
+    text_add(title, ": ");
+    text_add_printable(title, json_string_value(figure_find(report, "allocator")));
+    text_printf(title, ", %s queue", json_string_value(figure_find(report, "queue")));
+}
+
 static void write_title(Page *page, const json_t *report)
 {
     Text title = {0};
-    text_add_counted(&title, figure_number(report, "jobs.submitted"), "job");
-    text_add(&title, " on ");
-    text_add_counted(&title, figure_number(report, "cluster.nodes"), "node");
-    bool has_gpus = figure_number(report, "cluster.gpus") > 0;
-    text_add(&title, " with ");
-    text_add_counted(&title, figure_number(report, has_gpus ? "cluster.gpus" : "cluster.cpus"),
-                     has_gpus ? "GPU" : "CPU");
-    text_add(&title, ": ");
-    text_add_printable(&title, json_string_value(figure_find(report, "allocator")));
-    text_printf(&title, ", %s queue", json_string_value(figure_find(report, "queue")));
+    summary_title(&title, report);
     page_add(page, TONE_STRONG, text_string(&title));
     text_add(&page->text, "\n");
     page->text.failed |= !text_free(&title);
@@ -244,15 +249,18 @@ static void add_remark(Page *page, const char *remark)
     text_add(&page->text, "\n");
 }
 
-static void write_remarks(Page *page, const json_t *report)
+const char *summary_remark(const json_t *report, size_t index)
 {
+    const char *remarks[2];
+    size_t count = 0;
     double started = figure_number(report, "jobs.started");
     Span queue = span_of(json_string_value(figure_find(report, "queue")));
     if (started > 0 && figure_number(report, "wait.waited") < started / 100)
-        add_remark(page, "Under 1% of jobs waited: the load is too low for allocators to differ.");
+        remarks[count++] = "Under 1% of jobs waited: the load is too low for allocators to differ.";
     if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&
         figure_number(report, "jobs.without_limit") > started / 2)
-        add_remark(page, "Most jobs have no time limit, so this queue can fill few gaps.");
+        remarks[count++] = "Most jobs have no time limit, so this queue can fill few gaps.";
+    return index < count ? remarks[index] : NULL;
 }
 
 void summary_write(Page *page, const json_t *report)
@@ -265,5 +273,6 @@ void summary_write(Page *page, const json_t *report)
         write_fragmentation(page, report);
     }
     write_rejections(page, report);
-    write_remarks(page, report);
+    for (size_t i = 0; summary_remark(report, i); i++)
+        add_remark(page, summary_remark(report, i));
 }

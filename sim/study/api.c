@@ -3,8 +3,12 @@
 
 #include "sim/metrics/figures.h"
 #include "sim/report/emit.h"
+#include "sim/report/history.h"
+#include "sim/report/html.h"
 #include "sim/report/job_records.h"
 #include "sim/report/summary.h"
+#include "sim/report/timeline.h"
+#include "sim/report/verdict.h"
 #include "sim/study/run.h"
 #include "sim/study/setup.h"
 
@@ -20,6 +24,9 @@ struct chunksim_replay {
     Error error;
     bool has_run, is_inspection;
     JobRecords records;
+    Timeline timeline;
+    History history;
+    chunksim_sink html;
 };
 
 static bool published(bool succeeded, const Error *failure, chunksim_error *error)
@@ -93,6 +100,7 @@ void chunksim_replay_free(chunksim_replay *replay)
         return;
     run_free(&replay->run);
     job_records_free(&replay->records);
+    timeline_free(&replay->timeline);
     free(replay);
 }
 
@@ -101,6 +109,48 @@ void chunksim_replay_record_jobs(chunksim_replay *replay, chunksim_format format
 {
     replay->records.sink = sink;
     replay->records.is_csv = format == CHUNKSIM_CSV;
+}
+
+void chunksim_replay_record_html(chunksim_replay *replay, chunksim_sink sink)
+{
+    replay->html = sink;
+}
+
+void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink)
+{
+    replay->timeline.sink = sink;
+}
+
+static json_t *append_notes(json_t *array, const Notes *notes)
+{
+    for (size_t i = 0; string_at(&notes->messages, i); i++)
+        array = json_append(array, json_text(string_at(&notes->messages, i)));
+    return array;
+}
+
+static bool write_html(chunksim_replay *replay)
+{
+    Run *run = &replay->run;
+    Text title = {0};
+    summary_title(&title, run->report);
+    json_t *notes = append_notes(json_array(), &replay->source->scenario.notes);
+    json_t *document = json_pack(
+        "{sososos[{sOsOso}]}", "title", title.failed ? NULL : json_text(text_string(&title)),
+        "verdict", verdict_json(run->report), "notes", append_notes(notes, &run->notes), "runs",
+        "label", figure_find(run->report, "allocator"), "report", run->report, "history",
+        history_json(&replay->history, &run->replay));
+    bool ok = html_write(document, &replay->html, &replay->error);
+    json_decref(document);
+    text_free(&title);
+    return ok;
+}
+
+static bool finish_outputs(chunksim_replay *replay)
+{
+    return (!replay->records.sink.write || job_records_finish(&replay->records, &replay->error)) &&
+           (!replay->timeline.sink.write ||
+            timeline_finish(&replay->timeline, &replay->run.replay)) &&
+           (!replay->html.write || write_html(replay));
 }
 
 static bool run_once(chunksim_replay *replay, const RunOptions *options)
@@ -115,10 +165,17 @@ static bool run_once(chunksim_replay *replay, const RunOptions *options)
 bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error)
 {
     RunOptions options = replay->source->options;
-    options.observers = &(BoundObserver){&JOB_RECORDS_OBSERVER, &replay->records};
-    options.observer_count = replay->records.sink.write ? 1 : 0;
-    bool ok = run_once(replay, &options) &&
-              (!replay->records.sink.write || job_records_finish(&replay->records, &replay->error));
+    BoundObserver observers[3];
+    size_t count = 0;
+    if (replay->records.sink.write)
+        observers[count++] = (BoundObserver){&JOB_RECORDS_OBSERVER, &replay->records};
+    if (replay->timeline.sink.write)
+        observers[count++] = (BoundObserver){&TIMELINE_OBSERVER, &replay->timeline};
+    if (replay->html.write)
+        observers[count++] = (BoundObserver){&HISTORY_OBSERVER, &replay->history};
+    options.observers = observers;
+    options.observer_count = count;
+    bool ok = run_once(replay, &options) && finish_outputs(replay);
     return published(ok, &replay->error, error);
 }
 

@@ -7,7 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 1025, TICK_MILLISECONDS = 250, SIGNAL_STACK = 1U << 17U };
+enum { MOST_THREADS = 1025, TICK_MILLISECONDS = 250, SIGNAL_STACK = 1U << 17U, MOST_FILES = 4 };
 
 /* One thread's call into a plug-in. */
 typedef struct {
@@ -20,11 +20,26 @@ static Call calls[MOST_THREADS];
 static atomic_size_t thread_count;
 static _Thread_local Call *own_call;
 static _Thread_local char signal_stack[SIGNAL_STACK]; /* for when the plug-in has used up its own */
-static _Atomic(const char *) unfinished_file;
+static _Atomic(const char *) unfinished_files[MOST_FILES];
+
+static void replace_file(const char *old, const char *path)
+{
+    for (size_t i = 0; i < MOST_FILES; i++) {
+        if (unfinished_files[i] == old) {
+            unfinished_files[i] = path;
+            return;
+        }
+    }
+}
 
 void guard_remove_on_crash(const char *path)
 {
-    unfinished_file = path;
+    replace_file(NULL, path);
+}
+
+void guard_forget(const char *path)
+{
+    replace_file(path, NULL);
 }
 
 /* Only what is safe in a signal handler is used from here on. */
@@ -37,14 +52,16 @@ static void say(const char *text)
 static void blame(const Call *call, const char *what, const char *detail)
 {
     const char *job = call->job;
-    const char *file = unfinished_file;
     const char *const parts[] = {
         "allocator '",  call->allocator, "' ",   what, job ? " on job '" : "",
         job ? job : "", job ? "'" : "",  detail, "\n"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         say(parts[i] ? parts[i] : "");
-    if (file)
-        unlink(file);
+    for (size_t i = 0; i < MOST_FILES; i++) {
+        const char *file = unfinished_files[i];
+        if (file)
+            unlink(file);
+    }
     _exit(CHUNKSIM_BAD_ALLOCATOR);
 }
 

@@ -7,7 +7,10 @@
 /* A chunksim_plugin_watcher. The first call sets up the signals. */
 void guard_watch(void *unused, const char *allocator, const char *job, chunksim_time timeout);
 
-/* Names a half-written file to remove if that happens, or NULL for none. */
+/* Has a file removed if a plug-in ends the program. There may be four at a time. */
 void guard_remove_on_crash(const char *path);
+
+/* Undoes that, given the same pointer. */
+void guard_forget(const char *path);
 
 #endif

@@ -40,7 +40,7 @@ static FILE *open_temporary(OutputFile *file, bool exists)
 
 static void forget(OutputFile *file)
 {
-    guard_remove_on_crash(NULL);
+    guard_forget(file->temporary);
     free(file->target);
     free(file->temporary);
     *file = (OutputFile){0};
@@ -58,7 +58,10 @@ bool output_open(OutputFile *file, const char *path, const chunksim_scenario *sc
         exists && !S_ISREG(status.st_mode) ? fopen(path, "we") : open_temporary(file, exists);
     if (file->stream)
         return true;
-    fail(error, "%s: cannot write it: %s", path, strerror(errno));
+    if (errno == EEXIST)
+        fail(error, "%s: another output has this name; give each its own", path);
+    else
+        fail(error, "%s: cannot write it: %s", path, strerror(errno));
     forget(file);
     return false;
 }

@@ -17,14 +17,30 @@ static bool record_jobs(chunksim_replay *replay, const chunksim_scenario *scenar
     return true;
 }
 
+static bool open_if_asked(OutputFile *file, const char *path, const chunksim_scenario *scenario,
+                          chunksim_error *error)
+{
+    return !path || output_open(file, path, scenario, error);
+}
+
 static bool replay_and_report(const Arguments *arguments, const chunksim_scenario *scenario,
                               chunksim_replay *replay, chunksim_error *error)
 {
     OutputFile jobs = {0};
+    OutputFile html = {0};
+    OutputFile timeline = {0};
     terminal_catch_interrupts();
     bool ok = record_jobs(replay, scenario, argument(arguments, "jobs"), &jobs, error) &&
-              chunksim_replay_run(replay, error);
-    if (!output_close(&jobs, ok, error))
+              open_if_asked(&html, argument(arguments, "html"), scenario, error) &&
+              open_if_asked(&timeline, argument(arguments, "timeline"), scenario, error);
+    if (html.stream)
+        chunksim_replay_record_html(replay, output_sink(&html));
+    if (timeline.stream)
+        chunksim_replay_record_timeline(replay, output_sink(&timeline));
+    ok = ok && chunksim_replay_run(replay, error);
+    ok = output_close(&jobs, ok, error);
+    ok = output_close(&html, ok, error);
+    if (!output_close(&timeline, ok, error))
         return false;
     show_replay_notes(replay);
     if (chunksim_replay_failure(replay, 0))
@@ -39,6 +55,8 @@ static int run(const Arguments *arguments)
 
 static const Option OPTIONS[] = {
     {"jobs", "FILE", "write a record for each job, as .jsonl or .csv", true},
+    {"html", "FILE", "write the report as one page with charts", true},
+    {"timeline", "FILE", "write a track for each GPU, as Chrome trace JSON for Perfetto", true},
     {0},
 };
 

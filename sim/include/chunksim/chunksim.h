@@ -125,6 +125,12 @@ void chunksim_replay_free(chunksim_replay *replay);
 void chunksim_replay_record_jobs(chunksim_replay *replay, chunksim_format format,
                                  chunksim_sink sink);
 
+/* Has the run write its report as one HTML page, when it ends. */
+void chunksim_replay_record_html(chunksim_replay *replay, chunksim_sink sink);
+
+/* Has the run write Chrome trace JSON, with a track for each GPU. */
+void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink);
+
 /* Runs to the end. Call this or chunksim_replay_inspect(), once. */
 bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error);
 
