@@ -6,7 +6,7 @@
 #include "sim/metrics/metric.h"
 #include "sim/report/history_parts.h"
 
-/* The job sizes are not known yet, so these are the hardware's, and powers of two; largest first.
+/* No job is known yet, so the sizes are the hardware's and powers of two, largest first.
  */
 static void choose_sizes(Levels *levels, const Cluster *cluster)
 {

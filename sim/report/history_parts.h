@@ -1,5 +1,4 @@
-/* The parts of a History. In their JSON, times are seconds, and columns begin at the first arrival.
- */
+/* The parts of a History. In their JSON, times are seconds since the first arrival. */
 #ifndef CHUNKSIM_SIM_REPORT_HISTORY_PARTS_H
 #define CHUNKSIM_SIM_REPORT_HISTORY_PARTS_H
 

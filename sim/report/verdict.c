@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/base/units.h"
+#include "sim/core/job.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/style.h"
 #include "sim/report/summary.h"
@@ -28,21 +29,25 @@ static void tell_waits(Text *text, const json_t *report)
 
 static void tell_main_cause(Text *text, const json_t *report)
 {
-    const char *main_cause = NULL;
+    static const char *const REASONS[CAUSE_COUNT] = {
+        [CAUSE_CAPACITY] = "capacity: too little was free",
+        [CAUSE_FRAGMENTATION] = "fragmentation: enough was free, but in the wrong places",
+        [CAUSE_UNAVAILABLE] = "nodes that were out of service, booting or reserved",
+        [CAUSE_DEPENDENCY] = "jobs that were not yet eligible",
+    };
+    Cause main_cause = CAUSE_CAPACITY;
     double most = 0;
     double total = 0;
-    const char *cause = NULL;
-    const json_t *seconds = NULL;
-    json_object_foreach (figure_find(report, "wait.causes"), cause, seconds) {
-        total += json_number_value(seconds);
-        main_cause = json_number_value(seconds) > most ? cause : main_cause;
-        most = fmax(most, json_number_value(seconds));
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        double seconds = figure_number(figure_find(report, "wait.causes"), cause_name(cause));
+        total += seconds;
+        main_cause = seconds > most ? cause : main_cause;
+        most = fmax(most, seconds);
     }
-    if (!main_cause)
+    if (total <= 0)
         return;
-    text_printf(text, "The main cause was \"%s\", with ", main_cause);
     text_add_percent(text, most / total);
-    text_add(text, " of all waiting.");
+    text_printf(text, " of the waiting came from %s.", REASONS[main_cause]);
 }
 
 static void tell_left_out(Text *text, const json_t *report, const char *path, const char *fate)

@@ -76,7 +76,8 @@ class PluginTest(CommandTest):
     def test_a_plugin_that_takes_the_process_down(self):
         for fault, words in (("crash", "crashed"), ("exit", "called exit()"),
                              ("hang", "did not return")):
-            message = self.failure(broken(fault), "--allocator-timeout=0.3", "--jobs=out.csv")
+            message = self.failure(broken(fault), "--allocator-timeout=0.3", "--jobs=out.csv",
+                                   "--html=out.html", "--timeline=out.json")
             self.assertIn(f"allocator 'broken' {words} on job 'pair'", message)
             self.assertEqual(list(self.folder.glob("out*")), [])
 

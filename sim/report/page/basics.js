@@ -23,20 +23,22 @@ const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s
 function percent(value) {
   if (value > 0 && value < 0.0005) return "<0.1%";
   if (value >= 0.9995 && value < 1) return ">99.9%";
-  return `${+(value * 100).toFixed(1)}%`;
+  return `${(value * 100).toFixed(value > 0 && value < 1 ? 1 : 0)}%`;
 }
+
+const shortPercent = (value) => percent(value).replace(".0%", "%");
 
 const MINUTE = 60, HOUR = 3600, DAY = 86400;
 
-// To two units: "45s", "2h25m", "137d4h".
+// As text_add_time() writes it, so that charts and sentences agree: "45s", "2h25m", "137d4h".
 function duration(seconds) {
-  if (seconds < MINUTE) return `${+seconds.toFixed(seconds < 1 ? 3 : 1)}s`;
-  const units = [[DAY, "d"], [HOUR, "h"], [MINUTE, "m"], [1, "s"]];
-  const whole = Math.round(seconds);
-  const at = units.findIndex(([length]) => whole >= length);
-  const [[large, largeName], [small, smallName]] = units.slice(at);
-  const rest = Math.floor((whole % large) / small);
-  return `${Math.floor(whole / large)}${largeName}${rest ? rest + smallName : ""}`;
+  if (seconds < 59.5) return `${seconds < 10 ? +seconds.toPrecision(2) : Math.round(seconds)}s`;
+  const [small, perLarge, , [largeName, smallName]] =
+    [[1, 60, 60, "ms"], [MINUTE, 60, 48, "hm"], [HOUR, 24, Infinity, "dh"]]
+      .find(([unit, per, below]) => Math.round(seconds / unit) / per < below);
+  const smalls = Math.round(seconds / small);
+  const rest = smalls % perLarge;
+  return `${Math.floor(smalls / perLarge)}${largeName}${rest ? rest + smallName : ""}`;
 }
 
 function section(id, title, about, control, ...content) {

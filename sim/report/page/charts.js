@@ -1,6 +1,6 @@
 // Axes, line charts and the occupancy map. An axis is {at: value -> 0..1, ticks(pixels), format}.
 
-const MARGIN = { top: 8, right: 14, bottom: 22 };
+const MARGIN = { top: 8, right: 14, bottom: 22, left: 52 };
 
 function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
@@ -26,17 +26,17 @@ function timeAxis(end) {
   return {
     at: (time) => time / end,
     ticks: (pixels) => multiples(stepFor(end / Math.max(2, pixels / 55)), end),
-    format: (time) => (time ? duration(time) : "0"),
+    format: (time) => (time % DAY ? duration(time) : `${time / DAY}${time ? "d" : ""}`),
   };
 }
 
-// Logarithmic, from one second.
-function waitAxis(end) {
+// Logarithmic.
+function waitAxis(start, end) {
   const ticks = [1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 100 * DAY, 1000 * DAY];
   return {
-    at: (time) => Math.log(time) / Math.log(end),
-    ticks: () => ticks.filter((tick) => tick <= end),
-    format: duration,
+    at: (time) => Math.log(time / start) / Math.log(end / start),
+    ticks: () => ticks.filter((tick) => tick >= start && tick <= end),
+    format: (time) => (time === DAY ? "1d" : duration(time)),
   };
 }
 
@@ -60,7 +60,7 @@ function frame({ width, height, left, label, xAxis }) {
 
 // Each curve is {run, points: [[x, y]...]}, in order of x.
 function lineChart({ width, height, label, xAxis, yAxis, curves, heading }) {
-  const left = 46;
+  const { left } = MARGIN;
   const { root, inner, x, y, labelRow } = frame({ width, height, left, label, xAxis });
   for (const tick of yAxis.ticks()) {
     const top = y(yAxis.at(tick));
@@ -125,7 +125,7 @@ function occupancyMap(history, width, end) {
   const { rows, step, by_gpu: byGpu } = history.occupancy;
   const rowHeight = Math.min(16, Math.max(1, Math.floor((width < 500 ? 400 : 640) / rows.length)));
   const shorten = (name) => (name.length > 12 ? `…${name.slice(-11)}` : name);
-  const left = 12 + 7 * Math.max(...rows.map(({ first }) => shorten(first).length));
+  const left = Math.max(MARGIN.left, ...rows.map(({ first }) => 10 + 7 * shorten(first).length));
   const height = rows.length * rowHeight + MARGIN.top + MARGIN.bottom;
   const { root, inner, x, labelRow } =
     frame({ width, height, left, label: "GPU occupancy", xAxis: timeAxis(end) });

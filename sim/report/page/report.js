@@ -8,6 +8,8 @@ const isComparison = runs.length > 1;
 const hasGpus = runs.some(({ report }) => report.cluster.gpus > 0);
 const device = hasGpus ? "gpu" : "cpu";
 const span = Math.max(...runs.map(({ history }) => history.span));
+const caveat = runs.every(({ report }) => report.jobs.started === runs[0].report.jobs.started) ? ""
+  : " The runs did not start the same jobs, so a shorter wait may come of rejecting some.";
 const shownRuns = () => runs.filter((run) => run.isShown);
 
 // Whatever depends on the width, the colours or a choice is drawn again when one of them changes.
@@ -98,7 +100,7 @@ function overTime({ id, title, about, control = null, format, most, value }) {
 
 function utilisation() {
   return overTime({
-    id: "utilisation", title: "Utilisation", format: percent, most: 1,
+    id: "utilisation", title: "Utilisation", format: shortPercent, most: 1,
     about: `The share of ${device.toUpperCase()}s that jobs held, by time since the first arrival.`,
     value: ({ history, report }, mean) =>
       share(mean(history.levels[`${device}s`]), report.cluster[`${device}s`]),
@@ -119,8 +121,9 @@ function fragmentation() {
   if (sizes.length === 0) return null;
   const control = chooser("Job size", sizes.map((size) => `for jobs of ${size} GPUs`));
   return overTime({
-    id: "fragmentation", title: "Fragmentation", control, format: percent, most: 1,
-    about: "The share of idle GPUs that could not have served so many GPUs on one node.",
+    id: "fragmentation", title: "Fragmentation", control, format: shortPercent, most: 1,
+    about: "The share of idle GPUs that could not have served so many GPUs on one node." +
+      (isComparison ? " Each run is measured against its own chunks." : ""),
     value: ({ history: { levels } }, mean) =>
       share(mean(levels.unusable[sizes[control.selectedIndex]]), mean(levels.idle)),
   });
@@ -131,7 +134,13 @@ function waitsBySize() {
   const groups = runs.flatMap(({ history }) => history.waits.by_class);
   const last = Math.max(...groups.map(({ longer }) => longer.length - 1));
   if (last < 2) return null;
-  const yAxis = amountAxis(Math.max(...groups.map(({ jobs, longer }) => share(longer[1] ?? 0, jobs))), percent);
+  const highest = Math.max(...groups.map(({ jobs, longer }) => share(longer[1] ?? 0, jobs)));
+  const yAxis = amountAxis(highest, shortPercent);
+  // Nothing is lost by leaving out the short waits over which all curves are flat.
+  const falls = ({ jobs, longer }, mark) => longer[1] - (longer[mark] ?? 0) > (jobs * highest) / 30;
+  const bend = marks.findIndex((_, mark) => groups.some((group) => falls(group, mark)));
+  const first = Math.max(1, Math.min(bend - 4, last - 20));
+  const xAxis = waitAxis(marks[first], marks[last]);
   const panels = names.map((name, index) => {
     const groupOf = (run) => run.history.waits.by_class[index];
     const jobs = runs.map((run) => groupOf(run).jobs);
@@ -139,19 +148,19 @@ function waitsBySize() {
     if (most === 0) return null;
     const curveOf = (run) => ({
       run,
-      points: marks.slice(1, last + 1).map((mark, i) =>
-        [mark, (groupOf(run).longer[i + 1] ?? 0) / groupOf(run).jobs]),
+      points: marks.slice(first, last + 1).map((mark, i) =>
+        [mark, (groupOf(run).longer[first + i] ?? 0) / groupOf(run).jobs]),
     });
     const amount = `${fewest < most ? `${count(fewest)} to ` : ""}${counted(most, "job")}`;
     return html("div", {}, html("h3", {}, `${name} `, html("small", {}, amount)), live((width) =>
       lineChart({
-        width, height: 150, label: `Waits of jobs with ${name}`, xAxis: waitAxis(marks[last]), yAxis,
+        width, height: 150, label: `Waits of jobs with ${name}`, xAxis, yAxis,
         curves: shownRuns().filter((run) => groupOf(run).jobs > 0).map(curveOf),
         heading: (time) => `waited over ${duration(time)}`,
       })));
   });
   return section("waits", "Waits by job size",
-    "The share of started jobs that waited longer than each time. Lower is better.", null,
+    "The share of started jobs that waited longer than each time. Lower is better." + caveat, null,
     html("div", { class: "panels" }, ...panels));
 }
 
@@ -176,7 +185,7 @@ function waitsByCause() {
     }, (width * mean) / longest > 90 ? part : "");
   }));
   return section("causes", "Waits by cause",
-    "The mean wait of started jobs, by what blocked the first job in the queue.", null,
+    "The mean wait of started jobs, by what blocked the first job in the queue." + caveat, null,
     live((width) => html("div", { class: "bars" }, ...shownRuns().flatMap((run) =>
       [html("span", {}, run.label), bar(run, width), html("b", {}, duration(run.report.wait.mean))]))),
     legend(causes.map((cause) => [`var(--${cause})`, `${cause}: ${CAUSE_MEANINGS[cause]}`])));
@@ -188,7 +197,7 @@ function occupancy() {
   const unit = rows.some(({ first, last }) => first !== last) ? "a run of nodes" : "a node";
   return section("occupancy", "GPU occupancy",
     `Each row is ${byGpu ? "a GPU" : unit}. The hue is the job size that held it most, ` +
-    "and it fades as less is held.", control,
+    "and it fades as less is held. Blank is idle or out of service.", control,
     live((width) => {
       const { history } = runs[control.selectedIndex];
       return history.occupancy.rows[0]?.cells ? occupancyMap(history, width, span)
