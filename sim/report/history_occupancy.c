@@ -15,7 +15,7 @@ static bool add_rows(Occupancy *occupancy, const Replay *replay, int64_t nodes_a
         uint32_t gpus = replay->cluster->nodes.items[node].hardware->gpu_count;
         if (gpus == 0)
             continue;
-        uint32_t new_rows = occupancy->is_by_gpu ? gpus : seen++ % nodes_a_row == 0;
+        uint32_t new_rows = occupancy->is_by_gpu ? gpus : (uint32_t)(seen++ % nodes_a_row == 0);
         for (uint32_t i = 0; i < new_rows; i++)
             if (!VECTOR_PUSH(replay->arena, &occupancy->rows,
                              (OccupancyRow){node, node, occupancy->is_by_gpu}))

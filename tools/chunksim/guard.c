@@ -84,7 +84,7 @@ static void on_crash(int number)
 static void on_tick(int number)
 {
     for (size_t i = 0; i < thread_count && i < MOST_THREADS; i++)
-        if (calls[i].allocator && (calls[i].time_left -= TICK_MILLISECONDS) < -TICK_MILLISECONDS)
+        if (calls[i].allocator && atomic_fetch_sub(&calls[i].time_left, TICK_MILLISECONDS) < 0)
             blame(&calls[i], "did not return", "; --allocator-timeout gives it longer");
 }
 
