@@ -2,7 +2,7 @@
 
 usage: check_data.py CHUNKSIM DATA
 
-DATA holds philly/, swf/, pcluster/ and slurm-output/, as docs/testing.md describes.
+DATA holds philly/, swf/, pcluster/, sacct/ and slurm-output/, as docs/testing.md describes.
 """
 
 import csv
@@ -70,8 +70,30 @@ def check_sites():
         yield f"{' and '.join(files)}: totals", [] if got == wanted else [f"{got}, not {wanted}"]
 
 
+def check_accounting():
+    columns = (DATA / "sacct/sonar-noheader.columns").read_text().strip()
+    for name, jobs, skipped, *settings in (
+        ("sacct/meta-hashsep-multiline.txt", 2, {"step": 2, "duplicate": 2}),
+        ("sacct/mila-23.11.json", 1, {}),
+        ("sacct/sonar-noheader.psv", 87, {"step": 179, "never-ran": 35},
+         "--set", f"workload.columns='{columns}'"),
+        ("slurm-output/sacct_parsable2.txt", 21, {"step": 23, "never-ran": 4}),
+        ("slurm-output/sacct_parsable2_X.txt", 21, {"never-ran": 4}),
+        ("slurm-output/sacct_parsable2_no_window.txt", 21, {"step": 23, "never-ran": 6}),
+    ):
+        run = report("run", "--cluster", DATA / "slurm-output/slurm.conf", "--trace", DATA / name,
+                     *settings)
+        got = run["trace"]["rows"], run["jobs"]["submitted"], run["trace"]["skipped_by_cause"]
+        wanted = jobs + sum(skipped.values()), jobs, skipped
+        wrong = [] if got == wanted else [f"{got}, not {wanted}"]
+        if name.startswith("slurm-output") and run["jobs"]["started"] != jobs:
+            wrong.append(f"{run['jobs']['started']} jobs start on the cluster that ran {jobs}")
+        yield f"{name}: {wanted[0]} rows", wrong
+
+
 def main():
-    results = [result for check in (check_philly, check_kth, check_sites) for result in check()]
+    checks = check_philly, check_kth, check_sites, check_accounting
+    results = [result for check in checks for result in check()]
     for title, wrong in results:
         print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))
     failed = sum(1 for _, wrong in results if wrong)

@@ -2,8 +2,12 @@
 
 #include "model/hostlist.h"
 
-static Time limit_in(const Partition *partition, Time asked)
+/* A job that did run was not beyond its partition's limit, nor cut short by its default. */
+static Time limit_in(const Partition *partition, const JobSpec *spec)
 {
+    Time asked = spec->amounts.time_limit;
+    if (spec->history.did_run)
+        return min_i64(asked, partition->max_time);
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
@@ -17,7 +21,7 @@ static bool add_entry(Replay *replay, Job *job, const Route *route)
     Entry *entry = &job->entries.items[job->entries.count++];
     entry->lane = lane;
     entry->node.memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
-    entry->node.limit = limit_in(lane->line->partition, job->spec.amounts.time_limit);
+    entry->node.limit = limit_in(lane->line->partition, &job->spec);
     return true;
 }
 
@@ -29,7 +33,10 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
     if (is_named && !reservation_takes_jobs(replay, shape->reservation))
         return (Verdict){.rule = RULE_INVALID_RESERVATION};
-    return admission_judge(&replay->admission, route, &job->spec.amounts);
+    Amounts amounts = job->spec.amounts;
+    if (job->spec.history.did_run)
+        amounts.time_limit = NEVER; /* limit_in() caps it */
+    return admission_judge(&replay->admission, route, &amounts);
 }
 
 bool job_admit(Replay *replay, Job *job)

@@ -29,6 +29,15 @@ typedef struct {
     uint32_t array_size, array_limit;
 } Conditions;
 
+/* What accounting records say became of a job. Zeroed for any other. */
+typedef struct {
+    Time wait; /* from its submission to its start, if `has_wait` */
+    Time held; /* from its submission until it was eligible */
+    bool did_run, has_wait;
+    bool is_unfinished;   /* so its duration is only what it had run by then */
+    bool is_form_assumed; /* of its option for GPUs */
+} History;
+
 typedef struct JobSpec {
     const char *name;
     const char *user;       /* or NULL; lasts as long as the replay */
@@ -41,6 +50,7 @@ typedef struct JobSpec {
     const struct JobSpec *steps;
     const Conditions *conditions; /* or NULL */
     const GroupAsks *groups;      /* or NULL */
+    History history;
 } JobSpec;
 
 /* Gives jobs in order of arrival. */

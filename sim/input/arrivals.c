@@ -1,5 +1,6 @@
 #include "sim/input/arrivals.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int compare_rows(const void *left, const void *right)
@@ -35,6 +36,7 @@ bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *l
         .loader = *loader,
         .is_seen = ARENA_NEW(loader->arena, bool, interner_count(&scenario->watched)),
         .origin = NEVER,
+        .first_kept = NEVER,
         .latest = INT64_MIN,
         .is_sorted = sorts,
     };
@@ -64,6 +66,62 @@ static bool fetch_row(Arrivals *arrivals)
                                               "the trace changed while it was being read");
 }
 
+/* Where a bound of the window lies on the run's clock. */
+static bool find_bound(const Arrivals *arrivals, const Bound *bound, Time *time)
+{
+    *time = bound->is_date ? bound->time - arrivals->origin : bound->time;
+    return !bound->is_date || arrivals->trace.is_dated ||
+           FAIL(arrivals->loader.error, bound->place,
+                "the trace has no dates; give the window in seconds, or as a time such as \"7d\"");
+}
+
+/* More load is the same jobs with shorter gaps between them. The first stays where it is. */
+static bool scale_load(Arrivals *arrivals, JobSpec *job)
+{
+    double scale = arrivals->scenario->window.load_scale;
+    bool is_first = arrivals->first_kept == NEVER;
+    if (is_first)
+        arrivals->first_kept = job->submit;
+    if (scale == 1)
+        return true;
+    job->submit = min_i64(arrivals->first_kept +
+                              llround((double)(job->submit - arrivals->first_kept) / scale),
+                          MAX_TIME);
+    return !is_first || !job->history.did_run ||
+           NOTE(&arrivals->loader, (Place){.file = arrivals->scenario->trace.file.path},
+                "the load is scaled, but the recorded waits are those of the real load");
+}
+
+/* Accounting records show how long a job was not eligible, though not why. */
+static bool hold_as_recorded(Arrivals *arrivals, JobSpec *job)
+{
+    if (job->history.held == 0)
+        return true;
+    Conditions held = {.begin = job->submit + job->history.held};
+    job->conditions = arena_copy(arrivals->loader.arena, &held, 1, sizeof held);
+    return job->conditions != NULL;
+}
+
+static bool fetch_in_window(Arrivals *arrivals)
+{
+    const Window *window = &arrivals->scenario->window;
+    while (fetch_row(arrivals)) {
+        JobSpec *job = arrivals->streamed;
+        Time from = 0;
+        Time to = 0;
+        if (!job)
+            return true;
+        if (!find_bound(arrivals, &window->from, &from) || !find_bound(arrivals, &window->to, &to))
+            return false;
+        if (job->submit >= from && job->submit < to)
+            return scale_load(arrivals, job) && hold_as_recorded(arrivals, job);
+        if (!trace_count_skipped(&arrivals->trace,
+                                 job->submit < from ? "before-window" : "after-window"))
+            return false;
+    }
+    return false;
+}
+
 /* The first job with a name that the scenario asks about is the one meant. */
 static bool watch_if_named(Arrivals *arrivals, JobSpec *job)
 {
@@ -84,7 +142,7 @@ static bool fetch(Arrivals *arrivals)
     const Scenario *scenario = arrivals->scenario;
     if (!scenario->trace.format)
         arrivals->streamed = generator_next(&arrivals->generator);
-    else if (!fetch_row(arrivals))
+    else if (!fetch_in_window(arrivals))
         return false;
     arrivals->is_fetched = true;
     return !arrivals->streamed || interner_count(&scenario->watched) == 0 ||

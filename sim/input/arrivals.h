@@ -21,6 +21,7 @@ typedef struct {
     Generator generator;
     TraceReader trace;
     Time origin, latest;  /* of the trace's rows so far */
+    Time first_kept;      /* in the window; NEVER until there is one */
     bool is_out_of_order; /* why a streamed trace failed; open it again sorted */
     bool is_sorted;
     VECTOR(SortedRow) sorted;

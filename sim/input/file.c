@@ -224,6 +224,16 @@ bool lines_next(Lines *lines, Span *line, Error *error)
            FAIL(error, lines->place, "the file has too many lines");
 }
 
+bool lines_next_block(Lines *lines, Span *block, Error *error)
+{
+    if (lines->rest.length == 0 && lines->stream && !refill(lines, error))
+        return false;
+    *block = lines->rest;
+    lines->rest = span_after(lines->rest, block->length);
+    lines->place.line += line_at(*block, lines->rest.start) - 1;
+    return true;
+}
+
 void lines_close(Lines *lines)
 {
     if (lines->stream)

@@ -45,6 +45,9 @@ bool lines_open(Lines *lines, const InputFile *file, Loader *loader);
  * end. */
 bool lines_next(Lines *lines, Span *line, Error *error);
 
+/* For text that is not read by lines: gives its next stretch, which is empty at the end. */
+bool lines_next_block(Lines *lines, Span *block, Error *error);
+
 /* Closes the file, if one is open. */
 void lines_close(Lines *lines);
 

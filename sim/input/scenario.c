@@ -123,7 +123,8 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     const Value *generate = value_get(table, "generate");
     const char *path = NULL;
     if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate", "failures"),
-                   NULL) ||
+                   KEYS("from", "to", "load_scale")) ||
+        !window_read(&scenario->window, loader, table) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
         !read_string(loader, trace, &path) ||
         !read_list(loader, value_get(table, "columns"), &scenario->trace.columns) ||
@@ -135,6 +136,7 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     if (generate && trace->place.line > 0)
         return FAIL(loader->error, generate->place,
                     "a workload has a trace or a generator, not both");
+    scenario->trace.cluster = &scenario->cluster;
     path = file_resolve(loader->arena, trace->place, path);
     return path && trace_load(&scenario->trace, loader, trace->place, path);
 }

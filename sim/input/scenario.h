@@ -8,6 +8,7 @@
 #include "sim/input/generator.h"
 #include "sim/input/overrides.h"
 #include "sim/input/trace.h"
+#include "sim/input/window.h"
 
 /* What to load. */
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
     RequestTable requests;
     VECTOR(JobSpec) jobs; /* in order of arrival */
     Trace trace;
+    Window window;
     Recipe recipe;
     FailureRates failure_rates;
     VECTOR(Event) events;             /* in time order */

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-extern const TraceFormat SWF_FORMAT, TRACE_CSV_FORMAT;
+extern const TraceFormat SACCT_JSON_FORMAT, SACCT_TEXT_FORMAT, SWF_FORMAT, TRACE_CSV_FORMAT;
 
 /* The first that recognises a file reads it. The last takes any. */
-static const TraceFormat *const FORMATS[] = {&SWF_FORMAT, &TRACE_CSV_FORMAT};
+static const TraceFormat *const FORMATS[] = {&SACCT_JSON_FORMAT, &SWF_FORMAT, &SACCT_TEXT_FORMAT,
+                                             &TRACE_CSV_FORMAT};
 
 bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path)
 {
@@ -39,7 +40,7 @@ bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader)
            give_up(reader);
 }
 
-static bool count_skipped(TraceReader *reader, const char *cause)
+bool trace_count_skipped(TraceReader *reader, const char *cause)
 {
     for (size_t i = 0; i < reader->skipped.count; i++) {
         if (span_equals(span_of(cause), reader->skipped.items[i].cause)) {
@@ -57,7 +58,7 @@ static bool skip_bad_row(TraceReader *reader)
                     "%s; mend it, or pass over such rows with --skip-bad-rows",
                     reader->row_error.text);
     size_t causes = reader->skipped.count;
-    bool ok = count_skipped(reader, "malformed") &&
+    bool ok = trace_count_skipped(reader, "malformed") &&
               (reader->skipped.count == causes ||
                NOTE(&reader->loader, NOWHERE, "%s; this is the first row skipped as malformed",
                     reader->row_error.text));
@@ -76,7 +77,7 @@ bool trace_next(TraceReader *reader, JobSpec **job)
         if (result == ROW_READ)
             *job = &reader->job;
         else if (!(result == ROW_BAD ? skip_bad_row(reader)
-                                     : count_skipped(reader, reader->skip_cause)))
+                                     : trace_count_skipped(reader, reader->skip_cause)))
             return false;
     }
     return true;

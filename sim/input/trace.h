@@ -12,6 +12,7 @@ typedef struct {
     InputFile file;
     const TraceFormat *format; /* NULL if there is no trace */
     const char *columns;       /* for a file with no header, or NULL */
+    const Cluster *cluster;    /* that it is replayed on */
     bool skips_bad_rows;
 } Trace;
 
@@ -56,6 +57,9 @@ bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader);
 
 /* Sets `*job` to the next job in file order, valid until the next call, or to NULL at the end. */
 bool trace_next(TraceReader *reader, JobSpec **job);
+
+/* Counts a row that gives no job. `cause` must last. False when memory runs out. */
+bool trace_count_skipped(TraceReader *reader, const char *cause);
 
 /* Ends a reading, whose counts stay. The reader may be zeroed. */
 void trace_close(TraceReader *reader);

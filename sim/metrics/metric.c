@@ -2,11 +2,12 @@
 
 extern const Metric JOBS_METRIC, USAGE_METRIC, WAITS_METRIC, CAUSES_METRIC, FRAGMENTATION_METRIC,
     LOSSES_METRIC, PLACEMENT_METRIC;
+extern const Metric RECORDED_METRIC;
 
 /* In the order of the report. */
 static const Metric *const METRICS[] = {
     &JOBS_METRIC,          &USAGE_METRIC,  &WAITS_METRIC,     &CAUSES_METRIC,
-    &FRAGMENTATION_METRIC, &LOSSES_METRIC, &PLACEMENT_METRIC,
+    &FRAGMENTATION_METRIC, &LOSSES_METRIC, &PLACEMENT_METRIC, &RECORDED_METRIC,
 };
 
 bool metrics_attach(Metrics *metrics, Replay *replay)

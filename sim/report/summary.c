@@ -109,6 +109,7 @@ static void write_facts(Page *page, const json_t *report)
     add_if_any(text, report, "jobs.by_state.node_fail", "lost to node failures");
     add_if_any(text, report, "jobs.by_state.timeout", "timed out");
     add_if_any(text, report, "jobs.by_state.running", "still running");
+    add_if_any(text, report, "accounting.still_running", "unfinished in the records");
     add_skipped_rows(&grid, report);
     text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
     add_shares(begin_fact(&grid, "Offered load"), report, "offered_load");
@@ -163,6 +164,38 @@ static void write_waits(Page *page, const json_t *report)
             add_wait_row(&grid, size, waits);
     if (sizes > 1)
         add_wait_row(&grid, "all", figure_find(report, "wait"));
+    grid_finish(&grid, page, 1);
+}
+
+static void add_recorded_row(Grid *grid, const char *label, const json_t *pair)
+{
+    static const char *const TIMES[] = {"recorded.mean", "simulated.mean", "recorded.p50",
+                                        "simulated.p50", "recorded.p95",   "simulated.p95"};
+    grid_add(grid, label);
+    text_add_count(grid_cell(grid), (int64_t)figure_number(pair, "recorded.jobs"));
+    for (size_t i = 0; i < COUNT_OF(TIMES); i++)
+        text_add_time(grid_cell(grid), figure_number(pair, TIMES[i]));
+    grid_end_row(grid);
+}
+
+static void write_recorded_waits(Page *page, const json_t *report)
+{
+    json_t *by_size = figure_find(report, "accounting.wait.by_size");
+    json_t *simulated = figure_find(report, "wait.by_size");
+    if (!by_size)
+        return;
+    add_heading(page, "Recorded and simulated waits, of the jobs that started in both");
+    Grid grid = {.alignment = "r"};
+    grid_add(&grid, "GPUs\tjobs\trecorded mean\tsimulated\trecorded median\tsimulated\t"
+                    "recorded p95\tsimulated");
+    grid_end_row(&grid);
+    const char *size = NULL;
+    const json_t *pair = NULL;
+    json_object_foreach (by_size, size, pair)
+        if (count_commoner_sizes(simulated, json_object_get(simulated, size)) < MOST_WAIT_ROWS)
+            add_recorded_row(&grid, size, pair);
+    if (json_object_size(by_size) > 1)
+        add_recorded_row(&grid, "all", figure_find(report, "accounting.wait"));
     grid_finish(&grid, page, 1);
 }
 
@@ -253,6 +286,8 @@ static void write_remarks(Page *page, const json_t *report)
     if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&
         figure_number(report, "jobs.without_limit") > started / 2)
         add_remark(page, "Most jobs have no time limit, so this queue can fill few gaps.");
+    if (figure_number(report, "accounting.gpu_form_assumed") > 0)
+        add_remark(page, "Rejections are an estimate: not every record shows its option for GPUs.");
 }
 
 void summary_write(Page *page, const json_t *report)
@@ -261,6 +296,7 @@ void summary_write(Page *page, const json_t *report)
     write_facts(page, report);
     if (figure_number(report, "jobs.started") > 0) {
         write_waits(page, report);
+        write_recorded_waits(page, report);
         write_causes(page, report);
         write_fragmentation(page, report);
     }

@@ -1,0 +1,202 @@
+#include "sim/input/sacct/job.h"
+
+#include "model/base/units.h"
+#include "sim/input/sacct/request.h"
+
+typedef enum {
+    STILL_RUNNING,
+    FORM_ASSUMED,
+    LINE_UNREAD,
+    RESERVATION_UNKNOWN,
+    HETEROGENEOUS,
+    STARTS_EARLY,
+} Remark;
+
+/* Each is made once, at the first job that it is true of. */
+static const char *const REMARKS[] = {
+    [STILL_RUNNING] = "is still running; such jobs last as long as they had run by then",
+    [FORM_ASSUMED] = "has no SubmitLine that shows how it asked for GPUs; such jobs ask as -N with "
+                     "--gres would, so rejections are an estimate",
+    [LINE_UNREAD] = "has a SubmitLine that cannot be read, or disagrees with its TRES; such lines "
+                    "are passed over",
+    [RESERVATION_UNKNOWN] = "ran in a reservation that the cluster lacks; such jobs run outside it",
+    [HETEROGENEOUS] = "is part of a heterogeneous job; such parts run as jobs of their own",
+    [STARTS_EARLY] = "starts before it is submitted, as when clocks go back; such jobs have no "
+                     "recorded wait. Run sacct with TZ=UTC",
+};
+
+typedef struct {
+    Ledger *ledger;
+    TraceReader *reader;
+    const Account *account;
+    Span id;
+    Time submit, eligible, start, end; /* NEVER if not known */
+} Row;
+
+static bool remark_if(const Row *row, Remark remark, bool is_true)
+{
+    if (!is_true || (row->ledger->noted & 1U << remark))
+        return true;
+    row->ledger->noted |= 1U << remark;
+    return NOTE(&row->reader->loader, row->account->place, "job %.*s %s", SPAN_ARGS(row->id),
+                REMARKS[remark]);
+}
+
+static RowResult skip(const Row *row, const char *cause)
+{
+    row->reader->skip_cause = cause;
+    return ROW_SKIPPED;
+}
+
+static RowResult read_id(Row *row)
+{
+    const Account *account = row->account;
+    bool is_raw = !account->fields[SACCT_JOB_ID].start ||
+                  (account->is_cut[SACCT_JOB_ID] && account->fields[SACCT_JOB_ID_RAW].start);
+    SacctColumn column = is_raw ? SACCT_JOB_ID_RAW : SACCT_JOB_ID;
+    row->id = account->fields[column];
+    if (!row->id.start) {
+        row->id = span_of("");
+        return ROW_READ;
+    }
+    if (!sacct_looks_like(row->id, LOOKS_ID))
+        return sacct_bad_field(row->reader, account, column, "an ID such as 27, 27_3 or 8+0");
+    if (span_has(row->id, '.'))
+        return skip(row, "step");
+    if (span_has(row->id, '['))
+        return skip(row, "never-ran");
+    return account->is_cut[column] ? sacct_bad_field(row->reader, account, column, "whole")
+                                   : ROW_READ;
+}
+
+static RowResult read_dates(Row *row)
+{
+    Time *const dates[] = {&row->submit, &row->eligible, &row->start, &row->end};
+    for (SacctColumn column = SACCT_SUBMIT; column <= SACCT_END; column++)
+        if (!sacct_parse_date(row->account->fields[column], dates[column - SACCT_SUBMIT]) ||
+            (column == SACCT_SUBMIT && row->submit == NEVER))
+            return sacct_bad_field(row->reader, row->account, column,
+                                   "a date such as 2026-03-01T08:00:00");
+    return ROW_READ;
+}
+
+static bool begins_with(Span field, const char *word)
+{
+    return span_take(&field, word);
+}
+
+/* Older versions give a job that was cancelled in the queue a start, equal to its end. */
+static bool never_ran(const Row *row, Time duration)
+{
+    const Span *fields = row->account->fields;
+    Span given = fields[SACCT_ALLOC_TRES];
+    if (duration == 0 &&
+        (given.start ? given.length == 0 : begins_with(fields[SACCT_STATE], "CANCELLED")))
+        return true;
+    return (fields[SACCT_START].start && row->start == NEVER) ||
+           begins_with(fields[SACCT_STATE], "PENDING") ||
+           begins_with(fields[SACCT_NODE_LIST], "None ass");
+}
+
+static RowResult read_duration(const Row *row, Time *duration)
+{
+    const Span *fields = row->account->fields;
+    SacctColumn column = fields[SACCT_ELAPSED_RAW].start ? SACCT_ELAPSED_RAW : SACCT_ELAPSED;
+    if (fields[column].start) {
+        if (!parse_time(fields[column], duration))
+            return sacct_bad_field(row->reader, row->account, column, "a time such as 1-02:00:00");
+    } else if (row->start != NEVER && row->end != NEVER) {
+        if (row->end < row->start)
+            return sacct_bad_field(row->reader, row->account, SACCT_END, "no earlier than Start");
+        *duration = row->end - row->start;
+    } else {
+        *duration = NEVER;
+    }
+    if (never_ran(row, *duration))
+        return skip(row, "never-ran");
+    return *duration == NEVER ? skip(row, "no-duration") : ROW_READ;
+}
+
+/* A limit that is recorded replaces the SubmitLine's, since it may have been changed since. */
+static RowResult read_limit(const Row *row, Time *limit)
+{
+    const Span *fields = row->account->fields;
+    SacctColumn column = fields[SACCT_LIMIT_RAW].start ? SACCT_LIMIT_RAW : SACCT_LIMIT;
+    if (!fields[column].start)
+        return ROW_READ;
+    *limit = NEVER;
+    if (!sacct_is_unset(fields[column]) && !parse_slurm_time(fields[column], limit))
+        return sacct_bad_field(row->reader, row->account, column,
+                               "minutes, or a time such as 1-02:00:00");
+    *limit = *limit == 0 ? NEVER : *limit;
+    return ROW_READ;
+}
+
+/* Dumps of adjoining periods overlap, and with --duplicates a requeued job has a row a run. */
+static RowResult name_run(const Row *row)
+{
+    TraceReader *reader = row->reader;
+    Ledger *ledger = row->ledger;
+    Arena *arena = reader->loader.arena;
+    RowResult result = trace_name_job(reader, row->id);
+    if (result != ROW_READ || row->id.length == 0)
+        return result;
+    uint32_t name = interner_add(&ledger->names, arena, row->id.start, row->id.length);
+    uint32_t runs = interner_count(&ledger->runs);
+    const int64_t key[] = {name, row->submit, row->start};
+    uint32_t run = interner_add(&ledger->runs, arena, key, sizeof key);
+    if (name == NONE || run == NONE ||
+        (name == ledger->repeats.count && !VECTOR_PUSH(arena, &ledger->repeats, 0)))
+        return ROW_FAILED;
+    if (run < runs)
+        return skip(row, "duplicate");
+    if (++ledger->repeats.items[name] > 1)
+        text_printf(&reader->name, "#%u", ledger->repeats.items[name]);
+    reader->job.name = reader->name.bytes;
+    return reader->name.failed ? ROW_FAILED : ROW_READ;
+}
+
+static bool set_history(const Row *row, const RequestFindings *findings)
+{
+    const Span *fields = row->account->fields;
+    JobSpec *job = &row->reader->job;
+    bool is_early = row->start < row->submit;
+    job->submit = row->submit;
+    job->history = (History){
+        .did_run = true,
+        .has_wait = row->start != NEVER && !is_early,
+        .is_unfinished = fields[SACCT_END].start ? row->end == NEVER
+                                                 : begins_with(fields[SACCT_STATE], "RUNNING"),
+        .is_form_assumed = findings->is_form_assumed,
+    };
+    if (job->history.has_wait)
+        job->history.wait = row->start - row->submit;
+    if (row->eligible != NEVER)
+        job->history.held = max_i64(min_i64(row->eligible, row->start) - row->submit, 0);
+    return remark_if(row, STILL_RUNNING, job->history.is_unfinished) &&
+           remark_if(row, FORM_ASSUMED, findings->is_form_assumed) &&
+           remark_if(row, LINE_UNREAD, findings->is_line_unread) &&
+           remark_if(row, RESERVATION_UNKNOWN, findings->is_reservation_unknown) &&
+           remark_if(row, HETEROGENEOUS, span_has(row->id, '+')) &&
+           remark_if(row, STARTS_EARLY, is_early);
+}
+
+RowResult sacct_make_job(Ledger *ledger, TraceReader *reader, const Account *account)
+{
+    Row row = {.ledger = ledger, .reader = reader, .account = account};
+    JobSpec *job = &reader->job;
+    RequestFindings findings = {0};
+    RowResult result = read_id(&row);
+    result = result == ROW_READ ? read_dates(&row) : result;
+    result = result == ROW_READ ? read_duration(&row, &job->duration) : result;
+    result = result == ROW_READ ? sacct_read_request(reader, account, &findings) : result;
+    result = result == ROW_READ ? read_limit(&row, &job->amounts.time_limit) : result;
+    result = result == ROW_READ ? name_run(&row) : result;
+    if (result != ROW_READ)
+        return result;
+    reader->is_dated = true;
+    return request_set_string(&reader->requests, &job->user, account->fields[SACCT_USER]) &&
+                   set_history(&row, &findings)
+               ? ROW_READ
+               : ROW_FAILED;
+}

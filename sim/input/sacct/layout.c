@@ -1,0 +1,243 @@
+#include "sim/input/sacct/layout.h"
+
+#include "model/base/units.h"
+
+/* Bounds the search for the fields that hold the delimiter. */
+enum { MOST_SURPLUS = 500 };
+
+bool layout_cut(Layout *layout, Span text)
+{
+    size_t width = strlen(layout->delimiter);
+    size_t from = 0;
+    layout->pieces.count = 0;
+    for (size_t i = 0; i + width <= text.length; i++) {
+        if (i < from || text.start[i] != layout->delimiter[0] ||
+            memcmp(text.start + i, layout->delimiter, width) != 0)
+            continue;
+        if (!VECTOR_PUSH(layout->loader->arena, &layout->pieces,
+                         (Span){text.start + from, i - from}))
+            return false;
+        from = i + width;
+    }
+    return VECTOR_PUSH(layout->loader->arena, &layout->pieces, span_after(text, from));
+}
+
+static bool add_slot(Layout *layout, Span name, size_t from, size_t width)
+{
+    return VECTOR_PUSH(layout->loader->arena, &layout->slots,
+                       (Slot){sacct_heading(name), from, width});
+}
+
+static Span cell_of(Span line, size_t from, size_t width)
+{
+    line = span_after(line, from < line.length ? from : line.length);
+    return (Span){line.start, width < line.length ? width : line.length};
+}
+
+static bool is_in_name(char c)
+{
+    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+}
+
+bool layout_from_header(Layout *layout, Span header, Span below)
+{
+    layout->slots.count = 0;
+    memset(layout->delimiter, 0, sizeof layout->delimiter);
+    Span rest = below;
+    if (span_take(&rest, "--")) {
+        rest = below;
+        for (Span rule; span_next_word(&rest, " ", &rule);) {
+            size_t from = (size_t)(rule.start - below.start);
+            if (!add_slot(layout, cell_of(header, from, rule.length), from, rule.length))
+                return false;
+        }
+        return true;
+    }
+    rest = span_trim(header);
+    while (rest.length > 0 && is_in_name(rest.start[0]))
+        rest = span_after(rest, 1);
+    for (size_t i = 0;
+         i < rest.length && i + 1 < sizeof layout->delimiter && !is_in_name(rest.start[i]); i++)
+        layout->delimiter[i] = rest.start[i];
+    if (layout_is_table(layout))
+        return true;
+    bool ok = layout_cut(layout, header);
+    for (size_t i = 0; ok && i < layout->pieces.count; i++)
+        ok = add_slot(layout, layout->pieces.items[i], 0, 0);
+    return ok;
+}
+
+static bool add_listed_slots(Layout *layout, Span columns)
+{
+    size_t from = 0;
+    for (Span suffix; span_next_word(&columns, ",", &suffix);) {
+        Span name = {0};
+        int64_t width = 0;
+        span_split(&suffix, "%", &name);
+        if (!suffix.start || !parse_digits(suffix, MAX_LINE, &width))
+            width = 0;
+        if (!add_slot(layout, name, from, (size_t)width))
+            return false;
+        from += (size_t)width + 1;
+    }
+    return true;
+}
+
+bool layout_from_list(Layout *layout, Span columns, Span record)
+{
+    static const char *const DELIMITERS[] = {"|#", "|", "\t", ";", "^", "~", "@", "#", "!", ","};
+    if (!add_listed_slots(layout, columns))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(DELIMITERS); i++) {
+        memcpy(layout->delimiter, DELIMITERS[i], strlen(DELIMITERS[i]) + 1);
+        if (!layout_cut(layout, record))
+            return false;
+        size_t count = layout->pieces.count;
+        if (count > layout->slots.count && layout->pieces.items[count - 1].length == 0)
+            return add_slot(layout, span_of(""), 0, 0);
+        if (count >= layout->slots.count)
+            return true;
+    }
+    bool has_widths = true;
+    for (size_t i = 0; i < layout->slots.count; i++)
+        has_widths &= layout->slots.items[i].width > 0;
+    layout->delimiter[0] = has_widths ? '\0' : '|';
+    return true;
+}
+
+bool layout_has(const Layout *layout, SacctColumn column)
+{
+    for (size_t i = 0; i < layout->slots.count; i++)
+        if (layout->slots.items[i].heading.column == column)
+            return true;
+    return false;
+}
+
+/* Of a column that is there twice, the first counts. */
+static void set_field(Account *account, const Slot *slot, Span field)
+{
+    SacctColumn column = slot->heading.column;
+    if (column == SACCT_UNREAD || account->fields[column].start)
+        return;
+    field = span_trim(field);
+    if (field.length >= 2 && field.start[0] == '"' && field.start[field.length - 1] == '"')
+        field = (Span){field.start + 1, field.length - 2}; /* by way of a spreadsheet */
+    account->fields[column] = field;
+}
+
+static RowResult read_cells(const Layout *layout, Span line, Account *account)
+{
+    for (size_t i = 0; i < layout->slots.count; i++) {
+        const Slot *slot = &layout->slots.items[i];
+        if (span_trim(cell_of(line, slot->from + slot->width, 1)).length > 0) {
+            error_set(layout->loader->error, FAULT_INPUT, account->place,
+                      "the row does not line up with the columns of the table");
+            return ROW_BAD;
+        }
+        Span cell = span_trim(cell_of(line, slot->from, slot->width));
+        SacctColumn column = slot->heading.column;
+        if (column != SACCT_UNREAD && !account->fields[column].start)
+            account->is_cut[column] =
+                cell.length == slot->width && cell.start[cell.length - 1] == '+';
+        set_field(account, slot, cell);
+    }
+    return ROW_READ;
+}
+
+static bool may_hold_delimiter(const Layout *layout, Looks looks)
+{
+    if (looks >= LOOKS_TEXT || strcmp(layout->delimiter, ",") == 0)
+        return looks >= LOOKS_LIST || looks == LOOKS_ID;
+    return looks == LOOKS_FEATURES && strcmp(layout->delimiter, "|") == 0;
+}
+
+static size_t surplus_of(const Layout *layout)
+{
+    return layout->pieces.count - layout->slots.count;
+}
+
+/* A slot's field, if so many surplus pieces are taken before it, and so many by its end. */
+static Span field_of(const Layout *layout, size_t slot, size_t before, size_t after)
+{
+    Span first = layout->pieces.items[slot + before];
+    Span last = layout->pieces.items[slot + after];
+    return (Span){first.start, (size_t)(last.start - first.start) + last.length};
+}
+
+static bool may_take(const Layout *layout, size_t slot, size_t before, size_t after)
+{
+    Looks looks = layout->slots.items[slot].heading.looks;
+    return layout->can_end.items[(slot + 1) * (surplus_of(layout) + 1) + after] &&
+           (after == before || may_hold_delimiter(layout, looks)) &&
+           sacct_looks_like(span_trim(field_of(layout, slot, before, after)), looks);
+}
+
+/* Works back from the last slot, to find from where the rest of the record can be read. */
+static bool find_endings(Layout *layout)
+{
+    size_t width = surplus_of(layout) + 1;
+    size_t size = (layout->slots.count + 1) * width;
+    if (!VECTOR_RESERVE(layout->loader->arena, &layout->can_end, size))
+        return false;
+    memset(layout->can_end.items, 0, size * sizeof(bool));
+    layout->can_end.items[size - 1] = true;
+    for (size_t slot = layout->slots.count; slot-- > 0;) {
+        for (size_t before = 0; before < width; before++) {
+            bool *can_end = &layout->can_end.items[slot * width + before];
+            for (size_t after = before; !*can_end && after < width; after++)
+                *can_end = may_take(layout, slot, before, after);
+        }
+    }
+    return true;
+}
+
+static void share_out(const Layout *layout, bool favours_first, Account *account)
+{
+    size_t before = 0;
+    for (size_t slot = 0; slot < layout->slots.count; slot++) {
+        size_t after = favours_first ? surplus_of(layout) : before;
+        while (!may_take(layout, slot, before, after))
+            after = favours_first ? after - 1 : after + 1;
+        set_field(account, &layout->slots.items[slot], field_of(layout, slot, before, after));
+        before = after;
+    }
+}
+
+/* sacct escapes nothing, so surplus pieces go where they leave every column looking right. */
+static RowResult read_with_surplus(Layout *layout, Account *account)
+{
+    Account other = *account;
+    share_out(layout, false, account);
+    share_out(layout, true, &other);
+    for (SacctColumn column = 0; column < SACCT_UNREAD; column++)
+        if (account->fields[column].start != other.fields[column].start &&
+            !NOTE(layout->loader, (Place){.file = account->place.file},
+                  "some rows hold '%s' inside a field and can be read in two ways; the later "
+                  "column gets it. Give sacct another --delimiter to be sure",
+                  layout->delimiter))
+            return ROW_FAILED;
+    return ROW_READ;
+}
+
+RowResult layout_read(Layout *layout, Span text, Account *account)
+{
+    if (layout_is_table(layout))
+        return read_cells(layout, text, account);
+    if (!layout_cut(layout, text))
+        return ROW_FAILED;
+    if (layout->pieces.count == layout->slots.count) {
+        for (size_t i = 0; i < layout->slots.count; i++)
+            set_field(account, &layout->slots.items[i], layout->pieces.items[i]);
+        return ROW_READ;
+    }
+    if (layout->pieces.count > layout->slots.count && surplus_of(layout) <= MOST_SURPLUS) {
+        if (!find_endings(layout))
+            return ROW_FAILED;
+        if (layout->can_end.items[0])
+            return read_with_surplus(layout, account);
+    }
+    error_set(layout->loader->error, FAULT_INPUT, account->place,
+              "the row has %zu fields, but there are %zu columns", layout->pieces.count,
+              layout->slots.count);
+    return ROW_BAD;
+}

@@ -1,0 +1,26 @@
+/* What an accounting record says that a job asked for and was given. */
+#ifndef CHUNKSIM_SIM_INPUT_SACCT_RESOURCES_H
+#define CHUNKSIM_SIM_INPUT_SACCT_RESOURCES_H
+
+#include "sim/input/sacct/columns.h"
+#include "sim/input/trace.h"
+
+/* Totals for a job; 0 for what is not known. */
+typedef struct {
+    int64_t nodes, cpus, memory, gpus;
+    struct {
+        Span type;
+        int64_t count;
+    } typed[MAX_KINDS]; /* all of `gpus`, or else there are none */
+    uint32_t kinds;
+    bool is_exclusive; /* it was given more GPUs than it asked for */
+} Resources;
+
+/* The resources to replay the job with, from its TRES and the columns that stand in for them. */
+RowResult sacct_read_resources(TraceReader *reader, const Account *account, Resources *resources);
+
+/* Fails the row because of a field, which may have been cut to its column's width. */
+RowResult sacct_bad_field(TraceReader *reader, const Account *account, SacctColumn column,
+                          const char *wanted);
+
+#endif
