@@ -24,7 +24,7 @@ def record(job, submit=0, start=0, gpus=2, nodes=1, **more):
 RECORDS = [
     record(1, 0, 5, gpus=16, nodes=2),
     record("1.batch", 5, 5),
-    record("2_3", 60, 700, gpus=4),
+    record("2_3", 60, 700, gpus=4, JobName="lr,0.1"),
     record(3, 70, Start="None", Elapsed="00:00:00", AllocTRES="", State="CANCELLED by 7"),
     record("4+1", 80, 900),
 ]
@@ -173,7 +173,7 @@ class Rows(SacctTest):
 
     def test_bars_and_line_breaks_inside_fields(self):
         self.write("cluster.toml", self.read("cluster.toml")
-                   + '[[nodes]]\nnames = "v"\ncpus = 8\nfeatures = ["a", "b"]\ngpus = [{count = 2}]')
+                   + '[[nodes]]\nnames = "v"\ncpus = 8\nfeatures = ["a", "b"]\ngpus = [{count=2}]')
         rows = [record(job, JobName="x|1|y", Constraints="a|b", Reservation="",
                        SubmitLine="sbatch --wrap=a | b\n\n| c\nd", WorkDir="/") for job in (1, 2)]
         for end in ("", "|"):
@@ -217,7 +217,9 @@ class Rows(SacctTest):
         job = self.one(AllocTRES="cpu=128,gres/gpu=8,mem=1T,node=1")
         self.assertEqual(job["placement"][0]["cpus"], 16)
 
-    def test_a_reservation_that_is_gone(self):
+    def test_a_partition_or_reservation_that_is_gone(self):
+        self.assertEqual(self.one(Partition="old")["rule"], "invalid-partition")
+        self.assertIn("a partition that the cluster lacks", self.chunksim("run", *RUN).stderr)
         self.assertEqual(self.one(Reservation="course")["state"], "completed")
         self.assertIn("such jobs run outside it", self.chunksim("run", *RUN).stderr)
 
@@ -234,9 +236,9 @@ class SubmitLines(SacctTest):
                 self.assertEqual(self.chunksim("run", *RUN).stderr, "")
 
     def test_the_record_supplies_what_the_script_said(self):
-        job = self.one(gpus=8, nodes=2, SubmitLine="sbatch --gres=gpu:4 a.sh")
+        job = self.one(gpus=16, nodes=2, SubmitLine="sbatch --gres=gpu:8 a.sh")
         self.assertEqual([(len(share["gpus"]), share["cpus"]) for share in job["placement"]],
-                         [(4, 2), (4, 2)])
+                         [(8, 2), (8, 2)])
 
     def test_otherwise_rejections_are_an_estimate(self):
         for line in ("", "sbatch a.sh", "sbatch --novel -G2 a", "sbatch -G4 a", "portal -G2"):

@@ -7,6 +7,7 @@ typedef enum {
     STILL_RUNNING,
     FORM_ASSUMED,
     LINE_UNREAD,
+    PARTITION_UNKNOWN,
     RESERVATION_UNKNOWN,
     HETEROGENEOUS,
     STARTS_EARLY,
@@ -19,6 +20,7 @@ static const char *const REMARKS[] = {
                      "--gres would, so rejections are an estimate",
     [LINE_UNREAD] = "has a SubmitLine that cannot be read, or disagrees with its TRES; such lines "
                     "are passed over",
+    [PARTITION_UNKNOWN] = "ran in a partition that the cluster lacks; such jobs are rejected",
     [RESERVATION_UNKNOWN] = "ran in a reservation that the cluster lacks; such jobs run outside it",
     [HETEROGENEOUS] = "is part of a heterogeneous job; such parts run as jobs of their own",
     [STARTS_EARLY] = "starts before it is submitted, as when clocks go back; such jobs have no "
@@ -176,6 +178,7 @@ static bool set_history(const Row *row, const RequestFindings *findings)
     return remark_if(row, STILL_RUNNING, job->history.is_unfinished) &&
            remark_if(row, FORM_ASSUMED, findings->is_form_assumed) &&
            remark_if(row, LINE_UNREAD, findings->is_line_unread) &&
+           remark_if(row, PARTITION_UNKNOWN, findings->is_partition_unknown) &&
            remark_if(row, RESERVATION_UNKNOWN, findings->is_reservation_unknown) &&
            remark_if(row, HETEROGENEOUS, span_has(row->id, '+')) &&
            remark_if(row, STARTS_EARLY, is_early);

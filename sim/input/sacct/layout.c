@@ -56,9 +56,12 @@ bool layout_from_header(Layout *layout, Span header, Span below)
     rest = span_trim(header);
     while (rest.length > 0 && is_in_name(rest.start[0]))
         rest = span_after(rest, 1);
-    for (size_t i = 0;
-         i < rest.length && i + 1 < sizeof layout->delimiter && !is_in_name(rest.start[i]); i++)
-        layout->delimiter[i] = rest.start[i];
+    Span gap = {rest.start, 0};
+    while (gap.length < rest.length && gap.length + 1 < sizeof layout->delimiter &&
+           !is_in_name(rest.start[gap.length]))
+        gap.length++;
+    gap = span_trim(gap).length > 0 ? span_trim(gap) : gap;
+    memcpy(layout->delimiter, gap.start, gap.length);
     if (layout_is_table(layout))
         return true;
     bool ok = layout_cut(layout, header);
@@ -173,8 +176,11 @@ static bool may_take(const Layout *layout, size_t slot, size_t before, size_t af
 }
 
 /* Works back from the last slot, to find from where the rest of the record can be read. */
-static bool find_endings(Layout *layout)
+bool layout_fit(Layout *layout, bool *fits)
 {
+    *fits = false;
+    if (layout->pieces.count < layout->slots.count || surplus_of(layout) > MOST_SURPLUS)
+        return true;
     size_t width = surplus_of(layout) + 1;
     size_t size = (layout->slots.count + 1) * width;
     if (!VECTOR_RESERVE(layout->loader->arena, &layout->can_end, size))
@@ -188,16 +194,26 @@ static bool find_endings(Layout *layout)
                 *can_end = may_take(layout, slot, before, after);
         }
     }
+    *fits = layout->can_end.items[0];
     return true;
+}
+
+/* Only a pending job lists several partitions, so a comma more likely belongs to the name before.
+ */
+static bool precedes_partitions(const Layout *layout, size_t slot)
+{
+    return slot + 1 < layout->slots.count && may_hold_delimiter(layout, LOOKS_LIST) &&
+           layout->slots.items[slot + 1].heading.column == SACCT_PARTITION;
 }
 
 static void share_out(const Layout *layout, bool favours_first, Account *account)
 {
     size_t before = 0;
     for (size_t slot = 0; slot < layout->slots.count; slot++) {
-        size_t after = favours_first ? surplus_of(layout) : before;
+        bool takes_most = favours_first || precedes_partitions(layout, slot);
+        size_t after = takes_most ? surplus_of(layout) : before;
         while (!may_take(layout, slot, before, after))
-            after = favours_first ? after - 1 : after + 1;
+            after = takes_most ? after - 1 : after + 1;
         set_field(account, &layout->slots.items[slot], field_of(layout, slot, before, after));
         before = after;
     }
@@ -230,12 +246,11 @@ RowResult layout_read(Layout *layout, Span text, Account *account)
             set_field(account, &layout->slots.items[i], layout->pieces.items[i]);
         return ROW_READ;
     }
-    if (layout->pieces.count > layout->slots.count && surplus_of(layout) <= MOST_SURPLUS) {
-        if (!find_endings(layout))
-            return ROW_FAILED;
-        if (layout->can_end.items[0])
-            return read_with_surplus(layout, account);
-    }
+    bool fits = false;
+    if (!layout_fit(layout, &fits))
+        return ROW_FAILED;
+    if (fits)
+        return read_with_surplus(layout, account);
     error_set(layout->loader->error, FAULT_INPUT, account->place,
               "the row has %zu fields, but there are %zu columns", layout->pieces.count,
               layout->slots.count);

@@ -36,6 +36,9 @@ bool layout_from_list(Layout *layout, Span columns, Span record);
 /* Whether the layout has this column. */
 bool layout_has(const Layout *layout, SacctColumn column);
 
+/* Finds whether `pieces` can be shared out so that all columns look right. False without memory. */
+bool layout_fit(Layout *layout, bool *fits);
+
 /* Sets the fields of `account`, whose place is set, from a record's text. */
 RowResult layout_read(Layout *layout, Span text, Account *account);
 

@@ -208,6 +208,9 @@ static RowResult read_whereabouts(TraceReader *reader, const Account *account, R
         if (field.length > 0 && !request_set_string(&reader->requests, strings[i], field))
             return ROW_FAILED;
     }
+    Span partitions = span_of(request->partition ? request->partition : "");
+    for (Span name; span_next_word(&partitions, ",", &name);)
+        findings->is_partition_unknown |= cluster_find_partition(cluster, name) == NONE;
     findings->is_reservation_unknown =
         request->reservation &&
         interner_find_string(&cluster->reservation_names, request->reservation) == NONE;

@@ -50,8 +50,9 @@ static bool recognises(const Trace *trace)
     static const char *const CSV_COLUMNS[] = {"submit", "duration", NULL};
     if (trace->columns)
         return is_header(span_of(trace->columns));
-    return find_header(trace->file.text, &header, &below) > 0 &&
-           table_find_header(trace->file.text, CSV_COLUMNS).known_columns < 2;
+    uint32_t line = find_header(trace->file.text, &header, &below);
+    TableHeader csv = table_find_header(trace->file.text, CSV_COLUMNS);
+    return line > 0 && (csv.known_columns < 2 || csv.line == line);
 }
 
 static bool advance(SacctText *text, TraceReader *reader)
@@ -121,25 +122,23 @@ static bool begins_record(const Layout *layout)
     return layout->pieces.count >= layout->slots.count;
 }
 
-/* Whether a record that has so many pieces may have stopped inside a field with a line break. */
-static bool may_go_on(const Layout *layout, size_t pieces)
+/*
+ * Whether a record that has so many pieces may have stopped at a line break inside a field. That
+ * it has enough proves nothing, since its fields may hold delimiters too.
+ */
+static bool may_go_on(SacctText *text, size_t pieces, bool *may)
 {
+    Layout *layout = &text->layout;
     size_t slots = layout->slots.count;
-    for (size_t i = 0; i < pieces && i < slots; i++) {
-        Looks looks = layout->slots.items[i].heading.looks;
-        if (pieces < slots ? looks >= LOOKS_TEXT : looks == LOOKS_LINES && i + 1 == slots)
-            return true;
-    }
-    return false;
-}
-
-/* With --parsable, a whole record ends in a delimiter, however many its fields hold. */
-static bool lacks_last_delimiter(const Layout *layout, const Text *record)
-{
-    size_t width = strlen(layout->delimiter);
-    return layout->slots.items[layout->slots.count - 1].heading.looks == LOOKS_EMPTY &&
-           (record->length < width ||
-            strcmp(text_string(record) + record->length - width, layout->delimiter) != 0);
+    *may = false;
+    for (size_t i = 0; i < pieces && i < slots; i++)
+        *may |= layout->slots.items[i].heading.looks >= (pieces < slots ? LOOKS_TEXT : LOOKS_LINES);
+    if (!*may || pieces < slots || layout->slots.items[slots - 1].heading.looks >= LOOKS_TEXT)
+        return true;
+    bool fits = false;
+    bool ok = layout_cut(layout, span_of(text_string(&text->record))) && layout_fit(layout, &fits);
+    *may = !fits;
+    return ok;
 }
 
 /* Values stand at the right of their cells, and an editor may have dropped the spaces after. */
@@ -165,18 +164,17 @@ static bool gather(SacctText *text, TraceReader *reader, bool *is_whole)
     }
     if (!layout_cut(layout, text->ahead))
         return false;
-    for (size_t pieces = layout->pieces.count;; pieces += layout->pieces.count - 1) {
-        if (pieces >= layout->slots.count && lacks_last_delimiter(layout, &text->record))
-            pieces = layout->slots.count - 1;
+    for (size_t pieces = layout->pieces.count;;) {
         *is_whole = pieces >= layout->slots.count;
-        if (!advance(text, reader))
+        if (!advance(text, reader) || (text->ahead.start && !layout_cut(layout, text->ahead)))
             return false;
-        if (!text->ahead.start || !may_go_on(layout, pieces))
-            return true;
-        if (!layout_cut(layout, text->ahead))
+        size_t more = layout->pieces.count - 1;
+        bool goes_on = false;
+        if (text->ahead.start && !begins_record(layout) && !may_go_on(text, pieces, &goes_on))
             return false;
-        if (begins_record(layout))
+        if (!goes_on)
             return true;
+        pieces += more;
         text_add(&text->record, "\n");
         text_add_bytes(&text->record, text->ahead.start, text->ahead.length);
         if (text->record.length > MAX_LINE)
