@@ -137,10 +137,9 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     const Value *trace = value_get(table, "trace");
     const Value *generate = value_get(table, "generate");
     const char *path = NULL;
-    if (!read_keys(loader, table,
-                   KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up",
-                        "slowdown"),
-                   NULL) ||
+    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up", "slowdown"),
+                   KEYS("from", "to", "load_scale")) ||
+        !window_read(&scenario->window, loader, table) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
         !read_boolean(loader, value_get(table, "round_up"), &scenario->policy.rounds_up) ||
         !read_slowdowns(loader, value_get(table, "slowdown"), scenario->policy.slowdowns) ||
@@ -154,6 +153,7 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     if (generate && trace->place.line > 0)
         return FAIL(loader->error, generate->place,
                     "a workload has a trace or a generator, not both");
+    scenario->trace.cluster = &scenario->cluster;
     path = file_resolve(loader->arena, trace->place, path);
     return path && trace_load(&scenario->trace, loader, trace->place, path);
 }
