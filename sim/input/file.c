@@ -79,7 +79,7 @@ static bool fail_not_text(Error *error, Place place)
                 "this is not a text file, since it holds a zero byte; save it as UTF-8 text");
 }
 
-static bool is_regular(const char *path)
+bool file_is_regular(const char *path)
 {
     struct stat status;
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
@@ -118,7 +118,7 @@ bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path
     gzFile stream = open_stream(path, named_at, loader->error);
     if (!stream)
         return false;
-    bool is_read = read_text(file, stream, loader, is_regular(path) ? access : FILE_WHOLE);
+    bool is_read = read_text(file, stream, loader, file_is_regular(path) ? access : FILE_WHOLE);
     gzclose(stream);
     span_take(&file->text, UTF8_MARK);
     for (Span lines = file->text; is_read && !file->is_whole && lines.length > 0; lines.length--) {

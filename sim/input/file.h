@@ -30,6 +30,9 @@ const char *file_resolve(Arena *arena, Place written_at, const char *path);
 /* Whether there is a file, not a folder, at `path`. */
 bool file_exists(const char *path);
 
+/* Whether `path` can be read more than once, unlike a pipe or "-". */
+bool file_is_regular(const char *path);
+
 typedef struct {
     Place place; /* of the line last given */
     Span rest;

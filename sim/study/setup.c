@@ -181,6 +181,8 @@ static const Option OPTIONS[] = {
     {"--allocator-timeout", set_time, FIELD(inputs.terms.timeout)},
     {"--against", set_string, FIELD(against)},
     {"--tries", set_count, FIELD(tries)},
+    {"--topo", set_string, FIELD(tune.topo)},
+    {"--chunk-sizes", set_string, FIELD(tune.chunk_sizes)},
     {"--queue", set_string_key, .key = "scheduler.queue"},
     {"--seed", set_value_key, .key = "seed"},
     {"--skip-bad-rows", set_value_key, .key = "workload.skip_bad_rows", .is_flag = true},

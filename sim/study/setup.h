@@ -13,6 +13,10 @@ typedef struct {
     bool updates, watches;
 } TestOptions;
 
+typedef struct {
+    const char *topo, *chunk_sizes; /* as they were written, or NULL */
+} TuneOptions;
+
 struct chunksim_setup {
     Arena arena;
     Strings paths;         /* of scenarios, or folders of them */
@@ -23,6 +27,7 @@ struct chunksim_setup {
     const char *against;
     uint32_t tries;
     TestOptions test;
+    TuneOptions tune;
 
     Time at; /* -1 if not given */
     InfoOptions info;

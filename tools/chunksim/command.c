@@ -146,7 +146,7 @@ chunksim_format chosen_format(const Arguments *arguments)
     return wants_colour(stdout) ? CHUNKSIM_COLOUR_TEXT : CHUNKSIM_TEXT;
 }
 
-static void show_numbered_note(size_t index, const char *note)
+void show_numbered_note(size_t index, const char *note)
 {
     if (index <= MOST_NOTES_SHOWN)
         show_note(index < MOST_NOTES_SHOWN ? note : "further notes are left out");

@@ -30,7 +30,7 @@ typedef struct {
     int (*run)(const Arguments *arguments); /* returns the exit status */
 } Command;
 
-extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND, TUNE_COMMAND;
 
 /* The options that say what to simulate; the last has no name. */
 extern const Option SCENARIO_OPTIONS[];
@@ -52,6 +52,9 @@ typedef bool ReplayAction(const Arguments *arguments, const chunksim_scenario *s
 /* Loads the arguments' scenario, shows its notes, and acts on a replay of it. Returns the status.
  */
 int with_replay(const Arguments *arguments, ReplayAction *act);
+
+/* Shows note number `index`, unless too many have come before it. */
+void show_numbered_note(size_t index, const char *note);
 
 /* Shows a replay's notes. */
 void show_replay_notes(const chunksim_replay *replay);

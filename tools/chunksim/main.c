@@ -4,8 +4,8 @@
 #include "tools/chunksim/command.h"
 #include "tools/chunksim/terminal.h"
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND, &TEST_COMMAND, &INFO_COMMAND, &HUNT_COMMAND,
-                                          NULL};
+static const Command *const COMMANDS[] = {&RUN_COMMAND,  &TEST_COMMAND, &INFO_COMMAND,
+                                          &HUNT_COMMAND, &TUNE_COMMAND, NULL};
 
 static int print_help(void)
 {

@@ -160,6 +160,17 @@ const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index)
 chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
                               chunksim_sink sink, chunksim_error *error);
 
+/* Is given note number `index` on what a study skipped or assumed, on the caller's thread. */
+typedef void chunksim_note_taker(void *context, size_t index, const char *note);
+
+/*
+ * Proposes ChunkSizes and ChunkOrder from the setup's "topo" file or its cluster's links. With a
+ * workload it also ranks lists of sizes. `take_note` may be NULL. `error` is set only on failure.
+ */
+chunksim_status chunksim_tune(const chunksim_setup *setup, chunksim_format format,
+                              chunksim_sink sink, chunksim_note_taker *take_note, void *context,
+                              chunksim_error *error);
+
 /*
  * Looks for a small scenario on which the setup's allocator goes wrong, and writes it as TOML.
  * `error` describes the outcome in any case. A loaded plug-in is tried in child processes, made
