@@ -2,7 +2,7 @@
 
 usage: check_data.py CHUNKSIM DATA
 
-DATA holds philly/, swf/, pcluster/ and slurm-output/, as docs/testing.md describes.
+DATA holds philly/, swf/, pcluster/, topo/ and slurm-output/, as docs/testing.md describes.
 """
 
 import csv
@@ -70,8 +70,24 @@ def check_sites():
         yield f"{' and '.join(files)}: totals", [] if got == wanted else [f"{got}, not {wanted}"]
 
 
+def check_topologies():
+    quads = [[0, 1, 2, 3], [4, 5, 6, 7]]
+    for name, order, pair_links, quad_links in (
+        ("dgx1-v100.txt", [0, 3, 1, 2, 4, 7, 5, 6], 2, 9),
+        ("v100-cubemesh-renumbered.txt", [0, 2, 1, 3, 4, 6, 5, 7], 2, 9),
+        ("mi250-shownodesbw.txt", list(range(8)), 4, 10),
+    ):
+        tuned = report("tune", "--topo", DATA / "topo" / name)
+        chunks = {level["size"]: level["chunks"] for level in tuned["proposals"][0]["levels"]}
+        got = (tuned["chunk_sizes"], tuned["chunk_order"], [pair["links"] for pair in chunks[2]],
+               [(quad["devices"], quad["links"]) for quad in chunks[4]])
+        wanted = ([1, 2, 4, 8], order, [pair_links] * 4, [(quad, quad_links) for quad in quads])
+        yield f"topo/{name}: chunks", [] if got == wanted else [f"{got}, not {wanted}"]
+
+
 def main():
-    results = [result for check in (check_philly, check_kth, check_sites) for result in check()]
+    checks = (check_philly, check_kth, check_sites, check_topologies)
+    results = [result for check in checks for result in check()]
     for title, wrong in results:
         print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))
     failed = sum(1 for _, wrong in results if wrong)

@@ -6,6 +6,7 @@ _chunksim_words() {
     --allocator | --against | --allocators)
         "$program" --help | sed -n '/^allocators:/,/^$/s/^  \([a-z-]*\) .*/\1/p'
         ;;
+    --chunk-sizes) echo 1,2,4 1,2,4,8 1,2,4,8,16 ;;
     --queue) echo fifo greedy easy backfill ;;
     *)
         if [ "$COMP_CWORD" -eq 1 ]; then
