@@ -7,7 +7,7 @@
 static Time limit_in(const Partition *partition, const JobSpec *spec)
 {
     Time asked = spec->amounts.time_limit;
-    if (spec->history.did_run)
+    if (spec->recording.did_run)
         return min_i64(asked, partition->max_time);
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
@@ -35,7 +35,7 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     if (is_named && !reservation_takes_jobs(replay, shape->reservation))
         return (Verdict){.rule = RULE_INVALID_RESERVATION};
     Amounts amounts = job->spec.amounts;
-    if (job->spec.history.did_run)
+    if (job->spec.recording.did_run)
         amounts.time_limit = NEVER; /* limit_in() caps it */
     return admission_judge(&replay->admission, route, &amounts);
 }

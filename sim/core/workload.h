@@ -36,7 +36,7 @@ typedef struct {
     bool did_run, has_wait;
     bool is_unfinished;   /* so its duration is only what it had run by then */
     bool is_form_assumed; /* of its option for GPUs */
-} History;
+} Recording;
 
 typedef struct JobSpec {
     const char *name;
@@ -50,7 +50,7 @@ typedef struct JobSpec {
     const struct JobSpec *steps;
     const Conditions *conditions; /* or NULL */
     const GroupAsks *groups;      /* or NULL */
-    History history;
+    Recording recording;
 } JobSpec;
 
 /* Gives jobs in order of arrival. */

@@ -87,7 +87,7 @@ static bool scale_load(Arrivals *arrivals, JobSpec *job)
     job->submit = min_i64(arrivals->first_kept +
                               llround((double)(job->submit - arrivals->first_kept) / scale),
                           MAX_TIME);
-    return !is_first || !job->history.did_run ||
+    return !is_first || !job->recording.did_run ||
            NOTE(&arrivals->loader, (Place){.file = arrivals->scenario->trace.file.path},
                 "the load is scaled, but the recorded waits are those of the real load");
 }
@@ -95,9 +95,9 @@ static bool scale_load(Arrivals *arrivals, JobSpec *job)
 /* Accounting records show how long a job was not eligible, though not why. */
 static bool hold_as_recorded(Arrivals *arrivals, JobSpec *job)
 {
-    if (job->history.held == 0)
+    if (job->recording.held == 0)
         return true;
-    Conditions held = {.begin = job->submit + job->history.held};
+    Conditions held = {.begin = job->submit + job->recording.held};
     job->conditions = arena_copy(arrivals->loader.arena, &held, 1, sizeof held);
     return job->conditions != NULL;
 }

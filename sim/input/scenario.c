@@ -137,7 +137,9 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     const Value *trace = value_get(table, "trace");
     const Value *generate = value_get(table, "generate");
     const char *path = NULL;
-    if (!read_keys(loader, table, KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up", "slowdown"),
+    if (!read_keys(loader, table,
+                   KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up",
+                        "slowdown"),
                    KEYS("from", "to", "load_scale")) ||
         !window_read(&scenario->window, loader, table) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||

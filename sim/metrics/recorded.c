@@ -25,21 +25,21 @@ static Pair *pair_for(Recorded *recorded, Arena *arena, uint32_t size)
 
 static bool pair_add(Pair *pair, Arena *arena, const Job *job)
 {
-    return pair && sample_add(&pair->recorded, arena, job->spec.history.wait) &&
+    return pair && sample_add(&pair->recorded, arena, job->spec.recording.wait) &&
            sample_add(&pair->simulated, arena, job->start - job->spec.submit);
 }
 
 static void add_job(void *self, Replay *replay, Job *job)
 {
     Recorded *recorded = self;
-    const History *history = &job->spec.history;
-    if (!history->did_run)
+    const Recording *recording = &job->spec.recording;
+    if (!recording->did_run)
         return;
     recorded->jobs++;
     recorded->not_started += !job_has_started(job);
-    recorded->unfinished += history->is_unfinished;
-    recorded->forms_assumed += history->is_form_assumed;
-    if (!history->has_wait || !job_has_started(job))
+    recorded->unfinished += recording->is_unfinished;
+    recorded->forms_assumed += recording->is_form_assumed;
+    if (!recording->has_wait || !job_has_started(job))
         return;
     Pair *sized = pair_for(recorded, replay->arena, placement_gpus(&job->placement));
     replay_require(replay, pair_add(&recorded->all, replay->arena, job) &&

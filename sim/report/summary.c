@@ -335,7 +335,8 @@ const char *summary_remark(const json_t *report, size_t index)
         figure_number(report, "jobs.without_limit") > started / 2)
         remarks[count++] = "Most jobs have no time limit, so this queue can fill few gaps.";
     if (figure_number(report, "accounting.gpu_form_assumed") > 0)
-        remarks[count++] = "Rejections are an estimate: not every record shows its option for GPUs.";
+        remarks[count++] =
+            "Rejections are an estimate: not every record shows its option for GPUs.";
     return index < count ? remarks[index] : NULL;
 }
 

@@ -164,18 +164,18 @@ static bool set_history(const Row *row, const RequestFindings *findings)
     JobSpec *job = &row->reader->job;
     bool is_early = row->start < row->submit;
     job->submit = row->submit;
-    job->history = (History){
+    job->recording = (Recording){
         .did_run = true,
         .has_wait = row->start != NEVER && !is_early,
         .is_unfinished = fields[SACCT_END].start ? row->end == NEVER
                                                  : begins_with(fields[SACCT_STATE], "RUNNING"),
         .is_form_assumed = findings->is_form_assumed,
     };
-    if (job->history.has_wait)
-        job->history.wait = row->start - row->submit;
+    if (job->recording.has_wait)
+        job->recording.wait = row->start - row->submit;
     if (row->eligible != NEVER)
-        job->history.held = max_i64(min_i64(row->eligible, row->start) - row->submit, 0);
-    return remark_if(row, STILL_RUNNING, job->history.is_unfinished) &&
+        job->recording.held = max_i64(min_i64(row->eligible, row->start) - row->submit, 0);
+    return remark_if(row, STILL_RUNNING, job->recording.is_unfinished) &&
            remark_if(row, FORM_ASSUMED, findings->is_form_assumed) &&
            remark_if(row, LINE_UNREAD, findings->is_line_unread) &&
            remark_if(row, PARTITION_UNKNOWN, findings->is_partition_unknown) &&
