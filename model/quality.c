@@ -3,21 +3,15 @@
 const char *const FLAW_NAMES[FLAW_COUNT + 1] = {"unlinked", "split_sockets", "split_switches",
                                                 NULL};
 
-bool quality_map_init(QualityMap *map, const Cluster *cluster, Arena *arena)
+QualityMap quality_map_of(const Cluster *cluster)
 {
-    const Topology *topology = &cluster->topology;
-    *map = (QualityMap){cluster, .can_tell[FLAW_SPLIT_SWITCHES] = topology->kind != TOPOLOGY_FLAT};
+    QualityMap map = {cluster,
+                      .can_tell[FLAW_SPLIT_SWITCHES] = cluster->topology.kind != TOPOLOGY_FLAT};
     for (size_t i = 0; i < cluster->pools.count; i++) {
-        map->can_tell[FLAW_UNLINKED] |= cluster->pools.items[i].hardware->written_links != NULL;
-        map->can_tell[FLAW_SPLIT_SOCKETS] |= cluster->pools.items[i].hardware->gpu_socket != NULL;
+        map.can_tell[FLAW_UNLINKED] |= cluster->pools.items[i].hardware->written_links != NULL;
+        map.can_tell[FLAW_SPLIT_SOCKETS] |= cluster->pools.items[i].hardware->gpu_socket != NULL;
     }
-    if (topology->kind == TOPOLOGY_FLAT)
-        return true;
-    map->unit_of = ARENA_NEW(arena, uint32_t, cluster->nodes.count);
-    for (uint32_t unit = 0; map->unit_of && unit < topology->units.count; unit++)
-        for (size_t i = 0; i < topology->units.items[unit].members.count; i++)
-            map->unit_of[topology->units.items[unit].members.items[i]] = unit + 1;
-    return map->unit_of != NULL;
+    return map;
 }
 
 static Quality link_quality(const Hardware *hardware, const Word *gpus)
@@ -51,14 +45,15 @@ static Quality share_quality(const QualityMap *map, const Placement *placement, 
                              Flaw flaw)
 {
     const Share *share = placement_share(placement, index);
-    const Hardware *hardware = map->cluster->nodes.items[share->node].hardware;
+    const Node *nodes = map->cluster->nodes.items;
+    const Node *node = &nodes[share->node];
     if (flaw == FLAW_UNLINKED)
-        return link_quality(hardware, share->gpus);
+        return link_quality(node->hardware, share->gpus);
     if (flaw == FLAW_SPLIT_SOCKETS)
-        return socket_quality(hardware, share->gpus);
-    if (map->unit_of[share->node] != map->unit_of[placement_share(placement, 0)->node])
+        return socket_quality(node->hardware, share->gpus);
+    if (node->unit != nodes[placement_share(placement, 0)->node].unit)
         return QUALITY_FLAWED;
-    return map->unit_of[share->node] > 0 ? QUALITY_GOOD : QUALITY_UNKNOWN;
+    return node->unit != NONE ? QUALITY_GOOD : QUALITY_UNKNOWN;
 }
 
 Quality quality_of(const QualityMap *map, const Placement *placement, Flaw flaw)

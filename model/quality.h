@@ -22,13 +22,11 @@ typedef enum {
 
 typedef struct {
     const Cluster *cluster;
-    uint32_t
-        *unit_of; /* by node, its leaf switch or base block plus 1, or 0; NULL if there are none */
     bool can_tell[FLAW_COUNT];
 } QualityMap;
 
-/* Surveys a finished cluster. False when memory runs out. */
-bool quality_map_init(QualityMap *map, const Cluster *cluster, Arena *arena);
+/* Finds what a finished cluster says of its wiring. */
+QualityMap quality_map_of(const Cluster *cluster);
 
 /* Whether a placement has a flaw. Links count as they are written, chunks or not. */
 Quality quality_of(const QualityMap *map, const Placement *placement, Flaw flaw);

@@ -23,6 +23,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .notes = loader->notes,
         .error = loader->error,
         .first_arrival = NEVER,
+        .quality_map = quality_map_of(setup->cluster),
         .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
         .milestones = ARENA_NEW(loader->arena, Milestones, setup->watch_count),
         .pinned_requests = {.arena = loader->arena},
@@ -32,7 +33,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
     return replay->watched && replay->milestones && power_init(replay) && replay->scratch_nodes &&
            replay->queue_self && state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
-           quality_map_init(&replay->quality_map, replay->cluster, replay->arena) &&
+
            nodes_init(replay) && reservations_init(replay) &&
            replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
            placer_start(replay) && fetch_job(replay) && failures_start(replay);

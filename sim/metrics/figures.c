@@ -98,3 +98,33 @@ void text_add_json(Text *text, const json_t *value, bool is_indented)
     if (!value || json_dump_callback(value, add_bytes, text, flags) != 0)
         text->failed = true;
 }
+
+void text_add_exact_json(Text *text, const json_t *value)
+{
+    if (!value || json_dump_callback(value, add_bytes, text, JSON_COMPACT) != 0)
+        text->failed = true;
+}
+
+bool json_extend_unique(json_t *array, const json_t *items)
+{
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        size_t found = 0;
+        while (found < json_array_size(array) &&
+               !json_equal(json_array_get(array, found), json_array_get(items, i)))
+            found++;
+        if (found == json_array_size(array) &&
+            json_array_append(array, json_array_get(items, i)) != 0)
+            return false;
+    }
+    return true;
+}
+
+json_t *json_append_notes(json_t *array, const Notes *notes)
+{
+    json_t *items = json_array();
+    for (uint32_t i = 0; i < interner_count(&notes->messages); i++)
+        items = json_append(items, json_text(interner_string(&notes->messages, i)));
+    bool ok = array && items && json_extend_unique(array, items);
+    json_decref(items);
+    return json_if(array, ok);
+}

@@ -43,4 +43,13 @@ json_t *json_text(const char *text);
 /* Appends a value as JSON, on one line or indented. Equal values give equal bytes. */
 void text_add_json(Text *text, const json_t *value, bool is_indented);
 
+/* Appends a value as compact JSON, with every digit that it takes to read it back the same. */
+void text_add_exact_json(Text *text, const json_t *value);
+
+/* Appends those of `items` that the array does not have yet. False when memory runs out. */
+bool json_extend_unique(json_t *array, const json_t *items);
+
+/* Appends the notes that the array does not have yet, and returns it as json_append() does. */
+json_t *json_append_notes(json_t *array, const Notes *notes);
+
 #endif

@@ -26,3 +26,10 @@ void text_add_counted(Text *text, double count, const char *noun)
     text_add_count(text, (int64_t)count);
     text_printf(text, " %s%s", noun, (int64_t)count == 1 ? "" : "s");
 }
+
+void page_add_heading(Page *page, const char *heading)
+{
+    text_add(&page->text, "\n");
+    page_add(page, TONE_STRONG, heading);
+    text_add(&page->text, "\n");
+}

@@ -15,6 +15,9 @@ typedef struct {
 /* Appends words in a tone. */
 void page_add(Page *page, Tone tone, const char *words);
 
+/* Appends a heading on a line of its own, after an empty one. */
+void page_add_heading(Page *page, const char *heading);
+
 /* Appends a share as "42.8%". What is nearly nothing or nearly all is not rounded to that. */
 void text_add_percent(Text *text, double share);
 

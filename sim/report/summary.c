@@ -9,13 +9,6 @@
 
 enum { MOST_WAIT_ROWS = 6, MOST_FRAGMENTATION_COLUMNS = 9, BAR_WIDTH = 30 };
 
-static void add_heading(Page *page, const char *heading)
-{
-    text_add(&page->text, "\n");
-    page_add(page, TONE_STRONG, heading);
-    text_add(&page->text, "\n");
-}
-
 void summary_title(Text *title, const json_t *report)
 {
     text_add_counted(title, figure_number(report, "jobs.submitted"), "job");
@@ -198,8 +191,8 @@ static void write_waits(Page *page, const json_t *report)
 {
     json_t *by_size = figure_find(report, "wait.by_size");
     size_t sizes = json_object_size(by_size);
-    add_heading(page, sizes > MOST_WAIT_ROWS ? "Waits, for the commonest job sizes"
-                                             : "Waits by job size");
+    page_add_heading(page, sizes > MOST_WAIT_ROWS ? "Waits, for the commonest job sizes"
+                                                  : "Waits by job size");
     Grid grid = {.alignment = "r"};
     grid_add(&grid, "GPUs\tjobs\twaited\tmean\tmedian\tp95\tp99\tmax");
     grid_end_row(&grid);
@@ -230,7 +223,7 @@ static void write_recorded_waits(Page *page, const json_t *report)
     json_t *simulated = figure_find(report, "wait.by_size");
     if (!by_size)
         return;
-    add_heading(page, "Recorded and simulated waits, of the jobs that started in both");
+    page_add_heading(page, "Recorded and simulated waits, of the jobs that started in both");
     Grid grid = {.alignment = "r"};
     grid_add(&grid, "GPUs\tjobs\trecorded mean\tsimulated\trecorded median\tsimulated\t"
                     "recorded p95\tsimulated");
@@ -250,7 +243,7 @@ static void write_causes(Page *page, const json_t *report)
     double total = figure_number(report, "wait.mean") * figure_number(report, "jobs.started");
     if (total <= 0)
         return;
-    add_heading(page, "Waiting by cause");
+    page_add_heading(page, "Waiting by cause");
     Grid grid = {.alignment = "lrl"};
     const char *cause = NULL;
     const json_t *seconds = NULL;
@@ -271,8 +264,8 @@ static void write_fragmentation(Page *page, const json_t *report)
     json_t *by_size = figure_find(report, "fragmentation.by_size");
     if (figure_number(report, "cluster.gpus") <= 0)
         return;
-    add_heading(page,
-                "Fragmentation: idle GPU time that could not have served so many GPUs on one node");
+    page_add_heading(
+        page, "Fragmentation: idle GPU time that could not have served so many GPUs on one node");
     Grid grid = {.alignment = "lr"};
     for (int row = 0; row < 2; row++) {
         grid_add(&grid, row == 0 ? "GPUs" : "lost");
@@ -300,7 +293,7 @@ static void write_rejections(Page *page, const json_t *report)
 {
     if (figure_number(report, "jobs.rejected") <= 0)
         return;
-    add_heading(page, "Rejected");
+    page_add_heading(page, "Rejected");
     Grid grid = {.alignment = "lrrl"};
     for (Rule rule = RULE_NONE + 1; rule < RULE_COUNT; rule++) {
         const json_t *rejected =

@@ -3,12 +3,14 @@
 
 #include "sim/metrics/figures.h"
 #include "sim/report/emit.h"
+#include "sim/report/explanation.h"
 #include "sim/report/history.h"
 #include "sim/report/html.h"
 #include "sim/report/job_records.h"
 #include "sim/report/summary.h"
 #include "sim/report/timeline.h"
 #include "sim/report/verdict.h"
+#include "sim/study/explain/witness.h"
 #include "sim/study/run.h"
 #include "sim/study/setup.h"
 
@@ -22,7 +24,7 @@ struct chunksim_replay {
     const chunksim_scenario *source;
     Run run;
     Error error;
-    bool has_run, is_inspection;
+    bool has_run, is_inspection, is_explanation;
     JobRecords records;
     Timeline timeline;
     History history;
@@ -43,11 +45,9 @@ static const char *string_at(const Interner *strings, size_t index)
 
 static bool load(chunksim_scenario *loaded, const chunksim_setup *setup, Error *error)
 {
-    if (setup->paths.count > 1)
-        return FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",
-                    setup->paths.count);
-    ScenarioInputs inputs = setup->inputs;
-    inputs.path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
+    ScenarioInputs inputs;
+    if (!setup_single_inputs(setup, &inputs, error))
+        return false;
     loaded->options = (RunOptions){.progress = setup->progress,
                                    .progress_context = setup->progress_context,
                                    .pause_at = setup->at};
@@ -121,23 +121,16 @@ void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink
     replay->timeline.sink = sink;
 }
 
-static json_t *append_notes(json_t *array, const Notes *notes)
-{
-    for (size_t i = 0; string_at(&notes->messages, i); i++)
-        array = json_append(array, json_text(string_at(&notes->messages, i)));
-    return array;
-}
-
 static bool write_html(chunksim_replay *replay)
 {
     Run *run = &replay->run;
     Text title = {0};
     summary_title(&title, run->report);
-    json_t *notes = append_notes(json_array(), &replay->source->scenario.notes);
+    json_t *notes = json_append_notes(json_array(), &replay->source->scenario.notes);
     json_t *document = json_pack(
         "{sososos[{sOsOso}]}", "title", title.failed ? NULL : json_text(text_string(&title)),
-        "verdict", verdict_json(run->report), "notes", append_notes(notes, &run->notes), "runs",
-        "label", figure_find(run->report, "allocator"), "report", run->report, "history",
+        "verdict", verdict_json(run->report), "notes", json_append_notes(notes, &run->notes),
+        "runs", "label", figure_find(run->report, "allocator"), "report", run->report, "history",
         history_json(&replay->history, &run->replay));
     bool ok = html_write(document, &replay->html, &replay->error);
     json_decref(document);
@@ -189,6 +182,22 @@ bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error)
     return published(replay->run.report != NULL, &replay->error, error);
 }
 
+bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_error *error)
+{
+    Witness witness = {.name = job};
+    RunOptions options = replay->source->options;
+    options.observers = &(BoundObserver){&WITNESS_OBSERVER, &witness};
+    options.observer_count = 1;
+    if (!run_once(replay, &options) || !witness_finish(&witness, &replay->run.replay)) {
+        json_decref(witness.account);
+        return published(false, &replay->error, error);
+    }
+    json_decref(replay->run.report);
+    replay->run.report = witness.account;
+    replay->is_explanation = true;
+    return true;
+}
+
 static bool write_report(const chunksim_replay *replay, chunksim_format format, Page *page,
                          Error *error)
 {
@@ -208,6 +217,8 @@ static bool write_report(const chunksim_replay *replay, chunksim_format format, 
     } else if (format == CHUNKSIM_JSON) {
         text_add_json(&page->text, report, true);
         text_add(&page->text, "\n");
+    } else if (replay->is_explanation) {
+        explanation_write(page, report);
     } else if (replay->is_inspection) {
         info_write(page, report, &replay->run.replay, &replay->source->info);
     } else {

@@ -71,6 +71,15 @@ void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocato
     setup->inputs.allocator = allocator;
 }
 
+bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error)
+{
+    *inputs = setup->inputs;
+    inputs->path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
+    return setup->paths.count <= 1 ||
+           FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",
+                setup->paths.count);
+}
+
 typedef struct Option Option;
 
 /* One option being added. Its value lives as long as the setup. */
@@ -161,6 +170,20 @@ static bool set_count(const Addition *addition)
     return true;
 }
 
+static bool set_shard(const Addition *addition)
+{
+    Span rest = span_of(addition->value);
+    Span first = {0};
+    int64_t index = 0;
+    int64_t count = 0;
+    span_split(&rest, "/", &first);
+    if (!rest.start || !parse_digits(rest, MOST_SHARDS, &count) ||
+        !parse_digits(first, count, &index) || index == 0)
+        return must_be(addition, "I/N with I from 1 to N, such as 2/8");
+    *(Shard *)field_of(addition) = (Shard){(uint32_t)index, (uint32_t)count};
+    return true;
+}
+
 static bool set_emission(const Addition *addition)
 {
     bool is_toml = strcmp(addition->value, "toml") == 0;
@@ -192,6 +215,12 @@ static const Option OPTIONS[] = {
     {"--filter", append_string, FIELD(test.filters)},
     {"--junit", set_string, FIELD(test.junit)},
     {"--watch", set_flag, FIELD(test.watches), .is_flag = true},
+    {"--allocators", set_string, FIELD(compare.allocators)},
+    {"--vary", append_string, FIELD(compare.varied)},
+    {"--seeds", set_count, FIELD(compare.seeds)},
+    {"--layout", set_string, FIELD(compare.layout)},
+    {"--shard", set_shard, FIELD(compare.shard)},
+    {"--merge", set_flag, FIELD(compare.merges), .is_flag = true},
     {"--at", set_time, FIELD(at)},
     {"--by-feature", set_string, FIELD(info.by_feature)},
     {"--emit", set_emission, FIELD(info.emits)},

@@ -17,6 +17,21 @@ typedef struct {
     const char *topo, *chunk_sizes; /* as they were written, or NULL */
 } TuneOptions;
 
+enum { MOST_SHARDS = 100000 };
+
+/* Part `index` of `count`, from 1. Zeroed, it stands for the whole. */
+typedef struct {
+    uint32_t index, count;
+} Shard;
+
+typedef struct {
+    const char *allocators, *layout;
+    Strings varied;
+    uint32_t seeds;
+    Shard shard;
+    bool merges;
+} CompareOptions;
+
 struct chunksim_setup {
     Arena arena;
     Strings paths;         /* of scenarios, or folders of them */
@@ -28,10 +43,14 @@ struct chunksim_setup {
     uint32_t tries;
     TestOptions test;
     TuneOptions tune;
+    CompareOptions compare;
 
     Time at; /* -1 if not given */
     InfoOptions info;
 };
+
+/* The inputs of a setup that must name at most one scenario. */
+bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error);
 
 /* Converts an error for the public interface, and returns its status. */
 chunksim_status error_publish(const Error *error, chunksim_error *published);

@@ -107,7 +107,8 @@ class PluginTest(CommandTest):
             ("echo '{\"nodes\": [-1]}'; wait", "not {\"nodes\": [NUMBER, ...]}"),
             ("wait", "job 'one': it did not answer within 2 s"),
         ):
-            message = self.failure(f"exec:sleep 100 >/dev/null 2>&1 & echo $! >pid; {greet}{script}",
+            message = self.failure("exec:sleep 100 >/dev/null 2>&1 & echo $! >pid; "
+                                   f"{greet}{script}",
                                    "--allocator-timeout", 2)
             self.assertIn(words, message)
             self.assertIn("its last words:\n    oops", message)
@@ -149,7 +150,8 @@ class HuntTest(CommandTest):
         self.chunksim("test", "found.toml", status=1)
         self.chunksim("test", "found.toml", "--allocator", buddy)
         example = ROOT / "scenarios/examples/hunted-best-fit-loses.toml"
-        self.assertEqual(self.json("run", example, "--allocator", buddy)["jobs"]["never_started"], 0)
+        report = self.json("run", example, "--allocator", buddy)
+        self.assertEqual(report["jobs"]["never_started"], 0)
 
     def test_faults_are_findings(self):
         for fault, status in (("misaligned", 3), ("crash", 3), ("refuse", 1)):

@@ -118,7 +118,7 @@ int command_main(const Command *command, int count, char **words)
             return print_help(command);
 
     chunksim_error error = OUT_OF_MEMORY;
-    Arguments arguments = {.setup = chunksim_setup_new()};
+    Arguments arguments = {.setup = chunksim_setup_new(), .words = words};
     if (arguments.setup) {
         chunksim_setup_on_progress(arguments.setup, show_progress, NULL);
         chunksim_setup_watch_plugins(arguments.setup, guard_watch, NULL);

@@ -17,6 +17,7 @@ typedef struct {
     chunksim_setup *setup;
     const char *local_names[MOST_LOCAL_OPTIONS], *local_values[MOST_LOCAL_OPTIONS];
     size_t local_count;
+    char **words; /* that follow the command's name; NULL follows the last */
 
 } Arguments;
 
@@ -30,7 +31,8 @@ typedef struct {
     int (*run)(const Arguments *arguments); /* returns the exit status */
 } Command;
 
-extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND, TUNE_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND, TUNE_COMMAND,
+    COMPARE_COMMAND, EXPLAIN_COMMAND;
 
 /* The options that say what to simulate; the last has no name. */
 extern const Option SCENARIO_OPTIONS[];

@@ -4,8 +4,9 @@
 #include "tools/chunksim/command.h"
 #include "tools/chunksim/terminal.h"
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND,  &TEST_COMMAND, &INFO_COMMAND,
-                                          &HUNT_COMMAND, &TUNE_COMMAND, NULL};
+static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND, &COMPARE_COMMAND,
+                                          &EXPLAIN_COMMAND, &INFO_COMMAND, &HUNT_COMMAND,
+                                          &TUNE_COMMAND,    NULL};
 
 static int print_help(void)
 {

@@ -16,14 +16,14 @@ bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-static bool is_an_input(const struct stat *output, const chunksim_scenario *scenario)
+bool output_spares(const char *path, const char *input, chunksim_error *error)
 {
-    struct stat input;
-    for (size_t i = 0; scenario && chunksim_scenario_file(scenario, i); i++)
-        if (stat(chunksim_scenario_file(scenario, i), &input) == 0 &&
-            input.st_dev == output->st_dev && input.st_ino == output->st_ino)
-            return true;
-    return false;
+    struct stat written;
+    struct stat read;
+    if (stat(path, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
+        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+        return fail(error, "%s: this is one of the inputs; write the output somewhere else", path);
+    return true;
 }
 
 static FILE *open_temporary(OutputFile *file, bool exists)
@@ -52,8 +52,9 @@ bool output_open(OutputFile *file, const char *path, const chunksim_scenario *sc
     *file = (OutputFile){.path = path};
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (exists && S_ISREG(status.st_mode) && is_an_input(&status, scenario))
-        return fail(error, "%s: this is one of the inputs; write the output somewhere else", path);
+    for (size_t i = 0; scenario && chunksim_scenario_file(scenario, i); i++)
+        if (!output_spares(path, chunksim_scenario_file(scenario, i), error))
+            return false;
     file->stream =
         exists && !S_ISREG(status.st_mode) ? fopen(path, "we") : open_temporary(file, exists);
     if (file->stream)

@@ -18,6 +18,9 @@ typedef struct {
 bool output_open(OutputFile *file, const char *path, const chunksim_scenario *scenario,
                  chunksim_error *error);
 
+/* Fails if writing to `path` would replace the file `input`. */
+bool output_spares(const char *path, const char *input, chunksim_error *error);
+
 /* The open file, as the library takes it. */
 chunksim_sink output_sink(OutputFile *file);
 

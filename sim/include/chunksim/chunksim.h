@@ -138,6 +138,10 @@ bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error);
  */
 bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error);
 
+/* Runs to the end, in place of chunksim_replay_run(), and reports on the fate of the job so named.
+ */
+bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_error *error);
+
 /* Writes the report, as text or JSON. */
 bool chunksim_replay_report(const chunksim_replay *replay, chunksim_format format,
                             chunksim_sink sink, chunksim_error *error);
@@ -154,6 +158,32 @@ const char *chunksim_replay_note(const chunksim_replay *replay, size_t index);
 
 /* "FILE:LINE: ... wanted X, got Y" for failed expectation number `index`. NULL past the last. */
 const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index);
+
+/* ---- Comparisons, which replay one workload under several allocators, settings and seeds ---- */
+
+typedef struct chunksim_comparison chunksim_comparison;
+
+/* Loads the scenario of each variant; with "merge", the parts. NULL on failure. */
+chunksim_comparison *chunksim_comparison_load(const chunksim_setup *setup, chunksim_error *error);
+
+/* Frees a comparison. */
+void chunksim_comparison_free(chunksim_comparison *comparison);
+
+/* The path of input file number `index`. NULL past the last. */
+const char *chunksim_comparison_file(const chunksim_comparison *comparison, size_t index);
+
+/* Has the run write the comparison as one HTML page. */
+void chunksim_comparison_record_html(chunksim_comparison *comparison, chunksim_sink sink);
+
+/* Runs every variant on every seed, on libuv's thread pool. Call it once. */
+bool chunksim_comparison_run(chunksim_comparison *comparison, chunksim_error *error);
+
+/* Note number `index` from loading and running. NULL past the last. */
+const char *chunksim_comparison_note(const chunksim_comparison *comparison, size_t index);
+
+/* Writes the result, as text or JSON. A "shard" writes its part, whatever the format. */
+bool chunksim_comparison_report(const chunksim_comparison *comparison, chunksim_format format,
+                                chunksim_sink sink, chunksim_error *error);
 
 /* ---- Studies, which run many replays on libuv's thread pool ---- */
 

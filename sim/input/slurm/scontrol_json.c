@@ -1,6 +1,7 @@
 /* scontrol's JSON form of nodes, which is turned into the records of the text form. */
 #include <jansson.h>
 
+#include "sim/input/json_file.h"
 #include "sim/input/slurm/scontrol.h"
 
 static const struct {
@@ -67,12 +68,9 @@ static bool read_file(ClusterReading *reading, const InputFile *file)
 {
     Loader *loader = reading->loader;
     Place place = {file->path, 1};
-    json_error_t problem;
-    json_t *document = json_loadb(file->text.start, file->text.length, 0, &problem);
+    json_t *document = json_file_parse(file, loader->error);
     if (!document)
-        return json_error_code(&problem) != json_error_out_of_memory &&
-               FAIL(loader->error, (Place){file->path, (uint32_t)max_i64(problem.line, 1)},
-                    "this is not valid JSON: %s", problem.text);
+        return false;
     const json_t *nodes = json_object_get(document, "nodes");
     Records records = {0};
     bool ok =

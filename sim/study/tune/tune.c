@@ -51,13 +51,13 @@ static bool read_scenario(Tuning *tuning)
 {
     const chunksim_setup *setup = tuning->setup;
     Loader *loader = &tuning->loader;
-    if (setup->paths.count > 1)
-        return FAIL(loader->error, NOWHERE, "give one scenario, not %zu", setup->paths.count);
+    if (!setup_single_inputs(setup, &tuning->inputs, loader->error))
+        return false;
     if (setup->paths.count + setup->inputs.clusters.count + setup->inputs.overrides.count == 0)
         return setup->tune.topo ||
                FAIL(loader->error, NOWHERE,
                     "there is nothing to tune; give --topo FILE, --cluster FILE or a scenario");
-    tuning->inputs.path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
+
     if (!scenario_load(&tuning->scenario, &tuning->inputs, loader->error))
         return false;
     tuning->terms.cluster = &tuning->scenario.cluster;
@@ -110,8 +110,7 @@ chunksim_status chunksim_tune(const chunksim_setup *setup, chunksim_format forma
     Error failure = ERROR_INIT;
     Arena arena = {0};
     Notes notes = {0};
-    Tuning tuning = {
-        .setup = setup, .loader = {&arena, &notes, &failure, NULL}, .inputs = setup->inputs};
+    Tuning tuning = {.setup = setup, .loader = {&arena, &notes, &failure, NULL}};
     bool ok = advise(&tuning);
     for (uint32_t i = 0; take_note && i < interner_count(&notes.messages); i++)
         take_note(context, i, interner_string(&notes.messages, i));

@@ -1,0 +1,176 @@
+#include "sim/study/explain/witness.h"
+
+#include <string.h>
+
+#include "sim/core/job_life.h"
+#include "sim/metrics/figures.h"
+#include "sim/report/job_records.h"
+#include "sim/study/explain/refusals.h"
+#include "sim/study/explain/scene.h"
+
+enum { MOST_IN_THE_WAY = 10 };
+
+static void see_arrival(void *self, Replay *replay, Job *job)
+{
+    Witness *witness = self;
+    if (strcmp(job->spec.name, witness->name) != 0)
+        return;
+    witness->has_twin = witness->account != NULL;
+    if (witness->has_twin)
+        return;
+    witness->job = job;
+    witness->account = json_pack("{siso}", "version", 1, "job", json_text(witness->name));
+    replay_require(replay, witness->account != NULL);
+}
+
+static bool is_queued(const Job *job)
+{
+    return job && job->state == JOB_PENDING && job->entries.count > 0;
+}
+
+static int64_t count_idle_gpus(const Replay *replay, const Shape *shape)
+{
+    int64_t gpus = 0;
+    for (size_t i = 0; i < shape->uses.count; i++)
+        gpus += replay->state.pools[shape->uses.items[i].pool]
+                    .totals[true]
+                    .gpus[shape->uses.items[i].index_domain];
+    return gpus;
+}
+
+/* The moment that says most is the one with the most GPUs free that the job could not use. */
+static void look_around(void *self, Replay *replay, Job *no_job)
+{
+    Witness *witness = self;
+    if (!is_queued(witness->job))
+        return;
+    int64_t idle_gpus = count_idle_gpus(replay, witness->job->shape);
+    if (witness->has_looked && idle_gpus <= witness->idle_gpus)
+        return;
+    witness->has_looked = true;
+    witness->idle_gpus = idle_gpus;
+    replay_require(replay, figure_put(witness->account, scene_json(replay, witness->job), "scene"));
+}
+
+static void see_departure(void *self, Replay *replay, Job *job)
+{
+    Witness *witness = self;
+    if (!witness->has_looked || !is_queued(witness->job) || job == witness->job)
+        return;
+    Departure departure = {arena_strdup(replay->arena, job->spec.name), replay->now, {0}};
+    bool ok = departure.name != NULL;
+    for (uint32_t i = 0; ok && i < job->placement.count; i++)
+        ok =
+            VECTOR_PUSH(replay->arena, &departure.nodes, placement_share(&job->placement, i)->node);
+    replay_require(replay, ok && VECTOR_PUSH(replay->arena, &witness->departures, departure));
+}
+
+static json_t *append_blocker(json_t *blockers, const char *name, Time end, const char *node)
+{
+    return json_append(blockers, json_pack("{sososo}", "job", json_text(name), "node",
+                                           json_text(node), "end", json_time(end)));
+}
+
+/* Those that left the nodes which the job then got, the last first. */
+static json_t *departed_blockers(const Witness *witness, Replay *replay, const Job *job)
+{
+    json_t *blockers = json_array();
+    bits_clear(replay->scratch_nodes, replay->cluster->node_words);
+    placement_mark_nodes(&job->placement, replay->scratch_nodes);
+    for (size_t i = witness->departures.count;
+         i-- > 0 && json_array_size(blockers) < MOST_IN_THE_WAY;) {
+        const Departure *departure = &witness->departures.items[i];
+        size_t shared = 0;
+        while (shared < departure->nodes.count &&
+               !bits_has(replay->scratch_nodes, departure->nodes.items[shared]))
+            shared++;
+        if (shared < departure->nodes.count)
+            blockers =
+                append_blocker(blockers, departure->name, departure->end,
+                               replay->cluster->nodes.items[departure->nodes.items[shared]].name);
+    }
+    return blockers;
+}
+
+/* Those that still run on nodes which the job may use. */
+static json_t *running_blockers(const Replay *replay, const Job *job)
+{
+    json_t *blockers = json_array();
+    for (const Job *other = NULL; json_array_size(blockers) < MOST_IN_THE_WAY &&
+                                  (other = jobs_next(&replay->jobs, other, JOB_RUNNING));) {
+        uint32_t share = 0;
+        while (share < other->placement.count &&
+               !bits_has(job->shape->eligible, placement_share(&other->placement, share)->node))
+            share++;
+        if (share < other->placement.count)
+            blockers = append_blocker(
+                blockers, other->spec.name, NEVER,
+                replay->cluster->nodes.items[placement_share(&other->placement, share)->node].name);
+    }
+    return blockers;
+}
+
+static bool record_start(Witness *witness, Replay *replay, const Job *job)
+{
+    bool ok = figure_put(witness->account, placement_json(&job->placement, replay->cluster),
+                         "placement") &&
+              figure_put(witness->account, departed_blockers(witness, replay, job), "in_the_way") &&
+              (job->asked_gpus == 0 ||
+               figure_put(witness->account, json_integer(job->asked_gpus), "rounded_up_from"));
+    for (Cause cause = 0; ok && cause < CAUSE_COUNT; cause++)
+        ok = figure_put(witness->account, json_time(job->waited[cause]), "wait_causes.%s",
+                        cause_name(cause));
+    return ok;
+}
+
+static void see_retirement(void *self, Replay *replay, Job *job)
+{
+    Witness *witness = self;
+    if (job != witness->job)
+        return;
+    witness->job = NULL;
+    bool ok = json_object_update_new(
+                  witness->account,
+                  json_pack("{sssososososososo}", "state", job_state_name(job_shown_state(job)),
+                            "allocator", json_text(replay->placer.allocator->name),
+                            "allocator_rule", json_text(replay->placer.allocator->summary), "rule",
+                            json_text(rule_name(job->rule)), "reason",
+                            json_text(reason_name(job_reason(replay, job))), "submit",
+                            json_time(job->spec.submit), "start", json_time(job_shown_start(job)),
+                            "end", json_time(job->end))) == 0;
+    if (job->state == JOB_REJECTED)
+        witness->rejection = (Rejection){&replay->admission, &replay->pinned_requests, job->shape,
+                                         job->spec.amounts};
+    if (job->state == JOB_REJECTED)
+        ok = ok && figure_put(witness->account, json_string(rule_meaning(job->rule)), "meaning");
+    else if (job_has_started(job))
+        ok = ok && record_start(witness, replay, job);
+    else if (witness->has_looked)
+        ok = ok && figure_put(witness->account, running_blockers(replay, job), "in_the_way");
+    replay_require(replay, ok);
+}
+
+const Observer WITNESS_OBSERVER = {.at = {[JOB_ARRIVED] = see_arrival,
+                                          [JOB_STOPPING] = see_departure,
+                                          [JOB_RETIRED] = see_retirement,
+                                          [INSTANT_SETTLED] = look_around}};
+
+bool witness_finish(Witness *witness, Replay *replay)
+{
+    if (!witness->account)
+        return FAIL(replay->error, (Place){"--job", 0},
+                    "no job named '%.200s' arrives in this run; 'run --jobs FILE' lists the names, "
+                    "and a step is explained by its job",
+                    witness->name);
+    if (witness->has_twin &&
+        !NOTE(replay, NOWHERE, "several jobs have this name; the first is explained"))
+        return false;
+    if (!witness->rejection.shape)
+        return true;
+    Text mend = {0};
+    bool ok = figure_put(witness->account, refusals_json(&witness->rejection), "nodes") &&
+              mend_describe(&witness->rejection, &mend) &&
+              figure_put(witness->account, json_text(mend.length > 0 ? text_string(&mend) : NULL),
+                         "mend");
+    return text_free(&mend) && ok;
+}

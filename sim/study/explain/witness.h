@@ -1,0 +1,35 @@
+/* Watches one job through a replay, and keeps what explains its fate. */
+#ifndef CHUNKSIM_SIM_STUDY_EXPLAIN_WITNESS_H
+#define CHUNKSIM_SIM_STUDY_EXPLAIN_WITNESS_H
+
+#include <jansson.h>
+
+#include "model/mend.h"
+#include "sim/core/replay.h"
+
+/* A job that ended while the watched one waited. */
+typedef struct {
+    const char *name;
+    Time end;
+    NodeList nodes;
+} Departure;
+
+/* Start with only `name` set. Drop `account` when done. */
+typedef struct {
+    const char *name;
+    Job *job; /* from its arrival until it retires */
+    VECTOR(Departure) departures;
+    bool has_looked;     /* at the cluster while it waited... */
+    int64_t idle_gpus;   /* ...when so many were free */
+    bool has_twin;       /* a later job has the same name */
+    Rejection rejection; /* its `shape` is NULL unless the job was rejected */
+    json_t *account;     /* NULL until it arrives; docs/explain.md describes it */
+} Witness;
+
+/* Its `self` is a Witness. */
+extern const Observer WITNESS_OBSERVER;
+
+/* Completes the account after the replay. A job that never arrived is an error. */
+bool witness_finish(Witness *witness, Replay *replay);
+
+#endif

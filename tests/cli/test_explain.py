@@ -1,0 +1,83 @@
+"""explain: why one job was rejected, or waited."""
+
+import re
+
+from support import CommandTest
+
+MIXED = """
+nodes = [
+  { names = "a[1-2]", cpus = 8, memory = "8G", gpus = [{ count = 8, chunk_sizes = [1, 2, 4] }] },
+  { names = "b1", cpus = 8, memory = "8G", gpus = [{ count = 2 }] },
+  { names = "c1", cpus = 8, memory = "8G" },
+]
+"""
+
+STRADDLE = """
+scheduler.allocator = "aligned-first-fit"
+nodes = [{ names = "n1", cpus = 8, gpus = [{ count = 4, chunk_sizes = [1, 2] }] }]
+jobs = [
+  { name = "a", gpus = 1, duration = 100 },
+  { name = "b", gpus = 1, duration = 10 },
+  { name = "c", gpus = 1, duration = 10 },
+  { name = "d", gpus = 1 },
+  { name = "pair", at = 5, gpus = 2, duration = 1 },
+  { name = "behind", at = 20, gpus = 1, duration = 1 },
+  { name = "never", at = 200, gpus = 4 },
+]
+"""
+
+
+class Explain(CommandTest):
+    def rejected(self, sbatch):
+        self.write("s.toml", f'{MIXED}jobs = [{{ name = "j", sbatch = "{sbatch}" }}]')
+        return self.json("explain", "s.toml", "--job", "j")
+
+    def test_each_group_of_nodes_gives_its_rule(self):
+        account = self.rejected("--gres=gpu:3")
+        self.assertEqual([(group["nodes"], group["rule"]) for group in account["nodes"]],
+                         [("a[1-2]", "chunk-size"), ("b1", "node-configuration"),
+                          ("c1", "node-configuration")])
+        text = self.chunksim("explain", "s.toml", "--job", "j").stdout
+        self.assertIn("To be admitted: ask for its GPUs with -N1 --gres=gpu:4.", text)
+
+    def test_the_request_that_is_offered_is_admitted(self):
+        for asked, offered in (("--gres=gpu:5", "-N1 --gres=gpu:8"),
+                               ("--gpus=4", "-N1 --gres=gpu:4"),
+                               ("-N2 --gres=gpu:6", "-N2 --gres=gpu:8")):
+            mend = re.search("-N.*", self.rejected(asked)["mend"])[0]
+            self.assertEqual(mend, offered)
+            self.assertEqual(self.rejected(mend)["start"], 0)
+
+    def test_other_options_are_mended_too(self):
+        account = self.rejected("--gres=gpu:1 --mem=9G")
+        self.assertEqual(account["mend"], "leave out its memory request")
+        self.assertEqual(account["nodes"][0]["meaning"], "needs more memory than they have")
+        self.assertEqual(self.rejected("-p nowhere")["mend"], "use the default partition")
+        self.assertEqual(self.rejected("-c9 -C nothing")["mend"],
+                         "leave out its task and CPU counts, and leave out --constraint")
+        self.assertIsNone(self.rejected("-N0")["mend"])
+
+    def test_a_wait_has_causes_blockers_and_a_picture(self):
+        self.write("s.toml", STRADDLE)
+        pair = self.json("explain", "s.toml", "--job", "pair")
+        self.assertEqual(pair["wait_causes"],
+                         {"capacity": 5, "fragmentation": 90, "unavailable": 0, "dependency": 0})
+        self.assertEqual(pair["in_the_way"][0], {"job": "a", "node": "n1", "end": 100})
+        self.assertEqual(pair["scene"]["at"], 10)
+        text = self.chunksim("explain", "s.toml", "--job", "pair").stdout
+        self.assertIn("could not use 2 free GPUs on 1 node", text)
+        self.assertIn("[0:a 1:. | 2:. 3:d]", text)
+
+    def test_jobs_behind_others_and_jobs_that_never_start(self):
+        self.write("s.toml", STRADDLE)
+        behind = self.json("explain", "s.toml", "--job", "behind")["scene"]
+        self.assertEqual((behind["jobs_ahead"], behind["first_in_line"]), (1, "pair"))
+        never = self.json("explain", "s.toml", "--job", "never")
+        self.assertEqual((never["state"], never["reason"]), ("pending", "Resources"))
+        self.assertEqual(never["in_the_way"], [{"job": "d", "node": "n1", "end": None}])
+        self.assertIn("started at once", self.chunksim("explain", "s.toml", "--job", "a").stdout)
+
+    def test_the_job_must_be_named_and_exist(self):
+        self.write("s.toml", STRADDLE)
+        self.assert_refused("--job NAME", "explain", "s.toml")
+        self.assert_refused("no job named 'z'", "explain", "s.toml", "--job", "z")
