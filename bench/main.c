@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "tests/twins/twins.h"
 
@@ -88,6 +89,36 @@ static bool measure_apart(const Contender *contender, long jobs, Measure *measur
     return child > 0 && waitpid(child, NULL, 0) == child && ok;
 }
 
+/* The wall-clock seconds of a comparison of two allocators on four seeds, or 0 if it fails. */
+static double time_comparison(long jobs, const char *threads)
+{
+    chunksim_error error = {CHUNKSIM_BAD_INPUT, "out of memory"};
+    chunksim_setup *setup = chunksim_setup_new();
+    bool ok =
+        setup && describe_work(setup, &CONTENDERS[0], jobs, &error) &&
+        chunksim_setup_add(setup, "allocators", "aligned-first-fit,aligned-best-fit", &error) &&
+        chunksim_setup_add(setup, "seeds", "4", &error) &&
+        chunksim_setup_add(setup, "threads", threads, &error);
+    uint64_t start = uv_hrtime();
+    chunksim_comparison *comparison = ok ? chunksim_comparison_load(setup, &error) : NULL;
+    ok = comparison && chunksim_comparison_run(comparison, &error);
+    double seconds = (double)(uv_hrtime() - start) / 1e9;
+    if (!ok)
+        (void)fprintf(stderr, "%s\n", error.message);
+    chunksim_comparison_free(comparison);
+    chunksim_setup_free(setup);
+    return ok ? seconds : 0;
+}
+
+static bool show_thread_gain(long jobs)
+{
+    double alone = time_comparison(jobs, "1");
+    double paired = alone > 0 ? time_comparison(jobs, "2") : 0;
+    return paired > 0 && printf("\ncompare, 2 allocators on 4 seeds: %.1f s on one thread, %.1f s "
+                                "on two, %.2fx as fast\n",
+                                alone, paired, alone / paired) > 0;
+}
+
 int main(int count, char **words)
 {
     long jobs = count > 1 ? strtol(words[1], NULL, 10) : 1000000;
@@ -107,5 +138,5 @@ int main(int count, char **words)
             return EXIT_FAILURE;
         }
     }
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return show_thread_gain(jobs) && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
