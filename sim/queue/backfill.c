@@ -10,6 +10,8 @@
 typedef struct {
     Time start, end;
     size_t first_node, end_node; /* in the pass's `booked` */
+    const Lane *lane;
+    int64_t memory;
 } Booking;
 
 typedef struct {
@@ -69,18 +71,39 @@ static bool fits_at(Backfill *backfill, Replay *replay, const Entry *entry, Time
     return placer_try(replay, entry, &attempt, start);
 }
 
+/* Room only shrinks during a pass, so a job starts no sooner than one like it that asked for no
+ * more. */
+static Time soonest_start(const Backfill *backfill, const Entry *entry, Time now)
+{
+    Time start = now;
+    for (size_t i = 0; i < backfill->bookings.count; i++) {
+        const Booking *booking = &backfill->bookings.items[i];
+        if (booking->lane == entry->lane && booking->memory <= entry->node.memory &&
+            booking->end <= deadline_of(booking->start, entry->node.limit))
+            start = max_i64(start, booking->start);
+    }
+    return start;
+}
+
+/* A job with no room within the window gets a booking of no nodes, just beyond it. */
 static bool book(Backfill *backfill, Replay *replay, const Entry *entry)
 {
     Time last_start = replay->now + replay->setup.policy.backfill_window;
-    Time start = replay->now;
+    Time start = soonest_start(backfill, entry, replay->now);
+    if (start > last_start)
+        return true;
     while (start <= last_start && !fits_at(backfill, replay, entry, start) && !replay->has_failed)
         start = next_chance(backfill, replay, start);
-    if (start > last_start || replay->has_failed)
-        return true;
     const Plan *plan = &replay->placer.search.plan;
-    Booking booking = {start, deadline_of(start, entry->node.limit), backfill->booked.count,
-                       backfill->booked.count + plan->count};
-    for (uint32_t i = 0; i < plan->count; i++)
+    uint32_t nodes = start > last_start || replay->has_failed ? 0 : plan->count;
+    start = min_i64(start, last_start + 1);
+    Booking booking = {start,
+                       deadline_of(start, entry->node.limit),
+                       backfill->booked.count,
+                       backfill->booked.count + nodes,
+                       entry->lane,
+                       entry->node.memory};
+    for (uint32_t i = 0; i < nodes; i++)
         if (!VECTOR_PUSH(replay->arena, &backfill->booked, plan->rooms[i].node))
             return false;
     return VECTOR_PUSH(replay->arena, &backfill->bookings, booking);
@@ -98,15 +121,18 @@ static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 /* Makes the bookings that were put off, for as long as the job still fits beside them. */
 static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t *booked)
 {
-    while (fits_now(backfill, replay, entry)) {
-        if (*booked == backfill->unbooked.count)
-            return true;
+    Time deadline = deadline_of(replay->now, entry->node.limit);
+    bool fits = fits_now(backfill, replay, entry);
+    while (fits && *booked < backfill->unbooked.count) {
         const Entry *blocked = backfill->unbooked.items[(*booked)++];
+        size_t next = backfill->bookings.count;
         if (blocked->job->state == JOB_PENDING && blocked->job != entry->job &&
             !replay_require(replay, book(backfill, replay, blocked)))
             return false;
+        if (next < backfill->bookings.count && backfill->bookings.items[next].start < deadline)
+            fits = fits_now(backfill, replay, entry);
     }
-    return false;
+    return fits;
 }
 
 static bool any_lane_has_room(const Replay *replay)
