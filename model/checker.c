@@ -167,7 +167,7 @@ static bool keeps_to_regions(const Cluster *cluster, const Placement *placement)
 {
     const RegionRule *rule = &placement->shape->regions;
     uint32_t piece = rule->segment > 0 ? rule->segment : placement->count;
-    for (uint32_t i = 0; i < (rule->segment > 0 ? placement->count : 1); i++) {
+    for (uint32_t i = 0; i < placement->count && (i == 0 || rule->segment > 0); i++) {
         uint32_t region = region_of(rule, cluster, placement_share(placement, i)->node);
         uint32_t together = 0;
         for (uint32_t j = 0; j < placement->count; j++)

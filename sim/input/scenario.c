@@ -184,7 +184,9 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     scenario->is_only_cluster = is_only_cluster(document) || cloudai_is_system(document);
     if (cloudai_is_system(document))
         return FAIL(error, document->place, "this is a CloudAI system; give it with --cluster");
-    Value *tests = cloudai_take_tests(document);
+    Value *tests = NULL;
+    if (!cloudai_take_tests(&loader, document, &tests))
+        return false;
     for (size_t i = 0; i < inputs->overrides.count; i++)
         if (!override_apply(&loader, document, &inputs->overrides.items[i]))
             return false;

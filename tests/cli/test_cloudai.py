@@ -28,3 +28,22 @@ class CloudAiTest(CommandTest):
         for message, tests in (("cycle", after % "a"), ("no test 'z'", after % "z"),
                                ("already used", '{ id = "a" }, { id = "a" }')):
             self.assert_refused(message, "run", self.write("s.toml", f"Tests = [{tests}]"), *SYSTEM)
+
+    def test_what_is_not_modelled_is_said(self):
+        self.write("s.toml", 'pre_test = "nccl"\nTests = [{ id = "a", extra_srun_args = "-c2" }]')
+        notes = self.chunksim("run", "s.toml", *SYSTEM).stderr
+        self.assertIn("'pre_test' is not modelled", notes)
+        self.assertIn("'extra_srun_args' is not modelled", notes)
+
+    def test_excluded_nodes_and_flags_apply(self):
+        self.write("s.toml", 'Tests = [{ id = "a", exclude_nodes = ["n[01-04]"] }]')
+        options = "s.toml", *SYSTEM
+        self.assertEqual(self.jobs(*options)["a"]["placement"][0]["node"], "n06")
+        report = self.json("run", *options, "--allocator", "first-fit", "--set", "until=9")
+        self.assertEqual((report["allocator"], report["makespan"]), ("first-fit", 9))
+
+    def test_a_baseline_knows_when_a_test_has_changed(self):
+        self.write("s.toml", 'Tests = [{ id = "a", num_nodes = 1 }]')
+        self.chunksim("test", "s.toml", *SYSTEM, "--update")
+        self.write("s.toml", 'Tests = [{ id = "a", num_nodes = 2 }]')
+        self.assertIn("workload", self.chunksim("test", "s.toml", *SYSTEM, status=1).stdout)

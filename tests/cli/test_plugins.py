@@ -57,7 +57,16 @@ class PluginTest(CommandTest):
                 self.assertEqual(digests[0], digests[1])
                 self.assertNotEqual(digests[0], digests[2])
 
-    def test_parameters(self):
+    def test_a_baseline_blames_a_changed_plug_in_and_not_the_input(self):
+        test = "test", "s.toml", "--allocator", "./mine.so"
+        self.write("mine.so", Path(plugin("tools/plugins/buddy.c")).read_bytes())
+        self.chunksim(*test, "--update")
+        self.write("mine.so", Path(plugin("tools/plugins/worst_fit.c")).read_bytes())
+        shown = self.chunksim(*test, status=1).stdout
+        self.assertIn("pair", shown)
+        self.assertNotIn("input", shown)
+
+def test_parameters(self):
         in_c = plugin("tools/plugins/worst_fit.c")
         self.write("s.toml", SCENARIO.replace("gpus = 1", "cpus = 4"))
         for by, node in (("gpus", "n1"), ("cpus", "n2")):

@@ -11,8 +11,9 @@ bool cloudai_is_system(const Value *document);
 /* Adds a system's nodes, partitions and groups; or only its groups, if the cluster has nodes. */
 bool cloudai_read_system(ClusterReading *reading, const Value *document);
 
-/* Takes a test scenario's own keys out of a document. Returns its tests, or NULL if it is none. */
-Value *cloudai_take_tests(Value *document);
+/* Takes a test scenario's own keys out of a document, and gives its tests, or NULL if it is none.
+ */
+bool cloudai_take_tests(Loader *loader, Value *document, Value **tests);
 
 /* Adds the tests, which may be NULL, as listed jobs in the system's reservation, if it has one. */
 bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char *reservation);

@@ -24,15 +24,29 @@ typedef struct {
     uint32_t current;
 } Suite;
 
-Value *cloudai_take_tests(Value *document)
+/* Of the keys that are passed over, these would change what runs, or where. */
+static bool note_unmodelled(Loader *loader, const Value *table)
 {
-    for (size_t i = 0; i < document->children.count; i++) {
-        if (strcmp(document->children.items[i]->key, "Tests") == 0) {
-            document->children.count = 0;
-            return document->children.items[i];
-        }
+    for (size_t i = 0; i < table->children.count; i++) {
+        const char *key = table->children.items[i]->key;
+        if (key && keys_have(KEYS("pre_test", "post_test", "extra_srun_args"), key) &&
+            !NOTE(loader, (Place){table->place.file, 0}, "'%s' is not modelled", key))
+            return false;
     }
-    return NULL;
+    return true;
+}
+
+bool cloudai_take_tests(Loader *loader, Value *document, Value **tests)
+{
+    *tests = NULL;
+    for (size_t i = 0; i < document->children.count; i++)
+        if (strcmp(document->children.items[i]->key, "Tests") == 0)
+            *tests = document->children.items[i];
+    if (!*tests)
+        return true;
+    bool ok = note_unmodelled(loader, document);
+    document->children.count = 0;
+    return ok;
 }
 
 /* The old form quotes its numbers. */
@@ -124,8 +138,8 @@ static bool read_test(void *context, const Value *table)
     Test test = {table, interner_count(&suite->reading->scenario->watched), .iterations = 1};
     JobSpec job = {.amounts = AMOUNTS_UNSET};
     const char *id = "";
-    if (!read_id(suite, table, &id) || !read_request(suite, table, &job) ||
-        !read_run_time(suite->reading, table, &job) ||
+    if (!read_id(suite, table, &id) || !note_unmodelled(loader, table) ||
+        !read_request(suite, table, &job) || !read_run_time(suite->reading, table, &job) ||
         !read_amount(loader, value_get(table, "iterations"), &test.iterations))
         return false;
     test.conditions = ARENA_NEW(loader->arena, Conditions, test.iterations);
