@@ -66,7 +66,7 @@ class PluginTest(CommandTest):
         self.assertIn("pair", shown)
         self.assertNotIn("input", shown)
 
-def test_parameters(self):
+    def test_parameters(self):
         in_c = plugin("tools/plugins/worst_fit.c")
         self.write("s.toml", SCENARIO.replace("gpus = 1", "cpus = 4"))
         for by, node in (("gpus", "n1"), ("cpus", "n2")):
