@@ -132,7 +132,8 @@ static bool read_options(Line *line)
         if (span_equals(word, "--"))
             return true;
         if (word.length < 2 || word.start[0] != '-')
-            return NOTE(source->loader, source->place,
+            return source->has_program ||
+                   NOTE(source->loader, source->place,
                         "'%.*s' is taken for the program, and nothing after it for an option",
                         SPAN_ARGS(word));
         if (!(word.start[1] == '-' ? read_long(line, word) : read_short(line, word)))

@@ -18,6 +18,7 @@ typedef struct {
     RequestTable *requests;
     Place place;
     Command command;
+    bool has_program; /* a word that is no option is expected, and gets no note */
 } OptionSource;
 
 /*

@@ -119,22 +119,22 @@ void chunksim_plan_set_cores(chunksim_plan *plan, chunksim_cores cores)
     plan->plan->offered.node = NONE;
 }
 
-chunksim_lack chunksim_plan_lack(const chunksim_plan *wrapped)
+chunksim_lack chunksim_plan_lack(const chunksim_plan *plan)
 {
-    const Plan *plan = wrapped->plan;
-    const Demand *demand = &plan->attempt->shape->demand;
-    if (plan->goal > 0)
-        return (chunksim_lack){.nodes = plan->goal - plan->count,
-                               .most_nodes = plan->goal - plan->count,
-                               .wanted_nodes = plan->goal - plan->count};
+    const Plan *inner = plan->plan;
+    const Demand *demand = &inner->attempt->shape->demand;
+    if (inner->goal > 0)
+        return (chunksim_lack){.nodes = inner->goal - inner->count,
+                               .most_nodes = inner->goal - inner->count,
+                               .wanted_nodes = inner->goal - inner->count};
     chunksim_lack lack = {
-        .nodes = (uint32_t)max_i64((int64_t)demand->min_nodes - plan->count, 0),
-        .most_nodes = demand->max_nodes - plan->count,
-        .tasks = (uint32_t)max_i64(demand->tasks - plan->tasks, 0),
+        .nodes = (uint32_t)max_i64((int64_t)demand->min_nodes - inner->count, 0),
+        .most_nodes = demand->max_nodes - inner->count,
+        .tasks = (uint32_t)max_i64(demand->tasks - inner->tasks, 0),
     };
     lack.wanted_nodes = demand->wants_most_nodes ? lack.most_nodes : lack.nodes;
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
-        lack.gpus += (uint32_t)max_i64(demand->gpus[kind].total - plan->gpus[kind], 0);
+        lack.gpus += (uint32_t)max_i64(demand->gpus[kind].total - inner->gpus[kind], 0);
     return lack;
 }
 
@@ -158,21 +158,21 @@ static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
     return gpus;
 }
 
-chunksim_room chunksim_plan_room(const chunksim_plan *wrapped, uint32_t index)
+chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node)
 {
-    const Plan *plan = wrapped->plan;
-    const Attempt *attempt = plan->attempt;
-    Room room = plan->offered;
-    if ((index == NONE || room.node != index) && !plan_measure(plan, index, &room))
+    const Plan *inner = plan->plan;
+    const Attempt *attempt = inner->attempt;
+    Room room = inner->offered;
+    if ((node == NONE || room.node != node) && !plan_measure(inner, node, &room))
         return (chunksim_room){0};
-    const NodeState *node = &attempt->state->nodes[index];
-    int64_t offered = node->free_millicpus;
+    const NodeState *state = &attempt->state->nodes[node];
+    int64_t offered = state->free_millicpus;
     CoreOffer offer;
-    if (plan->core_rule == CORES_NEAR_GPUS && node->hardware->gpu_socket &&
+    if (inner->core_rule == CORES_NEAR_GPUS && state->hardware->gpu_socket &&
         !attempt->shape->demand.is_whole_node &&
         !(attempt->shape->request->flags & ASK_DISABLE_BINDING) &&
         sockets_offer(attempt, &room, true, &offer))
-        offered = offer.total * node->hardware->threads_per_core * MILLI;
+        offered = offer.total * state->hardware->threads_per_core * MILLI;
     return (chunksim_room){
         .tasks = room.tasks,
         .gpus = room_gpus(&room),
@@ -180,7 +180,7 @@ chunksim_room chunksim_plan_room(const chunksim_plan *wrapped, uint32_t index)
             (uint32_t)((attempt->shape->demand.is_whole_node ? offered
                                                              : room_size(attempt, &room, offered)) /
                        MILLI),
-        .near_gpus = count_near_gpus(attempt, node),
+        .near_gpus = count_near_gpus(attempt, state),
     };
 }
 

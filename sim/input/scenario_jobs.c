@@ -68,7 +68,7 @@ static bool read_options(ScenarioReading *reading, const Value *value, Command c
     Span options = span_trim(span_of(text));
     span_take(&options, command == COMMAND_SRUN ? "srun " : "sbatch ");
     OptionSource source = {reading->loader, &reading->scenario->requests,
-                           value ? value->place : NOWHERE, command};
+                           value ? value->place : NOWHERE, command, false};
     return sbatch_parse(&source, options.start, submission);
 }
 

@@ -1,4 +1,6 @@
 /* GPU choice: by chunks, or by sockets and then links. */
+#include <string.h>
+
 #include "sim/alloc/slurm/slurm.h"
 
 enum { MOST_GPUS = 4096, ANY_SOCKET = -2 };
@@ -145,8 +147,7 @@ static void choose_by_wiring(const chunksim_view *view, chunksim_pick *pick, boo
                        chosen,
                        is_chosen};
     chosen[0] = (uint16_t)first;
-    for (uint32_t position = 0; position < picking.end - first; position++)
-        is_chosen[position] = false;
+    memset(is_chosen, 0, (picking.end - first) * sizeof *is_chosen);
     if (follows_links && chunksim_pick_is_per_job(pick))
         take_around_anchor(&picking);
     else

@@ -19,12 +19,11 @@ static bool take_command(Span *line, Command *command)
     return false;
 }
 
-/* Every line names a program, so the note that says so would only bury the others. */
 static bool pass_on_notes(Loader *loader, const Notes *notes)
 {
     for (uint32_t i = 0; i < interner_count(&notes->messages); i++) {
         const char *note = interner_string(&notes->messages, i);
-        if (!strstr(note, "is taken for the program") && !NOTE(loader, NOWHERE, "%s", note))
+        if (!NOTE(loader, NOWHERE, "%s", note))
             return false;
     }
     return true;
@@ -38,7 +37,8 @@ static RowResult parse_options(TraceReader *reader, Command command, Span option
     Notes notes = {0};
     Error error = ERROR_INIT;
     Loader loader = {&scratch, &notes, &error, NULL};
-    OptionSource source = {&loader, &reader->requests, {.file = reader->trace->file.path}, command};
+    OptionSource source = {
+        &loader, &reader->requests, {.file = reader->trace->file.path}, command, true};
     const char *text = arena_strndup(&scratch, options.start, options.length);
     *submission = (Submission){.amounts = AMOUNTS_UNSET};
     RowResult result = ROW_SKIPPED;

@@ -45,7 +45,9 @@ static bool keep_powered(Site *site, const Field *field, Span names, int64_t cou
 
 static bool read_exempt_nodes(Site *site, const Field *field)
 {
-    Span rest = span_of(field ? field->value : "");
+    if (!field)
+        return true;
+    Span rest = span_of(field->value);
     for (Span names; span_next_word(&rest, ":", &names);) {
         Span digits = {0};
         int64_t count = MAX_NODES;
