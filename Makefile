@@ -78,6 +78,12 @@ check-page: ## install what is missing, and test the HTML report in headless Chr
 	@$(SUBMAKE) $(BUILD)/chunksim
 	CHUNKSIM=$(BUILD)/chunksim PYTHONPATH=tests/cli python3 -B -m unittest discover -s tests/page
 
+.PHONY: check-slurm-array
+check-slurm-array: ## install what is missing, and run a study as a job array on a private Slurm
+	@$(DEPS) install build slurm
+	@$(if $(CHUNKSIM),,$(SUBMAKE) $(BUILD)/chunksim)
+	CHUNKSIM='$(or $(CHUNKSIM),$(BUILD)/chunksim)' sh tests/check_slurm_array.sh
+
 bench: $(BUILD)/bench ## measure speed and memory
 	$(BUILD)/bench
 

@@ -2,7 +2,7 @@
 # Says which packages are missing and, on Debian or Ubuntu, installs them.
 #
 # usage: deps.sh install|check GROUP...
-# The groups are build, test, page, bench and lint. "check" only names what is missing.
+# The groups are build, test, page, slurm, bench and lint. "check" only names what is missing.
 set -eu
 
 missing=""
@@ -40,6 +40,13 @@ probe() {
         ;;
     page)
         need chromium command -v "${CHROMIUM:-chromium}"
+        ;;
+    slurm)
+        # Only root has the daemons on its PATH.
+        need slurmctld test -x /usr/sbin/slurmctld
+        need slurmd test -x /usr/sbin/slurmd
+        need slurm-client command -v sbatch
+        need iproute2 command -v ip
         ;;
     bench)
         need libgoogle-perftools-dev "$pkg_config" --exists libprofiler
