@@ -215,6 +215,8 @@ bool inputs_add_override(ScenarioInputs *inputs, Arena *arena, Override override
     inputs->overrides.capacity = inputs->overrides.count;
     if (strcmp(override.key, "scheduler.allocator") == 0)
         inputs->allocator = NULL;
+    if (strcmp(override.key, "cluster") == 0)
+        inputs->clusters.count = 0;
     return inputs->overrides.items && VECTOR_PUSH(arena, &inputs->overrides, override);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct {
     int64_t judged[FLAW_COUNT], good[FLAW_COUNT];
-    int64_t slowed_jobs;
+    int64_t multi_gpu_jobs, slowed_jobs;
     double slowed_gpu_time;
 } Qualities;
 
@@ -14,6 +14,7 @@ static void judge_job(void *self, Replay *replay, Job *job)
     Qualities *qualities = self;
     if (!job_has_started(job))
         return;
+    qualities->multi_gpu_jobs += placement_gpus(&job->placement) > 1;
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
         if (!replay->quality_map.can_tell[flaw])
             continue;
@@ -32,7 +33,7 @@ static bool report_qualities(void *self, Replay *replay, json_t *report)
 {
     static const char *const KEYS[FLAW_COUNT] = {"linked", "one_socket", "one_switch"};
     const Qualities *qualities = self;
-    bool ok = true;
+    bool ok = figure_put(report, json_integer(qualities->multi_gpu_jobs), "quality.jobs");
     bool slows = false;
     for (Flaw flaw = 0; ok && flaw < FLAW_COUNT; flaw++) {
         double judged = (double)qualities->judged[flaw];

@@ -125,7 +125,8 @@ static void tell_figure(Text *text, const Reading *reading, const char *subject)
         text_add(text, " to ");
     }
     add_amount(text, reading, reading->value);
-    if (has_unit(reading, "seconds") && reading->base > 0 && !has_verdict(reading, "same"))
+    if (has_unit(reading, "seconds") && reading->base > 0 &&
+        fabs(reading->value / reading->base - 1) >= 0.0005)
         text_printf(text, " (%+.1f%%)", 100 * (reading->value / reading->base - 1));
     text_add(text, ".");
 }
@@ -137,7 +138,7 @@ static void tell_variant(Text *text, const json_t *result, size_t variant)
         {"jobs.never_started", "The number that never start"},
         {"wait.mean", "On the jobs that all variants ran, the mean wait"},
         {"placement.misaligned", "The number of misaligned placements"},
-        {"quality.linked", "The share of multi-GPU jobs that are fully linked"},
+        {"quality.linked", "Of the multi-GPU jobs that each ran, the share fully linked"},
         {"round_up.wasted_gpu_hours", "The number of GPU-hours wasted by rounding up"},
     };
     text_add_printable(text, label_of(result, variant));
@@ -153,6 +154,10 @@ static void tell_variant(Text *text, const json_t *result, size_t variant)
                  (json_object_get(reading.cell, "verdict") && !has_verdict(&reading, "same")))
             tell_figure(text, &reading, SUBJECTS[i][1]);
     }
+    if (read_figure(result, "slowdown.gpu_hours", variant).value +
+            read_figure(result, "slowdown.gpu_hours", 0).value >
+        0)
+        text_add(text, "\n  These figures rest on a slowdown that was assumed, not measured.");
     Reading rejected = read_figure(result, "jobs.rejected", variant);
     if (rejected.value > rejected.base)
         text_add(text,

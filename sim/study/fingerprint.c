@@ -116,7 +116,8 @@ static bool is_cluster_file(const Scenario *scenario, const char *path)
     for (size_t i = 0; i < scenario->allocator.files.count; i++)
         if (strcmp(path, scenario->allocator.files.items[i]) == 0)
             return false;
-    return strcmp(path, scenario->document->place.file) != 0 &&
+    const char *own = scenario->document->place.file; /* NULL if flags alone made the scenario */
+    return !(own && strcmp(path, own) == 0) &&
            !(scenario->trace.format && strcmp(path, scenario->trace.file.path) == 0);
 }
 

@@ -215,7 +215,7 @@ static const Option OPTIONS[] = {
     {"--filter", append_string, FIELD(test.filters)},
     {"--junit", set_string, FIELD(test.junit)},
     {"--watch", set_flag, FIELD(test.watches), .is_flag = true},
-    {"--allocators", set_string, FIELD(compare.allocators)},
+    {"--allocators", append_string, FIELD(compare.allocators)},
     {"--vary", append_string, FIELD(compare.varied)},
     {"--seeds", set_count, FIELD(compare.seeds)},
     {"--layout", set_string, FIELD(compare.layout)},

@@ -25,8 +25,8 @@ typedef struct {
 } Shard;
 
 typedef struct {
-    const char *allocators, *layout;
-    Strings varied;
+    const char *layout;
+    Strings allocators, varied; /* each is a list, as it was written */
     uint32_t seeds;
     Shard shard;
     bool merges;

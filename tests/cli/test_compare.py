@@ -38,6 +38,9 @@ class Compare(CommandTest):
     def test_waits_are_compared_on_the_jobs_that_all_ran(self):
         result = self.json("compare", "jobs.toml", "--vary", CHUNKS)
         self.assertEqual(cells(result, "jobs.rejected"), [0, 1])
+        self.assertEqual(cells(result, "rejections.chunk-size.jobs"), [0, 1])
+        self.assertNotIn("rejections.links.jobs", result["figures"])
+        self.assertEqual(cells(result, "quality.jobs"), [3, 2])
         self.assertEqual(cells(result, "wait.jobs"), [2, 2])
         self.assertEqual(cells(result, "wait.mean"), [45, 20])
         self.assertEqual(cells(result, "wait.by_size.8.mean"), [90, 40])
@@ -101,6 +104,21 @@ class Compare(CommandTest):
         self.assertIn("do not all have the same arrivals", done.stderr)
         self.assertIn("nothing here is random", done.stderr)
 
+    def test_without_common_jobs_there_is_no_wait(self):
+        result = self.json("compare", "jobs.toml", "--vary", "nodes.0.gpus.0.count=[8,1]")
+        self.assertEqual(cells(result, "wait.mean"), [None, None])
+
+    def test_what_is_varied_wins_over_a_flag_and_says_so(self):
+        self.write("one.toml", self.read("cluster.toml").replace("n[1-2]", "n1"))
+        done = self.chunksim("compare", "jobs.toml", "--cluster", "cluster.toml", "--json",
+                             "--vary", "cluster=['cluster.toml', 'one.toml']",
+                             "--set", "nodes=[]", "--queue", "easy",
+                             "--vary", "scheduler.queue=[fifo]")
+        self.assertEqual([variant["report"]["cluster"]["nodes"]
+                          for variant in json.loads(done.stdout)["variants"]], [2, 1])
+        self.assertIn("--cluster: this has no effect on 'cluster'", done.stderr)
+        self.assertIn("--queue: this has no effect on 'scheduler.queue'", done.stderr)
+
     def test_threads_do_not_change_a_byte(self):
         study = "compare", "generated.toml", "--vary", CHUNKS, "--seeds", 6, "--json"
         self.assertEqual(self.chunksim(*study, "--threads", 1, "--html", "1.html").stdout,
@@ -118,6 +136,8 @@ class Compare(CommandTest):
             ("varied twice", "--vary", "seed=[1]", "--vary", "seed=[2]"),
             ("did you mean 'queue'", "--vary", "scheduler.qeue=[fifo]"),
             ("at most 256 variants", "--vary", f"seed={list(range(257))}"),
+            ("no node can have these chunks", "--vary", CHUNKS, "--layout", "[3]"),
+            ("given twice", "--allocators", "slurm", "--allocators", "slurm"),
             ("I/N with I from 1", "--vary", CHUNKS, "--shard", "0/2"),
             ("one of the inputs", "--vary", CHUNKS, "--html", "jobs.toml"),
             ("a shard has no page", "--vary", CHUNKS, "--shard", "1/2", "--html", "x.html"),
@@ -159,6 +179,13 @@ class Shards(CommandTest):
                     self.chunksim("compare", "--merge", *parts, "--html", "a.html", *form).stdout,
                     self.chunksim(*self.STUDY, "--html", "b.html", *form).stdout)
                 self.assertEqual(self.read("a.html"), self.read("b.html"))
+
+    def test_a_study_needs_no_scenario_file(self):
+        site = ROOT / "scenarios/examples/site"
+        study = ("compare", "--cluster", site / "slurm.conf", "--trace", site / "sacct.txt",
+                 "--vary", CHUNKS)
+        self.chunksim(*study, "--shard", "1/1", "--out", "all.json")
+        self.assertEqual(self.json("compare", "--merge", "all.json"), self.json(*study))
 
     def test_wrong_parts_are_named(self):
         first = self.shard("1/4", "first.json")

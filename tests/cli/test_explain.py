@@ -81,3 +81,5 @@ class Explain(CommandTest):
         self.write("s.toml", STRADDLE)
         self.assert_refused("--job NAME", "explain", "s.toml")
         self.assert_refused("no job named 'z'", "explain", "s.toml", "--job", "z")
+        self.write("s.toml", f'{MIXED}jobs = [{{ name = "j", sbatch = "--array=3-4" }}]')
+        self.assert_refused("such as 'j_3'", "explain", "s.toml", "--job", "j")

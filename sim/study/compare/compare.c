@@ -47,7 +47,7 @@ static bool load(chunksim_comparison *comparison, const chunksim_setup *setup, E
     comparison->shard = options->shard;
     comparison->threads = setup->threads;
     comparison->is_merged = options->merges;
-    if (options->merges && (options->allocators || options->varied.count > 0 ||
+    if (options->merges && (options->allocators.count > 0 || options->varied.count > 0 ||
                             options->seeds > 0 || options->layout || options->shard.count > 0 ||
                             setup->inputs.overrides.count + setup->inputs.clusters.count > 0))
         return FAIL(error, (Place){"--merge", 0},

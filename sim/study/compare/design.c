@@ -88,8 +88,10 @@ static bool read_allocators(Axis *axis, Arena *arena, const char *text, Error *e
 static bool read_axes(Axes *axes, Arena *arena, const CompareOptions *options, Error *error)
 {
     Axis allocators = {0};
-    if (options->allocators && !(read_allocators(&allocators, arena, options->allocators, error) &&
-                                 VECTOR_PUSH(arena, axes, allocators)))
+    for (size_t i = 0; i < options->allocators.count; i++)
+        if (!read_allocators(&allocators, arena, options->allocators.items[i], error))
+            return false;
+    if (allocators.count > 0 && !VECTOR_PUSH(arena, axes, allocators))
         return false;
     for (size_t i = 0; i < options->varied.count; i++) {
         Axis axis = {0};
@@ -157,10 +159,34 @@ static bool load_variants(Design *design, const Axes *axes, const chunksim_setup
     return true;
 }
 
+static bool has_chunks(const Variant *variant)
+{
+    return cluster_next_chunk_size(&variant->scenario.cluster, 0) != NONE;
+}
+
+static bool note_idle_flags(Design *design, const Axes *axes, const ScenarioInputs *inputs)
+{
+    bool ok = true;
+    for (size_t i = 0; i < axes->count; i++) {
+        const char *key = axes->items[i].items[0].key;
+        const char *flag =
+            strcmp(key, "cluster") == 0 && inputs->clusters.count > 0 ? "--cluster" : NULL;
+        for (size_t j = 0; j < inputs->overrides.count; j++)
+            flag = strcmp(inputs->overrides.items[j].key, key) == 0
+                       ? inputs->overrides.items[j].flag
+                       : flag;
+        ok = ok && (!flag || notes_add(&design->notes, &design->arena, (Place){flag, 0},
+                                       "this has no effect on '%s', which is varied", key));
+    }
+    return ok && (design->variants[0].scenario.cluster.total_gpus > 0 ||
+                  notes_add(&design->notes, &design->arena, NOWHERE,
+                            "the cluster has no GPUs, so chunks change nothing"));
+}
+
 static bool choose_layout(Design *design, const chunksim_setup *setup, Error *error)
 {
     for (size_t i = design->variant_count; i-- > 0;)
-        if (cluster_next_chunk_size(&design->variants[i].scenario.cluster, 0) != NONE)
+        if (has_chunks(&design->variants[i]))
             design->layout = &design->variants[i];
     if (!setup->compare.layout)
         return true;
@@ -175,7 +201,10 @@ static bool choose_layout(Design *design, const chunksim_setup *setup, Error *er
         if (strcmp(first->settings.items[i].key, sizes.key) != 0 &&
             !VECTOR_PUSH(&design->arena, &given->settings, first->settings.items[i]))
             return false;
-    return load_variant(given, &design->arena, setup, error);
+    return load_variant(given, &design->arena, setup, error) &&
+           (has_chunks(given) ||
+            FAIL(error, (Place){"--layout", 0},
+                 "no node can have these chunks; give sizes that divide a node's GPU count"));
 }
 
 bool design_load(Design *design, const chunksim_setup *setup, Error *error)
@@ -194,7 +223,7 @@ bool design_load(Design *design, const chunksim_setup *setup, Error *error)
     design->variants = ARENA_NEW(&design->arena, Variant, count);
     design->variant_count = design->variants ? count : 0;
     return design->variants && load_variants(design, &axes, setup, error) &&
-           choose_layout(design, setup, error);
+           choose_layout(design, setup, error) && note_idle_flags(design, &axes, &setup->inputs);
 }
 
 static json_t *variant_json(const Variant *variant)
@@ -210,7 +239,7 @@ static json_t *variant_json(const Variant *variant)
 json_t *design_json(const Design *design)
 {
     json_t *variants = json_array();
-    json_t *notes = json_array();
+    json_t *notes = json_append_notes(json_array(), &design->notes);
     for (size_t i = 0; i < design->variant_count; i++) {
         variants = json_append(variants, variant_json(&design->variants[i]));
         notes = json_append_notes(notes, &design->variants[i].scenario.notes);

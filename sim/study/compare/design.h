@@ -13,6 +13,7 @@ typedef struct {
 /* Zeroed, it is empty. It must not move once it is loaded. */
 typedef struct {
     Arena arena;
+    Notes notes;
     Variant *variants;
     size_t variant_count;
     uint32_t seed_count;

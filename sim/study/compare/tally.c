@@ -9,29 +9,34 @@
 
 enum { LOWER = -1, NEITHER = 0, HIGHER = 1 };
 
+typedef enum { WHOLE, BY_SIZE, BY_RULE } Split;
+
 /* A figure of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
 typedef struct {
     const char *path, *label, *unit;
     int better;
-    const char *by_size; /* if `path` holds sizes: what follows each in the figure's path */
+    Split split; /* if there is one, `path` has the parts, and each of those has `key` */
+    const char *key;
     bool is_zero_if_absent;
 } Figure;
 
 static const Figure FIGURES[] = {
     {"jobs.rejected", "Jobs rejected", "count", .better = LOWER},
+    {"rejections", "Jobs rejected for", "count", LOWER, BY_RULE, "jobs", true},
     {"jobs.never_started", "Jobs never started", "count", .better = LOWER},
     {"wait.jobs", "Jobs that all variants ran", "count", .better = NEITHER},
     {"wait.mean", "Their mean wait", "seconds", .better = LOWER},
     {"wait.p50", "Their median wait", "seconds", .better = LOWER},
     {"wait.p95", "Their p95 wait", "seconds", .better = LOWER},
     {"wait.p99", "Their p99 wait", "seconds", .better = LOWER},
-    {"wait.by_size", "Their mean wait at", "seconds", LOWER, .by_size = ".mean"},
+    {"wait.by_size", "Their mean wait at", "seconds", LOWER, BY_SIZE, "mean", false},
     {"others.jobs", "Other jobs that it ran", "count", .better = NEITHER},
     {"others.mean", "Mean wait of those", "seconds", .better = NEITHER},
     {"makespan", "Makespan", "seconds", .better = NEITHER},
     {"utilization.gpu", "GPU utilisation", "share", .better = NEITHER},
     {"fragmentation.mean", "Fragmentation", "share", .better = LOWER},
     {"placement.misaligned", "Misaligned placements", "count", .better = LOWER},
+    {"quality.jobs", "Multi-GPU jobs that it ran", "count", .better = NEITHER},
     {"quality.linked", "Fully linked", "share", .better = HIGHER},
     {"quality.one_socket", "On one socket", "share", .better = HIGHER},
     {"quality.one_switch", "In one switch or block", "share", .better = HIGHER},
@@ -55,7 +60,9 @@ bool tally_begin(Tally *tally, const json_t *design)
 
 static const json_t *value_in(const json_t *figures, const Figure *figure, const char *path)
 {
-    bool is_void = strcmp(path, "others.mean") == 0 && figure_number(figures, "others.jobs") <= 0;
+    bool is_void =
+        strcmp(figure->unit, "seconds") == 0 && strchr(path, '.') &&
+        figure_number(figures, strcmp(path, "others.mean") == 0 ? "others.jobs" : "wait.jobs") <= 0;
     const json_t *value = figure_find(figures, path);
     return !is_void && (json_is_number(value) || figure->is_zero_if_absent)
                ? (value ? value : json_null())
@@ -84,23 +91,34 @@ static bool add_to_row(Tally *tally, Row row, const json_t *figures)
     return true;
 }
 
+static bool add_part(Tally *tally, size_t index, uint32_t part, const char *name,
+                     const json_t *figures)
+{
+    Text path = {0};
+    text_printf(&path, "%s.%s.%s", FIGURES[index].path, name, FIGURES[index].key);
+    bool ok = add_to_row(tally, (Row){text_string(&path), index, part, NULL}, figures);
+    return text_free(&path) && ok;
+}
+
 static bool add_figure(Tally *tally, size_t index, const json_t *figures)
 {
     const Figure *figure = &FIGURES[index];
-    if (!figure->by_size)
+    if (figure->split == WHOLE)
         return add_to_row(tally, (Row){figure->path, index, 0, NULL}, figures);
     bool ok = true;
-    Text path = {0};
+    if (figure->split == BY_RULE) {
+        for (Rule rule = RULE_NONE + 1; ok && rule < RULE_COUNT; rule++)
+            ok = add_part(tally, index, rule, rule_name(rule), figures);
+        return ok;
+    }
     const char *size = NULL;
     const json_t *unused = NULL;
     json_object_foreach (figure_find(json_array_get(figures, 0), figure->path), size, unused) {
         int64_t gpus = 0;
-        text_clear(&path);
-        text_printf(&path, "%s.%s%s", figure->path, size, figure->by_size);
         ok = ok && parse_digits(span_of(size), UINT32_MAX, &gpus) &&
-             add_to_row(tally, (Row){text_string(&path), index, (uint32_t)gpus, NULL}, figures);
+             add_part(tally, index, (uint32_t)gpus, size, figures);
     }
-    return text_free(&path) && ok;
+    return ok;
 }
 
 static bool add_trial(Tally *tally, size_t index, const Trial *trials)
@@ -162,6 +180,14 @@ static json_t *cell_json(const Cell *cell, const Figure *figure, bool has_seeds)
     return json_if(json, ok);
 }
 
+static json_t *label_json(const Figure *figure, uint32_t part)
+{
+    if (figure->split == BY_SIZE)
+        return json_sprintf("%s %u GPU%s", figure->label, part, part == 1 ? "" : "s");
+    return figure->split == BY_RULE ? json_sprintf("%s %s", figure->label, rule_name((Rule)part))
+                                    : json_string(figure->label);
+}
+
 static json_t *row_json(const Tally *tally, const Row *row)
 {
     const Figure *figure = &FIGURES[row->figure];
@@ -169,10 +195,17 @@ static json_t *row_json(const Tally *tally, const Row *row)
     json_t *cells = json_array();
     for (size_t i = 0; i < tally->variant_count; i++)
         cells = json_append(cells, cell_json(&row->cells[i], figure, has_seeds));
-    json_t *label = figure->by_size ? json_sprintf("%s %u GPU%s", figure->label, row->size,
-                                                   row->size == 1 ? "" : "s")
-                                    : json_string(figure->label);
-    return json_pack("{sossso}", "label", label, "unit", figure->unit, "by_variant", cells);
+    return json_pack("{sossso}", "label", label_json(figure, row->part), "unit", figure->unit,
+                     "by_variant", cells);
+}
+
+/* Rules by which no variant rejected a job are left out. */
+static bool is_listed(const Tally *tally, const Row *row)
+{
+    bool is_listed = FIGURES[row->figure].split != BY_RULE;
+    for (size_t i = 0; i < tally->variant_count; i++)
+        is_listed |= row->cells[i].values.mean > 0;
+    return is_listed;
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -181,7 +214,7 @@ static int compare_rows(const void *a, const void *b)
     const Row *second = b;
     return first->figure != second->figure
                ? compare_i64((int64_t)first->figure, (int64_t)second->figure)
-               : compare_i64(first->size, second->size);
+               : compare_i64(first->part, second->part);
 }
 
 static bool note_if(Tally *tally, bool holds, const char *note)
@@ -196,7 +229,8 @@ bool tally_finish(Tally *tally)
     json_t *figures = json_object();
     bool ok = figure_put(tally->result, figures, "figures");
     for (size_t i = 0; ok && i < tally->rows.count; i++)
-        ok = json_object_set_new(figures, tally->rows.items[i].path,
+        ok = !is_listed(tally, &tally->rows.items[i]) ||
+             json_object_set_new(figures, tally->rows.items[i].path,
                                  row_json(tally, &tally->rows.items[i])) == 0;
     bool has_seeds = json_array_size(json_object_get(tally->result, "seeds")) > 1;
     return ok &&

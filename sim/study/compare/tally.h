@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const char *path;
     size_t figure; /* in the table of those that are compared */
-    uint32_t size; /* of the jobs, if the figure is given for each */
+    uint32_t part; /* the job size or the rule, if the figure is given for each */
     Cell *cells;   /* by variant */
 } Row;
 

@@ -13,6 +13,11 @@ enum { MOST_IN_THE_WAY = 10 };
 static void see_arrival(void *self, Replay *replay, Job *job)
 {
     Witness *witness = self;
+    size_t length = strlen(witness->name);
+    if (!witness->task && strncmp(job->spec.name, witness->name, length) == 0 &&
+        job->spec.name[length] == '_')
+        replay_require(replay,
+                       (witness->task = arena_strdup(replay->arena, job->spec.name)) != NULL);
     if (strcmp(job->spec.name, witness->name) != 0)
         return;
     witness->has_twin = witness->account != NULL;
@@ -157,10 +162,14 @@ const Observer WITNESS_OBSERVER = {.at = {[JOB_ARRIVED] = see_arrival,
 
 bool witness_finish(Witness *witness, Replay *replay)
 {
+    if (!witness->account && witness->task)
+        return FAIL(replay->error, (Place){"--job", 0},
+                    "'%.200s' is an array; name one of its tasks, such as '%.200s'", witness->name,
+                    witness->task);
     if (!witness->account)
         return FAIL(replay->error, (Place){"--job", 0},
-                    "no job named '%.200s' arrives in this run; 'run --jobs FILE' lists the names, "
-                    "and a step is explained by its job",
+                    "no job named '%.200s' arrives in this run, which leaves out steps and a "
+                    "trace's skipped rows; 'run --jobs FILE' lists the names",
                     witness->name);
     if (witness->has_twin &&
         !NOTE(replay, NOWHERE, "several jobs have this name; the first is explained"))

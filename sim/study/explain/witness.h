@@ -21,6 +21,7 @@ typedef struct {
     VECTOR(Departure) departures;
     bool has_looked;     /* at the cluster while it waited... */
     int64_t idle_gpus;   /* ...when so many were free */
+    const char *task;    /* the first array task whose name begins with `name`, or NULL */
     bool has_twin;       /* a later job has the same name */
     Rejection rejection; /* its `shape` is NULL unless the job was rejected */
     json_t *account;     /* NULL until it arrives; docs/explain.md describes it */
