@@ -11,6 +11,7 @@ typedef struct {
     uint32_t number;      /* counts routes from 0 */
     int64_t fits_memory;  /* the most that is known to fit the empty cluster, or -1 */
     int64_t unfit_memory; /* the least that is known not to */
+    uint64_t arrivals;    /* of jobs whose first route it is */
 } Route;
 
 /* The ways in which a request might run: one for each partition that it names. */

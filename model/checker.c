@@ -73,12 +73,22 @@ static bool has_right_gpu_counts(const Demand *demand, const PoolUse *use, const
     return demand->is_whole_node || of_asked_types == share->gpu_count;
 }
 
+static bool are_free(const Demand *demand, const NodeState *node, const Share *share)
+{
+    if (demand->gpu_milli == 0)
+        return bits_is_subset(share->gpus, node->free_gpus, node->hardware->gpu_words);
+    FOR_EACH_BIT (gpu, share->gpus, node->hardware->gpu_words)
+        if (node_free_milli(node, gpu) < demand->gpu_milli)
+            return false;
+    return true;
+}
+
 static Breach check_gpus(const Attempt *attempt, const NodeState *node, const Share *share,
                          Sums *sums)
 {
     const Hardware *hardware = node->hardware;
     const PoolUse *use = shape_use(attempt->shape, node->pool);
-    if (!bits_is_subset(share->gpus, node->free_gpus, hardware->gpu_words))
+    if (!are_free(&attempt->shape->demand, node, share))
         return (Breach){"double-booked", "a GPU that it was given is not free", share->node};
     if (!has_right_gpu_counts(&attempt->shape->demand, use, share, sums))
         return (Breach){"wrong-count", "its GPUs are not of the count and type asked", share->node};
@@ -130,7 +140,7 @@ static Breach check_share(const Attempt *attempt, const Share *share, const Word
         (node->free_units && !has_units(shape, node, share, cores)))
         return (Breach){"no-room", "the node has too little free for the job", share->node};
     if (share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
-        share->millicpus < (int64_t)share->tasks * demand->cpus_per_task * MILLI)
+        share->millicpus < share->tasks * demand_task_millicpus(demand))
         return (Breach){"wrong-count", "its tasks and CPUs are not those asked", share->node};
     sums->tasks += share->tasks;
     sums->required += shape->required && bits_has(shape->required, share->node);

@@ -17,6 +17,8 @@ static Rule judge_kind(const Domain *domain, const Request *request, const Deman
 {
     const GpuAsk *ask = &request->gpus[kind];
     bool has_node_count = ask->per_node > 0 || (request->flags & ASK_AS_TOTALS);
+    if (demand->gpu_milli > 0)
+        return RULE_CHUNK_SHARED;
     if (ask->per_socket > 0)
         return RULE_CHUNK_PER_SOCKET;
     if (!has_node_count && ask->per_task == 0)

@@ -34,6 +34,11 @@ static void spread_totals(Request *request, const DemandContext *context)
     nodes = max_i64(nodes, 1);
     request->min_nodes = request->max_nodes = (uint32_t)nodes;
     request->cpus_per_task = (uint32_t)divide_up(request->total_cpus, nodes);
+    if (request->unused_millicpus > 0) {
+        int64_t asked = (int64_t)request->total_cpus * MILLI - request->unused_millicpus;
+        request->unused_millicpus =
+            (uint32_t)((int64_t)request->cpus_per_task * MILLI - divide_up(asked, nodes));
+    }
     gpus->per_node = (uint32_t)divide_up(gpus->per_job, nodes);
     gpus->per_job = 0;
 }
@@ -150,6 +155,7 @@ static void settle_tasks(Demand *demand, const Request *request)
         per_node = min_u32(per_node, tasks);
     demand->has_task_count = request->tasks > 0 || per_node > 0;
     demand->cpus_per_task = capped(max_u32(request->cpus_per_task, 1), MAX_NODE_CPUS);
+    demand->unused_millicpus = request->unused_millicpus;
     demand->least_cpus = capped((uint64_t)per_node * demand->cpus_per_task, MAX_NODE_CPUS);
     demand->least_cpus = max_u32(demand->least_cpus, capped(request->min_cpus, MAX_NODE_CPUS));
 
@@ -186,6 +192,7 @@ static void settle_gpus(Demand *demand, const Request *request, const JobDefault
 {
     demand->is_uniform = demand->tasks == 0;
     demand->gpu_kinds = request->gpu_kinds;
+    demand->gpu_milli = demand->is_whole_node ? 0 : request->gpu_milli;
     uint64_t per_node = 0;
     for (uint32_t kind = 0; kind < request->gpu_kinds; kind++) {
         demand->gpus[kind] = settle_need(demand, &request->gpus[kind]);

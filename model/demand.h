@@ -24,10 +24,12 @@ typedef struct {
     uint32_t tasks;                   /* to divide among the nodes; 0 if each gets `least_tasks` */
     uint32_t least_tasks, most_tasks; /* on a node */
     uint32_t cpus_per_task, cpus_per_gpu;
-    uint32_t least_cpus; /* on a node */
+    uint32_t least_cpus;       /* on a node */
+    uint32_t unused_millicpus; /* of the last CPU of a task */
 
     uint32_t gpu_kinds;
     GpuNeed gpus[MAX_KINDS];
+    uint32_t gpu_milli; /* of its one GPU, if it shares that; otherwise 0 */
 
     MemoryBasis memory_basis;
     int64_t default_memory; /* the amount, if the request gave none */
@@ -53,6 +55,18 @@ int64_t demand_total_gpus(const Demand *demand);
 
 /* The fewest CPUs that the job takes in all, were it not given whole nodes or cores. */
 int64_t demand_total_cpus(const Demand *demand);
+
+/* The thousandths of a CPU that each task asks for. */
+static inline int64_t demand_task_millicpus(const Demand *demand)
+{
+    return (int64_t)demand->cpus_per_task * MILLI - demand->unused_millicpus;
+}
+
+/* The thousandths that the job takes of each of its GPUs. */
+static inline uint32_t demand_gpu_milli(const Demand *demand)
+{
+    return demand->gpu_milli > 0 ? demand->gpu_milli : MILLI;
+}
 
 /* A job's amount of memory as this demand counts it, given what the job asked for. */
 static inline int64_t demand_memory(const Demand *demand, int64_t asked)

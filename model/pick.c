@@ -45,6 +45,18 @@ void pick_lowest(Pick *pick)
     pick_set(pick, set);
 }
 
+void pick_fullest(Pick *pick)
+{
+    Word set[GPU_WORDS];
+    uint32_t fullest = NONE;
+    pick_candidates(pick, set);
+    FOR_EACH_BIT (gpu, set, pick->node->hardware->gpu_words)
+        if (fullest == NONE ||
+            node_free_milli(pick->node, gpu) < node_free_milli(pick->node, fullest))
+            fullest = gpu;
+    pick_gpu(pick, fullest);
+}
+
 static bool pick_chunk(Pick *pick, ChunkRule rule)
 {
     const Domain *domain = pick->domain;

@@ -32,6 +32,9 @@ void pick_lowest(Pick *pick);
 /* Takes a chunk by `rule`; outside a chunk domain, the best linked GPUs. */
 void pick_aligned(Pick *pick, ChunkRule rule);
 
+/* Takes the allowed GPU with the least free, the lowest of equals, for a job that shares one. */
+void pick_fullest(Pick *pick);
+
 /* Whether there are links to go by. */
 static inline bool pick_follows_links(const Pick *pick)
 {

@@ -16,6 +16,7 @@ bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena,
     if (!VECTOR_RESERVE(arena, &placement->words, words))
         return false;
     placement->count = count;
+    placement->gpu_milli = 0;
     if (words > 0)
         memset(placement->words.items, 0, words * sizeof(Word));
     return true;
@@ -40,6 +41,12 @@ uint32_t placement_gpus(const Placement *placement)
     for (uint32_t i = 0; i < placement->count; i++)
         gpus += placement_share(placement, i)->gpu_count;
     return gpus;
+}
+
+int64_t placement_gpu_milli(const Placement *placement)
+{
+    return placement->gpu_milli > 0 ? placement->gpu_milli
+                                    : (int64_t)placement_gpus(placement) * MILLI;
 }
 
 void placement_mark_nodes(const Placement *placement, Word *nodes)

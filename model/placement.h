@@ -20,6 +20,7 @@ typedef struct {
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
+    uint32_t gpu_milli;   /* of its one GPU, if it shares that; otherwise 0 */
     VECTOR(Word) words;
 } Placement;
 
@@ -31,6 +32,9 @@ bool placement_copy(Placement *to, const Placement *from, Arena *arena);
 
 /* The GPUs of all the shares. */
 uint32_t placement_gpus(const Placement *placement);
+
+/* The same in thousandths, with a shared GPU counted in part. */
+int64_t placement_gpu_milli(const Placement *placement);
 
 /* Adds the placement's nodes to a node set. */
 void placement_mark_nodes(const Placement *placement, Word *nodes);

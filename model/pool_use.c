@@ -12,6 +12,11 @@ static void settle_cpus(PoolUse *use, const Request *request, const Demand *dema
     use->millicpus_per_task = demand->cpus_per_task * cpu;
     if (request->flags & ASK_ONE_TASK_A_CORE)
         use->millicpus_per_task = divide_up(use->millicpus_per_task, core) * core;
+    /* Where cores are told apart, by their threads or their sockets, they are given whole. */
+    if (demand->unused_millicpus > 0 && core == MILLI && !use->hardware->gpu_socket) {
+        use->millicpus_per_core = 1;
+        use->millicpus_per_task = demand_task_millicpus(demand);
+    }
     use->least_millicpus = divide_up(demand->least_cpus * cpu, core) * core;
     use->least_millicpus = pool_use_millicpus(use, demand->least_tasks, use->least_gpu_sum);
 }
@@ -76,6 +81,10 @@ static void choose_index(PoolUse *use, const Demand *demand)
     bool by_first_kind = demand->gpu_kinds > 0 && !demand->is_whole_node;
     use->index_domain = by_first_kind ? use->domains[0] : use->hardware->any_domain;
     use->index_gpus = demand->is_whole_node ? use->hardware->gpu_count : use->least_gpus[0];
+    if (demand->gpu_milli > 0) {
+        use->index_gpus = 0; /* a node with no GPU free may have enough of one */
+        return;
+    }
     const Domain *domain = &use->hardware->domains[use->index_domain];
     uint32_t level = domain_level(domain, use->index_gpus);
     use->first_chunk_bucket =

@@ -17,6 +17,26 @@ const Request *request_intern(RequestTable *table, const Request *request)
     return intern(&table->requests, table->arena, request, sizeof *request);
 }
 
+void plain_set_millicpus(PlainRequest *plain, int64_t millicpus)
+{
+    plain->cpus = (uint32_t)divide_up(millicpus, MILLI);
+    plain->unused_millicpus = (uint32_t)((int64_t)plain->cpus * MILLI - millicpus);
+}
+
+const char *plain_settle_gpu_milli(PlainRequest *plain)
+{
+    if (plain->gpu_milli == 0)
+        return NULL;
+    plain->gpus = max_u32(plain->gpus, 1);
+    plain->gpu_milli %= MILLI;
+    if (plain->gpu_milli == 0)
+        return NULL;
+    if (plain->gpus > 1 || plain->nodes > 1)
+        return "1000 for a job with several GPUs or nodes";
+    plain->nodes = 1;
+    return NULL;
+}
+
 static Request expand_plain(const PlainRequest *plain)
 {
     return (Request){
@@ -29,6 +49,8 @@ static Request expand_plain(const PlainRequest *plain)
         .max_nodes = plain->nodes,
         .tasks = plain->tasks,
         .total_cpus = plain->cpus,
+        .unused_millicpus = plain->unused_millicpus,
+        .gpu_milli = plain->gpu_milli,
         .flags = plain->tasks > 0 ? 0 : ASK_AS_TOTALS,
         .memory_basis = plain->has_memory ? MEMORY_PER_JOB : MEMORY_UNSET,
     };

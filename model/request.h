@@ -43,6 +43,8 @@ typedef struct {
     uint32_t min_nodes, max_nodes, segment;
     uint32_t tasks, tasks_per_node, tasks_per_gpu;
     uint32_t cpus_per_task, cpus_per_gpu, min_cpus, total_cpus;
+    uint32_t unused_millicpus; /* of the last of total_cpus */
+    uint32_t gpu_milli;        /* if not 0, it shares its one GPU and takes so many thousandths */
     uint32_t sockets_per_node;
     uint32_t flags;
     MemoryBasis memory_basis;
@@ -78,8 +80,16 @@ typedef struct {
     uint32_t gpus, cpus; /* in all */
     uint32_t nodes;      /* 0 for the fewest possible */
     uint32_t tasks;      /* if not 0, so many CPUs on any nodes instead */
+    uint32_t unused_millicpus, gpu_milli;
     uint64_t has_memory;
 } PlainRequest;
+
+/* Asks for so many thousandths of a CPU in all. */
+void plain_set_millicpus(PlainRequest *plain, int64_t millicpus);
+
+/* Squares `gpu_milli`, from 0 to 1000, with the counts. Returns NULL, or what it must be instead.
+ */
+const char *plain_settle_gpu_milli(PlainRequest *plain);
 
 /* The shared request that means the same. NULL when memory runs out. */
 const Request *request_from_plain(RequestTable *table, const PlainRequest *plain);

@@ -11,6 +11,14 @@ static bool has_counted(const NodeState *node, const PoolUse *use, const Request
     return true;
 }
 
+static bool has_part_of_gpu(const NodeState *node, const Domain *domain, uint32_t milli)
+{
+    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
+        if (node_free_milli(node, gpu) >= milli)
+            return true;
+    return false;
+}
+
 static bool has_least(const Attempt *attempt, const NodeState *node, const PoolUse *use)
 {
     const Demand *demand = &attempt->shape->demand;
@@ -23,7 +31,10 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     bool needs_chunk = attempt->is_aligned && !demand->is_whole_node;
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
         const DomainState *domain = &node->domains[use->domains[kind]];
-        if ((needs_chunk ? domain->largest : domain->free) < use->least_gpus[kind])
+        if ((needs_chunk ? domain->largest : domain->free) < use->least_gpus[kind] &&
+            !(demand->gpu_milli > 0 && domain->spare_milli >= demand->gpu_milli &&
+              has_part_of_gpu(node, &node->hardware->domains[use->domains[kind]],
+                              demand->gpu_milli)))
             return false;
     }
     return has_counted(node, use, attempt->shape->request);

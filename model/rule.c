@@ -5,6 +5,7 @@ static const struct {
 } RULES[RULE_COUNT] = {
     [RULE_NODE_CONFIGURATION] = {"node-configuration", "would not fit even the empty cluster"},
     [RULE_CHUNK_NEEDS_TYPE] = {"chunk-needs-type", "names no GPU type on a node with several"},
+    [RULE_CHUNK_SHARED] = {"chunk-shared", "asks for part of a GPU in a chunk domain"},
     [RULE_CHUNK_PER_SOCKET] = {"chunk-per-socket", "counts GPUs per socket"},
     [RULE_CHUNK_PER_JOB] = {"chunk-per-job", "counts GPUs per job, not per node"},
     [RULE_CHUNK_TASKS_UNFIXED] = {"chunk-tasks-unfixed", "leaves the tasks on a node open"},

@@ -8,6 +8,7 @@ typedef enum {
     /* A node turns a request down. A later rule here means that it came closer to taking it. */
     RULE_NODE_CONFIGURATION,
     RULE_CHUNK_NEEDS_TYPE,
+    RULE_CHUNK_SHARED,
     RULE_CHUNK_PER_SOCKET,
     RULE_CHUNK_PER_JOB,
     RULE_CHUNK_TASKS_UNFIXED,

@@ -11,6 +11,7 @@ typedef struct {
     void (*choose_nodes)(void *context, Plan *plan);
     void (*choose_gpus)(void *context, Pick *pick);
     bool knows_topology; /* it keeps a job inside a region by itself */
+    bool picks_shared;   /* otherwise a job that shares a GPU gets the fullest that has room */
 } Chooser;
 
 /* Takes the first nodes with room and the first chunk on each. It misses no placement. */

@@ -113,7 +113,10 @@ static void choose_gpus(const Filling *filling, const Word *allowed)
             chunk_positions(domain, allowed, positions);
             pick.positions = positions;
         }
-        filling->chooser->choose_gpus(filling->chooser->context, &pick);
+        if (demand->gpu_milli > 0 && !filling->chooser->picks_shared)
+            pick_fullest(&pick);
+        else
+            filling->chooser->choose_gpus(filling->chooser->context, &pick);
     }
 }
 
@@ -146,6 +149,28 @@ static bool choose_cores_first(const Filling *filling)
     return true;
 }
 
+static void choose_cores_around(const Filling *filling, const Word *gpus)
+{
+    CoreOffer offer;
+    sockets_offer_around(filling->attempt, filling->room, gpus, &offer);
+    sockets_narrow_offer(filling->attempt, filling->room, &offer,
+                         divide_up(filling->share->millicpus, filling->use->millicpus_per_core));
+    deal_cores(filling, &offer);
+}
+
+static void choose_shared_gpu(const Filling *filling)
+{
+    const Hardware *hardware = filling->node->hardware;
+    Word roomy[GPU_WORDS];
+    bits_clear(roomy, hardware->gpu_words);
+    for (uint32_t gpu = 0; gpu < hardware->gpu_count; gpu++)
+        if (node_free_milli(filling->node, gpu) >= filling->attempt->shape->demand.gpu_milli)
+            bits_add(roomy, gpu);
+    choose_gpus(filling, roomy);
+    if (hardware->gpu_socket)
+        choose_cores_around(filling, filling->share->gpus);
+}
+
 static void choose_by_sockets(const Filling *filling)
 {
     const Hardware *hardware = filling->node->hardware;
@@ -160,14 +185,8 @@ static void choose_by_sockets(const Filling *filling)
         (filling->plan->core_rule != CORES_FOLLOW_GPUS || filling->use->needs_binding) &&
         choose_cores_first(filling);
     choose_gpus(filling, wiring != WIRING_NONE ? narrowed : filling->node->free_gpus);
-    if (has_cores)
-        return;
-    CoreOffer offer;
-    sockets_offer_around(filling->attempt, filling->room,
-                         wiring == WIRING_SETTLED ? narrowed : filling->share->gpus, &offer);
-    sockets_narrow_offer(filling->attempt, filling->room, &offer,
-                         divide_up(filling->share->millicpus, filling->use->millicpus_per_core));
-    deal_cores(filling, &offer);
+    if (!has_cores)
+        choose_cores_around(filling, wiring == WIRING_SETTLED ? narrowed : filling->share->gpus);
 }
 
 static void take_whole_node(const Filling *filling)
@@ -194,6 +213,8 @@ static void fill_share(const Filling *filling)
 
     if (demand->is_whole_node)
         take_whole_node(filling);
+    else if (demand->gpu_milli > 0)
+        choose_shared_gpu(filling);
     else if (hardware->gpu_socket)
         choose_by_sockets(filling);
     else
@@ -211,6 +232,7 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
     if (!placement_reset(placement, attempt->state->cluster, search->arena, plan->count))
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
+    placement->gpu_milli = attempt->shape->demand.gpu_milli;
     sort_rooms(plan);
     const Room *parts = plan->rooms;
     if (!attempt->shape->demand.is_uniform) {

@@ -251,6 +251,7 @@ static bool settle_demand(Draft *draft)
     shape->over_limit = limit_exceeded(draft);
     shape->least_gpus = demand_total_gpus(&shape->demand);
     shape->least_millicpus = min_i64(demand_total_cpus(&shape->demand), INT64_MAX / MILLI) * MILLI;
+    shape->least_millicpus -= (int64_t)shape->demand.unused_millicpus * shape->demand.min_nodes;
     if (!draft->listed)
         return true;
     if (context.listed_nodes >= shape->demand.max_nodes)

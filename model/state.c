@@ -28,7 +28,7 @@ static void refresh_node(State *state, uint32_t index, bool gpus_changed)
         if (gpus_changed) {
             int64_t before = domain->free;
             count_domain(node, i);
-            pool->totals[node->in_service].gpus[i] += domain->free - before;
+            pool->totals[node->in_service].gpu_milli[i] += (domain->free - before) * MILLI;
         }
         if (domain->bucket != NONE)
             free_index_remove(&pool->indexes[i], domain->bucket, index);
@@ -84,6 +84,23 @@ static void sort_out_missing(NodeState *node)
     }
 }
 
+/* Frees so many thousandths of a GPU, or takes them. It is free only while no job has any of it. */
+static void change_shared(State *state, NodeState *node, uint32_t gpu, int64_t freed)
+{
+    int64_t before = node->shared_milli[gpu];
+    int64_t after = before - freed;
+    node->shared_milli[gpu] = (uint16_t)after;
+    if (before == 0 || after == 0)
+        node->free_gpus[gpu / WORD_BITS] ^= (Word)1 << gpu % WORD_BITS;
+    int64_t gain = (MILLI - after) % MILLI - (MILLI - before) % MILLI;
+    for (uint32_t i = 0; i <= node->hardware->any_domain; i++) {
+        if (!domain_has(&node->hardware->domains[i], gpu))
+            continue;
+        node->domains[i].spare_milli = (uint32_t)(node->domains[i].spare_milli + gain);
+        state->pools[node->pool].totals[node->in_service].gpu_milli[i] += gain;
+    }
+}
+
 /* A sign of -1 takes the placement's resources, and 1 gives them back. */
 static inline void apply(State *state, const Placement *placement, int64_t sign)
 {
@@ -96,8 +113,12 @@ static inline void apply(State *state, const Placement *placement, int64_t sign)
         change_free(state, node, sign * share->millicpus, sign * share->memory);
         if (node->free_units)
             change_units(node, placement->shape, placement_cores(placement, i), sign);
-        for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
-            node->free_gpus[word] ^= share->gpus[word];
+        if (placement->gpu_milli > 0)
+            change_shared(state, node, bits_next(share->gpus, placement->gpu_words, 0),
+                          sign * placement->gpu_milli);
+        else
+            for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
+                node->free_gpus[word] ^= share->gpus[word];
         if (node->shortfall.gpus > 0)
             sort_out_missing(node);
         refresh_node(state, share->node, share->gpu_count > 0);
@@ -119,7 +140,8 @@ void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)
     totals->millicpus += sign * node->free_millicpus;
     totals->memory += sign * node->free_memory;
     for (uint32_t i = 0; i <= node->hardware->any_domain; i++)
-        totals->gpus[i] += sign * node->domains[i].free;
+        totals->gpu_milli[i] +=
+            sign * (node->domains[i].free * MILLI + node->domains[i].spare_milli);
 }
 
 void state_set_service(State *state, uint32_t node, bool in_service)
@@ -163,7 +185,8 @@ static bool init_domains(NodeState *node, Arena *arena)
     const Hardware *hardware = node->hardware;
     node->free_gpus = ARENA_NEW(arena, Word, (size_t)2 * hardware->gpu_words);
     node->domains = ARENA_NEW(arena, DomainState, hardware->any_domain + 1);
-    if (!node->free_gpus || !node->domains)
+    node->shared_milli = ARENA_NEW(arena, uint16_t, hardware->gpu_count);
+    if (!node->free_gpus || !node->domains || !node->shared_milli)
         return false;
     bits_add_range(node->free_gpus, 0, hardware->gpu_count);
     for (uint32_t i = 0; i <= hardware->any_domain; i++) {

@@ -10,8 +10,9 @@
 #define AMPLE_MEMORY ((int64_t)1 << 42)
 
 typedef struct {
-    Word *positions; /* of a chunked domain: its free devices by chunk position */
-    uint32_t bucket; /* or NONE while the node is out of service or has no CPU free */
+    Word *positions;      /* of a chunked domain: its free devices by chunk position */
+    uint32_t bucket;      /* or NONE while the node is out of service or has no CPU free */
+    uint32_t spare_milli; /* left on its GPUs that are shared, which do not count as free */
     uint16_t free;
     uint16_t largest;                  /* free chunk; outside a chunk domain, the free count */
     uint16_t levels;                   /* that have a free chunk */
@@ -20,10 +21,11 @@ typedef struct {
 
 typedef struct {
     const Hardware *hardware;
-    Word *free_gpus;      /* followed by as many words of GPUs that would be free if they were not
-                             missing */
-    DomainState *domains; /* up to and including the hardware's any_domain */
-    int64_t *free_units;  /* the cores of each tracked socket, then each counted resource */
+    Word *free_gpus;        /* followed by as many words of GPUs that would be free if they were not
+                               missing */
+    DomainState *domains;   /* up to and including the hardware's any_domain */
+    int64_t *free_units;    /* the cores of each tracked socket, then each counted resource */
+    uint16_t *shared_milli; /* by GPU, what the jobs that share it hold */
     int64_t free_memory;
     int64_t free_millicpus;
     uint32_t pool;
@@ -35,7 +37,7 @@ typedef struct {
 /* What is free on some nodes of one pool, taken together. */
 typedef struct {
     int64_t millicpus, memory;
-    int64_t gpus[MAX_DOMAINS + 1];
+    int64_t gpu_milli[MAX_DOMAINS + 1];
 } FreeTotals;
 
 typedef struct {
@@ -72,6 +74,15 @@ void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall
 
 /* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);
+
+/* The thousandths of a GPU that a job could still be given. */
+static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)
+{
+    if (node->shared_milli[gpu] == 0)
+        return bits_has(node->free_gpus, gpu) ? MILLI : 0;
+    bool is_present = gpu < node->hardware->gpu_count - node->shortfall.gpus;
+    return is_present ? MILLI - (uint32_t)node->shared_milli[gpu] : 0;
+}
 
 /* The free units of one of a node's counted resources. */
 static inline int64_t *node_free_counted(const NodeState *node, uint32_t counted)

@@ -4,7 +4,7 @@
 
 typedef struct {
     double millicpus, memory;
-    double gpus[MAX_KINDS];
+    double gpus[MAX_KINDS]; /* in thousandths */
 } Stock;
 
 static void add_totals(Stock *stock, const FreeTotals *totals, const PoolUse *use,
@@ -13,7 +13,7 @@ static void add_totals(Stock *stock, const FreeTotals *totals, const PoolUse *us
     stock->millicpus += (double)totals->millicpus;
     stock->memory += (double)totals->memory;
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
-        stock->gpus[kind] += (double)totals->gpus[use->domains[kind]];
+        stock->gpus[kind] += (double)totals->gpu_milli[use->domains[kind]];
 }
 
 /* Corrects a pool's totals for its nodes that are not eligible, or are barred. */
@@ -65,6 +65,7 @@ static Stock need_in_pool(const Attempt *attempt, const PoolUse *use)
         if (demand->is_whole_node)
             need.gpus[kind] =
                 fmax(need.gpus[kind], nodes * use->hardware->domains[use->domains[kind]].count);
+        need.gpus[kind] *= demand_gpu_milli(demand);
     }
     if (demand->memory_basis == MEMORY_PER_CPU)
         need.memory = (double)attempt->memory * (double)attempt->shape->least_millicpus / MILLI;

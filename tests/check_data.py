@@ -2,11 +2,13 @@
 
 usage: check_data.py CHUNKSIM DATA
 
-DATA holds philly/, swf/, pcluster/, sacct/, topo/ and slurm-output/; see docs/testing.md.
+DATA holds openb/, philly/, swf/, pcluster/, sacct/, topo/ and slurm-output/; see
+docs/testing.md.
 """
 
 import csv
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -106,8 +108,25 @@ def check_topologies():
         yield f"topo/{name}: chunks", [] if got == wanted else [f"{got}, not {wanted}"]
 
 
+def check_packing():
+    folder = DATA / "openb"
+    allocators = {"FGD": "fgd", "BestFit": "resource-best-fit"}
+    with open(folder / "published.csv") as rows:
+        published = [row for row in csv.DictReader(rows)
+                     if row["policy"] in allocators and row["arrived_pct"] == "130"]
+    for row in published:
+        allocator, wanted = allocators[row["policy"]], float(row["mean_alloc_pct"])
+        got = 100 * statistics.mean(
+            report("run", "--cluster", folder / "nodes.csv", "--allocator", allocator,
+                   "--trace", folder / f"pods-{row['trace']}.csv", "--seed", seed,
+                   "--set", "workload.fill=1.3")["fill"]["allocated"] for seed in range(42, 52))
+        yield (f"openb {row['trace']} under {allocator}: {got:.2f}%, published {wanted:.2f}%",
+               [] if abs(got - wanted) <= 0.3 else ["they are over 0.3 points apart"])
+
+
 def main():
-    checks = (check_philly, check_kth, check_sites, check_accounting, check_topologies)
+    checks = (check_philly, check_kth, check_sites, check_accounting, check_topologies,
+              check_packing)
     results = [result for check in checks for result in check()]
     for title, wrong in results:
         print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))

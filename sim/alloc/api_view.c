@@ -127,6 +127,12 @@ bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu
            bits_has(view->state->nodes[node].free_gpus, gpu);
 }
 
+uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint32_t gpu)
+{
+    return gpu < chunksim_node_gpus(view, node) ? node_free_milli(&view->state->nodes[node], gpu)
+                                                : 0;
+}
+
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to)
 {
     bool exist = max_u32(from, to) < chunksim_node_gpus(view, node);

@@ -29,6 +29,7 @@ Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
     job->duration = spec->duration;
     job->asked_gpus = 0;
     job->is_booting = false;
+    job->shape = NULL;
     job->steps = NULL;
     return job;
 }

@@ -7,6 +7,8 @@
 static Time limit_in(const Partition *partition, const JobSpec *spec)
 {
     Time asked = spec->amounts.time_limit;
+    if (spec->is_timeless)
+        return NEVER;
     if (spec->recording.did_run)
         return min_i64(asked, partition->max_time);
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
@@ -45,6 +47,7 @@ bool job_admit(Replay *replay, Job *job)
     const Routes *routes = admission_routes(&replay->admission, job->spec.request);
     if (!routes)
         return false;
+    routes->items[0]->arrivals += !job->shape && !job->spec.is_copy;
     job->shape = &routes->items[0]->shape;
     if (job->rule != RULE_NONE)
         return true;

@@ -47,6 +47,7 @@ bool placer_start(Replay *replay)
         .chooser = {.context = placer,
                     .choose_nodes = choose_nodes,
                     .choose_gpus = choose_gpus,
+                    .picks_shared = choice->allocator->traits & CHUNKSIM_PICKS_SHARED,
                     .knows_topology = choice->allocator->traits & CHUNKSIM_KNOWS_TOPOLOGY},
         .is_parameter_read = ARENA_NEW(replay->arena, bool, choice->parameters.count),
     };

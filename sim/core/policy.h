@@ -18,6 +18,7 @@ typedef struct {
     Time suspend_time; /* idle, after which it powers down; or NEVER */
     bool rounds_up;    /* a GPU count that is no chunk size is raised, rather than rejected */
     double slowdowns[FLAW_COUNT]; /* how many times as long a job with the flaw runs; or 0 */
+    double fill; /* the share of the GPUs that a packing experiment asks for; or 0 */
 } Policy;
 
 #define POLICY_DEFAULT                 \

@@ -51,6 +51,8 @@ typedef struct JobSpec {
     const Conditions *conditions; /* or NULL */
     const GroupAsks *groups;      /* or NULL */
     Recording recording;
+    bool is_timeless; /* it fills the cluster, and no limit ends it */
+    bool is_copy;     /* of another job, made to fill the cluster */
 } JobSpec;
 
 /* Gives jobs in order of arrival. */

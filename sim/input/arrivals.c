@@ -24,6 +24,8 @@ static bool sort_trace(Arrivals *arrivals)
             !VECTOR_PUSH(arena, &arrivals->sorted, (SortedRow){*job, arrivals->sorted.count}))
             return false;
     }
+    if (arrivals->scenario->policy.fill > 0)
+        return fill_arrange(&arrivals->sorted, arrivals->scenario, &arrivals->loader);
     if (arrivals->sorted.count > 1)
         qsort(arrivals->sorted.items, arrivals->sorted.count, sizeof(SortedRow), compare_rows);
     return true;
@@ -38,12 +40,12 @@ bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *l
         .origin = NEVER,
         .first_kept = NEVER,
         .latest = INT64_MIN,
-        .is_sorted = sorts,
+        .is_sorted = sorts || scenario->policy.fill > 0,
     };
     generator_start(&arrivals->generator, &scenario->recipe, scenario->seed);
     return arrivals->is_seen &&
            (!scenario->trace.format || (trace_open(&arrivals->trace, &scenario->trace, loader) &&
-                                        (!sorts || sort_trace(arrivals))));
+                                        (!arrivals->is_sorted || sort_trace(arrivals))));
 }
 
 static bool fetch_row(Arrivals *arrivals)

@@ -2,12 +2,7 @@
 #ifndef CHUNKSIM_SIM_INPUT_ARRIVALS_H
 #define CHUNKSIM_SIM_INPUT_ARRIVALS_H
 
-#include "sim/input/scenario.h"
-
-typedef struct {
-    JobSpec job;
-    size_t row;
-} SortedRow;
+#include "sim/input/fill.h"
 
 /* It must not move once it is open. */
 typedef struct {
@@ -24,7 +19,7 @@ typedef struct {
     Time first_kept;      /* in the window; NEVER until there is one */
     bool is_out_of_order; /* why a streamed trace failed; open it again sorted */
     bool is_sorted;
-    VECTOR(SortedRow) sorted;
+    TraceRows sorted;
     size_t next_sorted;
 } Arrivals;
 

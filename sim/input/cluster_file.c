@@ -1,12 +1,12 @@
 #include "sim/input/cluster_file.h"
 
 extern const ClusterFormat SCONTROL_JSON_FORMAT, SCONTROL_TEXT_FORMAT, TOPOLOGY_CONF_FORMAT,
-    SLURM_CONF_FORMAT, CLUSTER_TOML_FORMAT;
+    SLURM_CONF_FORMAT, OPENB_NODES_FORMAT, CLUSTER_TOML_FORMAT;
 
 /* The first that recognises a file reads it. The last takes any. */
 static const ClusterFormat *const FORMATS[] = {&SCONTROL_JSON_FORMAT, &SCONTROL_TEXT_FORMAT,
                                                &TOPOLOGY_CONF_FORMAT, &SLURM_CONF_FORMAT,
-                                               &CLUSTER_TOML_FORMAT};
+                                               &OPENB_NODES_FORMAT,   &CLUSTER_TOML_FORMAT};
 
 bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path)
 {

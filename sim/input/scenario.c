@@ -7,6 +7,7 @@
 #include "sim/alloc/registry.h"
 #include "sim/input/cloudai/cloudai.h"
 #include "sim/input/cluster_file.h"
+#include "sim/input/fill.h"
 #include "sim/input/scenario_parts.h"
 #include "sim/queue/queues.h"
 
@@ -140,8 +141,8 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     if (!read_keys(loader, table,
                    KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up",
                         "slowdown"),
-                   KEYS("from", "to", "load_scale")) ||
-        !window_read(&scenario->window, loader, table) ||
+                   KEYS("from", "to", "load_scale", "fill")) ||
+        !fill_read(scenario, loader, table) || !window_read(&scenario->window, loader, table) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
         !read_boolean(loader, value_get(table, "round_up"), &scenario->policy.rounds_up) ||
         !read_slowdowns(loader, value_get(table, "slowdown"), scenario->policy.slowdowns) ||
@@ -158,6 +159,16 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     scenario->trace.cluster = &scenario->cluster;
     path = file_resolve(loader->arena, trace->place, path);
     return path && trace_load(&scenario->trace, loader, trace->place, path);
+}
+
+static bool note_counted_sharing(const Cluster *cluster, Loader *loader)
+{
+    for (size_t i = 0; i < cluster->pools.count; i++)
+        if (hardware_sharing(cluster->pools.items[i].hardware))
+            return NOTE(loader, NOWHERE,
+                        "shard and mps are only counted on each node, and take no part of a GPU; "
+                        "for that, give jobs gpu_milli");
+    return true;
 }
 
 static bool read_settings(Scenario *scenario, Loader *loader, const Value *document)
@@ -198,6 +209,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     return read_settings(scenario, &loader, document) && read_cluster(&cluster, inputs, document) &&
            read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
+           note_counted_sharing(&scenario->cluster, &loader) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
            cloudai_read_tests(&parts, tests, cluster.reservation) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&

@@ -1,10 +1,12 @@
 /* The jobs that a scenario lists. */
+#include <math.h>
+
 #include "model/base/units.h"
 #include "sim/input/job_conditions.h"
 
 static const char *const PLAIN_KEYS[] = {"gpus",        "gpu_type",   "nodes",     "cpus",
                                          "memory",      "time_limit", "partition", "constraint",
-                                         "reservation", "priority",   NULL};
+                                         "reservation", "priority",   "gpu_milli", NULL};
 
 /* A --dependency, which can be read only when all jobs have their names. */
 typedef struct {
@@ -39,13 +41,25 @@ static bool read_amounts(Loader *loader, const Value *table, Amounts *amounts)
     return ok;
 }
 
+static bool read_fractions(Loader *loader, const Value *table, PlainRequest *plain)
+{
+    const Value *gpu_milli = value_get(table, "gpu_milli");
+    double cpus = 0;
+    if (!read_real(loader, value_get(table, "cpus"), 1.0 / MILLI, MAX_COUNT, &cpus) ||
+        !read_count(loader, gpu_milli, 0, MILLI, &plain->gpu_milli))
+        return false;
+    plain_set_millicpus(plain, llround(cpus * MILLI));
+    const char *wanted = plain_settle_gpu_milli(plain);
+    return !wanted || value_must_be(loader, gpu_milli, wanted);
+}
+
 static bool read_plain_keys(ScenarioReading *reading, const Value *table, Submission *submission)
 {
     Loader *loader = reading->loader;
     PlainRequest plain = {0};
     if (!read_count(loader, value_get(table, "gpus"), 0, MAX_COUNT, &plain.gpus) ||
         !read_count(loader, value_get(table, "nodes"), 1, MAX_COUNT, &plain.nodes) ||
-        !read_count(loader, value_get(table, "cpus"), 1, MAX_COUNT, &plain.cpus) ||
+        !read_fractions(loader, table, &plain) ||
         !read_memory(loader, value_get(table, "memory"), &submission->amounts.memory) ||
         !read_request_string(reading, value_get(table, "gpu_type"), &plain.gpu_type) ||
         !read_request_string(reading, value_get(table, "partition"), &plain.partition) ||

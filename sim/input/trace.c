@@ -3,10 +3,11 @@
 #include <inttypes.h>
 
 extern const TraceFormat SACCT_JSON_FORMAT, SACCT_TEXT_FORMAT, SWF_FORMAT, TRACE_CSV_FORMAT;
+extern const TraceFormat OPENB_PODS_FORMAT;
 
 /* The first that recognises a file reads it. The last takes any. */
 static const TraceFormat *const FORMATS[] = {&SACCT_JSON_FORMAT, &SWF_FORMAT, &SACCT_TEXT_FORMAT,
-                                             &TRACE_CSV_FORMAT};
+                                             &OPENB_PODS_FORMAT, &TRACE_CSV_FORMAT};
 
 bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path)
 {

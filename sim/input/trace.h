@@ -14,6 +14,7 @@ typedef struct {
     const char *columns;       /* for a file with no header, or NULL */
     const Cluster *cluster;    /* that it is replayed on */
     bool skips_bad_rows;
+    bool is_timeless; /* its jobs only fill the cluster, so they need no times */
 } Trace;
 
 typedef struct {

@@ -20,12 +20,14 @@ typedef enum {
     RESERVATION,
     PRIORITY,
     USER,
+    GPU_MILLI,
     COLUMN_COUNT,
 } Column;
 
 static const char *const COLUMNS[COLUMN_COUNT + 1] = {
-    "submit", "duration",   "job",       "gpus",       "gpu_type",    "nodes",    "cpus",
-    "memory", "time_limit", "partition", "constraint", "reservation", "priority", "user",
+    "submit",     "duration",    "job",      "gpus",       "gpu_type",
+    "nodes",      "cpus",        "memory",   "time_limit", "partition",
+    "constraint", "reservation", "priority", "user",       "gpu_milli",
 };
 
 typedef struct {
@@ -139,6 +141,14 @@ static bool parse_u32(Span field, uint32_t *count)
     return is_count;
 }
 
+static bool parse_cpus(Span field, PlainRequest *request)
+{
+    int64_t millicpus = 0;
+    bool is_amount = parse_scaled(field, MILLI, (int64_t)MAX_COUNT * MILLI, &millicpus);
+    plain_set_millicpus(request, millicpus);
+    return is_amount;
+}
+
 static bool parse_limit(Span field, Time *limit)
 {
     if (!parse_time(field, limit) && !span_is(field, "unlimited") && !span_is(field, "infinite"))
@@ -167,7 +177,11 @@ static const char *read_number(Column column, Span field, JobSpec *job, Row *row
     case NODES:
         return parse_u32(field, &row->request.nodes) ? NULL : COUNT;
     case CPUS:
-        return parse_u32(field, &row->request.cpus) ? NULL : COUNT;
+        return parse_cpus(field, &row->request) ? NULL : "a number from 0 to 100000000";
+    case GPU_MILLI:
+        return parse_u32(field, &row->request.gpu_milli) && row->request.gpu_milli <= MILLI
+                   ? NULL
+                   : "a whole number from 0 to 1000";
     case MEMORY:
         return parse_memory(field, &job->amounts.memory) ? NULL
                                                          : "MiB from 0 up, or a size such as 64G";
@@ -242,6 +256,12 @@ static RowResult read_csv(void *self, TraceReader *reader)
     if (csv->has_rows && row.is_dated != reader->is_dated) {
         error_set(reader->loader.error, FAULT_INPUT, csv->table.place,
                   "submit is a date in some rows and seconds in others");
+        return ROW_BAD;
+    }
+    const char *wanted = plain_settle_gpu_milli(&row.request);
+    if (wanted) {
+        error_set(reader->loader.error, FAULT_INPUT, csv->table.place, "gpu_milli must be %s",
+                  wanted);
         return ROW_BAD;
     }
     csv->has_rows = true;

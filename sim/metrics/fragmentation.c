@@ -85,6 +85,9 @@ static inline void book(Fragmentation *metric, Ledger *ledger, const Replay *rep
     double length = (double)(until - since);
     if (!node->in_service)
         return;
+    uint32_t spare_milli = node->domains[node->hardware->any_domain].spare_milli;
+    if (spare_milli > 0) /* idle, and of no use to a job that wants whole GPUs */
+        ledger->idle += spare_milli * length / MILLI;
     if (replay->setup.layout) {
         book_by_layout(ledger, node, metric_layout(replay, index), length);
         return;

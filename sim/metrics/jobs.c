@@ -21,8 +21,9 @@ static void count_job(void *self, Replay *replay, Job *job)
     Time length = min_i64(job->spec.duration, job->time_limit);
     counts->rejected_jobs[job->rule]++;
     if (length != NEVER)
-        counts->rejected_gpu_time[job->rule] +=
-            (double)shape_asked_gpus(job->shape) * (double)length;
+        counts->rejected_gpu_time[job->rule] += (double)shape_asked_gpus(job->shape) *
+                                                demand_gpu_milli(&job->shape->demand) / MILLI *
+                                                (double)length;
 }
 
 static bool report_rejections(const JobCounts *counts, json_t *report)

@@ -19,8 +19,8 @@ static void count_killed(void *self, Replay *replay, Job *job)
 {
     Losses *losses = self;
     losses->requeues += job_requeues(replay, job);
-    losses->killed_time +=
-        (double)placement_gpus(&job->placement) * (double)max_i64(replay->now - job->start, 0);
+    losses->killed_time += (double)placement_gpu_milli(&job->placement) / MILLI *
+                           (double)max_i64(replay->now - job->start, 0);
 }
 
 static void catch_up(Losses *losses, const Replay *replay)
@@ -44,7 +44,8 @@ static void count_stranded(void *self, Replay *replay, Job *no_job)
     for (size_t i = 0; i < replay->cluster->pools.count; i++)
         losses->stranded += state->pools[i]
                                 .totals[false]
-                                .gpus[replay->cluster->pools.items[i].hardware->any_domain];
+                                .gpu_milli[replay->cluster->pools.items[i].hardware->any_domain] /
+                            MILLI;
 }
 
 static bool start(void *self, Replay *replay)

@@ -20,7 +20,8 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
         for (uint32_t word = 0; word < job->placement.gpu_words; word++)
             digest = hash_mix(digest, share->gpus[word]);
     }
-    placements->digest = digest;
+    placements->digest =
+        job->placement.gpu_milli > 0 ? hash_mix(digest, job->placement.gpu_milli) : digest;
 }
 
 static void count_misaligned(void *self, Replay *replay, Job *job)

@@ -18,21 +18,19 @@ static void add_offered(void *self, Replay *replay, Job *job)
     usage->last_arrival = replay->now;
     if (job->rule != RULE_NONE || length == NEVER)
         return;
-    usage->offered.gpu_time += (double)job->shape->least_gpus * (double)length;
+    usage->offered.gpu_time += (double)job->shape->least_gpus *
+                               demand_gpu_milli(&job->shape->demand) / MILLI * (double)length;
     usage->offered.cpu_time += (double)job->shape->least_millicpus * (double)length;
 }
 
 static void add_allocated(void *self, Replay *replay, Job *job)
 {
     Usage *usage = self;
-    int64_t gpus = 0;
     int64_t millicpus = 0;
-    for (uint32_t i = 0; i < job->placement.count; i++) {
-        gpus += placement_share(&job->placement, i)->gpu_count;
+    for (uint32_t i = 0; i < job->placement.count; i++)
         millicpus += placement_share(&job->placement, i)->millicpus;
-    }
     double length = (double)(replay->now - job->placed);
-    usage->allocated.gpu_time += (double)gpus * length;
+    usage->allocated.gpu_time += (double)placement_gpu_milli(&job->placement) / MILLI * length;
     usage->allocated.cpu_time += (double)millicpus * length;
 }
 

@@ -69,9 +69,9 @@ void levels_touch_node(Levels *levels, const Replay *replay, uint32_t node)
 
 void levels_move_job(Levels *levels, const Replay *replay, const Job *job, int64_t sign)
 {
+    levels->current[LEVEL_GPU_MILLI] += sign * placement_gpu_milli(&job->placement);
     for (uint32_t i = 0; i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
-        levels->current[LEVEL_GPUS] += sign * share->gpu_count;
         levels->current[LEVEL_MILLICPUS] += sign * share->millicpus;
         levels_touch_node(levels, replay, share->node);
     }
@@ -113,7 +113,7 @@ void levels_settle(Levels *levels, const Replay *replay)
 /* To three places. Nodes may have changed after the makespan; those columns are left out. */
 static json_t *means_json(const Levels *levels, const Replay *replay, size_t level)
 {
-    double scale = level == LEVEL_MILLICPUS ? 1 : MILLI;
+    double scale = level == LEVEL_MILLICPUS || level == LEVEL_GPU_MILLI ? 1 : MILLI;
     json_t *means = json_array();
     for (size_t i = 0; i < strips_columns(&levels->strips, replay_makespan(replay)); i++) {
         double mean = strips_mean(&levels->strips, level, i, levels->since);
@@ -126,7 +126,7 @@ json_t *levels_json(Levels *levels, const Replay *replay)
 {
     book_until_now(levels, replay);
     json_t *root = json_pack("{sososososos{}}", "step", json_time(levels->strips.step), "gpus",
-                             means_json(levels, replay, LEVEL_GPUS), "cpus",
+                             means_json(levels, replay, LEVEL_GPU_MILLI), "cpus",
                              means_json(levels, replay, LEVEL_MILLICPUS), "queue",
                              means_json(levels, replay, LEVEL_QUEUE), "idle",
                              means_json(levels, replay, LEVEL_IDLE), "unusable");

@@ -21,7 +21,7 @@ static inline uint32_t size_class_of(const Job *job)
 enum { MOST_LEVEL_SIZES = 8 };
 
 typedef enum {
-    LEVEL_GPUS,
+    LEVEL_GPU_MILLI,
     LEVEL_MILLICPUS,
     LEVEL_QUEUE,
     LEVEL_IDLE,

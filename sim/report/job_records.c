@@ -12,9 +12,13 @@ json_t *placement_json(const Placement *placement, const Cluster *cluster)
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
         json_t *gpus = json_bits(share->gpus, placement->gpu_words);
-        shares = json_append(
-            shares, json_pack("{sososo}", "node", json_text(cluster->nodes.items[share->node].name),
-                              "gpus", gpus, "cpus", json_amount((double)share->millicpus / MILLI)));
+        json_t *record =
+            json_pack("{sososo}", "node", json_text(cluster->nodes.items[share->node].name), "gpus",
+                      gpus, "cpus", json_amount((double)share->millicpus / MILLI));
+        if (record && placement->gpu_milli > 0)
+            record = json_if(record,
+                             figure_put(record, json_integer(placement->gpu_milli), "gpu_milli"));
+        shares = json_append(shares, record);
     }
     return shares;
 }
@@ -66,7 +70,9 @@ static void add_csv_placement(JobRecords *records, const Cluster *cluster,
                     cluster->nodes.items[share->node].name, share->gpu_count > 0 ? ":" : "");
         text_add_bits(&records->field, share->gpus, placement->gpu_words, "+");
     }
-    text_printf(&records->pending, "%u,%u,", placement->count, placement_gpus(placement));
+    text_printf(&records->pending, "%u,", placement->count);
+    text_add_thousandths(&records->pending, placement_gpu_milli(placement));
+    text_add(&records->pending, ",");
     text_add_thousandths(&records->pending, millicpus);
     text_add(&records->pending, ",");
     add_csv_field(&records->pending, text_string(&records->field));

@@ -158,6 +158,10 @@ static void write_facts(Page *page, const json_t *report)
     text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
     add_shares(begin_fact(&grid, "Offered load"), report, "offered_load");
     add_shares(begin_fact(&grid, "Utilisation"), report, "utilization");
+    if (figure_find(report, "fill"))
+        text_printf(begin_fact(&grid, "Fill"), "%.2f%% of the GPUs allocated, %.2f%% asked for",
+                    100 * figure_number(report, "fill.allocated"),
+                    100 * figure_number(report, "fill.arrived"));
     if (figure_number(report, "cluster.gpus") > 0)
         text_add_counted(begin_fact(&grid, "Misaligned"),
                          figure_number(report, "placement.misaligned"), "placement");

@@ -41,7 +41,7 @@ static uint64_t hash_decision(uint64_t hash, const Replay *replay, const Job *jo
         FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words)
             hash = hash_mix(hash, gpu + 1);
     }
-    return hash;
+    return job->placement.gpu_milli > 0 ? hash_mix(hash, job->placement.gpu_milli) : hash;
 }
 
 /* When the checkpoints fill their array, every other one goes. */

@@ -46,6 +46,8 @@ enum {
     /* It keeps each job inside one region by itself. Otherwise it is offered one region at a time.
      */
     CHUNKSIM_KNOWS_TOPOLOGY = 1U << 2U,
+    /* It chooses the GPU of a job that shares one. Otherwise that is the fullest with room. */
+    CHUNKSIM_PICKS_SHARED = 1U << 3U,
 };
 
 typedef struct chunksim_allocator {
@@ -122,6 +124,9 @@ uint32_t chunksim_node_largest_chunk(const chunksim_view *view, uint32_t node);
 /* Whether one GPU of a node is free. */
 bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu);
 
+/* The thousandths of one GPU that are free. A GPU that jobs share has some, but is not free. */
+uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint32_t gpu);
+
 /* The number of links from one GPU of a node to another. */
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to);
 
@@ -188,6 +193,33 @@ uint32_t chunksim_job_node(const chunksim_job *job, uint32_t index);
 
 /* Whether a started job holds this GPU on its node number `index`. */
 bool chunksim_job_has_gpu(const chunksim_job *job, uint32_t index, uint32_t gpu);
+
+/* ---- What jobs ask for. Requests are numbered from 0 as they first arrive. ---- */
+
+/* The least that a job needs, on average, on each of its nodes. */
+typedef struct {
+    uint32_t millicpus;
+    uint32_t gpus;
+    uint32_t gpu_milli; /* of each of those: 1000 unless it shares one */
+} chunksim_ask;
+
+/* What the job asks for. */
+chunksim_ask chunksim_job_ask(const chunksim_job *job);
+
+/* How many jobs have arrived. */
+uint64_t chunksim_arrivals(const chunksim_view *view);
+
+/* How many different requests they have made, apart from amounts of memory and time. */
+uint32_t chunksim_request_count(const chunksim_view *view);
+
+/* What a request asks for; all zero if there is no such request. */
+chunksim_ask chunksim_request_ask(const chunksim_view *view, uint32_t request);
+
+/* How many jobs have made it, not counting the copies that workload.fill adds. */
+uint64_t chunksim_request_jobs(const chunksim_view *view, uint32_t request);
+
+/* Whether it could use a node that was idle. */
+bool chunksim_request_allows(const chunksim_view *view, uint32_t request, uint32_t node);
 
 /* ---- Choosing nodes ---- */
 

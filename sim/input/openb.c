@@ -1,0 +1,242 @@
+/* Alibaba's "openb" lists of nodes and pods (cluster-trace-gpu-v2023). */
+#include <inttypes.h>
+
+#include "model/base/units.h"
+#include "sim/input/cluster_file.h"
+#include "sim/input/trace.h"
+
+/* Both lists begin alike. A file must have those before MODEL, and for pods GPU_MILLI. */
+typedef enum {
+    NAME,
+    CPU_MILLI,
+    MEMORY,
+    GPUS,
+    MODEL,
+    GPU_MILLI,
+    CREATED,
+    DELETED,
+    SCHEDULED,
+    COLUMN_COUNT
+} Column;
+
+static const char *const NODE_COLUMNS[] = {"sn", "cpu_milli", "memory_mib", "gpu", "model", NULL};
+static const char *const POD_COLUMNS[] = {
+    "name",      "cpu_milli",     "memory_mib",    "num_gpu",        "gpu_spec",
+    "gpu_milli", "creation_time", "deletion_time", "scheduled_time", NULL};
+
+typedef struct {
+    Table table;
+    const char *const *names;
+    uint32_t field_of[COLUMN_COUNT]; /* or NONE */
+    size_t width;
+} List;
+
+static bool has_header(Span text, const char *name, const char *gpus)
+{
+    return table_find_header(text, KEYS(name, "cpu_milli", "memory_mib", gpus)).known_columns >= 3;
+}
+
+static bool require(const List *list, Column column, const char *mend)
+{
+    return list->field_of[column] != NONE ||
+           FAIL(list->table.loader->error, list->table.place, "the file has no column '%s'; %s",
+                list->names[column], mend);
+}
+
+static bool add_column(List *list, uint32_t index)
+{
+    Loader *loader = list->table.loader;
+    Span name = list->table.fields.items[index];
+    Column column = NAME;
+    while (list->names[column] && !table_field_is(name, list->names[column]))
+        column++;
+    if (!list->names[column])
+        return name.length == 0 || table_field_is(name, "qos") ||
+               table_field_is(name, "pod_phase") ||
+               NOTE(loader, list->table.place, "the unknown column '%.*s' is passed over",
+                    SPAN_ARGS(name));
+    if (list->field_of[column] != NONE)
+        return FAIL(loader->error, list->table.place,
+                    "the column '%s' is there twice; remove or rename one", list->names[column]);
+    list->field_of[column] = index;
+    return true;
+}
+
+static bool open_list(List *list, Lines *lines, Loader *loader, Span text)
+{
+    for (Column column = NAME; column < COLUMN_COUNT; column++)
+        list->field_of[column] = NONE;
+    bool ok = table_open(&list->table, lines, loader, table_find_header(text, list->names)) &&
+              table_next(&list->table) == ROW_READ;
+    list->width = list->table.fields.count;
+    for (uint32_t i = 0; ok && i < list->width; i++)
+        ok = add_column(list, i);
+    for (Column column = NAME; ok && column < MODEL; column++)
+        ok = require(list, column, "add it");
+    return ok;
+}
+
+static RowResult next_row(List *list)
+{
+    Table *table = &list->table;
+    RowResult result = table_next(table);
+    if (result != ROW_READ || table->fields.count == list->width)
+        return result;
+    error_set(table->loader->error, FAULT_INPUT, table->place,
+              "the row has %zu fields, but the header has %zu", table->fields.count, list->width);
+    return ROW_BAD;
+}
+
+static Span field(const List *list, Column column)
+{
+    return list->field_of[column] == NONE ? span_of("")
+                                          : list->table.fields.items[list->field_of[column]];
+}
+
+static bool must_be(const List *list, Column column, const char *wanted)
+{
+    return FAIL(list->table.loader->error, list->table.place, "%s is '%.*s', but must be %s",
+                list->names[column], SPAN_ARGS(field(list, column)), wanted);
+}
+
+static bool read_whole(const List *list, Column column, int64_t least, int64_t most, int64_t *value)
+{
+    char buffer[64];
+    Span text = field(list, column);
+    return (table_number(&list->table, &text, &buffer) && parse_count(text, most, value) &&
+            *value >= least) ||
+           FAIL(list->table.loader->error, list->table.place,
+                "%s is '%.*s', but must be a whole number from %" PRId64 " to %" PRId64,
+                list->names[column], SPAN_ARGS(field(list, column)), least, most);
+}
+
+static bool add_node(const List *list, ClusterReading *reading)
+{
+    Loader *loader = reading->loader;
+    int64_t millicpus = 0;
+    int64_t gpus = 0;
+    HardwareDraft draft;
+    hardware_draft_begin(&draft, NULL);
+    Hardware *hardware = &draft.hardware;
+    const char *name =
+        arena_strndup(loader->arena, field(list, NAME).start, field(list, NAME).length);
+    const char *model =
+        arena_strndup(loader->arena, field(list, MODEL).start, field(list, MODEL).length);
+    if (!name || !model || !(name[0] != '\0' || must_be(list, NAME, "a node's name")) ||
+        !read_whole(list, CPU_MILLI, MILLI, (int64_t)MAX_NODE_CPUS * MILLI, &millicpus) ||
+        !(millicpus % MILLI == 0 || must_be(list, CPU_MILLI, "a multiple of 1000")) ||
+        !read_whole(list, MEMORY, 1, MAX_MEMORY, &hardware->memory) ||
+        !read_whole(list, GPUS, 0, MAX_NODE_GPUS, &gpus) ||
+        !(gres_name_is_plain(model) || must_be(list, MODEL, "a word with none of , : = | ;")))
+        return false;
+    hardware->sockets = hardware->threads_per_core = 1;
+    hardware->cpus = hardware->cores_per_socket = (uint32_t)(millicpus / MILLI);
+    hardware->gpu_count = (uint32_t)gpus;
+    if (gpus > 0)
+        draft.domains[hardware->domain_count++] = (Domain){.type = model, .count = (uint32_t)gpus};
+    Node node = {.weight = 1,
+                 .hardware = hardware_intern(&reading->cluster->hardware, loader->arena, hardware)};
+    return node.hardware &&
+           cluster_add_nodes(reading->cluster, loader, list->table.place, name, &node);
+}
+
+static bool read_nodes_file(ClusterReading *reading, const InputFile *file)
+{
+    Lines lines = {0};
+    List list = {.names = NODE_COLUMNS};
+    bool ok = lines_open(&lines, file, reading->loader) &&
+              open_list(&list, &lines, reading->loader, file->text);
+    for (RowResult result; ok && (result = next_row(&list)) != ROW_END;)
+        ok = result == ROW_READ && add_node(&list, reading);
+    table_close(&list.table);
+    lines_close(&lines);
+    return ok;
+}
+
+static bool recognises_nodes(Span text)
+{
+    return has_header(text, "sn", "gpu");
+}
+
+const ClusterFormat OPENB_NODES_FORMAT = {.recognises = recognises_nodes, .read = read_nodes_file};
+
+static bool recognises_pods(const Trace *trace)
+{
+    return !trace->columns && has_header(trace->file.text, "name", "num_gpu");
+}
+
+static bool open_pods(void *self, TraceReader *reader)
+{
+    List *list = self;
+    list->names = POD_COLUMNS;
+    bool ok = open_list(list, &reader->lines, &reader->loader, reader->trace->file.text) &&
+              require(list, GPU_MILLI, "add it");
+    for (Column column = CREATED; ok && !reader->trace->is_timeless && column <= SCHEDULED;
+         column++)
+        ok =
+            require(list, column, "without times, pods can only fill a cluster: set workload.fill");
+    return ok;
+}
+
+static bool read_amounts(const List *list, PlainRequest *request, int64_t *memory)
+{
+    int64_t millicpus = 0;
+    int64_t gpus = 0;
+    int64_t gpu_milli = 0;
+    if (!read_whole(list, CPU_MILLI, 1, (int64_t)MAX_COUNT * MILLI, &millicpus) ||
+        !read_whole(list, MEMORY, 0, MAX_MEMORY, memory) ||
+        !read_whole(list, GPUS, 0, MAX_COUNT, &gpus) ||
+        !read_whole(list, GPU_MILLI, gpus > 0, gpus > 0 ? MILLI : 0, &gpu_milli))
+        return false;
+    *request = (PlainRequest){
+        .gpus = (uint32_t)gpus, .nodes = 1, .gpu_milli = (uint32_t)gpu_milli, .has_memory = true};
+    plain_set_millicpus(request, millicpus);
+    const char *wanted = plain_settle_gpu_milli(request);
+    return !wanted || must_be(list, GPU_MILLI, wanted);
+}
+
+static bool read_times(const List *list, JobSpec *job)
+{
+    int64_t created = 0;
+    int64_t scheduled = 0;
+    int64_t deleted = 0;
+    if (!read_whole(list, CREATED, 0, MAX_TIME / SECOND, &created) ||
+        !read_whole(list, SCHEDULED, 0, MAX_TIME / SECOND, &scheduled) ||
+        !read_whole(list, DELETED, scheduled, MAX_TIME / SECOND, &deleted))
+        return false;
+    job->submit = created * SECOND;
+    job->duration = (deleted - scheduled) * SECOND;
+    return true;
+}
+
+static RowResult read_pod(void *self, TraceReader *reader)
+{
+    List *list = self;
+    bool is_timed = !reader->trace->is_timeless;
+    PlainRequest request = {0};
+    RowResult result = next_row(list);
+    if (result != ROW_READ)
+        return result;
+    if (is_timed && field(list, SCHEDULED).length == 0) {
+        reader->skip_cause = "never-ran";
+        return ROW_SKIPPED;
+    }
+    if (!read_amounts(list, &request, &reader->job.amounts.memory) ||
+        (is_timed && !read_times(list, &reader->job)))
+        return ROW_BAD;
+    if (!request_set_string(&reader->requests, &request.gpu_type, field(list, MODEL)))
+        return ROW_FAILED;
+    reader->job.request = request_from_plain(&reader->requests, &request);
+    return trace_name_job(reader, field(list, NAME));
+}
+
+static void close_pods(void *self)
+{
+    table_close(&((List *)self)->table);
+}
+
+const TraceFormat OPENB_PODS_FORMAT = {.recognises = recognises_pods,
+                                       .self_size = sizeof(List),
+                                       .open = open_pods,
+                                       .read = read_pod,
+                                       .close = close_pods};

@@ -1,0 +1,32 @@
+/* How full a packing experiment left the cluster. */
+#include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
+
+typedef struct {
+    double arrived, allocated; /* thousandths of a GPU */
+} Fill;
+
+static void count_job(void *self, Replay *replay, Job *job)
+{
+    Fill *fill = self;
+    if (replay->setup.policy.fill == 0)
+        return;
+    fill->arrived += (double)shape_asked_gpus(job->shape) * demand_gpu_milli(&job->shape->demand);
+    if (job->state == JOB_RUNNING)
+        fill->allocated += (double)placement_gpu_milli(&job->placement);
+}
+
+static bool report_fill(void *self, Replay *replay, json_t *report)
+{
+    const Fill *fill = self;
+    double all = (double)replay->cluster->total_gpus * MILLI;
+    return replay->setup.policy.fill == 0 ||
+           (figure_put(report, json_real(share_of(fill->arrived, all)), "fill.arrived") &&
+            figure_put(report, json_real(share_of(fill->allocated, all)), "fill.allocated"));
+}
+
+const Metric FILL_METRIC = {
+    .self_size = sizeof(Fill),
+    .observer.at = {[JOB_RETIRED] = count_job},
+    .report = report_fill,
+};
