@@ -73,12 +73,12 @@ static bool has_right_gpu_counts(const Demand *demand, const PoolUse *use, const
     return demand->is_whole_node || of_asked_types == share->gpu_count;
 }
 
-static bool are_free(const Demand *demand, const NodeState *node, const Share *share)
+static bool are_free(const PoolUse *use, const NodeState *node, const Share *share)
 {
-    if (demand->gpu_milli == 0)
+    if (use->gpu_milli == 0)
         return bits_is_subset(share->gpus, node->free_gpus, node->hardware->gpu_words);
     FOR_EACH_BIT (gpu, share->gpus, node->hardware->gpu_words)
-        if (node_free_milli(node, gpu) < demand->gpu_milli)
+        if (node_free_milli(node, gpu) < use->gpu_milli)
             return false;
     return true;
 }
@@ -88,7 +88,7 @@ static Breach check_gpus(const Attempt *attempt, const NodeState *node, const Sh
 {
     const Hardware *hardware = node->hardware;
     const PoolUse *use = shape_use(attempt->shape, node->pool);
-    if (!are_free(&attempt->shape->demand, node, share))
+    if (!are_free(use, node, share))
         return (Breach){"double-booked", "a GPU that it was given is not free", share->node};
     if (!has_right_gpu_counts(&attempt->shape->demand, use, share, sums))
         return (Breach){"wrong-count", "its GPUs are not of the count and type asked", share->node};

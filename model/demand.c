@@ -217,6 +217,21 @@ static void settle_memory(Demand *demand, const Request *request, const JobDefau
     demand->default_memory = by_gpu ? defaults->memory_per_gpu : defaults->memory;
 }
 
+/* Shard or mps is part of one GPU on each node, to which the defaults for each GPU do not apply. */
+static Rule settle_sharing(Demand *demand, const Request *request, const DemandContext *context)
+{
+    uint32_t kinds = request->gpu_kinds;
+    for (uint32_t kind = 0; kind < request->counted_kinds; kind++)
+        kinds += counted_shares_gpus(&request->counted[kind]);
+    if (kinds > 1)
+        return RULE_INVALID_GRES;
+    demand->gpu_kinds = 1;
+    demand->gpus[0] = (GpuNeed){.type = request->sharing_type, .per_node = 1};
+    demand->gpu_milli = demand->is_whole_node ? 0 : max_u32(context->sharing_milli, 1);
+    demand->cpus_per_gpu = 0;
+    return RULE_NONE;
+}
+
 Rule demand_settle(Demand *demand, const Request *request, const Partition *partition,
                    const DemandContext *context)
 {
@@ -233,7 +248,7 @@ Rule demand_settle(Demand *demand, const Request *request, const Partition *part
     settle_tasks(demand, &settled);
     settle_gpus(demand, &settled, &partition->defaults);
     settle_memory(demand, &settled, &partition->defaults);
-    return RULE_NONE;
+    return request_sharing(request) ? settle_sharing(demand, request, context) : RULE_NONE;
 }
 
 uint32_t demand_least_gpus(const Demand *demand, uint32_t kind)

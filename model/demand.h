@@ -29,7 +29,7 @@ typedef struct {
 
     uint32_t gpu_kinds;
     GpuNeed gpus[MAX_KINDS];
-    uint32_t gpu_milli; /* of its one GPU, if it shares that; otherwise 0 */
+    uint32_t gpu_milli; /* the least that it takes of the one GPU that it shares on a node; or 0 */
 
     MemoryBasis memory_basis;
     int64_t default_memory; /* the amount, if the request gave none */
@@ -40,7 +40,8 @@ typedef struct {
     uint32_t listed_nodes;             /* in its node list */
     uint32_t counted_nodes;            /* that the counts in its constraint add up to */
     uint32_t widest_gpus, widest_cpus; /* the most on any node that it could use */
-    uint32_t even_nodes; /* the fewest over which its total of GPUs can be spread evenly */
+    uint32_t even_nodes;    /* the fewest over which its total of GPUs can be spread evenly */
+    uint32_t sharing_milli; /* the least of a GPU that its shard or mps is on any node; or 0 */
 } DemandContext;
 
 /* Fills in `demand`. Returns RULE_NONE, or the rule by which the request contradicts itself. */

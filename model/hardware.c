@@ -256,6 +256,17 @@ const Counted *hardware_sharing(const Hardware *hardware)
     return NULL;
 }
 
+uint32_t hardware_sharing_milli(const Hardware *hardware, const Counted *asked)
+{
+    uint32_t index = hardware_find_counted(hardware, asked->name);
+    if (index == NONE || hardware->gpu_count == 0)
+        return 0;
+    int64_t per_gpu = divide_up(hardware->counted[index].count, hardware->gpu_count);
+    if (asked->count > per_gpu)
+        return 0;
+    return max_u32((uint32_t)((double)asked->count * MILLI / (double)per_gpu), 1);
+}
+
 void hardware_describe_chunks(const Hardware *hardware, Text *out)
 {
     const char *separator = "";

@@ -96,6 +96,9 @@ bool counted_shares_gpus(const Counted *counted);
 /* The first such resource, or NULL. */
 const Counted *hardware_sharing(const Hardware *hardware);
 
+/* The thousandths of a GPU that so much shard or mps is, rounded down; 0 if one GPU has less. */
+uint32_t hardware_sharing_milli(const Hardware *hardware, const Counted *asked);
+
 /* Appends the chunked domains as Slurm's GresChunks shows them. */
 void hardware_describe_chunks(const Hardware *hardware, Text *out);
 

@@ -16,7 +16,6 @@ bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena,
     if (!VECTOR_RESERVE(arena, &placement->words, words))
         return false;
     placement->count = count;
-    placement->gpu_milli = 0;
     if (words > 0)
         memset(placement->words.items, 0, words * sizeof(Word));
     return true;
@@ -45,8 +44,10 @@ uint32_t placement_gpus(const Placement *placement)
 
 int64_t placement_gpu_milli(const Placement *placement)
 {
-    return placement->gpu_milli > 0 ? placement->gpu_milli
-                                    : (int64_t)placement_gpus(placement) * MILLI;
+    int64_t milli = 0;
+    for (uint32_t i = 0; i < placement->count; i++)
+        milli += share_gpu_milli(placement_share(placement, i));
+    return milli;
 }
 
 void placement_mark_nodes(const Placement *placement, Word *nodes)

@@ -9,7 +9,8 @@ typedef struct {
     uint32_t node;
     uint32_t millicpus;
     uint32_t tasks;
-    uint32_t gpu_count;
+    uint16_t gpu_count;
+    uint16_t gpu_milli; /* of its one GPU, if it shares that; otherwise 0 */
     int64_t memory;
     Word gpus[]; /* by index */
 } Share;
@@ -20,7 +21,6 @@ typedef struct {
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
-    uint32_t gpu_milli;   /* of its one GPU, if it shares that; otherwise 0 */
     VECTOR(Word) words;
 } Placement;
 
@@ -45,6 +45,12 @@ void placement_describe_nodes(const Placement *placement, const Cluster *cluster
 static inline Share *placement_share(const Placement *placement, uint32_t index)
 {
     return (Share *)&placement->words.items[(size_t)index * placement->share_words];
+}
+
+/* The thousandths of a GPU that a share holds in all. */
+static inline uint32_t share_gpu_milli(const Share *share)
+{
+    return share->gpu_milli > 0 ? share->gpu_milli : (uint32_t)share->gpu_count * MILLI;
 }
 
 /* The cores that a share holds on each of the node's tracked sockets. */

@@ -81,14 +81,19 @@ static void choose_index(PoolUse *use, const Demand *demand)
     bool by_first_kind = demand->gpu_kinds > 0 && !demand->is_whole_node;
     use->index_domain = by_first_kind ? use->domains[0] : use->hardware->any_domain;
     use->index_gpus = demand->is_whole_node ? use->hardware->gpu_count : use->least_gpus[0];
-    if (demand->gpu_milli > 0) {
-        use->index_gpus = 0; /* a node with no GPU free may have enough of one */
-        return;
-    }
     const Domain *domain = &use->hardware->domains[use->index_domain];
     uint32_t level = domain_level(domain, use->index_gpus);
     use->first_chunk_bucket =
         free_index_bucket(domain, level == NONE ? 0 : level + 1, use->index_gpus);
+}
+
+/* Links and binding do not apply, and a node with no GPU free may have enough of one. */
+static Rule settle_shared(PoolUse *use, const Request *request, const Demand *demand)
+{
+    const Counted *sharing = request_sharing(request);
+    use->gpu_milli = sharing ? hardware_sharing_milli(use->hardware, sharing) : demand->gpu_milli;
+    use->index_domain = use->domains[0];
+    return use->gpu_milli > 0 ? RULE_NONE : RULE_NODE_CONFIGURATION;
 }
 
 Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, const Demand *demand)
@@ -102,6 +107,8 @@ Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, con
     settle_cpus(use, request, demand);
     if (!is_large_enough(use, request, demand))
         return RULE_NODE_CONFIGURATION;
+    if (demand->gpu_milli > 0)
+        return settle_shared(use, request, demand);
     if ((request->flags & ASK_ENFORCE_LINKS) && !could_be_linked(use, demand))
         return RULE_LINKS;
     use->needs_binding = pool->hardware->gpu_socket && demand->gpu_kinds > 0 &&

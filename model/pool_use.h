@@ -22,6 +22,7 @@ typedef struct {
     /* The least that one node must give. */
     uint32_t least_gpus[MAX_KINDS];
     uint32_t least_gpu_sum;
+    uint32_t gpu_milli; /* of its one GPU, if it shares that; otherwise 0 */
     int64_t least_millicpus;
 
     int64_t millicpus_per_task, millicpus_per_gpu;

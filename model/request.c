@@ -5,6 +5,14 @@
 static_assert(offsetof(Request, refusal) + sizeof(Rule) == sizeof(Request),
               "Request must have an even number of 32-bit fields, or it ends in padding");
 
+const Counted *request_sharing(const Request *request)
+{
+    for (uint32_t kind = 0; kind < request->counted_kinds; kind++)
+        if (counted_shares_gpus(&request->counted[kind]))
+            return &request->counted[kind];
+    return NULL;
+}
+
 bool request_set_string(RequestTable *table, const char **field, Span text)
 {
     *field =

@@ -37,6 +37,7 @@ typedef struct {
     const char *partition, *reservation;
     const char *constraint, *prefer;
     const char *nodelist, *exclude;
+    const char *sharing_type; /* of the GPU that its shard or mps must lie on */
     GpuAsk gpus[MAX_KINDS];
     Counted counted[MAX_KINDS]; /* on each node */
     uint32_t gpu_kinds, counted_kinds;
@@ -50,6 +51,9 @@ typedef struct {
     MemoryBasis memory_basis;
     Rule refusal; /* found while it was read */
 } Request;
+
+/* Its shard or mps, or NULL. */
+const Counted *request_sharing(const Request *request);
 
 /* The parts of a job's wishes that vary too freely to be shared with other jobs. */
 typedef struct {

@@ -32,9 +32,8 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
         const DomainState *domain = &node->domains[use->domains[kind]];
         if ((needs_chunk ? domain->largest : domain->free) < use->least_gpus[kind] &&
-            !(demand->gpu_milli > 0 && domain->spare_milli >= demand->gpu_milli &&
-              has_part_of_gpu(node, &node->hardware->domains[use->domains[kind]],
-                              demand->gpu_milli)))
+            !(use->gpu_milli > 0 && domain->spare_milli >= use->gpu_milli &&
+              has_part_of_gpu(node, &node->hardware->domains[use->domains[kind]], use->gpu_milli)))
             return false;
     }
     return has_counted(node, use, attempt->shape->request);

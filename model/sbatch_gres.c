@@ -79,7 +79,8 @@ static bool add_counted(OptionState *state, Span name, Span rest)
         request->counted_kinds = max_u32(request->counted_kinds, kind + 1);
         request->counted[kind] = counted;
     }
-    return true;
+    return !counted_shares_gpus(&counted) ||
+           request_set_string(state->source->requests, &request->sharing_type, type);
 }
 
 /* Cuts the resource's name off "gres/gpu:a100:2" and its like. */

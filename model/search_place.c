@@ -164,7 +164,7 @@ static void choose_shared_gpu(const Filling *filling)
     Word roomy[GPU_WORDS];
     bits_clear(roomy, hardware->gpu_words);
     for (uint32_t gpu = 0; gpu < hardware->gpu_count; gpu++)
-        if (node_free_milli(filling->node, gpu) >= filling->attempt->shape->demand.gpu_milli)
+        if (node_free_milli(filling->node, gpu) >= filling->use->gpu_milli)
             bits_add(roomy, gpu);
     choose_gpus(filling, roomy);
     if (hardware->gpu_socket)
@@ -219,7 +219,8 @@ static void fill_share(const Filling *filling)
         choose_by_sockets(filling);
     else
         choose_gpus(filling, filling->node->free_gpus);
-    share->gpu_count = bits_count(share->gpus, hardware->gpu_words);
+    share->gpu_milli = (uint16_t)use->gpu_milli;
+    share->gpu_count = (uint16_t)bits_count(share->gpus, hardware->gpu_words);
     if (hardware->memory != MEMORY_NOT_COUNTED && !filling->attempt->state->cluster->shares_memory)
         share->memory = min_i64(filling->node->free_memory,
                                 attempt_memory(filling->attempt, hardware, share->millicpus, gpus));
@@ -232,7 +233,6 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
     if (!placement_reset(placement, attempt->state->cluster, search->arena, plan->count))
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
-    placement->gpu_milli = attempt->shape->demand.gpu_milli;
     sort_rooms(plan);
     const Room *parts = plan->rooms;
     if (!attempt->shape->demand.is_uniform) {

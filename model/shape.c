@@ -173,6 +173,18 @@ static uint32_t find_even_nodes(const Draft *draft, uint32_t widest)
     return widest > 0 ? (uint32_t)divide_up(gpus, widest) : 0;
 }
 
+static uint32_t least_sharing_milli(const Draft *draft, const Counted *sharing)
+{
+    uint32_t least = 0;
+    for (size_t i = 0; sharing && i < draft->cluster->pools.count; i++) {
+        const Pool *pool = &draft->cluster->pools.items[i];
+        uint32_t milli = hardware_sharing_milli(pool->hardware, sharing);
+        if (milli > 0 && (least == 0 || milli < least) && pool_count_in(pool, draft->eligible) > 0)
+            least = milli;
+    }
+    return least;
+}
+
 static DemandContext survey(const Draft *draft)
 {
     const Cluster *cluster = draft->cluster;
@@ -191,6 +203,7 @@ static DemandContext survey(const Draft *draft)
     const Request *request = draft->shape->request;
     if ((request->flags & ASK_AS_TOTALS) && request->gpus[0].per_job > 0)
         context.even_nodes = find_even_nodes(draft, context.widest_gpus);
+    context.sharing_milli = least_sharing_milli(draft, request_sharing(request));
     return context;
 }
 

@@ -113,9 +113,9 @@ static inline void apply(State *state, const Placement *placement, int64_t sign)
         change_free(state, node, sign * share->millicpus, sign * share->memory);
         if (node->free_units)
             change_units(node, placement->shape, placement_cores(placement, i), sign);
-        if (placement->gpu_milli > 0)
+        if (share->gpu_milli > 0)
             change_shared(state, node, bits_next(share->gpus, placement->gpu_words, 0),
-                          sign * placement->gpu_milli);
+                          sign * share->gpu_milli);
         else
             for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
                 node->free_gpus[word] ^= share->gpus[word];

@@ -86,7 +86,8 @@ static bool fill_share(const StepAsk *ask, uint32_t index, uint32_t part, const 
         count = count > 0 ? count : even_part(gpus->per_job, step->count, part);
         fits = take_lowest(share, spare, hardware, gpus->type, count);
     }
-    share->gpu_count = bits_count(share->gpus, hardware->gpu_words);
+    share->gpu_count = (uint16_t)bits_count(share->gpus, hardware->gpu_words);
+    share->gpu_milli = share->gpu_count > 0 ? whole->gpu_milli : 0;
     return fits;
 }
 

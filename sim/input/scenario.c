@@ -161,13 +161,12 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     return path && trace_load(&scenario->trace, loader, trace->place, path);
 }
 
-static bool note_counted_sharing(const Cluster *cluster, Loader *loader)
+static bool note_even_sharing(const Cluster *cluster, Loader *loader)
 {
     for (size_t i = 0; i < cluster->pools.count; i++)
         if (hardware_sharing(cluster->pools.items[i].hardware))
             return NOTE(loader, NOWHERE,
-                        "shard and mps are only counted on each node, and take no part of a GPU; "
-                        "for that, give jobs gpu_milli");
+                        "shard and mps are taken to be spread evenly over all the GPUs of a node");
     return true;
 }
 
@@ -209,7 +208,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
     return read_settings(scenario, &loader, document) && read_cluster(&cluster, inputs, document) &&
            read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
-           note_counted_sharing(&scenario->cluster, &loader) &&
+           note_even_sharing(&scenario->cluster, &loader) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
            cloudai_read_tests(&parts, tests, cluster.reservation) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&

@@ -19,9 +19,10 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
         digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
         for (uint32_t word = 0; word < job->placement.gpu_words; word++)
             digest = hash_mix(digest, share->gpus[word]);
+        if (share->gpu_milli > 0)
+            digest = hash_mix(digest, share->gpu_milli);
     }
-    placements->digest =
-        job->placement.gpu_milli > 0 ? hash_mix(digest, job->placement.gpu_milli) : digest;
+    placements->digest = digest;
 }
 
 static void count_misaligned(void *self, Replay *replay, Job *job)

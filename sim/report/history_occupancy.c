@@ -50,9 +50,8 @@ void occupancy_add(Occupancy *occupancy, const Replay *replay, const Job *job)
         const Share *share = placement_share(&job->placement, i);
         size_t strip = (size_t)occupancy->row_of[share->node] * GPU_CLASSES + size_class - 1;
         if (!occupancy->is_by_gpu) {
-            strips_add(&occupancy->strips, strip,
-                       share->gpu_count * (double)demand_gpu_milli(&job->shape->demand) / MILLI,
-                       from, until);
+            strips_add(&occupancy->strips, strip, (double)share_gpu_milli(share) / MILLI, from,
+                       until);
             continue;
         }
         FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words)

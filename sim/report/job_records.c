@@ -15,9 +15,9 @@ json_t *placement_json(const Placement *placement, const Cluster *cluster)
         json_t *record =
             json_pack("{sososo}", "node", json_text(cluster->nodes.items[share->node].name), "gpus",
                       gpus, "cpus", json_amount((double)share->millicpus / MILLI));
-        if (record && placement->gpu_milli > 0)
-            record = json_if(record,
-                             figure_put(record, json_integer(placement->gpu_milli), "gpu_milli"));
+        if (record && share->gpu_milli > 0)
+            record =
+                json_if(record, figure_put(record, json_integer(share->gpu_milli), "gpu_milli"));
         shares = json_append(shares, record);
     }
     return shares;

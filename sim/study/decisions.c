@@ -40,8 +40,10 @@ static uint64_t hash_decision(uint64_t hash, const Replay *replay, const Job *jo
         hash = hash_mix(hash, (uint64_t)share->node << 32U | share->millicpus);
         FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words)
             hash = hash_mix(hash, gpu + 1);
+        if (share->gpu_milli > 0)
+            hash = hash_mix(hash, share->gpu_milli);
     }
-    return job->placement.gpu_milli > 0 ? hash_mix(hash, job->placement.gpu_milli) : hash;
+    return hash;
 }
 
 /* When the checkpoints fill their array, every other one goes. */
