@@ -1,5 +1,6 @@
 /* Alibaba's "openb" lists of nodes and pods (cluster-trace-gpu-v2023). */
 #include <inttypes.h>
+#include <string.h>
 
 #include "model/base/units.h"
 #include "sim/input/cluster_file.h"
@@ -110,6 +111,13 @@ static bool read_whole(const List *list, Column column, int64_t least, int64_t m
                 list->names[column], SPAN_ARGS(field(list, column)), least, most);
 }
 
+/* Neither a list of nodes nor a spreadsheet's sum. */
+static bool is_node_name(const char *name)
+{
+    return name[0] != '\0' && name[strcspn(name, " \t\r\n,[")] == '\0' &&
+           strcmp(name, "Total") != 0;
+}
+
 static bool add_node(const List *list, ClusterReading *reading)
 {
     Loader *loader = reading->loader;
@@ -122,7 +130,7 @@ static bool add_node(const List *list, ClusterReading *reading)
         arena_strndup(loader->arena, field(list, NAME).start, field(list, NAME).length);
     const char *model =
         arena_strndup(loader->arena, field(list, MODEL).start, field(list, MODEL).length);
-    if (!name || !model || !(name[0] != '\0' || must_be(list, NAME, "a node's name")) ||
+    if (!name || !model || !(is_node_name(name) || must_be(list, NAME, "the name of one node")) ||
         !read_whole(list, CPU_MILLI, MILLI, (int64_t)MAX_NODE_CPUS * MILLI, &millicpus) ||
         !(millicpus % MILLI == 0 || must_be(list, CPU_MILLI, "a multiple of 1000")) ||
         !read_whole(list, MEMORY, 1, MAX_MEMORY, &hardware->memory) ||

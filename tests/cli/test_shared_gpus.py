@@ -54,6 +54,8 @@ class SharedGpus(CommandTest):
             self.assert_refused(message, "run", *self.inputs(trace), *settings)
         self.assert_refused("nodes.csv:2: cpu_milli is '8500'", "run",
                             *self.inputs(PODS, NODES.replace("8000", "8500")))
+        self.assert_refused("nodes.csv:5: sn is 'Total'", "run",
+                            *self.inputs(PODS, NODES + "Total,28000,196608,6,\n"))
 
     def test_no_gpu_is_ever_overfull(self):
         draw = random.Random(1)
