@@ -24,10 +24,12 @@ typedef struct {
     uint32_t tasks;                   /* to divide among the nodes; 0 if each gets `least_tasks` */
     uint32_t least_tasks, most_tasks; /* on a node */
     uint32_t cpus_per_task, cpus_per_gpu;
-    uint32_t least_cpus; /* on a node */
+    uint32_t least_cpus;       /* on a node */
+    uint32_t unused_millicpus; /* of the last CPU of a task */
 
     uint32_t gpu_kinds;
     GpuNeed gpus[MAX_KINDS];
+    uint32_t gpu_milli; /* the least that it takes of the one GPU that it shares on a node; or 0 */
 
     MemoryBasis memory_basis;
     int64_t default_memory; /* the amount, if the request gave none */
@@ -38,7 +40,8 @@ typedef struct {
     uint32_t listed_nodes;             /* in its node list */
     uint32_t counted_nodes;            /* that the counts in its constraint add up to */
     uint32_t widest_gpus, widest_cpus; /* the most on any node that it could use */
-    uint32_t even_nodes; /* the fewest over which its total of GPUs can be spread evenly */
+    uint32_t even_nodes;    /* the fewest over which its total of GPUs can be spread evenly */
+    uint32_t sharing_milli; /* the least of a GPU that its shard or mps is on any node; or 0 */
 } DemandContext;
 
 /* Fills in `demand`. Returns RULE_NONE, or the rule by which the request contradicts itself. */
@@ -53,6 +56,18 @@ int64_t demand_total_gpus(const Demand *demand);
 
 /* The fewest CPUs that the job takes in all, were it not given whole nodes or cores. */
 int64_t demand_total_cpus(const Demand *demand);
+
+/* The thousandths of a CPU that each task asks for. */
+static inline int64_t demand_task_millicpus(const Demand *demand)
+{
+    return (int64_t)demand->cpus_per_task * MILLI - demand->unused_millicpus;
+}
+
+/* The thousandths that the job takes of each of its GPUs. */
+static inline uint32_t demand_gpu_milli(const Demand *demand)
+{
+    return demand->gpu_milli > 0 ? demand->gpu_milli : MILLI;
+}
 
 /* A job's amount of memory as this demand counts it, given what the job asked for. */
 static inline int64_t demand_memory(const Demand *demand, int64_t asked)

@@ -42,6 +42,14 @@ uint32_t placement_gpus(const Placement *placement)
     return gpus;
 }
 
+int64_t placement_gpu_milli(const Placement *placement)
+{
+    int64_t milli = 0;
+    for (uint32_t i = 0; i < placement->count; i++)
+        milli += share_gpu_milli(placement_share(placement, i));
+    return milli;
+}
+
 void placement_mark_nodes(const Placement *placement, Word *nodes)
 {
     for (uint32_t i = 0; i < placement->count; i++)

@@ -12,6 +12,11 @@ static void settle_cpus(PoolUse *use, const Request *request, const Demand *dema
     use->millicpus_per_task = demand->cpus_per_task * cpu;
     if (request->flags & ASK_ONE_TASK_A_CORE)
         use->millicpus_per_task = divide_up(use->millicpus_per_task, core) * core;
+    /* Where cores are told apart, by their threads or their sockets, they are given whole. */
+    if (demand->unused_millicpus > 0 && core == MILLI && !use->hardware->gpu_socket) {
+        use->millicpus_per_core = 1;
+        use->millicpus_per_task = demand_task_millicpus(demand);
+    }
     use->least_millicpus = divide_up(demand->least_cpus * cpu, core) * core;
     use->least_millicpus = pool_use_millicpus(use, demand->least_tasks, use->least_gpu_sum);
 }
@@ -82,6 +87,15 @@ static void choose_index(PoolUse *use, const Demand *demand)
         free_index_bucket(domain, level == NONE ? 0 : level + 1, use->index_gpus);
 }
 
+/* Links and binding do not apply, and a node with no GPU free may have enough of one. */
+static Rule settle_shared(PoolUse *use, const Request *request, const Demand *demand)
+{
+    const Counted *sharing = request_sharing(request);
+    use->gpu_milli = sharing ? hardware_sharing_milli(use->hardware, sharing) : demand->gpu_milli;
+    use->index_domain = use->domains[0];
+    return use->gpu_milli > 0 ? RULE_NONE : RULE_NODE_CONFIGURATION;
+}
+
 Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, const Demand *demand)
 {
     *use = (PoolUse){.weight = pool->weight, .hardware = pool->hardware};
@@ -93,6 +107,8 @@ Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, con
     settle_cpus(use, request, demand);
     if (!is_large_enough(use, request, demand))
         return RULE_NODE_CONFIGURATION;
+    if (demand->gpu_milli > 0)
+        return settle_shared(use, request, demand);
     if ((request->flags & ASK_ENFORCE_LINKS) && !could_be_linked(use, demand))
         return RULE_LINKS;
     use->needs_binding = pool->hardware->gpu_socket && demand->gpu_kinds > 0 &&

@@ -37,17 +37,23 @@ typedef struct {
     const char *partition, *reservation;
     const char *constraint, *prefer;
     const char *nodelist, *exclude;
+    const char *sharing_type; /* of the GPU that its shard or mps must lie on */
     GpuAsk gpus[MAX_KINDS];
     Counted counted[MAX_KINDS]; /* on each node */
     uint32_t gpu_kinds, counted_kinds;
     uint32_t min_nodes, max_nodes, segment;
     uint32_t tasks, tasks_per_node, tasks_per_gpu;
     uint32_t cpus_per_task, cpus_per_gpu, min_cpus, total_cpus;
+    uint32_t unused_millicpus; /* of the last of total_cpus */
+    uint32_t gpu_milli;        /* if not 0, it shares its one GPU and takes so many thousandths */
     uint32_t sockets_per_node;
     uint32_t flags;
     MemoryBasis memory_basis;
     Rule refusal; /* found while it was read */
 } Request;
+
+/* Its shard or mps, or NULL. */
+const Counted *request_sharing(const Request *request);
 
 /* The parts of a job's wishes that vary too freely to be shared with other jobs. */
 typedef struct {
@@ -78,8 +84,16 @@ typedef struct {
     uint32_t gpus, cpus; /* in all */
     uint32_t nodes;      /* 0 for the fewest possible */
     uint32_t tasks;      /* if not 0, so many CPUs on any nodes instead */
+    uint32_t unused_millicpus, gpu_milli;
     uint64_t has_memory;
 } PlainRequest;
+
+/* Asks for so many thousandths of a CPU in all. */
+void plain_set_millicpus(PlainRequest *plain, int64_t millicpus);
+
+/* Squares `gpu_milli`, from 0 to 1000, with the counts. Returns NULL, or what it must be instead.
+ */
+const char *plain_settle_gpu_milli(PlainRequest *plain);
 
 /* The shared request that means the same. NULL when memory runs out. */
 const Request *request_from_plain(RequestTable *table, const PlainRequest *plain);
