@@ -17,7 +17,7 @@ static uint32_t count_in(const Word *gpus, const Domain *domain)
 static bool is_one_chunk(const Share *share, const Hardware *hardware, const Domain *domain)
 {
     uint32_t count = count_in(share->gpus, domain);
-    if (count == 0 || count == domain->count)
+    if (count == 0 || count == domain->count || (count == 1 && domain->layout.sizes.items[0] == 1))
         return true;
     bool is_a_size = false;
     for (size_t i = 0; i < domain->layout.sizes.count; i++)

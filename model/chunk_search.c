@@ -36,14 +36,17 @@ SPECIALISED uint32_t census(const Domain *domain, const Word *free, uint32_t wor
     Word runs[CHUNK_WORDS];
     bits_copy(runs, free, words);
     uint32_t known = 1;
-    uint32_t levels_with_chunks = 0;
-    for (uint32_t level = 0; level < domain->level_count; level++) {
+    uint32_t level = 0;
+    for (; level < domain->level_count; level++) {
         lengthen_runs(runs, words, known, &domain->levels[level]);
+        if (words == 1 ? runs[0] == 0 : bits_next(runs, words, 0) == NONE)
+            break; /* larger chunks are made of these */
         known = domain->levels[level].size;
         counts[level] = (uint16_t)bits_count(runs, words);
-        levels_with_chunks += counts[level] > 0;
     }
-    return levels_with_chunks;
+    for (uint32_t above = level; above < domain->level_count; above++)
+        counts[above] = 0;
+    return level;
 }
 
 uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)

@@ -162,6 +162,10 @@ void sockets_offer_around(const Attempt *attempt, const Room *room, const Word *
     offer->near = sockets_under(&site, gpus, &has_untied);
     offer_free_cores(
         &site, must_touch_each(&site) && !has_untied ? offer->near : all_sockets(&site), offer);
+    /* A node's part of a job with open counts may have more tasks than these sockets hold. */
+    if (offer->total * site.use->millicpus_per_core <
+        pool_use_millicpus(site.use, room->tasks, room_gpus(room)))
+        offer_free_cores(&site, all_sockets(&site), offer);
     if (must_touch_each(&site))
         fit_to_tasks(&site, room, offer->near, offer);
 }

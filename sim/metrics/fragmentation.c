@@ -50,6 +50,8 @@ static bool start(void *self, Replay *replay)
 static inline void book_domain(Ledger *ledger, const Domain *domain, const DomainState *state,
                                double length)
 {
+    if (state->free == 0)
+        return;
     ledger->idle += state->free * length;
     for (uint32_t level = 0; level < domain->level_count; level++)
         ledger->chunks[domain->levels[level].size] += state->chunks[level] * length;

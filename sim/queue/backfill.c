@@ -180,7 +180,9 @@ static void serve(void *self, Replay *replay)
         backfill->forecast = outlook_add_forecast(&backfill->outlook, replay);
         backfill->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
     }
-    if (replay_require(replay, backfill->forecast && backfill->barred))
+    if (!backfill->forecast || !backfill->barred)
+        replay_require(replay, false);
+    else if (!replay->has_failed)
         fill_gaps(backfill, replay);
 }
 

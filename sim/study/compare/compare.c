@@ -103,7 +103,7 @@ static void run_trial(void *context, size_t number)
     Trial *trial = &comparison->trials[number];
     Error error = ERROR_INIT;
     if (is_own(comparison, number) &&
-        !trial_run(trial, &comparison->design, number, &comparison->options, &error))
+        !trial_play(trial, &comparison->design, number, &comparison->options, &error))
         comparison->failures[number] = arena_copy(&trial->arena, &error, 1, sizeof error);
 }
 
@@ -140,7 +140,7 @@ static bool collect_trial(void *context, size_t number)
                                                        trial_json(&comparison->trials[number])) == 0
                                : tally_add_seed(&comparison->tally, &comparison->trials[first]);
     while (first <= number)
-        trial_free(&comparison->trials[first++]);
+        trial_clear(&comparison->trials[first++]);
     return ok;
 }
 
@@ -165,7 +165,7 @@ static bool run_trials(chunksim_comparison *comparison)
     bool ok = comparison->trials && comparison->failures && begin(comparison) &&
               tasks_run(&tasks, &comparison->error);
     for (size_t i = 0; comparison->trials && i < tasks.count; i++)
-        trial_free(&comparison->trials[i]);
+        trial_clear(&comparison->trials[i]);
     return ok;
 }
 

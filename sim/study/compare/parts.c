@@ -120,7 +120,7 @@ static bool tally_parts(Merge *merge, Tally *tally)
         }
         ok = ok && tally_add_seed(tally, trials);
         for (size_t i = 0; i < count; i++)
-            trial_free(&trials[i]);
+            trial_clear(&trials[i]);
     }
     return ok;
 }

@@ -27,8 +27,8 @@ static void record_job(void *self, Replay *replay, Job *job)
 static const Observer TRIAL_OBSERVER = {
     .at = {[JOB_ARRIVED] = add_job, [JOB_RETIRED] = record_job}};
 
-bool trial_run(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
-               Error *error)
+bool trial_play(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
+                Error *error)
 {
     const Variant *variant = &design->variants[number % design->variant_count];
     size_t seed = number / design->variant_count;
@@ -94,7 +94,7 @@ bool trial_read(Trial *trial, const json_t *json, Place place, Error *error)
     return is_sound || FAIL(error, place, "this part is damaged; run its shard again");
 }
 
-void trial_free(Trial *trial)
+void trial_clear(Trial *trial)
 {
     json_decref(trial->summary);
     arena_free(&trial->arena);

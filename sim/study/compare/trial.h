@@ -25,9 +25,9 @@ typedef struct {
     void *progress_context;
 } TrialOptions;
 
-/* Runs trial number `number` of a design. Call trial_free() whether or not it succeeds. */
-bool trial_run(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
-               Error *error);
+/* Runs trial number `number` of a design. Call trial_clear() whether or not it succeeds. */
+bool trial_play(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
+                Error *error);
 
 /* All of a trial that has run. NULL when memory runs out. */
 json_t *trial_json(const Trial *trial);
@@ -36,6 +36,6 @@ json_t *trial_json(const Trial *trial);
 bool trial_read(Trial *trial, const json_t *json, Place place, Error *error);
 
 /* Frees what a trial holds, and zeroes it. */
-void trial_free(Trial *trial);
+void trial_clear(Trial *trial);
 
 #endif

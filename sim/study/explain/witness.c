@@ -33,13 +33,13 @@ static bool is_queued(const Job *job)
     return job && job->state == JOB_PENDING && job->entries.count > 0;
 }
 
-static int64_t count_idle_gpus(const Replay *replay, const Shape *shape)
+static int64_t count_idle_milli(const Replay *replay, const Shape *shape)
 {
     int64_t gpus = 0;
     for (size_t i = 0; i < shape->uses.count; i++)
         gpus += replay->state.pools[shape->uses.items[i].pool]
                     .totals[true]
-                    .gpus[shape->uses.items[i].index_domain];
+                    .gpu_milli[shape->uses.items[i].index_domain];
     return gpus;
 }
 
@@ -49,11 +49,11 @@ static void look_around(void *self, Replay *replay, Job *no_job)
     Witness *witness = self;
     if (!is_queued(witness->job))
         return;
-    int64_t idle_gpus = count_idle_gpus(replay, witness->job->shape);
-    if (witness->has_looked && idle_gpus <= witness->idle_gpus)
+    int64_t idle_milli = count_idle_milli(replay, witness->job->shape);
+    if (witness->has_looked && idle_milli <= witness->idle_milli)
         return;
     witness->has_looked = true;
-    witness->idle_gpus = idle_gpus;
+    witness->idle_milli = idle_milli;
     replay_require(replay, figure_put(witness->account, scene_json(replay, witness->job), "scene"));
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     Job *job; /* from its arrival until it retires */
     VECTOR(Departure) departures;
     bool has_looked;     /* at the cluster while it waited... */
-    int64_t idle_gpus;   /* ...when so many were free */
+    int64_t idle_milli;  /* ...when so many thousandths of a GPU were free */
     const char *task;    /* the first array task whose name begins with `name`, or NULL */
     bool has_twin;       /* a later job has the same name */
     Rejection rejection; /* its `shape` is NULL unless the job was rejected */

@@ -51,7 +51,8 @@ static SpecimenJob draw_job(Random *random, const SpecimenKind *kind, uint32_t a
 
 void specimen_draw(Specimen *specimen, Random *random)
 {
-    *specimen = (Specimen){.kind_count = one_in(random, 5) ? 2 : 1};
+    const uint32_t kinds = one_in(random, 5) ? 2 : 1;
+    *specimen = (Specimen){.kind_count = kinds};
     uint32_t gpus = 0;
     for (uint32_t i = 0; i < specimen->kind_count; i++) {
         specimen->kinds[i] = draw_kind(random);
@@ -60,8 +61,8 @@ void specimen_draw(Specimen *specimen, Random *random)
     specimen->job_count = between(random, 4, SPECIMEN_JOBS);
     uint32_t lifetime = between(random, gpus / 2, gpus);
     for (uint32_t i = 0; i < specimen->job_count; i++)
-        specimen->jobs[i] = draw_job(
-            random, &specimen->kinds[random_below(random, specimen->kind_count)], i, lifetime);
+        specimen->jobs[i] =
+            draw_job(random, &specimen->kinds[random_below(random, kinds)], i, lifetime);
 }
 
 static void add_list(Text *out, const char *key, const uint32_t *numbers, uint32_t count)
