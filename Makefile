@@ -81,6 +81,10 @@ check-page: ## install what is missing, and test the HTML report in headless Chr
 bench: $(BUILD)/bench ## measure speed and memory
 	$(BUILD)/bench
 
+.PHONY: shootout
+shootout: $(BUILD)/chunksim ## compare the allocators; DATA=DIR adds the Philly trace
+	@python3 -B bench/shootout.py $(BUILD)/chunksim '$(DATA)'
+
 lint: ## install what is missing, and run the formatter, the linters and both compilers' warnings
 	@$(DEPS) install build test bench lint
 	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
@@ -89,7 +93,7 @@ lint: ## install what is missing, and run the formatter, the linters and both co
 	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
 	shellcheck .ci/run tools/*.sh tests/*.sh tools/package/*.bash
 	flake8 .
-	mypy --strict --cache-dir=$(BUILD)/mypy tools
+	mypy --strict --cache-dir=$(BUILD)/mypy tools bench
 
 format: ## format the C and C++ sources in place
 	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)

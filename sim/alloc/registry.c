@@ -8,9 +8,10 @@
 
 extern const chunksim_allocator FIRST_FIT, ALIGNED_FIRST_FIT, ALIGNED_BEST_FIT, SLURM;
 extern const chunksim_allocator EXEC_BRIDGE;
+extern const chunksim_allocator LIFETIME_FIT;
 
 const chunksim_allocator *const BUILT_IN_ALLOCATORS[] = {
-    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM, NULL,
+    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM, &LIFETIME_FIT, NULL,
 };
 
 static bool find_built_in(AllocatorChoice *choice, Loader *loader, Span name)
