@@ -48,7 +48,7 @@ GENERATED = (
     Generated("large jobs", gpus=LARGE),
     Generated("4 GPUs a node", width=4),
     Generated("16 GPUs a node", width=16),
-    Generated("long tail", duration=LONG_TAIL),
+    Generated("long tail, load 1", load=1, duration=LONG_TAIL),
     Generated("exponential", duration=EXPONENTIAL),
     Generated("uniform", duration=UNIFORM),
     Generated("`easy`", queue="easy"),
