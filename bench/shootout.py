@@ -52,6 +52,7 @@ GENERATED = (
     Generated("exponential", duration=EXPONENTIAL),
     Generated("uniform", duration=UNIFORM),
     Generated("`easy`", queue="easy"),
+    Generated("`backfill`", queue="backfill"),
 )
 
 
@@ -122,7 +123,8 @@ def philly_cases(scratch: Path, folder: Path) -> Iterator[Case]:
     traces = philly_traces(folder)
     for limits, text in traces.items():
         (scratch / f"{limits}.csv").write_text(text)
-    for queue in ("fifo", "easy", "backfill"):
+    # Under backfill, Philly's long queues make a replay too slow to run so many.
+    for queue in ("fifo", "easy"):
         for limits in list(traces) if queue == "fifo" else ["modelled", "none"]:
             yield Case(f"Philly, `{queue}`", limits,
                        [["--cluster", f"{scratch}/{nodes}.toml", "--queue", queue,
