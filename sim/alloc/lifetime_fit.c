@@ -1,6 +1,6 @@
 /*
  * lifetime-fit: puts a job beside those that will probably outlast it, so that other nodes empty.
- * How long jobs last is learned from the starts and ends seen so far.
+ * How long jobs last is learned from those that have ended.
  */
 #include <chunksim/allocator.h>
 
@@ -16,7 +16,7 @@ enum {
 /* Small, so that it only parts nodes that all outlast a job: the longest stay for longer jobs. */
 #define OUTLASTING_WEIGHT 0.01
 
-/* Of the started jobs whose limits lie in one octave, how many did not end before 2^i ms. */
+/* Of the ended jobs whose limits lie in one octave, how many lasted for at least 2^i ms. */
 typedef struct {
     double lasting[OCTAVES];
 } History;
@@ -137,8 +137,6 @@ static void job_started(void *self, const chunksim_view *view, const chunksim_jo
 {
     LifetimeFit *fit = self;
     Tenant started = tenant_of(fit, job, chunksim_job_start(job));
-    for (unsigned octave = 0; octave < OCTAVES; octave++)
-        started.history->lasting[octave]++;
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++) {
         Tenant *tenant = fit->spare ? fit->spare : chunksim_alloc(view, 1, sizeof *tenant);
         if (!tenant)
@@ -168,8 +166,8 @@ static void job_ended(void *self, const chunksim_view *view, const chunksim_job 
     LifetimeFit *fit = self;
     Tenant ended = tenant_of(fit, job, chunksim_job_start(job));
     chunksim_time age = chunksim_now(view) - ended.start;
-    for (unsigned octave = octave_of(age) + 1; octave < OCTAVES; octave++)
-        ended.history->lasting[octave]--;
+    for (unsigned octave = 0; octave <= octave_of(age); octave++)
+        ended.history->lasting[octave]++;
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++)
         evict(fit, node, job);
 }
