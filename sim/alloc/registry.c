@@ -8,10 +8,10 @@
 
 extern const chunksim_allocator FIRST_FIT, ALIGNED_FIRST_FIT, ALIGNED_BEST_FIT, SLURM;
 extern const chunksim_allocator EXEC_BRIDGE;
-extern const chunksim_allocator FGD, RESOURCE_BEST_FIT, RANDOM_FIT;
+extern const chunksim_allocator LIFETIME_FIT, FGD, RESOURCE_BEST_FIT, RANDOM_FIT;
 
 const chunksim_allocator *const BUILT_IN_ALLOCATORS[] = {
-    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM,
+    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM, &LIFETIME_FIT,
     &FGD,       &RESOURCE_BEST_FIT, &RANDOM_FIT,       NULL,
 };
 

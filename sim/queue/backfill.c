@@ -29,18 +29,18 @@ typedef struct {
 /* The nodes that are booked for some of the time from `start` to `end`; NULL if none are. */
 static const Word *booked_during(Backfill *backfill, const Replay *replay, Time start, Time end)
 {
-    const Word *barred = NULL;
+    bool has_any = false;
     for (const Booking *booking = backfill->bookings.items;
          booking && booking < backfill->bookings.items + backfill->bookings.count; booking++) {
         if (booking->start >= end || booking->end <= start)
             continue;
-        if (!barred)
+        if (!has_any)
             bits_clear(backfill->barred, replay->cluster->node_words);
-        barred = backfill->barred;
+        has_any = true;
         for (size_t i = booking->first_node; i < booking->end_node; i++)
             bits_add(backfill->barred, backfill->booked.items[i]);
     }
-    return barred;
+    return has_any ? backfill->barred : NULL;
 }
 
 /* The next time at which a job ends, a booking ends, or a reservation begins or ends. */

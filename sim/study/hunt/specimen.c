@@ -2,7 +2,7 @@
 
 static uint32_t between(Random *random, uint32_t least, uint32_t most)
 {
-    return least + random_below(random, most - least + 1);
+    return least + random_below(random, max_u32(most - least + 1, 1));
 }
 
 static bool one_in(Random *random, uint32_t odds)
