@@ -71,6 +71,12 @@ static void write_outcome(Text *text, const json_t *account)
     text_add(text, has(account, "reason") ? ", for " : "");
     add_string(text, account, "reason");
     text_add(text, ".\n");
+    const json_t *others = json_object_get(account, "depends_on");
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        text_add(text, i == 0 ? "It depends on " : ", ");
+        text_add_printable(text, json_string_value(json_array_get(others, i)));
+        text_add(text, i + 1 == json_array_size(others) ? ".\n" : "");
+    }
     if (has(account, "rounded_up_from"))
         text_printf(text, "It asked for %.0f GPUs, and was rounded up.\n",
                     figure_number(account, "rounded_up_from"));

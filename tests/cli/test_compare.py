@@ -135,6 +135,7 @@ class Compare(CommandTest):
             ("given twice", "--allocators", "slurm,slurm"),
             ("varied twice", "--vary", "seed=[1]", "--vary", "seed=[2]"),
             ("did you mean 'queue'", "--vary", "scheduler.qeue=[fifo]"),
+            ("in the variant chunk_sizes=1", "--vary", "scheduler.chunk_sizes=[1,2]"),
             ("at most 256 variants", "--vary", f"seed={list(range(257))}"),
             ("no node can have these chunks", "--vary", CHUNKS, "--layout", "[3]"),
             ("given twice", "--allocators", "slurm", "--allocators", "slurm"),

@@ -77,6 +77,12 @@ class Explain(CommandTest):
         self.assertEqual(never["in_the_way"], [{"job": "d", "node": "n1", "end": None}])
         self.assertIn("started at once", self.chunksim("explain", "s.toml", "--job", "a").stdout)
 
+    def test_a_dependency_is_named(self):
+        self.write("s.toml", MIXED + """jobs = [{ name = "first", duration = 9 },
+                                                { name = "j", sbatch = "-d afterok:first" }]""")
+        self.assertEqual(self.json("explain", "s.toml", "--job", "j")["depends_on"], ["first"])
+        self.assertIn("depends on first.", self.chunksim("explain", "s.toml", "--job", "j").stdout)
+
     def test_the_job_must_be_named_and_exist(self):
         self.write("s.toml", STRADDLE)
         self.assert_refused("--job NAME", "explain", "s.toml")

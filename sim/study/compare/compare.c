@@ -114,14 +114,11 @@ static bool fail_with_trial(chunksim_comparison *comparison, size_t number)
     if (!comparison->failures[number])
         return false;
     comparison->error = *comparison->failures[number];
-    Text which = {0};
-    text_add(&which, "  in the variant ");
-    text_add_printable(&which, variant->label);
-    text_printf(&which, ", with seed %" PRIu64,
+    Text seed = {0};
+    text_printf(&seed, ", with seed %" PRIu64,
                 variant->scenario.seed + number / design->variant_count);
-    if (comparison->error.fault != FAULT_STOPPED)
-        error_append(&comparison->error, text_string(&which));
-    text_free(&which);
+    variant_blame(variant, text_string(&seed), &comparison->error);
+    text_free(&seed);
     return false;
 }
 

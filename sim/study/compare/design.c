@@ -124,14 +124,28 @@ static const char *make_label(const Variant *variant, Arena *arena)
     return text_keep(&label, arena);
 }
 
+bool variant_blame(const Variant *variant, const char *detail, Error *error)
+{
+    Text which = {0};
+    text_add(&which, "  in the variant ");
+    text_add_printable(&which, variant->label);
+    text_add(&which, detail);
+    if (error->fault != FAULT_STOPPED)
+        error_append(error, text_string(&which));
+    text_free(&which);
+    return false;
+}
+
 static bool load_variant(Variant *variant, Arena *arena, const chunksim_setup *setup, Error *error)
 {
     ScenarioInputs inputs;
     bool ok = setup_single_inputs(setup, &inputs, error);
     for (size_t i = 0; ok && i < variant->settings.count; i++)
         ok = inputs_add_override(&inputs, arena, variant->settings.items[i]);
-    if (!ok || !scenario_load(&variant->scenario, &inputs, error))
+    if (!ok)
         return false;
+    if (!scenario_load(&variant->scenario, &inputs, error))
+        return variant_blame(variant, "", error);
     if (interner_find_string(&variant->scenario.sources, "-") != NONE)
         return FAIL(error, NOWHERE,
                     "each variant reads the input afresh, so it cannot be standard input; save it "

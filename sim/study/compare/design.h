@@ -27,6 +27,9 @@ bool design_load(Design *design, const chunksim_setup *setup, Error *error);
 /* {"seeds": N, "layout": LABEL or null, "variants": [{"label", "settings"}], "notes"}, or NULL. */
 json_t *design_json(const Design *design);
 
+/* Adds to an error which variant it arose in, and then `detail`. Returns false. */
+bool variant_blame(const Variant *variant, const char *detail, Error *error);
+
 /* Frees the scenarios. */
 void design_free(Design *design);
 

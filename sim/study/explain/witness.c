@@ -128,6 +128,19 @@ static bool record_start(Witness *witness, Replay *replay, const Job *job)
     return ok;
 }
 
+/* Watched jobs are never recycled, so those that it depends on can still be named. */
+static json_t *dependencies_json(const Replay *replay, const Conditions *conditions)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; conditions && i < conditions->dependencies.count; i++) {
+        const Dependency *dependency = &conditions->dependencies.items[i];
+        const Job *other = replay->watched[dependency->watch];
+        if (other && dependency->kind != CANCEL_AFTER_END)
+            names = json_append(names, json_text(other->spec.name));
+    }
+    return names;
+}
+
 static void see_retirement(void *self, Replay *replay, Job *job)
 {
     Witness *witness = self;
@@ -143,6 +156,8 @@ static void see_retirement(void *self, Replay *replay, Job *job)
                             json_text(reason_name(job_reason(replay, job))), "submit",
                             json_time(job->spec.submit), "start", json_time(job_shown_start(job)),
                             "end", json_time(job->end))) == 0;
+    ok = ok && figure_put(witness->account, dependencies_json(replay, job->spec.conditions),
+                          "depends_on");
     if (job->state == JOB_REJECTED)
         witness->rejection = (Rejection){&replay->admission, &replay->pinned_requests, job->shape,
                                          job->spec.amounts};

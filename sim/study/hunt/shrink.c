@@ -34,8 +34,10 @@ static bool drop_job(Specimen *specimen, uint32_t n)
 /* Two neighbours of one size become one job of twice that. */
 static bool merge_jobs(Specimen *specimen, uint32_t n)
 {
+    if (n / 2 + 1 >= specimen->job_count)
+        return false;
     SpecimenJob *job = &specimen->jobs[n / 2];
-    if (n / 2 + 1 >= specimen->job_count || job[0].gpus != job[1].gpus)
+    if (job[0].gpus != job[1].gpus)
         return false;
     job[n % 2].gpus *= 2;
     return remove_jobs(specimen, n / 2 + 1 - n % 2, 1);
@@ -43,9 +45,9 @@ static bool merge_jobs(Specimen *specimen, uint32_t n)
 
 static bool simplify_job(Specimen *specimen, uint32_t n)
 {
-    SpecimenJob *job = &specimen->jobs[n / 4];
     if (n / 4 >= specimen->job_count)
         return false;
+    SpecimenJob *job = &specimen->jobs[n / 4];
     bool is_simple[] = {job->cpus == 1 && job->nodes == 1, !job->has_limit, job->end == 0,
                         job->gpus == 1};
     if (n % 4 == 0)
