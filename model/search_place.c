@@ -161,8 +161,7 @@ static void choose_cores_around(const Filling *filling, const Word *gpus)
 static void choose_shared_gpu(const Filling *filling)
 {
     const Hardware *hardware = filling->node->hardware;
-    Word roomy[GPU_WORDS];
-    bits_clear(roomy, hardware->gpu_words);
+    Word roomy[GPU_WORDS] = {0};
     for (uint32_t gpu = 0; gpu < hardware->gpu_count; gpu++)
         if (node_free_milli(filling->node, gpu) >= filling->use->gpu_milli)
             bits_add(roomy, gpu);
