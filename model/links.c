@@ -115,30 +115,6 @@ bool links_find_set(const Hardware *hardware, const Word *allowed, const GpuQuot
     return extend(&search, candidates, 0, 0);
 }
 
-static uint32_t links_to_set(const Hardware *hardware, uint32_t gpu, const Word *set)
-{
-    uint32_t links = 0;
-    FOR_EACH_BIT (member, set, hardware->gpu_words)
-        links += hardware_links(hardware, member, gpu);
-    return links;
-}
-
-uint32_t links_best_next(const Hardware *hardware, const Word *allowed, const Word *set)
-{
-    uint32_t best = NONE;
-    uint32_t most = 0;
-    FOR_EACH_BIT (gpu, allowed, hardware->gpu_words) {
-        if (bits_has(set, gpu))
-            continue;
-        uint32_t links = links_to_set(hardware, gpu, set);
-        if (best == NONE || links > most) {
-            best = gpu;
-            most = links;
-        }
-    }
-    return best;
-}
-
 /* Grows `set` from `seed` by always taking the best linked GPU. Returns the links inside it. */
 static int64_t grow_from(const Hardware *hardware, const Word *allowed, uint32_t seed,
                          uint32_t count, Word *set)

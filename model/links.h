@@ -17,9 +17,6 @@ bool links_join_all(const Hardware *hardware, const Word *set);
 bool links_find_set(const Hardware *hardware, const Word *allowed, const GpuQuota *quotas,
                     uint32_t quota_count, Word *found);
 
-/* The GPU of `allowed`, outside `set`, with most links to `set`; lowest on ties. Or NONE. */
-uint32_t links_best_next(const Hardware *hardware, const Word *allowed, const Word *set);
-
 /* Grows a set of `count` from each GPU of `allowed` in turn, and gives the best linked one. */
 void links_best_set(const Hardware *hardware, const Word *allowed, uint32_t count, Word *best);
 
