@@ -20,9 +20,10 @@ package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
 	-Wno-unused-parameter $(WERROR)
 INCLUDES := -I. -Isim/include -D_XOPEN_SOURCE=700 $(call package,--cflags libuv jansson zlib)
-# Fused multiply-adds would make results depend on the processor.
+# Fused multiply-adds would make results depend on the processor. Neighbouring fields that were
+# written one by one stall the processor when they are read as a vector.
 C_OPTIONS = -std=c11 $(INCLUDES) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-ffp-contract=off -fPIC -fvisibility=hidden -fno-semantic-interposition
+	-ffp-contract=off -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -fno-semantic-interposition
 CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus) $(WARNINGS) \
 	-fPIC -fvisibility=hidden $(if $(findstring clang,$(shell $(CXX) --version)),,-fno-gnu-unique)
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm

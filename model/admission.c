@@ -1,5 +1,7 @@
 #include "model/admission.h"
 
+#include "model/base/hints.h"
+
 enum { MOST_ROUTES = 64 };
 
 bool admission_init(Admission *admission, const Cluster *cluster, Arena *arena)
@@ -34,6 +36,8 @@ static bool add_route(Admission *admission, Routes *routes, const Request *reque
     Route *route = ARENA_NEW(arena, Route, 1);
     if (!route || !shape_make(&route->shape, &admission->maker, request, partition, reservation))
         return false;
+    const Partition *own = &admission->maker.cluster->partitions.items[partition];
+    route->open_until = own->state == PARTITION_DOWN ? -1 : own->max_time;
     route->number = admission->route_count++;
     forget_memory(route);
     return VECTOR_PUSH(arena, routes, route);
@@ -76,23 +80,34 @@ static bool find_routes(Admission *admission, const Request *request, Routes *ro
     return !is_valid || request->reservation || add_magnetic_routes(admission, request, routes);
 }
 
-const Routes *admission_routes(Admission *admission, const Request *request)
+/* NONE when memory runs out. */
+APART static uint32_t number_request(Admission *admission, const Request *request)
 {
     Arena *arena = admission->maker.arena;
     uintptr_t address = (uintptr_t)request;
     uint32_t number = interner_add(&admission->requests, arena, &address, sizeof address);
-    if (number == NONE)
-        return NULL;
-    if (number == admission->routes.count) {
-        Routes routes = {0};
-        if (!find_routes(admission, request, &routes) ||
-            !VECTOR_PUSH(arena, &admission->routes, routes))
-            return NULL;
-    }
-    return &admission->routes.items[number];
+    if (number != admission->routes.count)
+        return number;
+    Routes routes = {0};
+    bool ok =
+        find_routes(admission, request, &routes) && VECTOR_PUSH(arena, &admission->routes, routes);
+    return ok ? number : NONE;
 }
 
-bool admission_fits_empty(Admission *admission, Attempt attempt)
+const Routes *admission_routes(Admission *admission, const Request *request)
+{
+    size_t slot = hash_mix(0, (uintptr_t)request) % RECENT_REQUESTS;
+    if (admission->recent[slot].request != request) {
+        uint32_t number = number_request(admission, request);
+        if (number == NONE)
+            return NULL;
+        admission->recent[slot].request = request;
+        admission->recent[slot].number = number;
+    }
+    return &admission->routes.items[admission->recent[slot].number];
+}
+
+APART bool admission_fits_empty(Admission *admission, Attempt attempt)
 {
     attempt.state = &admission->empty;
     attempt.is_aligned = true;

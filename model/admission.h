@@ -11,11 +11,14 @@ typedef struct {
     uint32_t number;      /* counts routes from 0 */
     int64_t fits_memory;  /* the most that is known to fit the empty cluster, or -1 */
     int64_t unfit_memory; /* the least that is known not to */
+    Time open_until;      /* the longest limit, if memory alone could keep a job out; else -1 */
     uint64_t arrivals;    /* of jobs whose first route it is */
 } Route;
 
 /* The ways in which a request might run: one for each partition that it names. */
 typedef VECTOR(Route *) Routes;
+
+enum { RECENT_REQUESTS = 1024 };
 
 typedef struct {
     ShapeMaker maker;
@@ -23,6 +26,11 @@ typedef struct {
     Search search;
     Interner requests; /* by address */
     VECTOR(Routes) routes;
+    /* A short cut past the interner. Which requests share a slot changes no result. */
+    struct {
+        const Request *request;
+        uint32_t number;
+    } recent[RECENT_REQUESTS];
     uint32_t route_count;
 } Admission;
 
@@ -41,6 +49,13 @@ const Routes *admission_routes(Admission *admission, const Request *request);
 
 /* Judges a job with these amounts on one route. */
 Verdict admission_judge(Admission *admission, Route *route, const Amounts *amounts);
+
+/* Whether admission_judge() is already known to let such a job run. */
+static inline bool route_is_known_open(const Route *route, const Amounts *amounts)
+{
+    return demand_memory(&route->shape.demand, amounts->memory) <= route->fits_memory &&
+           (amounts->time_limit == NEVER ? 0 : amounts->time_limit) <= route->open_until;
+}
 
 /* From now on, judges jobs by what a node really has. */
 void admission_set_shortfall(Admission *admission, uint32_t node, const Shortfall *shortfall);

@@ -1,5 +1,7 @@
 #include "model/checker.h"
 
+#include "model/base/hints.h"
+
 /* What the shares add up to. */
 typedef struct {
     int64_t tasks;
@@ -205,7 +207,7 @@ static Breach check_sums(const Shape *shape, const Placement *placement, const S
     return LEGAL;
 }
 
-Breach check_placement(const Attempt *attempt, const Placement *placement)
+APART static Breach find_breach(const Attempt *attempt, const Placement *placement)
 {
     Sums sums = {0};
     for (uint32_t i = 0; i < placement->count; i++) {
@@ -220,4 +222,60 @@ Breach check_placement(const Attempt *attempt, const Placement *placement)
         return (Breach){"split-topology", "its nodes are not in one block or one connected tree",
                         NONE};
     return check_sums(attempt->shape, placement, &sums);
+}
+
+/* Whether a word of GPUs is the run of `count` that begins at a multiple of it in the domain. */
+static inline bool is_aligned_run(Word gpus, const Domain *domain, uint32_t count)
+{
+    uint32_t lowest = word_lowest(gpus);
+    return gpus >> lowest == ~(Word)0 >> (WORD_BITS - count) &&
+           (lowest - domain->first) % count == 0;
+}
+
+static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node, const Share *share)
+{
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    const Domain *domain = &use->hardware->domains[use->domains[0]];
+    uint32_t count = attempt->shape->demand.gpus[0].per_node;
+    Word gpus = share->gpus[0];
+    if (gpus == 0 || (gpus & ~node->free_gpus[0]) != 0 || share->gpu_count != count ||
+        word_lowest(gpus) < domain->first || word_highest(gpus) >= domain->first + domain->count)
+        return false;
+    if (attempt->is_aligned && use->hardware->has_chunks &&
+        (use->chunk_level == NONE || domain->device_at))
+        return word_count(gpus) == count && share_is_aligned(share, use->hardware);
+    return is_aligned_run(gpus, domain, count) ||
+           (!(attempt->is_aligned && use->hardware->has_chunks) && word_count(gpus) == count);
+}
+
+/* The same rules, as far as they bear on a plain shape. It leaves any doubt to find_breach(). */
+static bool is_plainly_legal(const Attempt *attempt, const Placement *placement)
+{
+    const Shape *shape = attempt->shape;
+    const Demand *demand = &shape->demand;
+    int64_t task_millicpus = demand_task_millicpus(demand);
+    int64_t tasks = 0;
+    int64_t previous = -1;
+    FOR_EACH_SHARE (share, placement) {
+        const NodeState *node = &attempt->state->nodes[share->node];
+        if (share->node <= previous || !node->in_service ||
+            !bits_has(shape->scopes.items[0], share->node) ||
+            (attempt->barred && bits_has(attempt->barred, share->node)) ||
+            share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
+            share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
+            share->millicpus < share->tasks * task_millicpus ||
+            (demand->gpu_kinds > 0 ? !has_plain_gpus(attempt, node, share) : share->gpus[0] != 0))
+            return false;
+        previous = share->node;
+        tasks += share->tasks;
+    }
+    return placement->count >= demand->min_nodes && placement->count <= demand->max_nodes &&
+           (demand->tasks == 0 || tasks == demand->tasks) && attempt->state->claims == 0;
+}
+
+Breach check_placement(const Attempt *attempt, const Placement *placement)
+{
+    return attempt->shape->is_plain && is_plainly_legal(attempt, placement)
+               ? LEGAL
+               : find_breach(attempt, placement);
 }

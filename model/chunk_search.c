@@ -1,10 +1,11 @@
 #include "model/chunk_search.h"
 
+#include "model/base/hints.h"
+
 /* Each search is compiled twice: once for a single word, where its loops fall away. */
-#define SPECIALISED static inline __attribute__((always_inline))
 
 /* Keeps bit p only if bit p + distance is set too. */
-SPECIALISED void keep_if_set_above(Word *bits, uint32_t words, uint32_t distance)
+INLINED void keep_if_set_above(Word *bits, uint32_t words, uint32_t distance)
 {
     if (words == 1) {
         bits[0] &= bits[0] >> distance;
@@ -20,7 +21,7 @@ SPECIALISED void keep_if_set_above(Word *bits, uint32_t words, uint32_t distance
 }
 
 /* Turns the starts of free runs of `known` devices into those of a level's chunks, by doubling. */
-SPECIALISED void lengthen_runs(Word *runs, uint32_t words, uint32_t known, const ChunkLevel *level)
+INLINED void lengthen_runs(Word *runs, uint32_t words, uint32_t known, const ChunkLevel *level)
 {
     while (known < level->size) {
         uint32_t step = min_u32(known, level->size - known);
@@ -30,8 +31,8 @@ SPECIALISED void lengthen_runs(Word *runs, uint32_t words, uint32_t known, const
     bits_intersect(runs, level->starts, words);
 }
 
-SPECIALISED uint32_t census(const Domain *domain, const Word *free, uint32_t words,
-                            uint16_t *counts)
+/* `counts` may be NULL. */
+INLINED uint32_t census(const Domain *domain, const Word *free, uint32_t words, uint16_t *counts)
 {
     Word runs[CHUNK_WORDS];
     bits_copy(runs, free, words);
@@ -42,11 +43,16 @@ SPECIALISED uint32_t census(const Domain *domain, const Word *free, uint32_t wor
         if (words == 1 ? runs[0] == 0 : bits_next(runs, words, 0) == NONE)
             break; /* larger chunks are made of these */
         known = domain->levels[level].size;
-        counts[level] = (uint16_t)bits_count(runs, words);
+        if (counts)
+            counts[level] = (uint16_t)bits_count(runs, words);
     }
-    for (uint32_t above = level; above < domain->level_count; above++)
-        counts[above] = 0;
     return level;
+}
+
+uint32_t chunk_levels(const Domain *domain, const Word *free)
+{
+    uint32_t words = bits_words(domain->count);
+    return words == 1 ? census(domain, free, 1, NULL) : census(domain, free, words, NULL);
 }
 
 uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
@@ -55,8 +61,16 @@ uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
     return words == 1 ? census(domain, free, 1, counts) : census(domain, free, words, counts);
 }
 
-SPECIALISED uint32_t first_fit(const ChunkLevel *level, const Word *free, uint32_t words,
-                               Word *chunks)
+uint32_t chunk_count(const Domain *domain, const Word *free, uint32_t level)
+{
+    Word chunks[CHUNK_WORDS];
+    uint32_t words = bits_words(domain->count);
+    bits_copy(chunks, free, words);
+    lengthen_runs(chunks, words, 1, &domain->levels[level]);
+    return bits_count(chunks, words);
+}
+
+INLINED uint32_t first_fit(const ChunkLevel *level, const Word *free, uint32_t words, Word *chunks)
 {
     bits_copy(chunks, free, words);
     lengthen_runs(chunks, words, 1, level);
@@ -72,8 +86,8 @@ uint32_t chunk_first_fit(const Domain *domain, const Word *free, uint32_t level)
 }
 
 /* Removes the chunks inside wholly free parents, which are the worst fit there is. */
-SPECIALISED void drop_whole_parents(Word *chunks, uint32_t words, uint32_t size,
-                                    const ChunkLevel *parent)
+INLINED void drop_whole_parents(Word *chunks, uint32_t words, uint32_t size,
+                                const ChunkLevel *parent)
 {
     Word whole[CHUNK_WORDS];
     bits_copy(whole, chunks, words);
@@ -92,8 +106,7 @@ SPECIALISED void drop_whole_parents(Word *chunks, uint32_t words, uint32_t size,
     }
 }
 
-SPECIALISED uint32_t best_fit(const Domain *domain, const Word *free, uint32_t words,
-                              uint32_t level)
+INLINED uint32_t best_fit(const Domain *domain, const Word *free, uint32_t words, uint32_t level)
 {
     Word chunks[CHUNK_WORDS];
     uint32_t size = domain->levels[level].size;
@@ -116,7 +129,7 @@ SPECIALISED uint32_t best_fit(const Domain *domain, const Word *free, uint32_t w
     return best;
 }
 
-uint32_t chunk_best_fit(const Domain *domain, const Word *free, uint32_t level)
+uint32_t chunk_search_best_fit(const Domain *domain, const Word *free, uint32_t level)
 {
     uint32_t words = bits_words(domain->count);
     return words == 1 ? best_fit(domain, free, 1, level) : best_fit(domain, free, words, level);
@@ -125,6 +138,11 @@ uint32_t chunk_best_fit(const Domain *domain, const Word *free, uint32_t level)
 void chunk_positions(const Domain *domain, const Word *gpus, Word *positions)
 {
     uint32_t end = domain->first + domain->count;
+    if (domain->first == 0 && !domain->position_of) {
+        for (uint32_t i = 0; i < bits_words(end); i++)
+            positions[i] = gpus[i] & word_of_range(i, 0, end);
+        return;
+    }
     bits_clear(positions, bits_words(domain->count));
     for (uint32_t gpu = bits_next(gpus, bits_words(end), domain->first); gpu < end;
          gpu = bits_next(gpus, bits_words(end), gpu + 1))

@@ -7,17 +7,32 @@
 
 #include "model/domain.h"
 
-/* Fills `counts` with the wholly free chunks at each level. Returns how many levels have any. */
+/* How many levels have a wholly free chunk. They are the lowest ones. */
+uint32_t chunk_levels(const Domain *domain, const Word *free);
+
+/* The same, and fills `counts` with the wholly free chunks at each of those levels. */
 uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts);
+
+/* How many chunks of a level are wholly free. */
+uint32_t chunk_count(const Domain *domain, const Word *free, uint32_t level);
 
 /* The position of the lowest free chunk of a level, or NONE. */
 uint32_t chunk_first_fit(const Domain *domain, const Word *free, uint32_t level);
+
+/* What chunk_best_fit() does where there is no table. */
+uint32_t chunk_search_best_fit(const Domain *domain, const Word *free, uint32_t level);
 
 /*
  * The position of the free chunk whose enclosing chunk, of the next configured size, has the fewest
  * free devices; the lowest on a tie or if there is no larger size. NONE if no chunk is free.
  */
-uint32_t chunk_best_fit(const Domain *domain, const Word *free, uint32_t level);
+static inline uint32_t chunk_best_fit(const Domain *domain, const Word *free, uint32_t level)
+{
+    if (!domain->patterns)
+        return chunk_search_best_fit(domain, free, level);
+    const Pattern *pattern = &domain->patterns[free[0]];
+    return level < pattern->levels ? pattern->best_fit[level] : NONE;
+}
 
 /* Converts a set of a node's GPUs into the domain's positions. */
 void chunk_positions(const Domain *domain, const Word *gpus, Word *positions);

@@ -127,6 +127,8 @@ typedef struct {
     bool gives_whole_cores_to_tasks; /* CR_ONE_TASK_PER_CORE */
     bool honours_special_cores;      /* AllowSpecResourcesUsage: --core-spec takes whole nodes */
 
+    bool takes_no_shortcuts; /* for tests, which show that the short cuts change no result */
+
     /* From cluster_finish(). */
     uint32_t node_words;
     VECTOR(Pool) pools; /* lightest first */

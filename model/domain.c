@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/chunk_search.h"
+
 void numbers_describe(const Numbers *numbers, const char *separator, Text *out)
 {
     for (size_t i = 0; i < numbers->count; i++)
@@ -105,19 +107,40 @@ static bool prepare_order(Domain *domain, Arena *arena)
     return true;
 }
 
+static bool prepare_patterns(Domain *domain, Arena *arena)
+{
+    if (domain->count > MAX_TABLED_DEVICES)
+        return true;
+    Pattern *patterns = ARENA_NEW(arena, Pattern, (size_t)1 << domain->count);
+    for (Word positions = 0; patterns && positions >> domain->count == 0; positions++) {
+        uint32_t free = word_count(positions);
+        uint32_t levels = chunk_levels(domain, &positions);
+        patterns[positions] = (Pattern){.free = (uint8_t)free,
+                                        .largest = (uint8_t)domain_largest(domain, levels, free),
+                                        .levels = (uint8_t)levels,
+                                        .bucket = (uint8_t)domain_bucket(domain, levels, free)};
+        for (uint32_t level = 0; level < levels; level++)
+            patterns[positions].best_fit[level] =
+                (uint8_t)chunk_best_fit(domain, &positions, level);
+    }
+    domain->patterns = patterns;
+    return patterns != NULL;
+}
+
 bool domain_prepare(Domain *domain, Arena *arena)
 {
     const Numbers *sizes = &domain->layout.sizes;
     domain->level_count = 0;
     domain->device_at = domain->position_of = NULL;
+    domain->patterns = NULL;
     if (sizes->count == 0)
-        return true;
+        return prepare_patterns(domain, arena);
     for (size_t i = 0; i < sizes->count; i++)
         if (!add_level(domain, arena, (uint32_t)sizes->items[i]))
             return false;
     if (sizes->items[sizes->count - 1] < domain->count && !add_level(domain, arena, domain->count))
         return false;
-    return prepare_order(domain, arena);
+    return prepare_order(domain, arena) && prepare_patterns(domain, arena);
 }
 
 uint32_t domain_level(const Domain *domain, uint32_t size)

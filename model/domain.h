@@ -9,6 +9,8 @@ enum {
     MAX_CHUNKED_DEVICES = 1024,
     CHUNK_WORDS = MAX_CHUNKED_DEVICES / WORD_BITS,
     MAX_CHUNK_LEVELS = 11, /* each is at least twice the one before, from 1 to 1024 */
+    MAX_TABLED_DEVICES = 8,
+    MAX_TABLED_LEVELS = 4,
 };
 
 typedef VECTOR(int64_t) Numbers;
@@ -24,6 +26,15 @@ typedef struct {
     const Word *starts; /* the positions at which a chunk of this size begins */
 } ChunkLevel;
 
+/* All that is asked about one set of free devices in a small domain, worked out beforehand. */
+typedef struct {
+    uint8_t free;
+    uint8_t largest;                     /* free chunk; outside a chunk domain, the free count */
+    uint8_t levels;                      /* that have a free chunk */
+    uint8_t bucket;                      /* in the free index */
+    uint8_t best_fit[MAX_TABLED_LEVELS]; /* the position, at each of those levels */
+} Pattern;
+
 typedef struct {
     const char *type; /* "" for GPUs with no type */
     uint32_t first;   /* the node's index of the domain's device 0 */
@@ -36,6 +47,7 @@ typedef struct {
     ChunkLevel levels[MAX_CHUNK_LEVELS];
     const uint16_t *device_at;   /* by position; NULL for device order */
     const uint16_t *position_of; /* by device; NULL for device order */
+    const Pattern *patterns;     /* by its free positions as a number; NULL if it is too large */
 } Domain;
 
 /* Appends numbers, with `separator` between them. */
@@ -62,6 +74,20 @@ void domain_describe(const Domain *domain, Text *out);
 static inline bool domain_is_chunked(const Domain *domain)
 {
     return domain->level_count > 0;
+}
+
+/* Numbers what a domain can have free, in order of largest chunk and then of free count. */
+static inline uint32_t domain_bucket(const Domain *domain, uint32_t levels, uint32_t free)
+{
+    return levels * (domain->count + 1) + free;
+}
+
+/* The largest free chunk, if `levels` levels have one; outside a chunk domain, the free count. */
+static inline uint32_t domain_largest(const Domain *domain, uint32_t levels, uint32_t free)
+{
+    if (!domain_is_chunked(domain))
+        return free;
+    return levels > 0 ? domain->levels[levels - 1].size : 0;
 }
 
 /* Its layout as it was written, whether or not that fits. */

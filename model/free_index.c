@@ -13,7 +13,7 @@ static bool can_occur(const Domain *domain, uint32_t levels, uint32_t free)
 
 bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Domain *domain)
 {
-    uint32_t count = free_index_bucket(domain, domain->level_count, domain->count) + 1;
+    uint32_t count = domain_bucket(domain, domain->level_count, domain->count) + 1;
     index->occupied_words = bits_words(count);
     index->occupied = ARENA_NEW(arena, Word, index->occupied_words);
     index->buckets = ARENA_NEW(arena, Bucket, count);
@@ -24,12 +24,11 @@ bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Dom
         for (uint32_t free = 0; free <= domain->count; free++) {
             if (!can_occur(domain, levels, free))
                 continue;
-            Bucket *bucket = &index->buckets[free_index_bucket(domain, levels, free)];
-            *bucket = (Bucket){.free = free, .first_word = pool->first_word, .words = pool->words};
-            if (!domain_is_chunked(domain))
-                bucket->largest = free;
-            else if (levels > 0)
-                bucket->largest = domain->levels[levels - 1].size;
+            Bucket *bucket = &index->buckets[domain_bucket(domain, levels, free)];
+            *bucket = (Bucket){.largest = domain_largest(domain, levels, free),
+                               .free = free,
+                               .first_word = pool->first_word,
+                               .words = pool->words};
             bucket->nodes = ARENA_NEW(arena, Word, pool->words + bits_words(pool->words));
             if (!bucket->nodes)
                 return false;

@@ -16,19 +16,13 @@ typedef struct {
 } Bucket;
 
 typedef struct {
-    Bucket *buckets; /* by largest chunk, then by free count */
+    Bucket *buckets; /* by domain_bucket() */
     Word *occupied;  /* the buckets that are not empty */
     uint32_t occupied_words;
 } FreeIndex;
 
 /* Makes an empty index for one domain of a pool. False when memory runs out. */
 bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Domain *domain);
-
-/* The bucket of a node with `free` GPUs, on which `levels` chunk levels have a free chunk. */
-static inline uint32_t free_index_bucket(const Domain *domain, uint32_t levels, uint32_t free)
-{
-    return levels * (domain->count + 1) + free;
-}
 
 static inline void free_index_insert(FreeIndex *index, uint32_t number, uint32_t node)
 {

@@ -80,7 +80,7 @@ static bool own_domains(Hardware *hardware, Arena *arena)
     domains[hardware->domain_count] = (Domain){.type = "", .count = hardware->gpu_count};
     hardware->domains = domains;
     hardware->any_domain = hardware->domain_count == 1 ? 0 : hardware->domain_count;
-    return true;
+    return hardware->domain_count > 0 || domain_prepare(domains, arena);
 }
 
 static bool own_sockets(Hardware *hardware, Arena *arena)

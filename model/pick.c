@@ -1,5 +1,6 @@
 #include "model/pick.h"
 
+#include "model/base/hints.h"
 #include "model/chunk_search.h"
 #include "model/links.h"
 
@@ -31,7 +32,7 @@ void pick_set(Pick *pick, const Word *set)
     bits_unite(pick->share->gpus, set, hardware->gpu_words);
 }
 
-void pick_lowest(Pick *pick)
+APART void pick_lowest(Pick *pick)
 {
     Word set[GPU_WORDS];
     pick_candidates(pick, set);
@@ -60,7 +61,7 @@ void pick_fullest(Pick *pick)
 static bool pick_chunk(Pick *pick, ChunkRule rule)
 {
     const Domain *domain = pick->domain;
-    uint32_t level = domain_level(domain, pick->count);
+    uint32_t level = pick->level;
     if (level == NONE)
         return false;
     uint32_t start = rule == CHUNK_BEST_FIT ? chunk_best_fit(domain, pick->positions, level)
@@ -75,7 +76,7 @@ static bool pick_chunk(Pick *pick, ChunkRule rule)
     return true;
 }
 
-static void pick_best_linked(Pick *pick)
+APART static void pick_best_linked(Pick *pick)
 {
     Word candidates[GPU_WORDS];
     Word best[GPU_WORDS];

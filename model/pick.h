@@ -12,6 +12,7 @@ typedef struct {
     uint32_t kind;     /* of the request's GPUs */
     const Domain *domain;
     uint32_t count;        /* to take */
+    uint32_t level;        /* whose chunks hold that many, or NONE */
     const Word *allowed;   /* the node's GPUs that may be taken, of any type */
     const Word *positions; /* the same by chunk position, if the domain is chunked */
     bool needs_links;

@@ -15,26 +15,26 @@ typedef struct {
     Word gpus[]; /* by index */
 } Share;
 
-/* Zeroed, it is empty. Its memory is kept from one use to the next. */
+/* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
     const Shape *shape;
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
-    VECTOR(Word) words;
-} Placement;
+    Word *words, *end;
 
-/* Makes the placement `count` zeroed shares. False when memory runs out. */
-bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena, uint32_t count);
+    /* Of all the shares together. */
+    uint32_t gpus;
+    uint32_t most_gpus; /* in one share */
+    int64_t gpu_milli;  /* with a shared GPU counted in part */
+    int64_t millicpus;
+
+    Word near[4];     /* holds the shares if they fit, as those of most jobs do... */
+    VECTOR(Word) far; /* ...and otherwise this does */
+} Placement;
 
 /* Makes `to` the same as `from`. False when memory runs out. */
 bool placement_copy(Placement *to, const Placement *from, Arena *arena);
-
-/* The GPUs of all the shares. */
-uint32_t placement_gpus(const Placement *placement);
-
-/* The same in thousandths, with a shared GPU counted in part. */
-int64_t placement_gpu_milli(const Placement *placement);
 
 /* Adds the placement's nodes to a node set. */
 void placement_mark_nodes(const Placement *placement, Word *nodes);
@@ -44,13 +44,69 @@ void placement_describe_nodes(const Placement *placement, const Cluster *cluster
 
 static inline Share *placement_share(const Placement *placement, uint32_t index)
 {
-    return (Share *)&placement->words.items[(size_t)index * placement->share_words];
+    return (Share *)&placement->words[(size_t)index * placement->share_words];
+}
+
+#define FOR_EACH_SHARE(share, placement)                                                \
+    for (Share *share = (Share *)(placement)->words; (Word *)share != (placement)->end; \
+         share = (Share *)((Word *)share + (placement)->share_words))
+
+/* Finds room for so many words of shares. False when memory runs out. */
+static inline bool placement_reserve(Placement *placement, Arena *arena, size_t words)
+{
+    bool is_near = words <= COUNT_OF(placement->near);
+    if (!is_near && !VECTOR_RESERVE(arena, &placement->far, words))
+        return false;
+    placement->words = is_near ? placement->near : placement->far.items;
+    placement->end = placement->words + words;
+    return true;
+}
+
+/* Makes the placement `count` shares that are yet to be filled in. False when memory runs out. */
+static inline bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena,
+                                   uint32_t count)
+{
+    placement->gpu_words = cluster->most_gpu_words;
+    placement->share_words = (uint32_t)(sizeof(Share) / sizeof(Word)) + cluster->most_gpu_words +
+                             cluster->most_tracked_sockets;
+    if (!placement_reserve(placement, arena, (size_t)count * placement->share_words))
+        return false;
+    placement->count = count;
+    placement->gpus = placement->most_gpus = 0;
+    placement->gpu_milli = placement->millicpus = 0;
+    return true;
+}
+
+/* Leaves it no shares. */
+static inline void placement_empty(Placement *placement)
+{
+    placement->count = 0;
+    placement->end = placement->words;
+}
+
+/* Takes a share's GPUs and cores away. */
+static inline void placement_clear_share(const Placement *placement, Share *share)
+{
+    share->gpus[0] = 0;
+    if (placement->share_words > sizeof(Share) / sizeof(Word) + 1)
+        bits_clear(share->gpus, placement->share_words - (uint32_t)(sizeof(Share) / sizeof(Word)));
 }
 
 /* The thousandths of a GPU that a share holds in all. */
 static inline uint32_t share_gpu_milli(const Share *share)
 {
     return share->gpu_milli > 0 ? share->gpu_milli : (uint32_t)share->gpu_count * MILLI;
+}
+
+/* Adds a share that has been filled in to the placement's totals. */
+static inline void placement_count_share(Placement *placement, const Share *share)
+{
+    placement->millicpus += share->millicpus;
+    if (share->gpu_count == 0)
+        return;
+    placement->gpus += share->gpu_count;
+    placement->most_gpus = max_u32(placement->most_gpus, share->gpu_count);
+    placement->gpu_milli += share_gpu_milli(share);
 }
 
 /* The cores that a share holds on each of the node's tracked sockets. */

@@ -5,29 +5,14 @@ bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
     *plan = (Plan){
         .rooms = ARENA_NEW(arena, Room, cluster->nodes.count),
         .added = ARENA_NEW(arena, uint32_t, cluster->nodes.count),
-        .is_added = cluster_node_set(cluster, arena, NULL),
+        .added_in = ARENA_NEW(arena, uint64_t, cluster->nodes.count),
     };
-    return plan->rooms && plan->added && plan->is_added && walk_init(&plan->walk, cluster, arena);
-}
-
-void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope)
-{
-    while (plan->added_count > 0)
-        bits_remove(plan->is_added, plan->added[--plan->added_count]);
-    plan->attempt = attempt;
-    plan->scope = scope;
-    plan->core_rule = CORES_FOLLOW_GPUS;
-    plan->goal = plan->count = plan->settled = plan->settled_added = 0;
-    plan->tasks = 0;
-    for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
-        plan->gpus[kind] = 0;
-    plan->offered.node = NONE;
-    plan->breach.rule = NULL;
+    return plan->rooms && plan->added && plan->added_in && walk_init(&plan->walk, cluster, arena);
 }
 
 static bool measure_room(const Plan *plan, uint32_t node, Room *room)
 {
-    bool has_room = !bits_has(plan->is_added, node) && room_measure(plan->attempt, node, room) &&
+    bool has_room = !plan_has_added(plan, node) && room_measure(plan->attempt, node, room) &&
                     (plan->core_rule != CORES_NEAR_GPUS || room_keep_near(plan->attempt, room));
     room->node = has_room ? node : NONE;
     return has_room;
@@ -46,8 +31,11 @@ void plan_walk(Plan *plan, WalkOrder order)
 
 uint32_t plan_next(Plan *plan)
 {
+    const Attempt *attempt = plan->attempt;
     for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;)
-        if (measure_room(plan, node, &plan->offered))
+        if (attempt->shape->is_plain
+                ? !plan_has_added(plan, node) && room_measure_plain(attempt, node, &plan->offered)
+                : measure_room(plan, node, &plan->offered))
             return node;
     plan->offered.node = NONE;
     return NONE;
@@ -69,7 +57,7 @@ void plan_settle(Plan *plan)
 void plan_take_back(Plan *plan)
 {
     while (plan->added_count > plan->settled_added)
-        bits_remove(plan->is_added, plan->added[--plan->added_count]);
+        plan->added_in[plan->added[--plan->added_count]] = 0;
     while (plan->count > plan->settled)
         tally(plan, &plan->rooms[--plan->count], -1);
 }
@@ -113,13 +101,19 @@ static Breach why_not_added(const Plan *plan, uint32_t node)
     const State *state = plan->attempt->state;
     if (node >= cluster_node_count(state->cluster))
         return (Breach){"unknown-node", "the cluster has no such node", NONE};
-    if (bits_has(plan->is_added, node))
+    if (plan_has_added(plan, node))
         return (Breach){"node-twice", "the node was already chosen", node};
     if (!state->nodes[node].in_service)
         return (Breach){"out-of-service", "the node is down or drained", node};
     if (!bits_has(plan->scope, node))
         return (Breach){"not-eligible", "the job may not use the node", node};
     return (Breach){"no-room", "the node has too little free for the job", node};
+}
+
+static void mark_added(Plan *plan, uint32_t node)
+{
+    plan->added_in[node] = plan->tries;
+    plan->added[plan->added_count++] = node;
 }
 
 void plan_add(Plan *plan, uint32_t node)
@@ -136,8 +130,7 @@ void plan_add(Plan *plan, uint32_t node)
         plan->breach = why_not_added(plan, node);
         return;
     }
-    bits_add(plan->is_added, node);
-    plan->added[plan->added_count++] = node;
+    mark_added(plan, node);
     if (plan->count == plan->attempt->shape->demand.max_nodes) {
         displace_poorest(plan, &room);
         return;
@@ -146,9 +139,33 @@ void plan_add(Plan *plan, uint32_t node)
     tally(plan, &room, 1);
 }
 
+/* Adds a plain shape's nodes, until it has enough or a node could only displace another. */
+static void fill_plainly(Plan *plan)
+{
+    const Attempt attempt = *plan->attempt;
+    const Demand *demand = &attempt.shape->demand;
+    uint32_t least = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
+    while ((plan->count < least || plan->tasks < demand->tasks) &&
+           plan->count < demand->max_nodes) {
+        uint32_t node = walk_next(&plan->walk);
+        Room *room = &plan->rooms[plan->count];
+        if (node == NONE)
+            return;
+        if (plan_has_added(plan, node) || !room_measure_plain(&attempt, node, room))
+            continue;
+        mark_added(plan, node);
+        plan->count++;
+        plan->tasks += room->tasks;
+        plan->gpus[0] += room->gpus[0];
+    }
+}
+
 void plan_fill(Plan *plan, WalkOrder order)
 {
     plan_walk(plan, order);
+    plan->offered.node = NONE;
+    if (plan->attempt->shape->is_plain && !plan->breach.rule)
+        fill_plainly(plan);
     for (uint32_t node; plan_wants_more(plan) && (node = plan_next(plan)) != NONE;)
         plan_add(plan, node);
 }

@@ -25,8 +25,9 @@ typedef struct {
     uint32_t settled;               /* the first so many cannot be displaced */
     int64_t tasks, gpus[MAX_KINDS]; /* that the rooms can hold together */
 
-    Word *is_added; /* the nodes chosen, and those that they displaced */
-    uint32_t *added;
+    uint32_t *added;    /* the nodes chosen, and those that they displaced */
+    uint64_t *added_in; /* by node, the last try that it was added in... */
+    uint64_t tries;     /* ...counting from 1, so that emptying the plan visits no node */
     uint32_t added_count, settled_added;
 
     Walk walk;
@@ -36,9 +37,6 @@ typedef struct {
 
 /* Gives a plan its memory. False when that runs out. */
 bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena);
-
-/* Empties the plan for a new try within `scope`. */
-void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope);
 
 /* Keeps the nodes chosen so far from being displaced or taken back. */
 void plan_settle(Plan *plan);
@@ -63,6 +61,27 @@ void plan_add(Plan *plan, uint32_t node);
 
 /* Adds nodes in the given order for as long as the plan wants more. */
 void plan_fill(Plan *plan, WalkOrder order);
+
+/* Empties the plan for a new try within `scope`. */
+static inline void plan_reset(Plan *plan, const Attempt *attempt, const Word *scope)
+{
+    plan->attempt = attempt;
+    plan->scope = scope;
+    plan->tries++;
+    plan->core_rule = CORES_FOLLOW_GPUS;
+    plan->goal = plan->count = plan->settled = plan->added_count = plan->settled_added = 0;
+    plan->tasks = 0;
+    for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
+        plan->gpus[kind] = 0;
+    plan->offered.node = NONE;
+    plan->breach.rule = NULL;
+}
+
+/* Whether a node was added, though it may since have been displaced. */
+static inline bool plan_has_added(const Plan *plan, uint32_t node)
+{
+    return plan->added_in[node] == plan->tries;
+}
 
 /* Whether the job could run on the nodes chosen. */
 static inline bool plan_is_enough(const Plan *plan)

@@ -1,7 +1,6 @@
 #include "model/pool_use.h"
 
 #include "model/chunk_rules.h"
-#include "model/free_index.h"
 
 static void settle_cpus(PoolUse *use, const Request *request, const Demand *demand)
 {
@@ -76,15 +75,28 @@ static bool could_be_linked(PoolUse *use, const Demand *demand)
     return links_find_set(hardware, all, quotas, quota_count, found);
 }
 
+static void mark_roomy_buckets(PoolUse *use, const Domain *domain)
+{
+    for (uint32_t levels = 0; levels <= domain->level_count; levels++) {
+        for (uint32_t free = use->index_gpus;
+             free <= domain->count && domain_bucket(domain, levels, free) < WORD_BITS; free++) {
+            Word bucket = (Word)1 << domain_bucket(domain, levels, free);
+            use->roomy_buckets[false] |= bucket;
+            use->roomy_buckets[true] |=
+                domain_largest(domain, levels, free) >= use->index_gpus ? bucket : 0;
+        }
+    }
+}
+
 static void choose_index(PoolUse *use, const Demand *demand)
 {
     bool by_first_kind = demand->gpu_kinds > 0 && !demand->is_whole_node;
     use->index_domain = by_first_kind ? use->domains[0] : use->hardware->any_domain;
     use->index_gpus = demand->is_whole_node ? use->hardware->gpu_count : use->least_gpus[0];
     const Domain *domain = &use->hardware->domains[use->index_domain];
-    uint32_t level = domain_level(domain, use->index_gpus);
-    use->first_chunk_bucket =
-        free_index_bucket(domain, level == NONE ? 0 : level + 1, use->index_gpus);
+    uint32_t level = use->chunk_level = domain_level(domain, use->index_gpus);
+    use->first_chunk_bucket = domain_bucket(domain, level == NONE ? 0 : level + 1, use->index_gpus);
+    mark_roomy_buckets(use, domain);
 }
 
 /* Links and binding do not apply, and a node with no GPU free may have enough of one. */

@@ -16,6 +16,8 @@ typedef struct {
     uint32_t index_domain;       /* whose index is searched... */
     uint32_t index_gpus;         /* ...for so many free GPUs */
     uint32_t first_chunk_bucket; /* no earlier bucket of it has them as a chunk */
+    Word roomy_buckets[2]; /* of the first 64, those with enough; by whether it must be a chunk */
+    uint32_t chunk_level;  /* whose chunks hold that many, or NONE */
     bool needs_links, needs_binding;
     bool narrows_gpus; /* sockets decide which of the free GPUs it may have */
 

@@ -59,7 +59,7 @@ static Quality share_quality(const QualityMap *map, const Placement *placement, 
 Quality quality_of(const QualityMap *map, const Placement *placement, Flaw flaw)
 {
     Quality worst = QUALITY_UNKNOWN;
-    if (!map->can_tell[flaw] || placement_gpus(placement) < 2)
+    if (!map->can_tell[flaw] || placement->gpus < 2)
         return worst;
     for (uint32_t i = 0; worst != QUALITY_FLAWED && i < placement->count; i++)
         worst = (Quality)max_u32(worst, share_quality(map, placement, i, flaw));

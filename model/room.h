@@ -44,6 +44,8 @@ static inline uint32_t room_gpus(const Room *room)
 static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *hardware,
                                      int64_t millicpus, uint32_t gpus)
 {
+    if (attempt->shape->demand.memory_basis == MEMORY_UNSET)
+        return attempt->memory;
     switch (attempt->shape->demand.memory_basis) {
     case MEMORY_PER_CPU:
         return attempt->memory * millicpus / MILLI;
@@ -54,6 +56,24 @@ static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *har
     default:
         return attempt->memory;
     }
+}
+
+/* room_measure() for a plain shape, on a node that is known to be in service with enough GPUs. */
+static inline bool room_measure_plain(const Attempt *attempt, uint32_t node, Room *room)
+{
+    const NodeState *state = &attempt->state->nodes[node];
+    const Demand *demand = &attempt->shape->demand;
+    const PoolUse *use = shape_use(attempt->shape, state->pool);
+    if (state->free_millicpus < use->least_millicpus ||
+        state->free_memory <
+            attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum))
+        return false;
+    uint32_t tasks = demand->is_uniform
+                         ? demand->least_tasks
+                         : (uint32_t)min_i64(demand->most_tasks,
+                                             state->free_millicpus / use->millicpus_per_task);
+    *room = (Room){node, tasks, {use->least_gpu_sum}};
+    return true;
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* The first half of a search: the nodes. */
 #include "model/search.h"
 
+#include "model/base/hints.h"
+
 static void choose_first_nodes(void *context, Plan *plan)
 {
     plan_fill(plan, WALK_IN_NODE_ORDER);
@@ -91,6 +93,14 @@ static bool fill_quota(Search *search, const Chooser *chooser, const NodeQuota *
     return is_met;
 }
 
+static uint32_t count_added_in(const Plan *plan, const Word *nodes)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < plan->added_count; i++)
+        count += bits_has(nodes, plan->added[i]);
+    return count;
+}
+
 /* Adds the nodes from `first` on, for as long as they have room and are wanted or lead to a
  * required one. */
 static bool try_stretch(Plan *plan, uint32_t first)
@@ -103,8 +113,7 @@ static bool try_stretch(Plan *plan, uint32_t first)
          node++)
         required += shape->required && bits_has(shape->required, node);
     for (size_t i = 0; i < shape->quotas.count; i++)
-        if (bits_count_common(plan->is_added, shape->quotas.items[i].nodes,
-                              cluster_of(plan)->node_words) < shape->quotas.items[i].count)
+        if (count_added_in(plan, shape->quotas.items[i].nodes) < shape->quotas.items[i].count)
             return false;
     return plan_is_enough(plan) && required == shape->required_count;
 }
@@ -218,11 +227,9 @@ static void remove_busy_blocks(const State *state, Word *nodes)
     }
 }
 
-static const Word *open_part(Search *search, const Attempt *attempt, const Word *scope)
+APART static const Word *remove_closed(Search *search, const Attempt *attempt, const Word *scope)
 {
     const State *state = attempt->state;
-    if (!attempt->barred && state->claims == 0 && !attempt->shape->claims_blocks)
-        return scope;
     bits_copy(search->open, scope, state->cluster->node_words);
     bits_subtract(search->open, state->claimed, state->cluster->node_words);
     if (attempt->barred)
@@ -232,10 +239,15 @@ static const Word *open_part(Search *search, const Attempt *attempt, const Word 
     return search->open;
 }
 
-Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
+static inline const Word *open_part(Search *search, const Attempt *attempt, const Word *scope)
 {
-    if (!walk_could_succeed(attempt))
-        return FIT_NONE;
+    bool is_all_open =
+        !attempt->barred && attempt->state->claims == 0 && !attempt->shape->claims_blocks;
+    return is_all_open ? scope : remove_closed(search, attempt, scope);
+}
+
+APART static Fit search_scopes(Search *search, const Attempt *attempt, const Chooser *chooser)
+{
     const Shape *shape = attempt->shape;
     search->plan.breach.rule = NULL;
     for (size_t i = 0; i < shape->scopes.count; i++) {
@@ -251,4 +263,18 @@ Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
             return search->plan.breach.rule ? FIT_BREACH : FIT_FOUND;
     }
     return FIT_NONE;
+}
+
+Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
+{
+    if (!walk_could_succeed(attempt))
+        return FIT_NONE;
+    if (!attempt->shape->is_plain)
+        return search_scopes(search, attempt, chooser);
+    Plan *plan = &search->plan;
+    plan_reset(plan, attempt, open_part(search, attempt, attempt->shape->scopes.items[0]));
+    chooser->choose_nodes(chooser->context, plan);
+    if (plan->breach.rule)
+        return FIT_BREACH;
+    return plan_is_enough(plan) ? FIT_FOUND : FIT_NONE;
 }

@@ -1,6 +1,7 @@
 /* The second half of a search: what the job gets on each of the nodes chosen. */
 #include <stdlib.h>
 
+#include "model/base/hints.h"
 #include "model/chunk_search.h"
 #include "model/search.h"
 #include "model/sockets.h"
@@ -104,6 +105,7 @@ static void choose_gpus(const Filling *filling, const Word *allowed)
             .domain = domain,
             .kind = kind,
             .count = filling->part->gpus[kind],
+            .level = domain_level(domain, filling->part->gpus[kind]),
             .allowed = needs_links && is_settled ? linked : allowed,
             .positions = node->domains[use->domains[kind]].positions,
             .needs_links = needs_links,
@@ -197,19 +199,35 @@ static void take_whole_node(const Filling *filling)
         filling->cores[socket] = (Word)node->free_units[socket];
 }
 
-static void fill_share(const Filling *filling)
+/* Gives a share its node, tasks and CPUs, and nothing else yet. */
+INLINED void begin_share(Share *share, const Placement *placement, const PoolUse *use,
+                         uint32_t node, uint32_t tasks, uint32_t gpus)
+{
+    bool is_least = tasks == placement->shape->demand.least_tasks && gpus == use->least_gpu_sum;
+    share->node = node;
+    share->tasks = tasks;
+    share->millicpus =
+        (uint32_t)(is_least ? use->least_millicpus : pool_use_millicpus(use, tasks, gpus));
+    share->gpu_count = share->gpu_milli = 0;
+    share->memory = 0;
+    placement_clear_share(placement, share);
+}
+
+INLINED void give_memory(Share *share, const Attempt *attempt, const NodeState *node, uint32_t gpus)
+{
+    if (node->hardware->memory != MEMORY_NOT_COUNTED && !attempt->state->cluster->shares_memory)
+        share->memory = min_i64(node->free_memory,
+                                attempt_memory(attempt, node->hardware, share->millicpus, gpus));
+}
+
+static void fill_share(const Filling *filling, const Placement *placement)
 {
     const Demand *demand = &filling->attempt->shape->demand;
     const Hardware *hardware = filling->node->hardware;
     const PoolUse *use = filling->use;
     Share *share = filling->share;
     uint32_t gpus = demand->is_uniform ? use->least_gpu_sum : room_gpus(filling->part);
-    bool is_least = filling->part->tasks == demand->least_tasks && gpus == use->least_gpu_sum;
-    share->node = filling->part->node;
-    share->tasks = filling->part->tasks;
-    share->millicpus =
-        (uint32_t)(is_least ? use->least_millicpus : pool_use_millicpus(use, share->tasks, gpus));
-
+    begin_share(share, placement, use, filling->part->node, filling->part->tasks, gpus);
     if (demand->is_whole_node)
         take_whole_node(filling);
     else if (demand->gpu_milli > 0)
@@ -220,9 +238,69 @@ static void fill_share(const Filling *filling)
         choose_gpus(filling, filling->node->free_gpus);
     share->gpu_milli = (uint16_t)use->gpu_milli;
     share->gpu_count = (uint16_t)bits_count(share->gpus, hardware->gpu_words);
-    if (hardware->memory != MEMORY_NOT_COUNTED && !filling->attempt->state->cluster->shares_memory)
-        share->memory = min_i64(filling->node->free_memory,
-                                attempt_memory(filling->attempt, hardware, share->millicpus, gpus));
+    give_memory(share, filling->attempt, filling->node, gpus);
+}
+
+/* False when memory runs out. */
+APART static bool fill_shares(Search *search, const Chooser *chooser, Placement *placement)
+{
+    Plan *plan = &search->plan;
+    const Attempt *attempt = plan->attempt;
+    const Room *parts = plan->rooms;
+    if (!attempt->shape->demand.is_uniform) {
+        if (!VECTOR_RESERVE(search->arena, &search->parts, plan->count))
+            return false;
+        divide(plan, search->parts.items);
+        parts = search->parts.items;
+    }
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const NodeState *node = &attempt->state->nodes[parts[i].node];
+        Share *share = placement_share(placement, i);
+        fill_share(&(Filling){plan, chooser, attempt, node, shape_use(attempt->shape, node->pool),
+                              &plan->rooms[i], &parts[i], share, placement_cores(placement, i)},
+                   placement);
+        placement_count_share(placement, share);
+    }
+    return true;
+}
+
+INLINED void choose_plain_gpus(Plan *plan, const Chooser *chooser, const NodeState *node,
+                               const PoolUse *use, Share *share)
+{
+    Pick pick = {.attempt = plan->attempt,
+                 .node = node,
+                 .share = share,
+                 .domain = &use->hardware->domains[use->index_domain],
+                 .count = use->index_gpus,
+                 .level = use->chunk_level,
+                 .allowed = node->free_gpus,
+                 .positions = node->domains[use->index_domain].positions,
+                 .breach = &plan->breach};
+    chooser->choose_gpus(chooser->context, &pick);
+    share->gpu_count = (uint16_t)word_count(share->gpus[0]);
+}
+
+static void fill_plain_shares(Plan *plan, const Chooser *chooser, Placement *placement)
+{
+    const Attempt *attempt = plan->attempt;
+    const Shape *shape = attempt->shape;
+    const Room *room = plan->rooms;
+    uint32_t tasks_left = shape->demand.tasks;
+    uint32_t nodes_to_come = plan->count;
+    FOR_EACH_SHARE (share, placement) {
+        const NodeState *node = &attempt->state->nodes[room->node];
+        const PoolUse *use = shape_use(shape, node->pool);
+        uint32_t tasks = shape->demand.is_uniform
+                             ? room->tasks
+                             : take_part(&tasks_left, room->tasks, --nodes_to_come);
+        begin_share(share, placement, use, room->node, tasks, use->least_gpu_sum);
+        if (shape->demand.gpu_kinds > 0)
+            choose_plain_gpus(plan, chooser, node, use, share);
+        if (attempt->memory > 0)
+            give_memory(share, attempt, node, use->least_gpu_sum);
+        placement_count_share(placement, share);
+        room++;
+    }
 }
 
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
@@ -233,18 +311,9 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
     sort_rooms(plan);
-    const Room *parts = plan->rooms;
-    if (!attempt->shape->demand.is_uniform) {
-        if (!VECTOR_RESERVE(search->arena, &search->parts, plan->count))
-            return FIT_NO_MEMORY;
-        divide(plan, search->parts.items);
-        parts = search->parts.items;
-    }
-    for (uint32_t i = 0; i < plan->count; i++) {
-        const NodeState *node = &attempt->state->nodes[parts[i].node];
-        fill_share(&(Filling){plan, chooser, attempt, node, shape_use(attempt->shape, node->pool),
-                              &plan->rooms[i], &parts[i], placement_share(placement, i),
-                              placement_cores(placement, i)});
-    }
+    if (attempt->shape->is_plain)
+        fill_plain_shares(plan, chooser, placement);
+    else if (!fill_shares(search, chooser, placement))
+        return FIT_NO_MEMORY;
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
 }

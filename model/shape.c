@@ -364,6 +364,39 @@ static bool list_scopes(Draft *draft)
     return add_scopes(draft, draft->eligible);
 }
 
+static bool has_plain_demand(const Shape *shape)
+{
+    const Demand *demand = &shape->demand;
+    bool is_memory_fixed = demand->memory_basis != MEMORY_PER_CPU;
+    return demand->gpu_kinds <= 1 && demand->gpu_milli == 0 && !demand->is_whole_node &&
+           shape->request->counted_kinds == 0 && demand->memory_basis != MEMORY_WHOLE_NODE &&
+           (demand->is_uniform || (demand->gpu_kinds == 0 && is_memory_fixed));
+}
+
+static bool takes_any_nodes(const Shape *shape)
+{
+    return !shape->required && shape->quotas.count == 0 && shape->scopes.count == 1 &&
+           !shape->regions.is_bound && shape->regions.segment == 0 && !shape->claims_blocks &&
+           !(shape->request->flags & ASK_CONTIGUOUS);
+}
+
+static bool tell_if_plain(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    shape->is_plain =
+        !draft->cluster->takes_no_shortcuts && has_plain_demand(shape) && takes_any_nodes(shape);
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        shape->is_plain &=
+            !use->needs_links && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
+    }
+    const PoolUse *only = shape->uses.items;
+    const Domain *domain = &only->hardware->domains[only->index_domain];
+    shape->has_short_walk = shape->is_plain && shape->uses.count == 1 &&
+                            domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
+    return true;
+}
+
 int64_t shape_asked_gpus(const Shape *shape)
 {
     const Request *request = shape->request;
@@ -381,7 +414,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
 {
     static bool (*const STEPS[])(Draft *) = {
         apply_site_rules, apply_node_lists, apply_constraints, check_counted_names, settle_demand,
-        settle_regions,   judge_pools,      keep_eligible,     list_scopes,
+        settle_regions,   judge_pools,      keep_eligible,     list_scopes,         tell_if_plain,
     };
     const Cluster *cluster = maker->cluster;
     *shape = (Shape){.request = request,

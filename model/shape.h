@@ -29,6 +29,14 @@ typedef struct {
     RegionRule regions;
     bool claims_blocks; /* it needs empty base blocks, and keeps other jobs out of them */
 
+    /*
+     * Any eligible nodes will do, and only CPUs, memory and one word of GPUs of one kind count on
+     * them. Most jobs are like that, and each step of a search has a short cut for them.
+     */
+    bool is_plain;
+    /* It is plain, and has one pool, whose buckets number no more than the bits of a word. */
+    bool has_short_walk;
+
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
     const uint32_t *use_of; /* by pool, an index into `uses` */
 } Shape;

@@ -1,5 +1,6 @@
 #include "model/state.h"
 
+#include "model/base/hints.h"
 #include "model/chunk_search.h"
 
 static void count_domain(NodeState *node, uint32_t number)
@@ -8,13 +9,22 @@ static void count_domain(NodeState *node, uint32_t number)
     DomainState *state = &node->domains[number];
     state->free =
         (uint16_t)bits_count_range(node->free_gpus, domain->first, domain->first + domain->count);
-    state->largest = state->free;
-    if (!domain_is_chunked(domain))
-        return;
-    if (state->positions != node->free_gpus)
-        chunk_positions(domain, node->free_gpus, state->positions);
-    state->levels = (uint16_t)chunk_census(domain, state->positions, state->chunks);
-    state->largest = (uint16_t)(state->levels > 0 ? domain->levels[state->levels - 1].size : 0);
+    if (domain_is_chunked(domain)) {
+        if (state->positions != node->free_gpus)
+            chunk_positions(domain, node->free_gpus, state->positions);
+        state->levels = (uint16_t)(domain->patterns ? domain->patterns[state->positions[0]].levels
+                                                    : chunk_levels(domain, state->positions));
+    }
+    state->largest = (uint16_t)domain_largest(domain, state->levels, state->free);
+}
+
+INLINED void move_to_bucket(FreeIndex *index, DomainState *domain, uint32_t node, uint32_t bucket)
+{
+    if (domain->bucket != NONE)
+        free_index_remove(index, domain->bucket, node);
+    domain->bucket = bucket;
+    if (bucket != NONE)
+        free_index_insert(index, bucket, node);
 }
 
 /* Brings the node's domains, their buckets and the pool's GPU totals in line with its GPUs. */
@@ -30,15 +40,24 @@ static void refresh_node(State *state, uint32_t index, bool gpus_changed)
             count_domain(node, i);
             pool->totals[node->in_service].gpu_milli[i] += (domain->free - before) * MILLI;
         }
-        if (domain->bucket != NONE)
-            free_index_remove(&pool->indexes[i], domain->bucket, index);
-        domain->bucket = NONE;
-        if (is_indexed) {
-            domain->bucket =
-                free_index_bucket(&node->hardware->domains[i], domain->levels, domain->free);
-            free_index_insert(&pool->indexes[i], domain->bucket, index);
-        }
+        uint32_t bucket = domain_bucket(&node->hardware->domains[i], domain->levels, domain->free);
+        move_to_bucket(&pool->indexes[i], domain, index, is_indexed ? bucket : NONE);
     }
+}
+
+static bool is_simple(const State *state, const NodeState *node)
+{
+    const Domain *domain = &node->hardware->domains[0];
+    return node->in_service && node->shortfall.gpus == 0 && !node->free_units &&
+           node->hardware->any_domain == 0 && domain->patterns && !domain->device_at &&
+           !state->cluster->takes_no_shortcuts;
+}
+
+/* Follows a change that is no job's doing. */
+static void reassess_node(State *state, uint32_t index)
+{
+    state->nodes[index].is_simple = is_simple(state, &state->nodes[index]);
+    refresh_node(state, index, true);
 }
 
 static void change_units(NodeState *node, const Shape *shape, const Word *cores, int64_t sign)
@@ -101,27 +120,56 @@ static void change_shared(State *state, NodeState *node, uint32_t gpu, int64_t f
     }
 }
 
-/* A sign of -1 takes the placement's resources, and 1 gives them back. */
-static inline void apply(State *state, const Placement *placement, int64_t sign)
+/* A sign of -1 takes what a share holds, and 1 gives it back. */
+APART static void apply_share(State *state, const Placement *placement, const Share *share,
+                              int64_t sign)
 {
-    if (placement->shape->claims_blocks)
+    NodeState *node = &state->nodes[share->node];
+    change_free(state, node, sign * share->millicpus, sign * share->memory);
+    if (node->free_units)
+        change_units(node, placement->shape, share->gpus + placement->gpu_words, sign);
+    if (share->gpu_milli > 0)
+        change_shared(state, node, bits_next(share->gpus, placement->gpu_words, 0),
+                      sign * share->gpu_milli);
+    else
+        for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
+            node->free_gpus[word] ^= share->gpus[word];
+    if (node->shortfall.gpus > 0)
+        sort_out_missing(node);
+    refresh_node(state, share->node, share->gpu_count > 0);
+}
+
+/* The same for whole GPUs on a simple node, where a table has the rest. */
+INLINED void apply_simply(PoolState *pool, NodeState *node, const Share *share, int64_t sign)
+{
+    DomainState *domain = &node->near_domain;
+    FreeTotals *totals = &pool->totals[true];
+    node->free_millicpus += sign * share->millicpus;
+    totals->millicpus += sign * share->millicpus;
+    node->free_memory += sign * share->memory;
+    totals->memory += sign * share->memory;
+    if (share->gpu_count > 0) {
+        const Pattern *pattern = &pool->patterns[node->near_gpus[0] ^= share->gpus[0]];
+        totals->gpu_milli[0] += sign * share->gpu_count * MILLI;
+        domain->free = pattern->free;
+        domain->largest = pattern->largest;
+        domain->levels = pattern->levels;
+    }
+    move_to_bucket(pool->indexes, domain, share->node,
+                   node->free_millicpus > 0 ? pool->patterns[node->near_gpus[0]].bucket : NONE);
+}
+
+INLINED void apply(State *state, const Placement *placement, int64_t sign)
+{
+    if (UNLIKELY(placement->shape->claims_blocks))
         change_claims(state, placement, sign < 0);
-    for (uint32_t i = 0; i < placement->count; i++) {
-        Share *share = placement_share(placement, i);
+    FOR_EACH_SHARE (share, placement) {
         NodeState *node = &state->nodes[share->node];
         node->jobs = (uint32_t)(node->jobs - sign);
-        change_free(state, node, sign * share->millicpus, sign * share->memory);
-        if (node->free_units)
-            change_units(node, placement->shape, placement_cores(placement, i), sign);
-        if (share->gpu_milli > 0)
-            change_shared(state, node, bits_next(share->gpus, placement->gpu_words, 0),
-                          sign * share->gpu_milli);
+        if (node->is_simple && share->gpu_milli == 0)
+            apply_simply(&state->pools[node->pool], node, share, sign);
         else
-            for (uint32_t word = 0; word < node->hardware->gpu_words; word++)
-                node->free_gpus[word] ^= share->gpus[word];
-        if (node->shortfall.gpus > 0)
-            sort_out_missing(node);
-        refresh_node(state, share->node, share->gpu_count > 0);
+            apply_share(state, placement, share, sign);
     }
 }
 
@@ -156,7 +204,7 @@ void state_set_service(State *state, uint32_t node, bool in_service)
     (in_service ? bits_remove : bits_add)(state->out_of_service, node);
     state->out_of_service_count =
         in_service ? state->out_of_service_count - 1 : state->out_of_service_count + 1;
-    refresh_node(state, node, false);
+    reassess_node(state, node);
 }
 
 static int64_t missing_millicpus(const NodeState *node)
@@ -177,14 +225,18 @@ void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall
     changed->shortfall = *shortfall;
     change_free(state, changed, -missing_millicpus(changed), -shortfall->memory);
     sort_out_missing(changed);
-    refresh_node(state, node, true);
+    reassess_node(state, node);
 }
 
 static bool init_domains(NodeState *node, Arena *arena)
 {
     const Hardware *hardware = node->hardware;
-    node->free_gpus = ARENA_NEW(arena, Word, (size_t)2 * hardware->gpu_words);
-    node->domains = ARENA_NEW(arena, DomainState, hardware->any_domain + 1);
+    node->free_gpus = hardware->gpu_words <= 1
+                          ? node->near_gpus
+                          : ARENA_NEW(arena, Word, (size_t)2 * hardware->gpu_words);
+    node->domains = hardware->any_domain == 0
+                        ? &node->near_domain
+                        : ARENA_NEW(arena, DomainState, hardware->any_domain + 1);
     node->shared_milli = ARENA_NEW(arena, uint16_t, hardware->gpu_count);
     if (!node->free_gpus || !node->domains || !node->shared_milli)
         return false;
@@ -230,12 +282,13 @@ static bool init_node(State *state, Arena *arena, uint32_t index)
         return false;
     change_free(state, node, (int64_t)hardware->cpus * MILLI,
                 hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory);
-    refresh_node(state, index, true);
+    reassess_node(state, index);
     return true;
 }
 
 static bool init_pool(PoolState *state, Arena *arena, const Pool *pool)
 {
+    state->patterns = pool->hardware->domains[0].patterns;
     state->indexes = ARENA_NEW(arena, FreeIndex, pool->hardware->any_domain + 1);
     for (uint32_t i = 0; state->indexes && i <= pool->hardware->any_domain; i++)
         if (!free_index_init(&state->indexes[i], arena, pool, &pool->hardware->domains[i]))

@@ -14,24 +14,29 @@ typedef struct {
     uint32_t bucket;      /* or NONE while the node is out of service or has no CPU free */
     uint32_t spare_milli; /* left on its GPUs that are shared, which do not count as free */
     uint16_t free;
-    uint16_t largest;                  /* free chunk; outside a chunk domain, the free count */
-    uint16_t levels;                   /* that have a free chunk */
-    uint16_t chunks[MAX_CHUNK_LEVELS]; /* wholly free, at each level */
+    uint16_t largest; /* free chunk; outside a chunk domain, the free count */
+    uint16_t levels;  /* that have a free chunk */
 } DomainState;
 
+/* It must not move. */
 typedef struct {
-    const Hardware *hardware;
-    Word *free_gpus;        /* followed by as many words of GPUs that would be free if they were not
-                               missing */
-    DomainState *domains;   /* up to and including the hardware's any_domain */
-    int64_t *free_units;    /* the cores of each tracked socket, then each counted resource */
-    uint16_t *shared_milli; /* by GPU, what the jobs that share it hold */
-    int64_t free_memory;
     int64_t free_millicpus;
+    int64_t free_memory;
     uint32_t pool;
     uint32_t jobs;
     bool in_service;
-    Shortfall shortfall; /* taken from what is free, which a running job can make negative */
+    /* It is whole and in service, has one small domain in device order, and counts no units. */
+    bool is_simple;
+    const Hardware *hardware;
+    Word *free_gpus;      /* followed by as many words of GPUs that would be free if they were not
+                             missing */
+    DomainState *domains; /* up to and including the hardware's any_domain */
+    /* Where those two point if they fit, so that most nodes lie in one stretch of memory. */
+    Word near_gpus[2];
+    DomainState near_domain;
+    int64_t *free_units;    /* the cores of each tracked socket, then each counted resource */
+    uint16_t *shared_milli; /* by GPU, what the jobs that share it hold */
+    Shortfall shortfall;    /* taken from what is free, which a running job can make negative */
 } NodeState;
 
 /* What is free on some nodes of one pool, taken together. */
@@ -41,8 +46,9 @@ typedef struct {
 } FreeTotals;
 
 typedef struct {
-    FreeIndex *indexes;   /* by domain */
-    FreeTotals totals[2]; /* by whether the nodes are in service */
+    const Pattern *patterns; /* of the one domain of its simple nodes */
+    FreeIndex *indexes;      /* by domain */
+    FreeTotals totals[2];    /* by whether the nodes are in service */
 } PoolState;
 
 typedef struct {

@@ -67,13 +67,13 @@ static bool fill_share(const StepAsk *ask, uint32_t index, uint32_t part, const 
     const Share *spare = placement_share(ask->spare, index);
     const Hardware *hardware = ask->cluster->nodes.items[whole->node].hardware;
     Share *share = placement_share(step, part);
-    share->node = whole->node;
+    *share = (Share){.node = whole->node};
     share->tasks = request->tasks > 0 ? even_part(request->tasks, step->count, part)
                                       : max_u32(request->tasks_per_node, 1);
     int64_t cpus =
         min_i64((int64_t)share->tasks * max_u32(request->cpus_per_task, 1), MAX_NODE_CPUS);
     share->millicpus = (uint32_t)min_i64(cpus * MILLI, whole->millicpus);
-    bits_clear(share->gpus, hardware->gpu_words);
+    placement_clear_share(step, share);
 
     bool fits = request->gpu_kinds > 0 || (request->flags & ASK_NO_GPUS) ||
                 take_lowest(share, spare, hardware, NULL, whole->gpu_count);
@@ -102,5 +102,7 @@ Fit step_place(const StepAsk *ask, Arena *arena, Placement *step)
     for (uint32_t i = 0; i < ask->job->count && filled < nodes; i++)
         filled +=
             may_use(ask, placement_share(ask->job, i)->node) && fill_share(ask, i, filled, step);
+    for (uint32_t i = 0; i < filled; i++)
+        placement_count_share(step, placement_share(step, i));
     return filled == nodes ? FIT_FOUND : FIT_NONE;
 }

@@ -1,5 +1,7 @@
 #include "model/walk.h"
 
+#include "model/base/hints.h"
+
 /* The buckets of one pool that have enough for an attempt, tightest first. */
 typedef struct {
     const FreeIndex *index;
@@ -36,7 +38,7 @@ static inline const Bucket *shelf_next(Shelf *shelf)
     }
 }
 
-bool walk_could_succeed(const Attempt *attempt)
+bool walk_counts_enough(const Attempt *attempt)
 {
     const Shape *shape = attempt->shape;
     uint32_t nodes = 0;
@@ -59,11 +61,6 @@ bool walk_init(Walk *walk, const Cluster *cluster, Arena *arena)
 {
     walk->buckets = ARENA_NEW(arena, const Bucket *, cluster->nodes.count);
     return walk->buckets != NULL;
-}
-
-void walk_start(Walk *walk, const Attempt *attempt, const Word *scope, WalkOrder order)
-{
-    *walk = (Walk){.attempt = attempt, .scope = scope, .order = order, .buckets = walk->buckets};
 }
 
 /* In node order all buckets count as equally tight, so that they are visited together. */
@@ -128,16 +125,59 @@ static bool load_word(Walk *walk)
     return true;
 }
 
-uint32_t walk_next(Walk *walk)
+APART static bool refill_from_pools(Walk *walk)
 {
     while (walk->pending == 0) {
         if (walk->bucket_count > 0 && load_word(walk))
             continue;
         if (walk->bucket_count == 0 && !next_weight(walk))
-            return NONE;
+            return false;
         gather_buckets(walk);
     }
-    uint32_t node = (walk->next_word - 1) * WORD_BITS + word_lowest(walk->pending);
-    walk->pending &= walk->pending - 1;
-    return node;
+    return true;
+}
+
+/* One word of several buckets of a pool together: of their nodes, or of their summaries. */
+INLINED Word merge_word(const Bucket *buckets, Word chosen, uint32_t word)
+{
+    Word merged = 0;
+    do
+        merged |= buckets[word_lowest(chosen)].nodes[word];
+    while ((chosen &= chosen - 1) != 0);
+    return merged;
+}
+
+/* Looks through the buckets at hand from word `from` of the pool's stretch on. */
+INLINED bool load_short_word(Walk *walk, uint32_t from)
+{
+    const Bucket *buckets = walk->index->buckets;
+    const Bucket *any = &buckets[word_lowest(walk->buckets_at_hand)];
+    for (; from < any->words; from = (from | (WORD_BITS - 1)) + 1) {
+        Word summary = merge_word(buckets, walk->buckets_at_hand, any->words + from / WORD_BITS);
+        for (summary >>= from % WORD_BITS; summary != 0; summary &= summary - 1) {
+            uint32_t word = from + word_lowest(summary);
+            walk->pending = merge_word(buckets, walk->buckets_at_hand, word) &
+                            walk->scope[any->first_word + word];
+            walk->next_word = any->first_word + word + 1;
+            if (walk->pending != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool walk_refill(Walk *walk)
+{
+    if (!walk->index)
+        return refill_from_pools(walk);
+    uint32_t from = walk->next_word - walk->index->buckets[0].first_word;
+    while (walk->buckets_at_hand == 0 || !load_short_word(walk, from)) {
+        Word later = walk->later_buckets;
+        walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
+        walk->later_buckets ^= walk->buckets_at_hand;
+        from = 0;
+        if (later == 0)
+            return false;
+    }
+    return true;
 }

@@ -51,17 +51,22 @@ START_TEST(timers_fire_by_time_then_kind_then_age)
     Arena arena = {0};
     Timers timers = {0};
     Random random = random_stream(0, "timers");
-    for (int i = 0; i < 5000; i++)
-        REQUIRE(timers_set(&timers, &arena, random_below(&random, 50), (TimerKind)(i % 3), NULL) !=
-                0);
-    Timer before = timers_pop(&timers);
-    for (int i = 1; i < 5000; i++) {
-        Timer timer = timers_pop(&timers);
+    Timer before = {0};
+    int fired = 0;
+    for (int set = 0; set < 5000 || timers_first(&timers);) {
+        if (set < 5000 && (!timers_first(&timers) || random_below(&random, 3) > 0)) {
+            Time at = before.at + 1 + random_below(&random, 1U << random_below(&random, 30));
+            REQUIRE(timers_set(&timers, &arena, at, (TimerKind)(set++ % 3), NULL) != 0);
+            continue;
+        }
+        Timer timer = *timers_first(&timers);
+        REQUIRE(timers_drop_first(&timers, &arena));
         REQUIRE(timer.at > before.at || (timer.at == before.at && timer.ticket > before.ticket &&
                                          timer_kind(&timer) >= timer_kind(&before)));
         before = timer;
+        fired++;
     }
-    ck_assert_ptr_null(timers_first(&timers));
+    ck_assert_int_eq(fired, 5000);
     arena_free(&arena);
 }
 END_TEST

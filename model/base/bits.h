@@ -66,8 +66,11 @@ static inline void bits_remove(Word *set, uint32_t bit)
 
 static inline void bits_add_range(Word *set, uint32_t first, uint32_t end)
 {
-    for (uint32_t i = first / WORD_BITS; i * WORD_BITS < end; i++)
-        set[i] |= word_of_range(i, first, end);
+    if (first < end && end < WORD_BITS)
+        set[0] |= ((Word)1 << end) - ((Word)1 << first);
+    else
+        for (uint32_t i = first / WORD_BITS; i * WORD_BITS < end; i++)
+            set[i] |= word_of_range(i, first, end);
 }
 
 /* The lowest member from `from` up, or NONE. */

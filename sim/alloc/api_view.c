@@ -226,7 +226,7 @@ chunksim_time chunksim_job_time_limit(const chunksim_job *job)
 
 uint32_t chunksim_job_gpus(const chunksim_job *job)
 {
-    return job_is_placed(job) ? placement_gpus(&job->placement)
+    return job_is_placed(job) ? job->placement.gpus
                               : (uint32_t)demand_total_gpus(&job->shape->demand);
 }
 

@@ -16,7 +16,7 @@ static bool set_next_failure(Replay *replay, Time after)
     double mean =
         (double)replay->setup.failure_rates.mean_time_between / cluster_node_count(replay->cluster);
     double gap = fmin(-mean * log(random_unit(&replay->failures.random)), (double)MAX_TIME);
-    return set_timer(replay, after + 1 + (Time)gap, TIMER_FAILURE, NULL);
+    return set_timer(replay, after + 1 + (Time)gap, TIMER_FAILURE, &replay->failures);
 }
 
 bool failures_start(Replay *replay)

@@ -2,20 +2,22 @@
 
 #include <string.h>
 
-static Job *take_slot(Jobs *jobs, Arena *arena)
+#include "model/base/hints.h"
+
+APART static Job *add_slot(Jobs *jobs, Arena *arena)
 {
-    if (jobs->spare.count > 0)
-        return jobs->spare.items[--jobs->spare.count];
     Job *job = ARENA_NEW(arena, Job, 1);
     if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
+
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
 }
 
 Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
 {
-    Job *job = take_slot(jobs, arena);
+    Job *job =
+        jobs->spare.count > 0 ? jobs->spare.items[--jobs->spare.count] : add_slot(jobs, arena);
     size_t name_size = strlen(spec->name) + 1;
     if (!job || !VECTOR_RESERVE(arena, &job->name, name_size))
         return NULL;

@@ -37,34 +37,35 @@ typedef struct {
     uint64_t pass; /* ...in this pass over the queue */
 } Entry;
 
+/* What the end of a job reads comes first, since by then it has left the processor's caches. */
 struct chunksim_job {
-    JobSpec spec;
-    uint64_t id;
+    uint64_t ticket; /* of the one timer that counts for it, or 0 */
     JobState state;
-    Rule rule;   /* by which it was rejected */
-    Reason hold; /* why it waits outside the queue */
-    uint32_t slot;
-    Time start, end; /* NEVER until they happen */
-    Time placed; /* when it was last given nodes, which is before its start if they had to boot */
+    Rule rule;       /* by which it was rejected */
+    Reason hold;     /* why it waits outside the queue */
     bool is_booting; /* it holds nodes that are not ready, and has not really started */
     bool has_begun;  /* at some time, as far as those that depend on it know */
     bool has_array_turn;
-    const Word *picked; /* the nodes of its groups, or NULL */
-    Time time_limit;    /* with its partition's default */
-    Time duration;      /* its spec's, or longer for the flaws of its placement */
-    int64_t asked_gpus; /* if it was rounded up to more; otherwise 0 */
-    uint64_t ticket;    /* of the one timer that counts for it, or 0 */
-
+    bool has_waited; /* kept by the metrics, as is the next */
+    Time waited[CAUSE_COUNT];
+    Time start, end; /* NEVER until they happen */
+    Time placed; /* when it was last given nodes, which is before its start if they had to boot */
+    Time time_limit;     /* with its partition's default */
+    Time duration;       /* its spec's, or longer for the flaws of its placement */
+    const Word *picked;  /* the nodes of its groups, or NULL */
+    Job *steps;          /* spec.step_count of them */
     const Shape *shape;  /* that it runs as; until then, in its first partition. NULL for a step */
     Placement placement; /* once it has started; before that, scratch */
+
+    JobSpec spec;
+
+    uint64_t id;
+    uint32_t slot;
+    int64_t asked_gpus; /* if it was rounded up to more; otherwise 0 */
     VECTOR(Entry) entries;
 
     Job *parent; /* of a step */
-    Job *steps;  /* spec.step_count of them */
-
     VECTOR(char) name;
-    Time waited[CAUSE_COUNT]; /* kept by the metrics, as is the next */
-    bool has_waited;
     TreeNode by_deadline; /* kept by the queues that look ahead */
 };
 
@@ -88,6 +89,15 @@ const char *job_state_name(JobState state);
 
 /* The cause's name in reports. */
 const char *cause_name(Cause cause);
+
+/* Has the processor fetch what ending a job will read. Any address is harmless. */
+static inline void job_prefetch(const void *job)
+{
+    enum { CACHE_LINE = 64 };
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < offsetof(Job, id) + CACHE_LINE; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)job + offset);
+}
 
 static inline bool job_has_started(const Job *job)
 {

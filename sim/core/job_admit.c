@@ -1,5 +1,6 @@
 #include "sim/core/job_admit.h"
 
+#include "model/base/hints.h"
 #include "model/hostlist.h"
 #include "model/rechunk.h"
 
@@ -14,7 +15,7 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
-static bool add_entry(Replay *replay, Job *job, const Route *route)
+INLINED bool add_entry(Replay *replay, Job *job, const Route *route)
 {
     Lane *lane = waiting_lane(&replay->waiting, replay->arena, replay->cluster, route);
     if (!lane || !VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
@@ -42,15 +43,8 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     return admission_judge(&replay->admission, route, &amounts);
 }
 
-bool job_admit(Replay *replay, Job *job)
+APART static bool judge_routes(Replay *replay, Job *job, const Routes *routes)
 {
-    const Routes *routes = admission_routes(&replay->admission, job->spec.request);
-    if (!routes)
-        return false;
-    routes->items[0]->arrivals += !job->shape && !job->spec.is_copy;
-    job->shape = &routes->items[0]->shape;
-    if (job->rule != RULE_NONE)
-        return true;
     Verdict first = {0};
     for (size_t i = 0; i < routes->count; i++) {
         Verdict verdict = judge(replay, job, routes->items[i]);
@@ -71,6 +65,22 @@ bool job_admit(Replay *replay, Job *job)
         job->rule = first.hold == REASON_NONE ? first.rule : RULE_NONE;
     }
     return true;
+}
+
+bool job_admit(Replay *replay, Job *job)
+{
+    const Routes *routes = admission_routes(&replay->admission, job->spec.request);
+    if (!routes)
+        return false;
+    Route *first = routes->items[0];
+    first->arrivals += !job->shape && !job->spec.is_copy;
+    job->shape = &first->shape;
+    if (job->rule != RULE_NONE)
+        return true;
+    if (routes->count == 1 && first->shape.reservation == NONE &&
+        route_is_known_open(first, &job->spec.amounts))
+        return add_entry(replay, job, first);
+    return judge_routes(replay, job, routes);
 }
 
 static Request with_gpus_a_node(Request request, uint32_t nodes, uint32_t gpus)

@@ -14,7 +14,8 @@ typedef enum {
     JOB_LOSING_NODE, /* it is about to be stopped for that */
     JOB_RETIRED,     /* it has ended, or the replay has */
     STEP_RETIRED,
-    INSTANT_SETTLED, /* nothing more happens at this time; there is no job */
+    JOBS_LEFT_WAITING, /* just before the next, if the queue is not empty */
+    INSTANT_SETTLED,   /* nothing more happens at this time; there is no job */
     MOMENT_COUNT,
 } Moment;
 

@@ -115,7 +115,7 @@ static bool find_nodes(Replay *replay, const Entry *entry, const Attempt *attemp
     Placer *placer = &replay->placer;
     Job *job = entry->job;
     job->time_limit = entry->node.limit;
-    job->placement.count = 0;
+    placement_empty(&job->placement);
     placer->view = (chunksim_view){replay, attempt->state, at, is_trial, job, attempt};
     return is_found(replay, job, search_nodes(&placer->search, attempt, &placer->chooser));
 }

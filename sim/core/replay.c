@@ -1,5 +1,6 @@
 #include "sim/core/replay.h"
 
+#include "model/base/hints.h"
 #include "sim/core/job_life.h"
 #include "sim/core/steps.h"
 
@@ -23,6 +24,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .notes = loader->notes,
         .error = loader->error,
         .first_arrival = NEVER,
+        .next_event_at = setup->event_count > 0 ? setup->events[0].at : NEVER,
         .quality_map = quality_map_of(setup->cluster),
         .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
         .milestones = ARENA_NEW(loader->arena, Milestones, setup->watch_count),
@@ -39,30 +41,48 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
            placer_start(replay) && fetch_job(replay) && failures_start(replay);
 }
 
+bool replay_add_hook(Replay *replay, Moment moment, Hook *hook, void *self)
+{
+    return VECTOR_PUSH(replay->arena, &replay->hooks[moment], (BoundHook){hook, self});
+}
+
 bool replay_observe(Replay *replay, const Observer *observer, void *self)
 {
     for (Moment moment = 0; moment < MOMENT_COUNT; moment++)
-        if (observer->at[moment] && !VECTOR_PUSH(replay->arena, &replay->hooks[moment],
-                                                 (BoundHook){observer->at[moment], self}))
+        if (observer->at[moment] && !replay_add_hook(replay, moment, observer->at[moment], self))
             return false;
     return VECTOR_PUSH(replay->arena, &replay->observers, (BoundObserver){observer, self});
 }
 
 /* A timer is not taken back when its job ends early. It is thrown away when it comes up. */
-static Time next_timer(Replay *replay)
+static inline bool still_counts(const Timer *timer)
 {
-    for (const Timer *timer; (timer = timers_first(&replay->timers)); timers_pop(&replay->timers))
-        if (timer_kind(timer) >= TIMER_CANCEL ||
-            ((const Job *)timer->subject)->ticket == timer->ticket)
-            return timer->at;
-    return NEVER;
+    return timer_kind(timer) >= TIMER_CANCEL ||
+           ((const Job *)timer->subject)->ticket == timer->ticket;
 }
 
-static Time next_event(const Replay *replay)
+/* The time of the first timer that counts, if that is before `bound`; else `bound`. */
+INLINED Time next_timer_before(Replay *replay, Time bound)
 {
-    return replay->next_event < replay->setup.event_count
-               ? replay->setup.events[replay->next_event].at
-               : NEVER;
+    Timers *timers = &replay->timers;
+    while (timers_first_time(timers) < bound) {
+        if (still_counts(timers_first(timers)))
+            return timers_first_time(timers);
+        replay_require(replay, timers_drop_first(timers, replay->arena));
+    }
+    return bound;
+}
+
+INLINED bool has_timer_due(Replay *replay)
+{
+    return next_timer_before(replay, replay->now + 1) == replay->now;
+}
+
+static void set_next_event(Replay *replay, size_t number)
+{
+    const ReplaySetup *setup = &replay->setup;
+    replay->next_event = number;
+    replay->next_event_at = number < setup->event_count ? setup->events[number].at : NEVER;
 }
 
 static Time next_arrival(const Replay *replay)
@@ -70,7 +90,7 @@ static Time next_arrival(const Replay *replay)
     return replay->next_job ? replay->next_job->submit : NEVER;
 }
 
-static void fire(Replay *replay, const Timer *timer)
+APART static void fire(Replay *replay, const Timer *timer)
 {
     Job *job = timer->subject;
     switch (timer_kind(timer)) {
@@ -100,15 +120,19 @@ static void fire(Replay *replay, const Timer *timer)
     }
 }
 
-static void fire_timers(Replay *replay)
+INLINED void fire_timers(Replay *replay)
 {
-    while (!replay->has_failed && next_timer(replay) == replay->now) {
-        Timer timer = timers_pop(&replay->timers);
+    while (has_timer_due(replay) && !replay->has_failed) {
+        Timer timer = *timers_first(&replay->timers);
+        replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
+        const Timer *next = timers_first(&replay->timers);
+        if (next)
+            job_prefetch(next->subject);
         fire(replay, &timer);
     }
 }
 
-static void apply_event(Replay *replay, const Event *event)
+APART static void apply_event(Replay *replay, const Event *event)
 {
     switch (event->kind) {
     case EVENT_CANCEL:
@@ -128,22 +152,25 @@ static void run_instant(Replay *replay)
     if (replay->now >= replay->reservations.next_change)
         reservations_update(replay);
     fire_timers(replay);
-    while (!replay->has_failed && next_event(replay) == replay->now)
-        apply_event(replay, &replay->setup.events[replay->next_event++]);
-    while (!replay->has_failed && next_arrival(replay) == replay->now) {
+    for (; replay->next_event_at == replay->now && !replay->has_failed;
+         set_next_event(replay, replay->next_event + 1))
+        apply_event(replay, &replay->setup.events[replay->next_event]);
+    while (next_arrival(replay) == replay->now && !replay->has_failed) {
         job_submit(replay, replay->next_job);
         if (!replay->has_failed)
             fetch_job(replay);
     }
-    for (;;) {
+    do {
         fire_timers(replay); /* what the events set off, and jobs of no duration */
-        if (replay->waiting.busy.count > 0 && !replay->has_failed)
-            replay->setup.queue->serve(replay->queue_self, replay);
-        if (replay->has_failed || next_timer(replay) != replay->now)
+        if (replay->waiting.busy.count == 0 || replay->has_failed)
             break;
-    }
-    if (!replay->has_failed)
-        replay_announce(replay, INSTANT_SETTLED, NULL);
+        replay->setup.queue->serve(replay->queue_self, replay);
+    } while (has_timer_due(replay));
+    if (replay->has_failed)
+        return;
+    if (replay->waiting.busy.count > 0)
+        replay_announce(replay, JOBS_LEFT_WAITING, NULL);
+    replay_announce(replay, INSTANT_SETTLED, NULL);
 }
 
 bool replay_report_progress(Replay *replay)
@@ -167,8 +194,8 @@ bool replay_advance(Replay *replay, Time time)
 {
     Time until = min_i64(time, replay->setup.until);
     while (!replay->has_failed) {
-        Time next = min_i64(next_timer(replay), min_i64(next_event(replay), next_arrival(replay)));
-        next = min_i64(next, replay->reservations.next_change);
+        Time next = min_i64(replay->next_event_at, replay->reservations.next_change);
+        next = next_timer_before(replay, min_i64(next, next_arrival(replay)));
         if (next == NEVER && replay->setup.watch_count > 0)
             conditions_give_up(replay);
         if (next == NEVER || next > until)

@@ -92,6 +92,7 @@ struct Replay {
 
     const JobSpec *next_job;
     size_t next_event;
+    Time next_event_at; /* or NEVER */
     VECTOR(BoundHook) hooks[MOMENT_COUNT];
     VECTOR(BoundObserver) observers;
 };
@@ -101,6 +102,10 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
 
 /* Adds an observer, before the replay first advances. False when memory runs out. */
 bool replay_observe(Replay *replay, const Observer *observer, void *self);
+
+/* Adds one hook, for an observer that seldom needs it; not during that moment. False without
+ * memory. */
+bool replay_add_hook(Replay *replay, Moment moment, Hook *hook, void *self);
 
 /* Runs every instant up to and including `time`, which may be NEVER. False on failure. */
 bool replay_advance(Replay *replay, Time time);
@@ -129,9 +134,9 @@ static inline bool replay_require(Replay *replay, bool succeeded)
 
 static inline void replay_announce(Replay *replay, Moment moment, Job *job)
 {
-    const BoundHook *hooks = replay->hooks[moment].items;
-    for (size_t i = 0, count = replay->hooks[moment].count; i < count; i++)
-        hooks[i].hook(hooks[i].self, replay, job);
+    const BoundHook *bound = replay->hooks[moment].items;
+    for (size_t left = replay->hooks[moment].count; left > 0; left--, bound++)
+        bound->hook(bound->self, replay, job);
 }
 
 #endif

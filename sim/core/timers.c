@@ -1,38 +1,78 @@
 #include "sim/core/timers.h"
 
+#include "model/base/hints.h"
+
+/* A shelf with no more than this goes straight into the heap. */
+enum { FEW_TIMERS = 6 };
+
+/* The ticket decides a tie by a carry, since a branch here would go either way at random. */
 static inline bool precedes(const Timer *a, const Timer *b)
 {
-    return __builtin_expect(a->at != b->at, true) ? a->at < b->at : a->ticket < b->ticket;
+    return a->at < b->at + (a->ticket < b->ticket);
 }
 
-static inline void sift_up(Timer *heap, size_t hole, Timer timer)
+INLINED void sift_up(Timer *heap, size_t hole, Timer timer)
 {
     for (; hole > 0 && precedes(&timer, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
         heap[hole] = heap[(hole - 1) / 2];
     heap[hole] = timer;
 }
 
-uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void *subject)
-{
-    if (!VECTOR_RESERVE(arena, &timers->heap, timers->heap.count + 1))
-        return 0;
-    Timer timer = {at, (uint64_t)kind << TIMER_KIND_SHIFT | ++timers->issued, subject};
-    sift_up(timers->heap.items, timers->heap.count++, timer);
-    return timer.ticket;
-}
-
 /* The last timer nearly always belongs at the bottom, so the hole goes all the way down first. */
-Timer timers_pop(Timers *timers)
+static void remove_top(Timer *heap, size_t count_left)
 {
-    Timer *heap = timers->heap.items;
-    Timer first = heap[0];
-    size_t count = --timers->heap.count;
     size_t hole = 0;
-    for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        child += child + 1 < count && precedes(&heap[child + 1], &heap[child]);
+    for (size_t child = 1; child < count_left; child = 2 * hole + 1) {
+        child += precedes(&heap[child + 1], &heap[child]) & (child + 1 < count_left);
         heap[hole] = heap[child];
         hole = child;
     }
-    sift_up(heap, hole, heap[count]);
-    return first;
+    sift_up(heap, hole, heap[count_left]);
+}
+
+INLINED bool file(Timers *timers, Arena *arena, Timer timer)
+{
+    if (timer.at > timers->soon_until) {
+        uint32_t shelf = word_highest((Word)timer.at ^ (Word)timers->soon_until);
+        timers->stocked |= (Word)1 << shelf;
+        return VECTOR_PUSH(arena, &timers->shelves[shelf], timer);
+    }
+    if (!VECTOR_RESERVE(arena, &timers->soon, timers->soon.count + 1))
+        return false;
+    sift_up(timers->soon.items, timers->soon.count++, timer);
+    return true;
+}
+
+/* Moves `soon_until` into the lowest shelf's stretch of time, and files its timers anew. */
+static bool restock(Timers *timers, Arena *arena)
+{
+    while (timers->soon.count == 0 && timers->stocked != 0) {
+        uint32_t shelf = word_lowest(timers->stocked);
+        const Timer *timer = timers->shelves[shelf].items;
+        size_t count = timers->shelves[shelf].count;
+        Word within = ((Word)1 << shelf) - 1;
+        timers->soon_until =
+            (Time)(count <= FEW_TIMERS ? (Word)timer->at | within : (Word)timer->at & ~within);
+        timers->stocked &= timers->stocked - 1;
+        timers->shelves[shelf].count = 0;
+        for (; count > 0; count--)
+            if (!file(timers, arena, *timer++))
+                return false;
+    }
+    return true;
+}
+
+uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void *subject)
+{
+    Timer timer = {at, (uint64_t)kind << TIMER_KIND_SHIFT | ++timers->issued, subject};
+    bool ok = file(timers, arena, timer) && (timers->soon.count > 0 || restock(timers, arena));
+    return ok ? timer.ticket : 0;
+}
+
+bool timers_drop_first(Timers *timers, Arena *arena)
+{
+    if (--timers->soon.count == 0)
+        return restock(timers, arena);
+    remove_top(timers->soon.items, timers->soon.count);
+    return true;
 }

@@ -1,9 +1,14 @@
-/* The event queue: a heap of things due, in a total order of time, kind and age. */
+/*
+ * The event queue: things due, in a total order of time, kind and age.
+ *
+ * Only the few that are due soon are kept in order, in a heap. The others lie unsorted on shelves,
+ * each of which covers twice the time of the one before (a radix heap).
+ */
 #ifndef CHUNKSIM_SIM_CORE_TIMERS_H
 #define CHUNKSIM_SIM_CORE_TIMERS_H
 
 #include "model/base/arena.h"
-#include "model/base/numbers.h"
+#include "model/base/bits.h"
 
 /* At one instant, timers fire in this order. */
 typedef enum {
@@ -27,7 +32,10 @@ typedef struct {
 
 /* Zeroed, it is empty. */
 typedef struct {
-    VECTOR(Timer) heap;
+    VECTOR(Timer) soon; /* empty only if the shelves are too */
+    Time soon_until;
+    Word stocked;                     /* the shelves that are not empty */
+    VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit in which a time differs from that */
     uint64_t issued;
 } Timers;
 
@@ -36,13 +44,19 @@ enum { TIMER_KIND_SHIFT = 56 };
 /* Sets a timer and returns its ticket, or 0 when memory runs out. */
 uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void *subject);
 
-/* Removes and returns the first timer, of which there must be one. */
-Timer timers_pop(Timers *timers);
+/* Removes the first timer, of which there must be one. False when memory runs out. */
+bool timers_drop_first(Timers *timers, Arena *arena);
 
 /* The first timer, or NULL. */
 static inline const Timer *timers_first(const Timers *timers)
 {
-    return timers->heap.count > 0 ? timers->heap.items : NULL;
+    return timers->soon.count > 0 ? timers->soon.items : NULL;
+}
+
+/* When the first timer is due, or NEVER. */
+static inline Time timers_first_time(const Timers *timers)
+{
+    return timers->soon.count > 0 ? timers->soon.items->at : NEVER;
 }
 
 static inline TimerKind timer_kind(const Timer *timer)

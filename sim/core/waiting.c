@@ -1,5 +1,7 @@
 #include "sim/core/waiting.h"
 
+#include "model/base/hints.h"
+
 static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition,
                        const Shape *shape)
 {
@@ -19,15 +21,12 @@ static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partitio
     return VECTOR_PUSH(arena, &waiting->lines, line) ? line : NULL;
 }
 
-Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
+APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *cluster,
+                            const Route *route)
 {
     while (waiting->lanes.count <= route->number)
         if (!VECTOR_PUSH(arena, &waiting->lanes, NULL))
             return NULL;
-    Lane **known = &waiting->lanes.items[route->number];
-    if (*known)
-        return *known;
-
     Lane *lane = ARENA_NEW(arena, Lane, 1);
     Line *line = find_line(waiting, arena, &cluster->partitions.items[route->shape.partition],
                            &route->shape);
@@ -35,8 +34,14 @@ Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const
         !VECTOR_RESERVE(arena, &waiting->open, waiting->lanes.count))
         return NULL;
     *lane = (Lane){.shape = &route->shape, .line = line};
-    *known = lane;
+    waiting->lanes.items[route->number] = lane;
     return lane;
+}
+
+Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
+{
+    Lane *known = route->number < waiting->lanes.count ? waiting->lanes.items[route->number] : NULL;
+    return known ? known : add_lane(waiting, arena, cluster, route);
 }
 
 /* Reservations first, then by tier, priority, arrival, and the order of the job's partitions. */

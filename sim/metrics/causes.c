@@ -2,6 +2,7 @@
  * Why jobs waited. Each line has a clock for each cause, and only the clock for what blocks its
  * first job runs. A job reads the clocks when it joins the queue and when it starts.
  */
+#include "model/base/hints.h"
 #include "model/supply.h"
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
@@ -19,12 +20,17 @@ typedef struct {
     double totals[CAUSE_COUNT];
 } Causes;
 
-static bool cover_lines(Causes *causes, Replay *replay)
+APART static bool add_lines(Causes *causes, Replay *replay)
 {
     while (causes->lines.count < replay->waiting.lines.count)
         if (!replay_require(replay, VECTOR_PUSH(replay->arena, &causes->lines, (LineClock){0})))
             return false;
     return true;
+}
+
+static inline bool cover_lines(Causes *causes, Replay *replay)
+{
+    return causes->lines.count == replay->waiting.lines.count || add_lines(causes, replay);
 }
 
 static void catch_up(LineClock *line, Time now)
@@ -33,12 +39,13 @@ static void catch_up(LineClock *line, Time now)
     line->since = now;
 }
 
-static void read_clocks(Causes *causes, Replay *replay, Job *job, Time sign)
+INLINED void read_clocks(Causes *causes, Replay *replay, Job *job, Time sign)
 {
     LineClock *line = &causes->lines.items[job->entries.items[0].lane->line->number];
-    catch_up(line, replay->now);
+#pragma GCC unroll 4
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         job->waited[cause] += sign * line->clocks[cause];
+    job->waited[line->running] += sign * (replay->now - line->since);
 }
 
 /* Until a job first joins the queue, its conditions hold it. */
@@ -71,7 +78,9 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
 {
     Causes *causes = self;
     job->has_waited = false;
-    for (Cause cause = 0; job_has_started(job) && cause < CAUSE_COUNT; cause++)
+    if (!job_has_started(job) || job->start == job->spec.submit)
+        return;
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         causes->totals[cause] += (double)job->waited[cause];
 }
 
@@ -103,7 +112,7 @@ static void switch_clocks(void *self, Replay *replay, Job *no_job)
 {
     Causes *causes = self;
     const Waiting *waiting = &replay->waiting;
-    if (waiting->busy.count == 0 || !cover_lines(causes, replay))
+    if (!cover_lines(causes, replay))
         return;
     for (size_t i = 0; i < waiting->busy.count; i++) {
         const Entry *entry = lane_head(waiting->busy.items[i]);
@@ -138,6 +147,6 @@ const Metric CAUSES_METRIC = {
 
                     [JOB_LOSING_NODE] = write_off_run,
                     [JOB_RETIRED] = add_to_totals,
-                    [INSTANT_SETTLED] = switch_clocks},
+                    [JOBS_LEFT_WAITING] = switch_clocks},
     .report = report_causes,
 };

@@ -9,11 +9,15 @@ typedef struct {
 static void count_job(void *self, Replay *replay, Job *job)
 {
     Fill *fill = self;
-    if (replay->setup.policy.fill == 0)
-        return;
+
     fill->arrived += (double)shape_asked_gpus(job->shape) * demand_gpu_milli(&job->shape->demand);
     if (job->state == JOB_RUNNING)
-        fill->allocated += (double)placement_gpu_milli(&job->placement);
+        fill->allocated += (double)job->placement.gpu_milli;
+}
+
+static bool start(void *self, Replay *replay)
+{
+    return replay->setup.policy.fill == 0 || replay_add_hook(replay, JOB_RETIRED, count_job, self);
 }
 
 static bool report_fill(void *self, Replay *replay, json_t *report)
@@ -27,6 +31,6 @@ static bool report_fill(void *self, Replay *replay, json_t *report)
 
 const Metric FILL_METRIC = {
     .self_size = sizeof(Fill),
-    .observer.at = {[JOB_RETIRED] = count_job},
+    .start = start,
     .report = report_fill,
 };

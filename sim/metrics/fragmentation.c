@@ -2,10 +2,12 @@
  * The share of idle GPU time that could not have served k GPUs on one node.
  *
  * Which sizes to list is known only at the end. So each node, as it changes, books the time that it
- * spent as it was: by free chunks of each size in a chunk domain, and by free count elsewhere.
+ * spent as it was: by free chunks of each size in a chunk domain, and by free count elsewhere. A
+ * node with few GPUs only notes which were free, and the chunks are counted at the end.
  */
 #include <math.h>
 
+#include "model/base/hints.h"
 #include "model/chunk_search.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
@@ -17,7 +19,20 @@ typedef struct {
 } Ledger;
 
 typedef struct {
-    Time *since; /* by node: booked up to here, or up to the first arrival if that is later */
+    Time since;         /* it is booked up to here, or up to the first arrival if that is later */
+    double *by_pattern; /* of its layout; NULL if it has too many GPUs */
+} NodeBook;
+
+/* The milliseconds that small nodes of one layout spent with each set of GPUs free. */
+typedef struct {
+    const Hardware *layout;
+    double *by_pattern;
+} PatternBook;
+
+typedef struct {
+    NodeBook *nodes;
+    Interner layouts; /* by address */
+    VECTOR(PatternBook) patterns;
     Ledger booked;
     /* Time after the last start or end. It is inside the makespan only if a job follows. */
     Ledger doubtful;
@@ -34,71 +49,79 @@ static bool init_ledger(Ledger *ledger, Arena *arena, uint32_t widest)
     return ledger->chunks && ledger->unchunked;
 }
 
-static bool start(void *self, Replay *replay)
+static bool open_node_book(Fragmentation *metric, const Replay *replay, uint32_t node)
 {
-    Fragmentation *metric = self;
-    for (size_t i = 0; i < replay->cluster->pools.count; i++)
-        metric->widest =
-            max_u32(metric->widest, replay->cluster->pools.items[i].hardware->gpu_count);
-    metric->since = ARENA_NEW(replay->arena, Time, replay->cluster->nodes.count);
-    metric->started = ARENA_NEW(replay->arena, int64_t, metric->widest + 1);
-    return metric->since && metric->started &&
-           init_ledger(&metric->booked, replay->arena, metric->widest) &&
-           init_ledger(&metric->doubtful, replay->arena, metric->widest);
-}
-
-static inline void book_domain(Ledger *ledger, const Domain *domain, const DomainState *state,
-                               double length)
-{
-    if (state->free == 0)
-        return;
-    ledger->idle += state->free * length;
-    for (uint32_t level = 0; level < domain->level_count; level++)
-        ledger->chunks[domain->levels[level].size] += state->chunks[level] * length;
-    if (!domain_is_chunked(domain))
-        ledger->unchunked[state->free] += length;
-}
-
-/* The state keeps count of a node's own chunks only. */
-static void book_by_layout(Ledger *ledger, const NodeState *node, const Hardware *layout,
-                           double length)
-{
-    for (uint32_t i = 0; i < layout->domain_count; i++) {
-        const Domain *domain = &layout->domains[i];
-        DomainState state = {.free = (uint16_t)bits_count_range(node->free_gpus, domain->first,
-                                                                domain->first + domain->count)};
-        if (domain_is_chunked(domain)) {
-            Word positions[CHUNK_WORDS];
-            chunk_positions(domain, node->free_gpus, positions);
-            chunk_census(domain, positions, state.chunks);
-        }
-        book_domain(ledger, domain, &state, length);
+    const Hardware *layout = metric_layout(replay, node);
+    if (layout->gpu_count > MAX_TABLED_DEVICES || replay->cluster->takes_no_shortcuts)
+        return true;
+    uintptr_t address = (uintptr_t)layout;
+    uint32_t number = interner_add(&metric->layouts, replay->arena, &address, sizeof address);
+    if (number == metric->patterns.count) {
+        PatternBook book = {layout, ARENA_NEW(replay->arena, double, 1U << layout->gpu_count)};
+        if (!book.by_pattern || !VECTOR_PUSH(replay->arena, &metric->patterns, book))
+            return false;
     }
+    metric->nodes[node].by_pattern =
+        number != NONE ? metric->patterns.items[number].by_pattern : NULL;
+    return number != NONE;
 }
 
-static inline void book(Fragmentation *metric, Ledger *ledger, const Replay *replay, uint32_t index,
-                        Time until)
+static void book_domain(Ledger *ledger, const Domain *domain, const Word *free_gpus, double length)
+{
+    uint32_t free = bits_count_range(free_gpus, domain->first, domain->first + domain->count);
+    if (free == 0)
+        return;
+    ledger->idle += free * length;
+    if (!domain_is_chunked(domain)) {
+        ledger->unchunked[free] += length;
+        return;
+    }
+    Word positions[CHUNK_WORDS];
+    uint16_t counts[MAX_CHUNK_LEVELS];
+    chunk_positions(domain, free_gpus, positions);
+    for (uint32_t level = chunk_census(domain, positions, counts); level-- > 0;)
+        ledger->chunks[domain->levels[level].size] += counts[level] * length;
+}
+
+static void book_gpus(Ledger *ledger, const Hardware *layout, const Word *free_gpus, double length)
+{
+    for (uint32_t i = 0; i < layout->domain_count; i++)
+        book_domain(ledger, &layout->domains[i], free_gpus, length);
+}
+
+/* The time since a node was last booked, which it now is up to `until`. */
+static inline double take_time(NodeBook *book, const Replay *replay, Time until)
+{
+    Time since = max_i64(book->since, replay->first_arrival);
+    if (until <= since)
+        return 0;
+    book->since = until;
+    return (double)(until - since);
+}
+
+APART static void book(Fragmentation *metric, Ledger *ledger, const Replay *replay, uint32_t index,
+                       Time until)
 {
     const NodeState *node = &replay->state.nodes[index];
-    Time since = max_i64(metric->since[index], replay->first_arrival);
-    if (until <= since)
+    double length = take_time(&metric->nodes[index], replay, until);
+    if (length <= 0 || !node->in_service)
         return;
-    metric->since[index] = until;
-    double length = (double)(until - since);
-    if (!node->in_service)
-        return;
-    uint32_t spare_milli = node->domains[node->hardware->any_domain].spare_milli;
-    if (spare_milli > 0) /* idle, and of no use to a job that wants whole GPUs */
-        ledger->idle += spare_milli * length / MILLI;
-    if (replay->setup.layout) {
-        book_by_layout(ledger, node, metric_layout(replay, index), length);
-        return;
-    }
-    for (uint32_t i = 0; i < node->hardware->domain_count; i++)
-        book_domain(ledger, &node->hardware->domains[i], &node->domains[i], length);
+    /* What is left of a shared GPU is idle, and of no use to a job that wants whole ones. */
+    ledger->idle += node->domains[node->hardware->any_domain].spare_milli * length / MILLI;
+    book_gpus(ledger, metric_layout(replay, index), node->free_gpus, length);
 }
 
-static void confirm_doubtful(Fragmentation *metric)
+static void book_patterns(Fragmentation *metric)
+{
+    for (size_t i = 0; i < metric->patterns.count; i++) {
+        const PatternBook *book = &metric->patterns.items[i];
+        for (Word free = 0; free >> book->layout->gpu_count == 0; free++)
+            if (book->by_pattern[free] > 0)
+                book_gpus(&metric->booked, book->layout, &free, book->by_pattern[free]);
+    }
+}
+
+APART static void confirm_doubtful(Fragmentation *metric)
 {
     metric->booked.idle += metric->doubtful.idle;
     metric->doubtful.idle = 0;
@@ -115,9 +138,15 @@ static void book_job_nodes(void *self, Replay *replay, Job *job)
     Fragmentation *metric = self;
     if (metric->has_doubtful)
         confirm_doubtful(metric);
-    for (uint32_t i = 0; metric->widest > 0 && i < job->placement.count; i++)
-        book(metric, &metric->booked, replay, placement_share(&job->placement, i)->node,
-             replay->now);
+    FOR_EACH_SHARE (share, &job->placement) {
+        const NodeState *node = &replay->state.nodes[share->node];
+        NodeBook *own = &metric->nodes[share->node];
+        if (own->by_pattern && node->in_service &&
+            node->domains[node->hardware->any_domain].spare_milli == 0)
+            own->by_pattern[node->near_gpus[0]] += take_time(own, replay, replay->now);
+        else
+            book(metric, &metric->booked, replay, share->node, replay->now);
+    }
 }
 
 static void book_changing_node(void *self, Replay *replay, uint32_t node)
@@ -132,13 +161,30 @@ static void book_changing_node(void *self, Replay *replay, uint32_t node)
 static void count_retired(void *self, Replay *replay, Job *job)
 {
     Fragmentation *metric = self;
+    /* A job that is cancelled while it waits draws the makespan out too. */
     if (metric->has_doubtful && job->end == replay->now)
-        confirm_doubtful(
-            metric); /* one that is cancelled while it waits draws the makespan out too */
-    uint32_t most = 0;
-    for (uint32_t i = 0; job_has_started(job) && i < job->placement.count; i++)
-        most = max_u32(most, placement_share(&job->placement, i)->gpu_count);
-    metric->started[most]++;
+        confirm_doubtful(metric);
+    metric->started[job_has_started(job) ? job->placement.most_gpus : 0]++;
+}
+
+static bool start(void *self, Replay *replay)
+{
+    Fragmentation *metric = self;
+    const Cluster *cluster = replay->cluster;
+    for (size_t i = 0; i < cluster->pools.count; i++)
+        metric->widest = max_u32(metric->widest, cluster->pools.items[i].hardware->gpu_count);
+    metric->nodes = ARENA_NEW(replay->arena, NodeBook, cluster->nodes.count);
+    metric->started = ARENA_NEW(replay->arena, int64_t, metric->widest + 1);
+    bool ok = metric->nodes && metric->started &&
+              init_ledger(&metric->booked, replay->arena, metric->widest) &&
+              init_ledger(&metric->doubtful, replay->arena, metric->widest);
+    if (metric->widest == 0)
+        return ok;
+    for (uint32_t node = 0; ok && node < cluster_node_count(cluster); node++)
+        ok = open_node_book(metric, replay, node);
+    return ok && replay_add_hook(replay, JOB_STARTING, book_job_nodes, self) &&
+           replay_add_hook(replay, JOB_STOPPING, book_job_nodes, self) &&
+           replay_add_hook(replay, JOB_RETIRED, count_retired, self);
 }
 
 static void list_sizes(const Fragmentation *metric, const Replay *replay, Word *sizes)
@@ -182,6 +228,8 @@ static bool report_fragmentation(void *self, Replay *replay, json_t *report)
     for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
         book(metric, &metric->booked, replay, node, replay->now);
 
+    book_patterns(metric);
+
     double weighted = 0;
     double jobs = 0;
     for (uint32_t size = 1; size <= metric->widest; size++) {
@@ -203,9 +251,6 @@ static bool report_fragmentation(void *self, Replay *replay, json_t *report)
 const Metric FRAGMENTATION_METRIC = {
     .self_size = sizeof(Fragmentation),
     .start = start,
-    .observer = {.at = {[JOB_STARTING] = book_job_nodes,
-                        [JOB_STOPPING] = book_job_nodes,
-                        [JOB_RETIRED] = count_retired},
-                 .node_changing = book_changing_node},
+    .observer.node_changing = book_changing_node,
     .report = report_fragmentation,
 };

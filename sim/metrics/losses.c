@@ -13,14 +13,15 @@ typedef struct {
     double stranded_time;
     double stranded_at_activity; /* that time as of the last start or end of a job */
     int64_t future_gpus;
+    bool is_watching; /* every instant, which is needless until some node is unwell */
 } Losses;
 
 static void count_killed(void *self, Replay *replay, Job *job)
 {
     Losses *losses = self;
     losses->requeues += job_requeues(replay, job);
-    losses->killed_time += (double)placement_gpu_milli(&job->placement) / MILLI *
-                           (double)max_i64(replay->now - job->start, 0);
+    losses->killed_time +=
+        (double)job->placement.gpu_milli / MILLI * (double)max_i64(replay->now - job->start, 0);
 }
 
 static void catch_up(Losses *losses, const Replay *replay)
@@ -48,13 +49,23 @@ static void count_stranded(void *self, Replay *replay, Job *no_job)
                             MILLI;
 }
 
+static void watch_instants(void *self, Replay *replay, uint32_t node)
+{
+    Losses *losses = self;
+    if (!losses->is_watching)
+        replay_require(replay, replay_add_hook(replay, INSTANT_SETTLED, count_stranded, self));
+    losses->is_watching = true;
+}
+
 static bool start(void *self, Replay *replay)
 {
     Losses *losses = self;
     FOR_EACH_BIT (node, replay->cluster->future_nodes, replay->cluster->node_words)
         losses->future_gpus += replay->cluster->nodes.items[node].hardware->gpu_count;
     count_stranded(self, replay, NULL);
-    return true;
+    if (replay->state.out_of_service_count > 0 || replay->state.short_nodes > 0)
+        watch_instants(self, replay, NONE);
+    return !replay->has_failed;
 }
 
 static bool report_losses(void *self, Replay *replay, json_t *report)
@@ -77,6 +88,6 @@ static bool report_losses(void *self, Replay *replay, json_t *report)
 const Metric LOSSES_METRIC = {
     .self_size = sizeof(Losses),
     .start = start,
-    .observer.at = {[JOB_LOSING_NODE] = count_killed, [INSTANT_SETTLED] = count_stranded},
+    .observer = {.at = {[JOB_LOSING_NODE] = count_killed}, .node_changed = watch_instants},
     .report = report_losses,
 };

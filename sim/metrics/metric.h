@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t self_size; /* of the zeroed state that each function is given */
-    /* May be NULL. False when memory runs out. */
+    /* May be NULL. It may add hooks that only some replays need. False when memory runs out. */
     bool (*start)(void *self, Replay *replay);
     Observer observer;
     /* Called after replay_finish(). False when memory runs out. */

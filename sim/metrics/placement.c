@@ -14,10 +14,10 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
     uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
-    for (uint32_t i = 0; i < job->placement.count; i++) {
-        const Share *share = placement_share(&job->placement, i);
+    FOR_EACH_SHARE (share, &job->placement) {
         digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
-        for (uint32_t word = 0; word < job->placement.gpu_words; word++)
+        digest = hash_mix(digest, share->gpus[0]);
+        for (uint32_t word = 1; word < job->placement.gpu_words; word++)
             digest = hash_mix(digest, share->gpus[word]);
         if (share->gpu_milli > 0)
             digest = hash_mix(digest, share->gpu_milli);
@@ -28,14 +28,20 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
 static void count_misaligned(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
-    if ((replay->placer.is_aligned && !replay->setup.layout) || !job_has_started(job))
-        return; /* the checker has seen to it */
+    if (!job_has_started(job))
+        return;
     bool is_aligned = true;
     for (uint32_t i = 0; is_aligned && i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
         is_aligned = share_is_aligned(share, metric_layout(replay, share->node));
     }
     placements->misaligned += !is_aligned;
+}
+
+static bool start(void *self, Replay *replay)
+{
+    bool is_checked = replay->placer.is_aligned && !replay->setup.layout;
+    return is_checked || replay_add_hook(replay, JOB_RETIRED, count_misaligned, self);
 }
 
 static bool report_placements(void *self, Replay *replay, json_t *report)
@@ -47,6 +53,7 @@ static bool report_placements(void *self, Replay *replay, json_t *report)
 
 const Metric PLACEMENT_METRIC = {
     .self_size = sizeof(Placements),
-    .observer.at = {[JOB_STARTING] = add_to_digest, [JOB_RETIRED] = count_misaligned},
+    .start = start,
+    .observer.at = {[JOB_STARTING] = add_to_digest},
     .report = report_placements,
 };

@@ -9,12 +9,18 @@ typedef struct {
     double slowed_gpu_time;
 } Qualities;
 
+static void count_job(void *self, Replay *replay, Job *job)
+{
+    Qualities *qualities = self;
+    qualities->multi_gpu_jobs += job_has_started(job) & (job->placement.gpus > 1);
+}
+
 static void judge_job(void *self, Replay *replay, Job *job)
 {
     Qualities *qualities = self;
     if (!job_has_started(job))
         return;
-    qualities->multi_gpu_jobs += placement_gpus(&job->placement) > 1;
+
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
         if (!replay->quality_map.can_tell[flaw])
             continue;
@@ -25,8 +31,16 @@ static void judge_job(void *self, Replay *replay, Job *job)
     Time overrun = min_i64(job->end, replay->now) - job->start - job->spec.duration;
     if (job->duration > job->spec.duration && overrun > 0) {
         qualities->slowed_jobs++;
-        qualities->slowed_gpu_time += (double)overrun * placement_gpus(&job->placement);
+        qualities->slowed_gpu_time += (double)overrun * job->placement.gpus;
     }
+}
+
+static bool start(void *self, Replay *replay)
+{
+    bool can_tell = false;
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        can_tell |= replay->quality_map.can_tell[flaw];
+    return !can_tell || replay_add_hook(replay, JOB_RETIRED, judge_job, self);
 }
 
 static bool report_qualities(void *self, Replay *replay, json_t *report)
@@ -57,6 +71,7 @@ static bool report_qualities(void *self, Replay *replay, json_t *report)
 
 const Metric QUALITY_METRIC = {
     .self_size = sizeof(Qualities),
-    .observer.at = {[JOB_RETIRED] = judge_job},
+    .start = start,
+    .observer.at = {[JOB_RETIRED] = count_job},
     .report = report_qualities,
 };

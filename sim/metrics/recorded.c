@@ -41,7 +41,7 @@ static void add_job(void *self, Replay *replay, Job *job)
     recorded->forms_assumed += recording->is_form_assumed;
     if (!recording->has_wait || !job_has_started(job))
         return;
-    Pair *sized = pair_for(recorded, replay->arena, placement_gpus(&job->placement));
+    Pair *sized = pair_for(recorded, replay->arena, job->placement.gpus);
     replay_require(replay, pair_add(&recorded->all, replay->arena, job) &&
                                pair_add(sized, replay->arena, job));
 }

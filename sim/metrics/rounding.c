@@ -19,6 +19,11 @@ static void count_job(void *self, Replay *replay, Job *job)
                                      (double)(min_i64(job->end, replay->now) - job->start);
 }
 
+static bool start(void *self, Replay *replay)
+{
+    return !replay->setup.policy.rounds_up || replay_add_hook(replay, JOB_RETIRED, count_job, self);
+}
+
 static bool report_rounding(void *self, Replay *replay, json_t *report)
 {
     const Rounding *rounding = self;
@@ -31,6 +36,6 @@ static bool report_rounding(void *self, Replay *replay, json_t *report)
 
 const Metric ROUNDING_METRIC = {
     .self_size = sizeof(Rounding),
-    .observer.at = {[JOB_RETIRED] = count_job},
+    .start = start,
     .report = report_rounding,
 };

@@ -26,12 +26,9 @@ static void add_offered(void *self, Replay *replay, Job *job)
 static void add_allocated(void *self, Replay *replay, Job *job)
 {
     Usage *usage = self;
-    int64_t millicpus = 0;
-    for (uint32_t i = 0; i < job->placement.count; i++)
-        millicpus += placement_share(&job->placement, i)->millicpus;
     double length = (double)(replay->now - job->placed);
-    usage->allocated.gpu_time += (double)placement_gpu_milli(&job->placement) / MILLI * length;
-    usage->allocated.cpu_time += (double)millicpus * length;
+    usage->allocated.gpu_time += (double)job->placement.gpu_milli / MILLI * length;
+    usage->allocated.cpu_time += (double)job->placement.millicpus * length;
 }
 
 static void add_if_still_running(void *self, Replay *replay, Job *job)

@@ -1,4 +1,5 @@
 /* How long the jobs that started had waited, overall and by their number of GPUs. */
+#include "model/base/hints.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 #include "sim/metrics/sample.h"
@@ -7,23 +8,25 @@ typedef struct {
     VECTOR(Sample *) by_size; /* NULL for a size that no job had */
 } Waits;
 
-static Sample *sample_for(Waits *waits, Arena *arena, uint32_t size)
+APART static bool add_size(Waits *waits, Arena *arena, uint32_t size)
 {
     while (waits->by_size.count <= size)
         if (!VECTOR_PUSH(arena, &waits->by_size, NULL))
-            return NULL;
-    if (!waits->by_size.items[size])
-        waits->by_size.items[size] = ARENA_NEW(arena, Sample, 1);
-    return waits->by_size.items[size];
+            return false;
+    waits->by_size.items[size] = ARENA_NEW(arena, Sample, 1);
+    return waits->by_size.items[size] != NULL;
 }
 
 static void add_wait(void *self, Replay *replay, Job *job)
 {
+    Waits *waits = self;
+    uint32_t size = job->placement.gpus;
     if (!job_has_started(job))
         return;
-    Sample *sample = sample_for(self, replay->arena, placement_gpus(&job->placement));
-    replay_require(replay,
-                   sample && sample_add(sample, replay->arena, job->start - job->spec.submit));
+    bool is_known = size < waits->by_size.count && waits->by_size.items[size];
+    if (!(is_known || add_size(waits, replay->arena, size)) ||
+        !sample_add(waits->by_size.items[size], replay->arena, job->start - job->spec.submit))
+        replay_require(replay, false);
 }
 
 static bool report_waits(void *self, Replay *replay, json_t *report)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/chunk_search.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 #include "sim/report/history_parts.h"
@@ -32,7 +33,7 @@ static uint32_t unusable_gpus(const Domain *domain, const DomainState *state, ui
     if (!domain_is_chunked(domain))
         return state->free % size;
     uint32_t level = domain_level(domain, size);
-    return state->free - (level == NONE ? 0 : state->chunks[level] * size);
+    return state->free - (level == NONE ? 0 : chunk_count(domain, state->positions, level) * size);
 }
 
 static void count_idle(Levels *levels, const NodeState *node, int64_t sign)
@@ -69,7 +70,7 @@ void levels_touch_node(Levels *levels, const Replay *replay, uint32_t node)
 
 void levels_move_job(Levels *levels, const Replay *replay, const Job *job, int64_t sign)
 {
-    levels->current[LEVEL_GPU_MILLI] += sign * placement_gpu_milli(&job->placement);
+    levels->current[LEVEL_GPU_MILLI] += sign * job->placement.gpu_milli;
     for (uint32_t i = 0; i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
         levels->current[LEVEL_MILLICPUS] += sign * share->millicpus;

@@ -12,7 +12,7 @@ enum { SIZE_CLASSES = 6 };
 
 static inline uint32_t size_class_of(const Job *job)
 {
-    uint32_t gpus = placement_gpus(&job->placement);
+    uint32_t gpus = job->placement.gpus;
     return gpus <= 2 ? gpus : min_u32(word_highest(gpus - 1) + 2, SIZE_CLASSES - 1);
 }
 

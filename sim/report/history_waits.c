@@ -18,7 +18,7 @@ static void rank(WaitHistory *waits, const Replay *replay, const Job *job, Time 
         return;
     for (; entry > waits->longest && entry[-1].wait < wait; entry--)
         entry[0] = entry[-1];
-    *entry = (LongWait){.gpus = placement_gpus(&job->placement),
+    *entry = (LongWait){.gpus = job->placement.gpus,
                         .submit = job->spec.submit - replay->first_arrival,
                         .wait = wait};
     (void)snprintf(entry->name, sizeof entry->name, "%.*s%s", SHOWN_NAME, job->spec.name,

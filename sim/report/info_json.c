@@ -1,3 +1,4 @@
+#include "model/chunk_search.h"
 #include "sim/core/job_life.h"
 #include "sim/core/node_life.h"
 #include "sim/metrics/figures.h"
@@ -60,7 +61,9 @@ static void add_up_nodes(const Row *row, Amount *free, Amount *total, int64_t *c
             for (uint32_t level = 0; level < hardware->domains[i].level_count; level++) {
                 bits_add(sizes, hardware->domains[i].levels[level].size);
                 chunks[hardware->domains[i].levels[level].size] +=
-                    node->in_service ? node->domains[i].chunks[level] : 0;
+                    node->in_service
+                        ? chunk_count(&hardware->domains[i], node->domains[i].positions, level)
+                        : 0;
             }
         }
     }

@@ -71,7 +71,7 @@ static void add_csv_placement(JobRecords *records, const Cluster *cluster,
         text_add_bits(&records->field, share->gpus, placement->gpu_words, "+");
     }
     text_printf(&records->pending, "%u,", placement->count);
-    text_add_thousandths(&records->pending, placement_gpu_milli(placement));
+    text_add_thousandths(&records->pending, placement->gpu_milli);
     text_add(&records->pending, ",");
     text_add_thousandths(&records->pending, millicpus);
     text_add(&records->pending, ",");

@@ -40,7 +40,7 @@ static void describe_slice(Text *text, const Replay *replay, const Job *job)
     add_string(text, job->spec.name);
     text_printf(text, ",\"args\":{\"state\":\"%s\",\"gpus\":%u,\"submit\":",
                 job->state == JOB_PENDING ? "requeued" : job_state_name(job_shown_state(job)),
-                placement_gpus(&job->placement));
+                job->placement.gpus);
     text_add_thousandths(text, job->spec.submit);
     text_add(text, "}}");
 }
@@ -48,7 +48,7 @@ static void describe_slice(Text *text, const Replay *replay, const Job *job)
 static void write_slices(void *self, Replay *replay, Job *job)
 {
     Timeline *timeline = self;
-    timeline->has_left_out_jobs |= placement_gpus(&job->placement) == 0;
+    timeline->has_left_out_jobs |= job->placement.gpus == 0;
     describe_slice(&timeline->slice, replay, job);
     timeline->pending.failed |= timeline->slice.failed;
     for (uint32_t i = 0; !replay->has_failed && i < job->placement.count; i++) {

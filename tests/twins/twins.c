@@ -64,7 +64,7 @@ static int64_t rank_node(const Plan *plan, uint32_t index, bool wants_best)
 {
     const Attempt *attempt = plan->attempt;
     const NodeState *node = &attempt->state->nodes[index];
-    if (!bits_has(plan->scope, index) || bits_has(plan->is_added, index) || !node->in_service)
+    if (!bits_has(plan->scope, index) || plan_has_added(plan, index) || !node->in_service)
         return INT64_MAX;
     const PoolUse *use = shape_use(attempt->shape, node->pool);
     const Domain *domain = &node->hardware->domains[use->index_domain];

@@ -19,9 +19,9 @@ static void record_job(void *self, Replay *replay, Job *job)
 {
     Trial *trial = self;
     if (job_has_started(job) && job->id < trial->jobs.count)
-        trial->jobs.items[job->id] = (JobOutcome){
-            job->start - job->spec.submit,
-            job->asked_gpus > 0 ? (uint32_t)job->asked_gpus : placement_gpus(&job->placement)};
+        trial->jobs.items[job->id] =
+            (JobOutcome){job->start - job->spec.submit,
+                         job->asked_gpus > 0 ? (uint32_t)job->asked_gpus : job->placement.gpus};
 }
 
 static const Observer TRIAL_OBSERVER = {
