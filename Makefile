@@ -41,14 +41,14 @@ ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench
 ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
 ALL_HEADERS := $(wildcard $(addsuffix /*.h,$(ALL_FOLDERS)))
 
-.PHONY: all help deps demo test test-build check-data bench lint format clean
+.PHONY: all help deps demo test test-build check-data lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,tools/plugins)
 
 all: $(BUILD)/chunksim $(BUILD)/libchunksim.a $(BUILD)/$(SONAME) $(PLUGINS) ## build; never installs
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile tools/package/*.mk | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile bench/*.mk tools/package/*.mk | expand -t 20
 
 deps: ## install the packages for building, testing and benchmarks
 	@$(DEPS) install build test bench
@@ -84,9 +84,6 @@ check-slurm-array: ## install what is missing, and run a study as a job array on
 	@$(if $(CHUNKSIM),,$(SUBMAKE) $(BUILD)/chunksim)
 	CHUNKSIM='$(or $(CHUNKSIM),$(BUILD)/chunksim)' sh tests/check_slurm_array.sh
 
-bench: $(BUILD)/bench ## measure speed and memory
-	$(BUILD)/bench
-
 .PHONY: shootout
 shootout: $(BUILD)/chunksim ## compare the allocators; DATA=DIR adds the Philly trace
 	@python3 -B bench/shootout.py $(BUILD)/chunksim '$(DATA)'
@@ -97,7 +94,7 @@ lint: ## install what is missing, and run the formatter, the linters and both co
 	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror
 	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror
 	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
-	shellcheck .ci/run tools/*.sh tests/*.sh tools/package/*.bash
+	shellcheck .ci/run bench/*.sh tools/*.sh tests/*.sh tools/package/*.bash
 	flake8 .
 	mypy --strict --cache-dir=$(BUILD)/mypy tools bench
 
@@ -139,10 +136,6 @@ $(BUILD)/unit-tests: $(call objects,tests tests/twins) $(LIBRARY)
 	@echo link $@
 	@$(LINK)
 
-$(BUILD)/bench: $(call objects,bench tests/twins) $(LIBRARY)
-	@echo link $@
-	@$(LINK)
-
 $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/obj
 	@mkdir -p $(@D)
 	@echo compile $<
@@ -180,6 +173,7 @@ $(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
 	@clang-tidy --quiet $(wildcard $*.c $*.cpp) -- $(INCLUDES) \
 		$(if $(wildcard $*.c),-std=c11,-std=c++17) >$@ 2>&1 || { cat $@; exit 1; }
 
+include bench/bench.mk
 include tools/package/install.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_FOLDERS)))

@@ -1,142 +1,148 @@
-/* Measures the speed and the memory of whole replays. usage: bench [JOBS] */
-#include <chunksim/chunksim.h>
+/*
+ * Measures speed and memory, as docs/performance.md describes. Run it from the project's root.
+ *
+ * usage: bench [NAME=VALUE...], with the names that bench.mk passes on
+ */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#include <uv.h>
 
-#include "tests/twins/twins.h"
+#include "bench/table.h"
+#include "model/base/units.h"
+#include "sim/metrics/figures.h"
+#include "sim/report/whole_file.h"
 
-typedef struct {
-    const char *title;
-    const char *allocator, *queue;
-    const chunksim_allocator *twin;
-} Contender;
-
-typedef struct {
-    double cpu_seconds, peak_megabytes;
-    char digest[32];
-} Measure;
-
-static const Contender CONTENDERS[] = {
-    {"aligned-best-fit, fifo", "aligned-best-fit", "fifo", NULL},
-    {"aligned-first-fit, fifo", "aligned-first-fit", "fifo", NULL},
-    {"first-fit, fifo", "first-fit", "fifo", NULL},
-    {"aligned-best-fit, greedy", "aligned-best-fit", "greedy", NULL},
-    {"aligned-best-fit, easy", "aligned-best-fit", "easy", NULL},
-    {"scanning twin of the first", "aligned-best-fit", "fifo", &SCANNING_ALIGNED_BEST_FIT},
-};
-
-static bool describe_work(chunksim_setup *setup, const Contender *contender, long jobs,
-                          chunksim_error *error)
+static bool read_count(const char *name, const char *value, int64_t most, int64_t *count,
+                       Error *error)
 {
-    char workload[128];
-    (void)snprintf(workload, sizeof workload,
-                   "workload.generate={ jobs = %ld, load = 0.85, overestimate = [1, 3] }", jobs);
-    chunksim_setup_use_allocator(setup, contender->twin);
-    return chunksim_setup_add(setup, "set",
-                              "nodes=[{ names = 'n[1-10000]', cpus = 64, gpus = [{ count = 8, "
-                              "chunk_sizes = [1, 2, 4, 8] }] }]",
-                              error) &&
-           chunksim_setup_add(setup, "set", workload, error) &&
-           chunksim_setup_add(setup, "allocator", contender->allocator, error) &&
-           chunksim_setup_add(setup, "queue", contender->queue, error);
+    return (parse_digits(span_of(value), most, count) && *count > 0) ||
+           FAIL(error, (Place){name, 0}, "'%.200s' is not a whole number from 1 to %d", value,
+                (int)most);
 }
 
-/* Runs in a process of its own, whose time and peak memory are then this replay's alone. */
-static bool measure_here(const Contender *contender, long jobs, Measure *measure)
+static bool read_scale(const char *value, double *scale, Error *error)
 {
-    chunksim_error error = {CHUNKSIM_BAD_INPUT, "out of memory"};
-    chunksim_setup *setup = chunksim_setup_new();
-    chunksim_scenario *scenario = setup && describe_work(setup, contender, jobs, &error)
-                                      ? chunksim_scenario_load(setup, &error)
-                                      : NULL;
-    chunksim_replay *replay = scenario ? chunksim_replay_new(scenario) : NULL;
-    struct rusage usage;
-    bool ok = replay && chunksim_replay_run(replay, &error) && getrusage(RUSAGE_SELF, &usage) == 0;
-    if (ok) {
-        measure->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-        measure->peak_megabytes = (double)usage.ru_maxrss / 1024;
-        (void)snprintf(measure->digest, sizeof measure->digest, "%s",
-                       chunksim_replay_digest(replay));
-    } else {
-        (void)fprintf(stderr, "%s\n", error.message);
+    const int64_t whole = 1000000;
+    int64_t parts = 0;
+    if (!parse_scaled(span_of(value), whole, 10 * whole, &parts) || parts == 0)
+        return FAIL(error, (Place){"SCALE", 0}, "'%.200s' is not a number from 0.000001 to 10",
+                    value);
+    *scale = (double)parts / (double)whole;
+    return true;
+}
+
+static bool read_option(Options *options, const char *word, Arena *arena, Error *error)
+{
+    const struct {
+        const char *prefix, **value;
+    } strings[] = {
+        {"ONLY=", &options->only},         {"JSON=", &options->json},
+        {"FOLDER=", &options->folder},     {"ALLOCATOR=", &options->allocator},
+        {"CHUNKSIM=", &options->chunksim}, {"PEER=", &options->peer},
+        {"TRACE=", &options->trace},       {"PROCESSORS=", &options->processors},
+        {"QUEUE=", &options->queue},
+    };
+    Span rest = span_of(word);
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        if (span_take(&rest, strings[i].prefix)) {
+            *strings[i].value = rest.start;
+            return true;
+        }
     }
-    chunksim_replay_free(replay);
-    chunksim_scenario_free(scenario);
-    chunksim_setup_free(setup);
+    if (span_take(&rest, "REPEATS="))
+        return read_count("REPEATS", rest.start, MOST_REPEATS, &options->repeats, error);
+    if (span_take(&rest, "LIMIT="))
+        return read_count("LIMIT", rest.start, DAY / SECOND, &options->limit, error);
+    if (span_take(&rest, "SCALE="))
+        return read_scale(rest.start, &options->scale, error);
+    if (span_take(&rest, "RIVAL="))
+        return VECTOR_PUSH(arena, &options->builds, rest.start);
+    return FAIL(error, NOWHERE, "unknown option '%.200s'; see docs/performance.md", word);
+}
+
+static bool check_options(const Options *options, Error *error)
+{
+    int64_t processors = 0;
+    if (!options->peer && (options->trace || options->processors))
+        return FAIL(error, NOWHERE, "TRACE and PROCESSORS are for a peer; add PEER=COMMAND");
+    if (!options->trace != !options->processors)
+        return FAIL(error, NOWHERE, "TRACE and PROCESSORS go together; give both or neither");
+    return !options->processors ||
+           read_count("PROCESSORS", options->processors, MAX_NODES, &processors, error);
+}
+
+/* Prints the text and empties it. */
+static bool show(Text *text, Error *error)
+{
+    bool ok = !text->failed && ((fputs(text_string(text), stdout) >= 0 && fflush(stdout) == 0) ||
+                                FAIL_AS(error, FAULT_SYSTEM, NOWHERE, "cannot write the table"));
+    text_clear(text);
     return ok;
 }
 
-static bool measure_apart(const Contender *contender, long jobs, Measure *measure)
+static bool measure_rows(const Rows *rows, const Options *options, json_t *results, Error *error)
 {
-    int ends[2];
-    if (fflush(stdout) != 0 || pipe(ends) != 0)
+    Text text = {0};
+    table_add_heading(&text, options);
+    bool ok = show(&text, error);
+    for (const Row *row = rows->items; ok && row < rows->items + rows->count; row++) {
+        Result result = {0};
+        Error cause = ERROR_INIT;
+        ok = row_measure(row, options, &result, &cause) ||
+             FAIL(error, (Place){row->name, 0}, "%s", cause.text);
+        if (ok) {
+            table_add_row(&text, row, &result, options);
+            ok = show(&text, error) &&
+                 json_array_append_new(results, table_row_json(row, &result)) == 0;
+        }
+    }
+    text_free(&text);
+    return ok;
+}
+
+static bool write_json(const json_t *document, const char *path, Error *error)
+{
+    Text text = {0};
+    text_add_json(&text, document, true);
+    text_add(&text, "\n");
+    bool ok = !text.failed && whole_file_write(path, &text, error);
+    text_free(&text);
+    return ok;
+}
+
+static bool run(const Options *options, Arena *arena, Error *error)
+{
+    Rows rows = {0};
+    if (!rows_list(&rows, options, arena))
         return false;
-    pid_t child = fork();
-    if (child == 0)
-        _exit(measure_here(contender, jobs, measure) &&
-                      write(ends[1], measure, sizeof *measure) == sizeof *measure
-                  ? 0
-                  : 1);
-    close(ends[1]);
-    bool ok = child > 0 && read(ends[0], measure, sizeof *measure) == sizeof *measure;
-    close(ends[0]);
-    return child > 0 && waitpid(child, NULL, 0) == child && ok;
-}
-
-/* The wall-clock seconds of a comparison of two allocators on four seeds, or 0 if it fails. */
-static double time_comparison(long jobs, const char *threads)
-{
-    chunksim_error error = {CHUNKSIM_BAD_INPUT, "out of memory"};
-    chunksim_setup *setup = chunksim_setup_new();
-    bool ok =
-        setup && describe_work(setup, &CONTENDERS[0], jobs, &error) &&
-        chunksim_setup_add(setup, "allocators", "aligned-first-fit,aligned-best-fit", &error) &&
-        chunksim_setup_add(setup, "seeds", "4", &error) &&
-        chunksim_setup_add(setup, "threads", threads, &error);
-    uint64_t start = uv_hrtime();
-    chunksim_comparison *comparison = ok ? chunksim_comparison_load(setup, &error) : NULL;
-    ok = comparison && chunksim_comparison_run(comparison, &error);
-    double seconds = (double)(uv_hrtime() - start) / 1e9;
-    if (!ok)
-        (void)fprintf(stderr, "%s\n", error.message);
-    chunksim_comparison_free(comparison);
-    chunksim_setup_free(setup);
-    return ok ? seconds : 0;
-}
-
-static bool show_thread_gain(long jobs)
-{
-    double alone = time_comparison(jobs, "1");
-    double paired = alone > 0 ? time_comparison(jobs, "2") : 0;
-    return paired > 0 && printf("\ncompare, 2 allocators on 4 seeds: %.1f s on one thread, %.1f s "
-                                "on two, %.2fx as fast\n",
-                                alone, paired, alone / paired) > 0;
+    if (rows.count == 0)
+        return FAIL(error, (Place){"ONLY", 0},
+                    "no row has '%.200s' in its name; docs/performance.md lists them",
+                    options->only);
+    json_t *document =
+        json_pack("{si ss sf sI s[]}", "version", 1, "compiler", __VERSION__, "scale",
+                  options->scale, "limit", (json_int_t)options->limit, "rows");
+    bool ok = document && measure_rows(&rows, options, json_object_get(document, "rows"), error) &&
+              (!options->json || write_json(document, options->json, error));
+    json_decref(document);
+    return ok;
 }
 
 int main(int count, char **words)
 {
-    long jobs = count > 1 ? strtol(words[1], NULL, 10) : 1000000;
-    printf("%ld generated jobs at 85%% load on 10,000 nodes of 8 GPUs\n\n", jobs);
-    printf("%-28s %16s %9s %14s\n", "", "jobs/CPU second", "peak MiB", "cost vs first");
-    Measure first = {0};
-    for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
-        Measure measure = {0};
-        if (!measure_apart(&CONTENDERS[i], jobs, &measure))
-            return EXIT_FAILURE;
-        first = i == 0 ? measure : first;
-        printf("%-28s %16.0f %9.1f %13.2fx\n", CONTENDERS[i].title,
-               (double)jobs / measure.cpu_seconds, measure.peak_megabytes,
-               measure.cpu_seconds / first.cpu_seconds);
-        if (CONTENDERS[i].twin && strcmp(measure.digest, first.digest) != 0) {
-            (void)fputs("the twin made other placements, so the comparison is void\n", stderr);
-            return EXIT_FAILURE;
-        }
-    }
-    return show_thread_gain(jobs) && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    Options options = {.folder = "build",
+                       .repeats = 3,
+                       .limit = 30,
+                       .scale = 1,
+                       .chunksim = "build/chunksim",
+                       .queue = "easy"};
+    Arena arena = {0};
+    Error error = ERROR_INIT;
+    bool ok = true;
+    for (int i = 1; ok && i < count; i++)
+        ok = read_option(&options, words[i], &arena, &error);
+    ok = ok && check_options(&options, &error) && run(&options, &arena, &error);
+    if (!ok)
+        (void)fprintf(stderr, "bench: %s\n", error.text);
+    arena_free(&arena);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

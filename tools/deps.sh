@@ -2,7 +2,8 @@
 # Says which packages are missing and, on Debian or Ubuntu, installs them.
 #
 # usage: deps.sh install|check GROUP...
-# The groups are build, test, page, slurm, bench and lint. "check" only names what is missing.
+# The groups are build, test, page, slurm, bench, profile, count and lint.
+# "check" only names what is missing.
 set -eu
 
 missing=""
@@ -50,6 +51,13 @@ probe() {
         ;;
     bench)
         need libgoogle-perftools-dev "$pkg_config" --exists libprofiler
+        ;;
+    profile)
+        need google-perftools sh -c 'command -v google-pprof || command -v pprof'
+        need binutils command -v addr2line
+        ;;
+    count)
+        need valgrind command -v valgrind
         ;;
     lint)
         for tool in clang clang-format clang-tidy shellcheck flake8 mypy; do

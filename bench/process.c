@@ -1,0 +1,139 @@
+/* Clocks and child processes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "bench/work.h"
+#include "sim/study/fingerprint.h"
+
+enum { CANNOT_RUN = 127 }; /* as a shell has it */
+
+static double seconds_used_by(int whom)
+{
+    struct rusage usage = {0};
+    (void)getrusage(whom, &usage); /* it fails only on a bad argument */
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+double cpu_seconds(void)
+{
+    return seconds_used_by(RUSAGE_SELF) + seconds_used_by(RUSAGE_CHILDREN);
+}
+
+double wall_seconds(void)
+{
+    return (double)uv_hrtime() / 1e9;
+}
+
+static bool cannot(const char *action, Error *error)
+{
+    return FAIL_AS(error, FAULT_SYSTEM, NOWHERE, "cannot %s: %s", action, strerror(errno));
+}
+
+/* Whether a child ended well, or at its limit. */
+static bool await(pid_t child, const char *name, Reading *reading, Error *error)
+{
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return cannot("run a child process", error);
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status) == 0 ||
+               FAIL(error, NOWHERE, "%s exited with status %d", name, WEXITSTATUS(status));
+    reading->is_over_limit = WTERMSIG(status) == SIGXCPU;
+    return reading->is_over_limit ||
+           FAIL(error, NOWHERE, "%s died: %s", name, strsignal(WTERMSIG(status)));
+}
+
+static bool hash_file(const char *path, uint64_t *hash, Error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return cannot("open the command's output", error);
+    char bytes[BUFSIZ];
+    for (size_t count; (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
+        *hash = hash_span(*hash, (Span){bytes, count});
+    bool is_read = !ferror(file);
+    return (fclose(file) == 0 && is_read) || cannot("read the command's output", error);
+}
+
+static void become_command(const Work *work)
+{
+    /* For old reasons, execvp() does not declare that it leaves the words alone. */
+    union {
+        const char *const *given;
+        char *const *taken;
+    } words = {work->command};
+    int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    int output = open(work->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (input >= 0 && output >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
+        dup2(output, STDOUT_FILENO) >= 0)
+        execvp(words.taken[0], words.taken);
+    perror(output < 0 ? work->output : work->command[0]);
+    _exit(CANNOT_RUN);
+}
+
+bool time_command(const Work *work, Reading *reading, Error *error)
+{
+    double start = seconds_used_by(RUSAGE_CHILDREN);
+    pid_t child = fork();
+    if (child == 0)
+        become_command(work);
+    if (!await(child, "the command", reading, error))
+        return false;
+    reading->amount = seconds_used_by(RUSAGE_CHILDREN) - start;
+    reading->items = 1;
+    return hash_file(work->output, &reading->answer, error);
+}
+
+/* It is smaller than a pipe's buffer, so the child can send it and end before it is read. */
+typedef struct {
+    bool is_done;
+    Reading reading;
+    Error error;
+} Reply;
+
+static bool limit_cpu_time(int64_t limit, Error *error)
+{
+    /* The soft limit sends SIGXCPU. The hard one is for a program that ignores it. */
+    struct rlimit cpu = {(rlim_t)limit, (rlim_t)limit + 1};
+    return (setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
+            setrlimit(RLIMIT_CPU, &cpu) == 0) ||
+           cannot("limit the CPU time", error);
+}
+
+bool work_run_apart(const Work *work, int64_t limit, Reading *reading, Error *error)
+{
+    int ends[2];
+    if (fflush(stdout) != 0)
+        return cannot("write the table", error);
+    if (pipe(ends) != 0)
+        return cannot("make a pipe", error);
+    Reply reply = {.error = ERROR_INIT};
+    pid_t child = fork();
+    if (child == 0) {
+        reply.reading.items = (double)work->jobs;
+        reply.is_done =
+            limit_cpu_time(limit, &reply.error) && work->task(work, &reply.reading, &reply.error);
+        _exit(write(ends[1], &reply, sizeof reply) == sizeof reply ? 0 : 1);
+    }
+    close(ends[1]);
+    *reading = (Reading){0};
+    bool ok = await(child, "the measurement", reading, error);
+    if (ok && !reading->is_over_limit) {
+        if (read(ends[0], &reply, sizeof reply) != sizeof reply)
+            error_set(&reply.error, FAULT_SYSTEM, NOWHERE, "the measurement ended with no result");
+        *reading = reply.reading;
+        ok = reply.is_done;
+        if (!ok)
+            *error = reply.error;
+    }
+    close(ends[0]);
+    return ok;
+}

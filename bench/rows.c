@@ -1,0 +1,338 @@
+#include "bench/rows.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/twins/twins.h"
+
+#define WORKLOAD(name) "bench/workloads/" name ".toml"
+
+static const int64_t MILLION = 1000000;
+
+/* Once memory has run out the rest does no harm, so that only the end needs a check. */
+typedef struct {
+    Rows *rows;
+    const Options *options;
+    Arena *arena;
+    bool failed;
+} Lister;
+
+PRINTF_LIKE(2, 3) static const char *phrase(Lister *lister, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    int length = vsnprintf(NULL, 0, format, values);
+    va_end(values);
+    char *text = length < 0 ? NULL : ARENA_NEW(lister->arena, char, (size_t)length + 1);
+    va_start(values, format);
+    lister->failed |= !text || vsnprintf(text, (size_t)length + 1, format, values) != length;
+    va_end(values);
+    return text ? text : "";
+}
+
+static void add(Lister *lister, Row row)
+{
+    const char *only = lister->options->only;
+    if (!only || strstr(row.name, only))
+        lister->failed |= !VECTOR_PUSH(lister->arena, lister->rows, row);
+}
+
+static int64_t scaled(const Lister *lister, int64_t jobs)
+{
+    return max_i64(1, llround((double)jobs * lister->options->scale));
+}
+
+/* The replay that most rows start from. */
+static Work steady(const Lister *lister, int64_t jobs)
+{
+    return (Work){time_replay, WORKLOAD("steady"), .jobs = scaled(lister, jobs)};
+}
+
+static Work with(Work work, const char *name, const char *value)
+{
+    size_t count = 0;
+    while (work.settings[count].name)
+        count++;
+    work.settings[count] = (Setting){name, value};
+    return work;
+}
+
+static Work as(Task *task, Work work)
+{
+    work.task = task;
+    return work;
+}
+
+static Work on_nodes(Lister *lister, Work work, int nodes)
+{
+    return with(work, "set", phrase(lister, "nodes.0.names='n[1-%d]'", nodes));
+}
+
+static Work from_trace(Lister *lister, Work work, const char *name)
+{
+    work.trace = phrase(lister, "%s/%s", lister->options->folder, name);
+    return work;
+}
+
+static void add_chunk_rows(Lister *lister)
+{
+    static const uint32_t DEVICES[] = {8, 64, 1024};
+    static const char *const QUESTIONS[] = {"first", "best", "census"};
+    for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
+        for (ChunkQuestion question = ASK_FIRST_FIT; question <= ASK_CENSUS; question++) {
+            Work search = {time_chunk_search, .devices = DEVICES[i], .question = question,
+                           .jobs = scaled(lister, DEVICES[i] > 64 ? MILLION / 2 : 2 * MILLION)};
+            add(lister, (Row){phrase(lister, "chunks/%s-%u", QUESTIONS[question], DEVICES[i]),
+                              "the chunk search against a device-by-device loop", FIGURE_GAIN,
+                              DEVICES[i] >= 64 ? 10 : 0, .must_agree = true, .subject = search,
+                              .base = as(time_chunk_loop, search)});
+        }
+    }
+}
+
+static void add_event_rows(Lister *lister)
+{
+    Work replay = steady(lister, MILLION);
+    add(lister, (Row){"events/alone", "a replay against the event queue, its jobs drawn before",
+                      FIGURE_COST, 4, .subject = replay, .base = as(time_events, replay)});
+    add(lister,
+        (Row){"events/drawing", "a replay against the event queue, both drawing their jobs",
+              FIGURE_COST, 4, .subject = replay, .base = as(time_events_and_drawing, replay)});
+}
+
+static void add_allocator_rows(Lister *lister)
+{
+    const chunksim_allocator *allocator;
+    for (size_t i = 0; (allocator = chunksim_built_in_allocator(i)); i++) {
+        bool is_slurm = strcmp(allocator->name, "slurm") == 0;
+        bool is_base = strcmp(allocator->name, "aligned-best-fit") == 0;
+        Work base = steady(lister, is_slurm ? MILLION : MILLION / 20);
+        add(lister,
+            (Row){phrase(lister, "allocator/%s", allocator->name),
+                  is_base ? "against itself, which shows the noise" : "against aligned-best-fit",
+                  FIGURE_COST, is_slurm ? 3 : 0,
+                  .subject = with(base, "allocator", allocator->name), .base = base});
+    }
+    Work indexed = steady(lister, MILLION / 20);
+    Work scanning = indexed;
+    scanning.allocator = &SCANNING_ALIGNED_BEST_FIT;
+    add(lister, (Row){"twin/scanning", "aligned-best-fit against a scan of every node and device",
+                      FIGURE_GAIN, .must_agree = true, .subject = indexed, .base = scanning});
+}
+
+/* The first is the others' base. */
+static const struct {
+    const char *name;
+    double target;
+} QUEUES[] = {{"fifo", 0}, {"greedy", 0}, {"easy", 5}, {"backfill", 10}};
+
+static void add_queue_rows(Lister *lister)
+{
+    Work base = steady(lister, MILLION);
+    for (size_t i = 1; i < COUNT_OF(QUEUES); i++)
+        add(lister,
+            (Row){phrase(lister, "queue/%s", QUEUES[i].name), "against fifo", FIGURE_COST,
+                  QUEUES[i].target, .subject = with(base, "queue", QUEUES[i].name), .base = base});
+
+    /* On so large a cluster hardly a job waits, which leaves a queue little to do. */
+    base = steady(lister, MILLION / 50);
+    base.scenario = WORKLOAD("bursts");
+    for (size_t i = 1; i < COUNT_OF(QUEUES); i++)
+        add(lister, (Row){phrase(lister, "queue/bursts/%s", QUEUES[i].name),
+                          "against fifo, when most jobs wait", FIGURE_COST,
+                          .subject = with(base, "queue", QUEUES[i].name), .base = base});
+}
+
+static void add_node_rows(Lister *lister)
+{
+    Work replay = steady(lister, MILLION);
+    Work base = on_nodes(lister, replay, 256);
+    add(lister, (Row){"nodes/2560", "against 256 nodes, at the same load", FIGURE_COST,
+                      .subject = on_nodes(lister, replay, 2560), .base = base});
+    add(lister, (Row){"nodes/25600", "against 256 nodes, at the same load", FIGURE_COST, 3,
+                      .subject = on_nodes(lister, replay, 25600), .base = base});
+    add(lister, (Row){"nodes/100000", "against 256 nodes, at the same load", FIGURE_COST,
+                      .must_run = true, .subject = on_nodes(lister, replay, 100000), .base = base});
+}
+
+/* The cluster is small so that the shorter run, too, spends most of its time with a full one. */
+static void add_growth_rows(Lister *lister)
+{
+    static const struct {
+        const char *name, *about, *scenario, *load;
+    } CASES[] = {
+        {"85", "at 85% load", WORKLOAD("steady"), "0.85"},
+        {"150", "at 150% load", WORKLOAD("steady"), "1.5"},
+        {"distinct-85", "with distinct memory requests", WORKLOAD("memory-requests"), "0.85"},
+        {"distinct-150", "with those at 150% load", WORKLOAD("memory-requests"), "1.5"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Work few = with(on_nodes(lister, steady(lister, 30000), 128), "set",
+                        phrase(lister, "workload.generate.load=%s", CASES[i].load));
+        few.scenario = CASES[i].scenario;
+        for (size_t queue = 0; queue < COUNT_OF(QUEUES); queue++) {
+            Work base = with(few, "queue", QUEUES[queue].name);
+            Work many = base;
+            many.jobs *= 10;
+            add(lister, (Row){phrase(lister, "growth/%s/%s", CASES[i].name, QUEUES[queue].name),
+                              phrase(lister, "10 times the jobs, %s", CASES[i].about), FIGURE_COST,
+                              12, .subject = many, .base = base});
+        }
+    }
+}
+
+static void add_file_rows(Lister *lister)
+{
+    static const char *const TRACES[] = {"csv", "csv.gz", "swf", "swf.gz"};
+    Work base = steady(lister, MILLION / 4);
+    for (size_t i = 0; i < COUNT_OF(TRACES); i++) {
+        Work traced = from_trace(lister, base, phrase(lister, "jobs.%s", TRACES[i]));
+        add(lister, (Row){phrase(lister, "trace/read-%s", TRACES[i]),
+                          "reading alone, against a replay of generated jobs", FIGURE_COST,
+                          .subject = as(time_reading, traced), .base = base,
+                          .traces = {as(write_trace, traced)}});
+    }
+    Work traced = from_trace(lister, base, "jobs.csv");
+    add(lister, (Row){"trace/replay-csv", "a replay from CSV against the same jobs generated",
+                      FIGURE_COST, .must_agree = true, .subject = traced, .base = base,
+                      .traces = {as(write_trace, traced)}});
+    for (int is_csv = 0; is_csv <= 1; is_csv++) {
+        Work recorded = base;
+        recorded.records = is_csv ? CHUNKSIM_CSV : CHUNKSIM_JSON;
+        add(lister, (Row){is_csv ? "output/csv" : "output/jsonl",
+                          "a replay with a record for each job, against one without", FIGURE_COST,
+                          .must_agree = true, .subject = recorded, .base = base});
+    }
+}
+
+static void add_memory_rows(Lister *lister)
+{
+    Work few = as(weigh_replay, steady(lister, MILLION / 5));
+    Work many = few;
+    many.jobs *= 10;
+    add(lister, (Row){"memory/generated", "peak memory for each further job", FIGURE_GROWTH, 32,
+                      .subject = many, .base = few});
+    Work few_traced = from_trace(lister, few, "few.csv");
+    Work many_traced = from_trace(lister, many, "many.csv");
+    add(lister, (Row){"memory/trace", "the same, from a sorted trace", FIGURE_GROWTH, 32,
+                      .subject = many_traced, .base = few_traced,
+                      .traces = {as(write_trace, many_traced), as(write_trace, few_traced)}});
+    few.scenario = many.scenario = WORKLOAD("bursts");
+    add(lister, (Row){"memory/waited", "the same, when most jobs have a wait to be kept",
+                      FIGURE_GROWTH, 32, .subject = many, .base = few});
+    add(lister, (Row){"memory/10M", "peak memory with generated jobs", FIGURE_PEAK, 500,
+                      .subject = as(weigh_replay, steady(lister, 10 * MILLION))});
+}
+
+static void add_thread_row(Lister *lister)
+{
+    Work study = with(as(time_comparison, steady(lister, MILLION / 5)), "seeds", "4");
+    study = with(study, "allocators", "aligned-first-fit,aligned-best-fit");
+    add(lister, (Row){"compare/threads", "8 replays on two threads against one, by the wall clock",
+                      FIGURE_GAIN, .must_agree = true, .subject = with(study, "threads", "2"),
+                      .base = with(study, "threads", "1")});
+}
+
+static void add_plugin_rows(Lister *lister)
+{
+    Work base = steady(lister, MILLION / 10);
+    Work plugin = with(base, "allocator", lister->options->allocator);
+    add(lister, (Row){"plugin/replay", "against aligned-best-fit", FIGURE_COST, .subject = plugin,
+                      .base = base});
+    for (int is_tail = 0; is_tail <= 1; is_tail++) {
+        base.percentile = plugin.percentile = is_tail ? 99 : 50;
+        add(lister, (Row){is_tail ? "plugin/decision-p99" : "plugin/decision-median",
+                          "time for a decision, against aligned-best-fit", FIGURE_COST,
+                          .subject = as(time_decisions, plugin), .base = as(time_decisions, base)});
+    }
+    add(lister,
+        (Row){"plugin/clock", "the clock's share of each call; most decisions are two calls",
+              FIGURE_TIME, .subject = {time_clock}});
+}
+
+/* `words` end with NULL. */
+static Work command(Lister *lister, const char *const *words)
+{
+    size_t count = 1;
+    while (words[count - 1])
+        count++;
+    Work work = {time_command, .command = arena_copy(lister->arena, words, count, sizeof *words),
+                 .output = phrase(lister, "%s/output", lister->options->folder)};
+    lister->failed |= !work.command;
+    return work;
+}
+
+static void add_peer_rows(Lister *lister)
+{
+    const Options *options = lister->options;
+    Work generated = from_trace(lister, as(write_trace, steady(lister, 30000)), "peer.swf");
+    generated.scenario = WORKLOAD("parallel-jobs");
+    const char *trace = options->trace ? options->trace : generated.trace;
+    const char *processors = options->processors ? options->processors : "100";
+    const char *nodes = phrase(lister, "nodes.0.names='n[1-%s]'", processors);
+    const char *records = phrase(lister, "%s/records.csv", options->folder);
+    const char *cluster = WORKLOAD("processors");
+    Work peer = command(lister, (const char *[]){"sh", "-c",
+                                                 phrase(lister, "exec %s \"$@\"", options->peer),
+                                                 "peer", trace, processors, options->queue, NULL});
+    for (int has_records = 0; has_records <= 1; has_records++) {
+        Work ours = command(lister, (const char *[]){options->chunksim, "run", "--cluster", cluster,
+                                                     "--set", nodes, "--trace", trace, "--queue",
+                                                     options->queue, has_records ? "--jobs" : NULL,
+                                                     records, NULL});
+        add(lister, (Row){has_records ? "peer/records" : "peer/report",
+                          has_records ? "the same, with a CSV record written for each job"
+                                      : "the whole chunksim process against the peer's",
+                          FIGURE_GAIN, has_records ? 0 : 30, .subject = ours, .base = peer,
+                          .traces = {options->trace ? (Work){0} : generated}});
+    }
+}
+
+static Work run_by(Lister *lister, const char *program, const char *allocator, const char *queue)
+{
+    const char *scenario = WORKLOAD("steady");
+    const char *jobs =
+        phrase(lister, "workload.generate.jobs=%lld", (long long)scaled(lister, MILLION / 2));
+    return command(lister, (const char *[]){program, "run", scenario, "--set", jobs, "--allocator",
+                                            allocator, "--queue", queue, "--json", NULL});
+}
+
+static void add_build_rows(Lister *lister, const char *path)
+{
+    static const struct {
+        const char *name, *allocator, *queue;
+    } RUNS[] = {{"fifo", "aligned-best-fit", "fifo"},
+                {"easy", "aligned-best-fit", "easy"},
+                {"slurm", "slurm", "fifo"}};
+    const char *slash = strrchr(path, '/');
+    for (size_t i = 0; i < COUNT_OF(RUNS); i++)
+        add(lister,
+            (Row){phrase(lister, "build/%s/%s", slash ? slash + 1 : path, RUNS[i].name),
+                  "the whole process against the usual build's", FIGURE_COST, .must_agree = true,
+                  .subject = run_by(lister, path, RUNS[i].allocator, RUNS[i].queue),
+                  .base =
+                      run_by(lister, lister->options->chunksim, RUNS[i].allocator, RUNS[i].queue)});
+}
+
+bool rows_list(Rows *rows, const Options *options, Arena *arena)
+{
+    Lister lister = {rows, options, arena, false};
+    if (options->peer)
+        add_peer_rows(&lister);
+    if (options->allocator)
+        add_plugin_rows(&lister);
+    for (size_t i = 0; i < options->builds.count; i++)
+        add_build_rows(&lister, options->builds.items[i]);
+    add_chunk_rows(&lister);
+    add_event_rows(&lister);
+    add_allocator_rows(&lister);
+    add_queue_rows(&lister);
+    add_node_rows(&lister);
+    add_growth_rows(&lister);
+    add_file_rows(&lister);
+    add_memory_rows(&lister);
+    add_thread_row(&lister);
+    return !lister.failed;
+}
