@@ -75,8 +75,9 @@ static uint32_t loop_census(const Domain *domain, const Word *free, uint32_t any
     uint32_t run = 0;
     for (uint32_t end = 1; end <= domain->count; end++) {
         run = bits_has(free, end - 1) ? run + 1 : 0;
-        for (uint32_t i = 0;
-             i < domain->level_count && run >= levels[i].size && end % levels[i].size == 0; i++)
+        for (uint32_t i = 0; i < domain->level_count && run >= levels[i].size &&
+                             bits_has(levels[i].starts, end - levels[i].size);
+             i++)
             counts[i]++;
     }
     return fold_counts(counts, domain->level_count);

@@ -249,7 +249,7 @@ static void add_plugin_rows(Lister *lister)
     }
     add(lister,
         (Row){"plugin/clock", "the clock's share of each call; most decisions are two calls",
-              FIGURE_TIME, .subject = {time_clock}});
+              FIGURE_TIME, .subject = {.task = time_clock}});
 }
 
 /* `words` end with NULL. */
