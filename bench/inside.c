@@ -5,6 +5,7 @@
 #include <uv.h>
 #include <zlib.h>
 
+#include "bench/bare_heap.h"
 #include "bench/work.h"
 #include "sim/core/timers.h"
 #include "sim/study/run.h"
@@ -55,25 +56,48 @@ static Drawn draw(Stage *stage)
 }
 
 /*
- * Every job starts as it arrives. The heap holds the running jobs' ends and the next arrival, which
- * is the least that a simulator can keep there. Without `drawn`, jobs come from the generator.
+ * Every job starts as it arrives. The queue holds the running jobs' ends and the next arrival,
+ * which is the least that a simulator can keep there. Without `drawn`, the generator gives the
+ * jobs.
  */
-static bool pass_through_heap(Stage *stage, const Drawn *drawn)
+static bool pass_through_timers(Stage *stage, const Drawn *drawn)
 {
     const TimerKind arrival = TIMER_RELEASE; /* any kind that fires after an end would do */
     Timers timers = {0};
-    for (int64_t i = 0; i < stage->work->jobs; i++) {
+    bool ok = true;
+    for (int64_t i = 0; ok && i < stage->work->jobs; i++) {
         Drawn job = drawn ? drawn[i] : draw(stage);
-        if (!timers_set(&timers, &stage->arena, job.submit, arrival, NULL))
-            return false;
-        for (Timer due = timers_pop(&timers); timer_kind(&due) != arrival;)
-            due = timers_pop(&timers);
-        if (!timers_set(&timers, &stage->arena, job.submit + job.duration, TIMER_JOB_END, NULL))
-            return false;
+        ok = timers_set(&timers, &stage->arena, job.submit, arrival, NULL) != 0;
+        for (bool has_arrived = false; ok && !has_arrived;) {
+            has_arrived = timer_kind(timers_first(&timers)) == arrival;
+            ok = timers_drop_first(&timers, &stage->arena);
+        }
+        ok = ok && timers_set(&timers, &stage->arena, job.submit + job.duration, TIMER_JOB_END,
+                              NULL) != 0;
     }
-    while (timers_first(&timers))
-        stage->reading->answer = (uint64_t)timers_pop(&timers).at;
-    return true;
+    for (; ok && timers_first(&timers); ok = timers_drop_first(&timers, &stage->arena))
+        stage->reading->answer = (uint64_t)timers_first(&timers)->at;
+    return ok;
+}
+
+static bool pass_through_bare_heap(Stage *stage, const Drawn *drawn)
+{
+    BareHeap heap = {ARENA_NEW(&stage->arena, BareEvent, (size_t)stage->work->jobs + 1), 0};
+    for (int64_t i = 0; heap.events && i < stage->work->jobs; i++) {
+        Drawn job = drawn ? drawn[i] : draw(stage);
+        bare_heap_push(&heap, (BareEvent){job.submit, UINT64_MAX});
+        while (bare_heap_pop(&heap).order != UINT64_MAX)
+            continue;
+        bare_heap_push(&heap, (BareEvent){job.submit + job.duration, (uint64_t)i});
+    }
+    while (heap.count > 0)
+        stage->reading->answer = (uint64_t)bare_heap_pop(&heap).at;
+    return heap.events != NULL;
+}
+
+static bool pass_through_queue(Stage *stage, const Drawn *drawn)
+{
+    return (stage->work->is_heap_bare ? pass_through_bare_heap : pass_through_timers)(stage, drawn);
 }
 
 static bool pass_drawn_jobs(Stage *stage)
@@ -84,14 +108,14 @@ static bool pass_drawn_jobs(Stage *stage)
     for (int64_t i = 0; i < stage->work->jobs; i++)
         drawn[i] = draw(stage);
     double start = cpu_seconds();
-    bool ok = pass_through_heap(stage, drawn);
+    bool ok = pass_through_queue(stage, drawn);
     stage->reading->amount = cpu_seconds() - start;
     return ok;
 }
 
 static bool draw_and_pass_jobs(Stage *stage)
 {
-    return pass_through_heap(stage, NULL);
+    return pass_through_queue(stage, NULL);
 }
 
 bool time_events(const Work *work, Reading *reading, Error *error)

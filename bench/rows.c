@@ -95,6 +95,13 @@ static void add_chunk_rows(Lister *lister)
 static void add_event_rows(Lister *lister)
 {
     Work replay = steady(lister, MILLION);
+    Work bare = replay;
+    bare.is_heap_bare = true;
+    add(lister, (Row){"events/heap", "a replay against a binary heap, its jobs drawn before",
+                      FIGURE_COST, 4, .subject = replay, .base = as(time_events, bare)});
+    add(lister,
+        (Row){"events/heap-drawing", "a replay against a binary heap, both drawing their jobs",
+              FIGURE_COST, 4, .subject = replay, .base = as(time_events_and_drawing, bare)});
     add(lister, (Row){"events/alone", "a replay against the event queue, its jobs drawn before",
                       FIGURE_COST, 4, .subject = replay, .base = as(time_events, replay)});
     add(lister,

@@ -265,6 +265,27 @@ APART static Fit search_scopes(Search *search, const Attempt *attempt, const Cho
     return FIT_NONE;
 }
 
+int64_t search_memory_bound(Search *search, const Attempt *attempt)
+{
+    Attempt thousand = *attempt;
+    thousand.memory = MILLI; /* what a node needs is in proportion to this */
+    if (attempt->shape->demand.memory_basis == MEMORY_WHOLE_NODE)
+        return attempt->memory;
+    int64_t bound = 0;
+    Walk *walk = &search->plan.walk;
+    walk_start(walk, attempt, attempt->shape->eligible, WALK_IN_NODE_ORDER);
+    for (uint32_t index; bound < attempt->memory && (index = walk_next(walk)) != NONE;) {
+        const NodeState *node = &attempt->state->nodes[index];
+        const PoolUse *use = shape_use(attempt->shape, node->pool);
+        int64_t need =
+            attempt_memory(&thousand, node->hardware, use->least_millicpus, use->least_gpu_sum);
+        int64_t too_much = (node->free_memory + 1) * MILLI;
+        if (node->free_millicpus >= use->least_millicpus && too_much > bound * need)
+            bound = need > 0 ? divide_up(too_much, need) : attempt->memory;
+    }
+    return min_i64(bound, attempt->memory);
+}
+
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
 {
     if (!walk_could_succeed(attempt))

@@ -33,6 +33,9 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena);
 /* Chooses the job's nodes and leaves them in the plan. That settles whether it fits. */
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser);
 
+/* An amount of memory, no more than the attempt's, from which on no node has room for its shape. */
+int64_t search_memory_bound(Search *search, const Attempt *attempt);
+
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement);
 

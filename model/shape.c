@@ -380,6 +380,22 @@ static bool takes_any_nodes(const Shape *shape)
            !(shape->request->flags & ASK_CONTIGUOUS);
 }
 
+static bool takes_any_cpus(const Shape *shape, const Cluster *cluster)
+{
+    const Demand *demand = &shape->demand;
+    int64_t cpus = shape->least_millicpus / MILLI;
+    bool does = shape->is_plain && demand->gpu_kinds == 0 && demand->min_nodes == 1 &&
+                demand->max_nodes >= cpus && demand->most_tasks >= cpus &&
+                shape->uses.count == cluster->pools.count &&
+                shape->scopes.items[0] == shape->eligible;
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        does &= use->is_all_eligible && use->least_millicpus == MILLI &&
+                use->millicpus_per_task == MILLI && use->millicpus_per_core == MILLI;
+    }
+    return does;
+}
+
 static bool tell_if_plain(Draft *draft)
 {
     Shape *shape = draft->shape;
@@ -394,6 +410,7 @@ static bool tell_if_plain(Draft *draft)
     const Domain *domain = &only->hardware->domains[only->index_domain];
     shape->has_short_walk = shape->is_plain && shape->uses.count == 1 &&
                             domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
+    shape->takes_any_cpus = takes_any_cpus(shape, draft->cluster);
     return true;
 }
 

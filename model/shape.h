@@ -36,6 +36,8 @@ typedef struct {
     bool is_plain;
     /* It is plain, and has one pool, whose buckets number no more than the bits of a word. */
     bool has_short_walk;
+    /* It is plain, and any CPUs of the cluster will do, as for the jobs of an SWF trace. */
+    bool takes_any_cpus;
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
     const uint32_t *use_of; /* by pool, an index into `uses` */

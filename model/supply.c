@@ -84,9 +84,28 @@ static bool covers(const Stock *stock, const Stock *need)
     return stock->millicpus >= need->millicpus && stock->memory >= need->memory;
 }
 
+/* Most jobs wait because all the pools together have too little, which is quick to see. */
+static bool is_plainly_short(const Attempt *attempt)
+{
+    const Shape *shape = attempt->shape;
+    if (!shape->is_plain || attempt->state->out_of_service_count + attempt->state->short_nodes > 0)
+        return false;
+    int64_t millicpus = 0;
+    int64_t gpu_milli = 0;
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        const FreeTotals *totals = &attempt->state->pools[use->pool].totals[true];
+        millicpus += totals->millicpus;
+        gpu_milli += totals->gpu_milli[use->index_domain];
+    }
+    return millicpus < shape->least_millicpus || gpu_milli < shape->least_gpus * MILLI;
+}
+
 Supply supply_weigh(const Attempt *attempt)
 {
     const Shape *shape = attempt->shape;
+    if (is_plainly_short(attempt))
+        return SUPPLY_SHORT;
     Stock available = {0};
     Stock all = {0};
     for (size_t i = 0; i < shape->uses.count; i++)

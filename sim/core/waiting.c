@@ -33,7 +33,7 @@ APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *clust
     if (!lane || !line || !VECTOR_RESERVE(arena, &waiting->busy, waiting->lanes.count) ||
         !VECTOR_RESERVE(arena, &waiting->open, waiting->lanes.count))
         return NULL;
-    *lane = (Lane){.shape = &route->shape, .line = line};
+    *lane = (Lane){.number = route->number, .shape = &route->shape, .line = line};
     waiting->lanes.items[route->number] = lane;
     return lane;
 }
@@ -100,6 +100,14 @@ void pass_rewind(Waiting *waiting)
         lane->next = lane_head(lane);
         lane->filter = TREE_FILTER_NONE;
         waiting->open.items[i] = lane;
+    }
+}
+
+void pass_resume_after(Waiting *waiting, TreeKey key)
+{
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Lane *lane = waiting->open.items[i];
+        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
     }
 }
 

@@ -17,6 +17,7 @@ typedef struct {
 } Line;
 
 struct Lane {
+    uint32_t number; /* of its route */
     const Shape *shape;
     Line *line;
     Tree entries;
@@ -52,6 +53,9 @@ void pass_begin(Waiting *waiting);
 
 /* Goes back to the first entry, within the same pass. */
 void pass_rewind(Waiting *waiting);
+
+/* Goes on from the first entry after a place in the queue. */
+void pass_resume_after(Waiting *waiting, TreeKey key);
 
 /* The first entry that the pass has not dealt with, or NULL. It stays so until it starts or is
  * skipped. */

@@ -9,7 +9,8 @@
 typedef struct {
     Entry *entry;       /* of the line's first blocked job... */
     uint64_t pass;      /* ...in this pass */
-    Forecast *forecast; /* with its horizon at the promised time */
+    Forecast *forecast; /* with its horizon at the promised time; one of these */
+    Forecast *forecasts[FORECAST_KINDS];
 
     /* The time is worked out only when a later job fits, and holds until one of these changes. */
     bool is_worked_out;
@@ -22,9 +23,28 @@ typedef struct {
     VECTOR(Promise) promises; /* by line */
 } Easy;
 
+/* Whether the count of free CPUs is all that decides if the job is placed. */
+static bool goes_by_cpus(const Easy *easy, const Replay *replay, const Entry *entry)
+{
+    const State *state = &replay->state;
+    return entry->lane->shape->takes_any_cpus && entry->node.memory == 0 &&
+           replay->placer.is_complete && easy->outlook.odd_jobs == 0 &&
+           state->out_of_service_count + state->short_nodes + state->claims == 0 &&
+           replay->cluster->reservations.count == 0;
+}
+
+/* Of a forecast of CPUs: those that the promised job would leave free. */
+static int64_t spare_millicpus(const Replay *replay, const Promise *promise)
+{
+    return replay->cluster->total_cpus * MILLI - promise->forecast->held_millicpus -
+           promise->entry->lane->shape->least_millicpus;
+}
+
 static bool fits_at_horizon(Replay *replay, const Promise *promise)
 {
     const Forecast *forecast = promise->forecast;
+    if (forecast->kind == FORECAST_OF_CPUS)
+        return spare_millicpus(replay, promise) >= 0;
     Attempt attempt =
         placer_attempt(&replay->placer, promise->entry, &forecast->state,
                        reservations_barring(replay, promise->entry->lane->shape, replay->now,
@@ -48,12 +68,17 @@ static bool find_earliest(Easy *easy, Replay *replay, const Promise *promise)
     return true;
 }
 
-static bool work_out(Easy *easy, Replay *replay, Promise *promise)
+static bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
-    if (!promise->forecast)
-        promise->forecast = outlook_add_forecast(&easy->outlook, replay);
-    if (!replay_require(replay, promise->forecast != NULL))
+    bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
+    ForecastKind kind = goes_by_cpus(easy, replay, promise->entry) && !is_odd ? FORECAST_OF_CPUS
+                                                                              : FORECAST_OF_NODES;
+    if (!promise->forecasts[kind])
+        promise->forecasts[kind] = outlook_add_forecast(&easy->outlook, replay, kind);
+    if (!replay_require(replay, promise->forecasts[kind] != NULL))
         return false;
+    promise->is_worked_out &= promise->forecast == promise->forecasts[kind];
+    promise->forecast = promise->forecasts[kind];
     if (!promise->is_worked_out || promise->job_id != promise->entry->job->id ||
         promise->version != replay->version || promise->forecast->horizon < replay->now) {
         promise->is_possible = find_earliest(easy, replay, promise);
@@ -64,16 +89,35 @@ static bool work_out(Easy *easy, Replay *replay, Promise *promise)
     return promise->is_possible;
 }
 
+static bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+{
+    return promise->entry->job->state == JOB_PENDING && promise->entry->job != later->job &&
+           work_out(easy, replay, promise, later) &&
+           deadline_of(replay->now, later->node.limit) > promise->forecast->horizon;
+}
+
 static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
-    if (promise->entry->job->state != JOB_PENDING || promise->entry->job == later->job ||
-        !work_out(easy, replay, promise) ||
-        deadline_of(replay->now, later->node.limit) <= promise->forecast->horizon)
+    if (!outlasts(easy, replay, promise, later))
         return false;
-    state_take(&promise->forecast->state, &later->job->placement);
+    forecast_hold(promise->forecast, &later->job->placement, true);
     bool still_fits = fits_at_horizon(replay, promise);
-    state_release(&promise->forecast->state, &later->job->placement);
+    forecast_hold(promise->forecast, &later->job->placement, false);
     return !still_fits;
+}
+
+/* The only line's promise, if counting CPUs shows that the job fits now but would delay it. */
+static const Promise *find_delayed_by_count(Easy *easy, Replay *replay, const Entry *entry)
+{
+    Promise *promise = easy->promises.items;
+    if (easy->promises.count > 1 || promise->pass != replay->waiting.pass ||
+        !goes_by_cpus(easy, replay, entry) || !goes_by_cpus(easy, replay, promise->entry))
+        return NULL;
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+    return walk_could_succeed(&attempt) && outlasts(easy, replay, promise, entry) &&
+                   spare_millicpus(replay, promise) < attempt.shape->least_millicpus
+               ? promise
+               : NULL;
 }
 
 /* The promise that the entry's proposed placement would delay, or NULL. */
@@ -123,9 +167,9 @@ static void serve(void *self, Replay *replay)
 
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        bool fits = serving_propose(replay, entry, NULL);
-        const Promise *delayed = fits ? find_delayed(easy, replay, entry) : NULL;
-        if (fits && !delayed) {
+        const Promise *delayed = find_delayed_by_count(easy, replay, entry);
+        if (!delayed && serving_propose(replay, entry, NULL) &&
+            !(delayed = find_delayed(easy, replay, entry))) {
             job_start(replay, entry);
             pass_readmit_long_jobs(&replay->waiting, entry->node.key);
             continue;
@@ -142,6 +186,8 @@ const Queue EASY_QUEUE = {
     .name = "easy",
     .self_size = sizeof(Easy),
     .serve = serve,
-    .observer = OUTLOOK_OBSERVER,
+    .observer =
+        {.at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping},
+         .node_changed = outlook_node_changed},
     .reason_unseen = REASON_PRIORITY,
 };

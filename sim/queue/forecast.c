@@ -1,8 +1,13 @@
 #include "sim/queue/forecast.h"
 
-static const Placement *placement_of(const TreeNode *node)
+void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 {
-    return &((const Job *)((const char *)node - offsetof(Job, by_deadline)))->placement;
+    if (forecast->kind == FORECAST_OF_CPUS)
+        forecast->held_millicpus += is_held ? placement->millicpus : -placement->millicpus;
+    else if (is_held)
+        state_take(&forecast->state, placement);
+    else
+        state_release(&forecast->state, placement);
 }
 
 void outlook_job_starting(void *self, Replay *replay, Job *job)
@@ -11,11 +16,12 @@ void outlook_job_starting(void *self, Replay *replay, Job *job)
     TreeNode *node = &job->by_deadline;
     node->key = (TreeKey){deadline_of(job->start, job->time_limit), job->id};
     tree_insert(&outlook->running, node);
+    outlook->odd_jobs += job->shape->demand.unused_millicpus > 0;
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major <= forecast->horizon)
             continue;
-        state_take(&forecast->state, &job->placement);
+        forecast_hold(forecast, &job->placement, true);
         if (!forecast->first_held || tree_key_precedes(node->key, forecast->first_held->key))
             forecast->first_held = node;
     }
@@ -29,11 +35,12 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major > forecast->horizon)
-            state_release(&forecast->state, &job->placement);
+            forecast_hold(forecast, &job->placement, false);
         if (forecast->first_held == node)
             forecast->first_held = tree_step(node, AFTER);
     }
     tree_remove(&outlook->running, node);
+    outlook->odd_jobs -= job->shape->demand.unused_millicpus > 0;
 }
 
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
@@ -46,17 +53,26 @@ void outlook_node_changed(void *self, Replay *replay, uint32_t node)
 {
     Outlook *outlook = self;
     for (size_t i = 0; i < outlook->forecasts.count; i++)
-        follow_node(outlook->forecasts.items[i], replay, node);
+        if (outlook->forecasts.items[i]->kind == FORECAST_OF_NODES)
+            follow_node(outlook->forecasts.items[i], replay, node);
 }
 
-Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay)
+static bool init_nodes(Forecast *forecast, const Replay *replay)
 {
-    Forecast *forecast = ARENA_NEW(replay->arena, Forecast, 1);
-    if (!forecast || !state_init(&forecast->state, replay->cluster, replay->arena) ||
-        !VECTOR_PUSH(replay->arena, &outlook->forecasts, forecast))
-        return NULL;
+    if (!state_init(&forecast->state, replay->cluster, replay->arena))
+        return false;
     for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
         follow_node(forecast, replay, node);
+    return true;
+}
+
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind)
+{
+    Forecast *forecast = ARENA_NEW(replay->arena, Forecast, 1);
+    if (!forecast || (kind == FORECAST_OF_NODES && !init_nodes(forecast, replay)) ||
+        !VECTOR_PUSH(replay->arena, &outlook->forecasts, forecast))
+        return NULL;
+    forecast->kind = kind;
     forecast->horizon = NEVER;
     forecast_move(forecast, outlook, replay->now);
     return forecast;
@@ -71,13 +87,13 @@ static TreeNode *last_released(const Forecast *forecast, const Outlook *outlook)
 void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon)
 {
     while (forecast->first_held && forecast->first_held->key.major <= horizon) {
-        state_release(&forecast->state, placement_of(forecast->first_held));
+        forecast_hold(forecast, &outlook_job(forecast->first_held)->placement, false);
         forecast->first_held = tree_step(forecast->first_held, AFTER);
     }
     if (horizon < forecast->horizon) {
         for (TreeNode *node = last_released(forecast, outlook); node && node->key.major > horizon;
              node = tree_step(node, BEFORE)) {
-            state_take(&forecast->state, placement_of(node));
+            forecast_hold(forecast, &outlook_job(node)->placement, true);
             forecast->first_held = node;
         }
     }

@@ -9,9 +9,17 @@
 
 #include "sim/core/replay.h"
 
+typedef enum {
+    FORECAST_OF_NODES,
+    FORECAST_OF_CPUS, /* only their total, and so at no cost for each node */
+    FORECAST_KINDS,
+} ForecastKind;
+
 typedef struct {
-    State state;
-    TreeNode *first_held; /* the job with the first deadline beyond the horizon, or NULL */
+    ForecastKind kind;
+    State state;            /* of nodes */
+    int64_t held_millicpus; /* of CPUs */
+    TreeNode *first_held;   /* the job with the first deadline beyond the horizon, or NULL */
     Time horizon;
 } Forecast;
 
@@ -19,7 +27,7 @@ typedef struct {
 typedef struct {
     Tree running;
     VECTOR(Forecast *) forecasts;
-
+    uint32_t odd_jobs; /* of those, the ones that hold part of a CPU */
 } Outlook;
 
 /* A job without a limit counts as having this one, so that older ones are expected to end first. */
@@ -30,18 +38,21 @@ static inline Time deadline_of(Time start, Time limit)
     return start + min_i64(limit, ENDLESS);
 }
 
+/* The job that a node of an outlook's `running` is part of. */
+static inline const Job *outlook_job(const TreeNode *node)
+{
+    return (const Job *)((const char *)node - offsetof(Job, by_deadline));
+}
+
 /* For a queue's observer. Their `self` must begin with an Outlook. */
 Hook outlook_job_starting, outlook_job_stopping;
 void outlook_node_changed(void *self, Replay *replay, uint32_t node);
 
-#define OUTLOOK_OBSERVER                                                                      \
-    {                                                                                         \
-        .at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping}, \
-        .node_changed = outlook_node_changed                                                  \
-    }
-
 /* A new forecast that lasts as long as the replay. NULL when memory runs out. */
-Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay);
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind);
+
+/* Takes what a placement holds out of the forecast, or gives it back if `is_held` is false. */
+void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held);
 
 /* Moves the horizon to a time. */
 void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon);

@@ -23,13 +23,19 @@ void serving_explain(Replay *replay, Entry *entry, Reason reason)
     entry->pass = replay->waiting.pass;
 }
 
+/* Whether every node is there for every job, so that other jobs are all that one can wait for. */
+static bool is_all_well(const Replay *replay)
+{
+    return replay->state.out_of_service_count == 0 && replay->state.short_nodes == 0 &&
+           !replay->reservations.has_any;
+}
+
 static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
     if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
         return REASON_RESERVATION;
-    if (!hidden && replay->state.out_of_service_count == 0 && replay->state.short_nodes == 0 &&
-        !replay->reservations.has_any)
+    if (!hidden && is_all_well(replay))
         return REASON_RESOURCES;
     uint32_t words = replay->cluster->node_words;
     Word *lost = replay->scratch_nodes;
@@ -75,6 +81,11 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
         lane->filter.long_below = entry->node.memory;
     } else if (replay->placer.is_complete) {
         lane->filter.below = entry->node.memory;
+        if (is_all_well(replay) && lane->shape->reservation == NONE &&
+            !replay->cluster->takes_no_shortcuts) {
+            Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+            lane->filter.below = search_memory_bound(&replay->placer.search, &attempt);
+        }
     }
     pass_skip(entry);
 }

@@ -1,0 +1,203 @@
+/*
+ * Slurm's sched/backfill. After a pass in strict order comes a second, in which each blocked job
+ * books whole nodes for its expected start, and a later job starts only if it keeps clear of the
+ * bookings.
+ */
+#include "sim/queue/backfill/bookings.h"
+#include "sim/queue/backfill/front.h"
+#include "sim/queue/fifo.h"
+#include "sim/queue/queues.h"
+
+/* Jobs that ask for at least this much cannot start in this pass. */
+typedef struct {
+    int64_t memory;
+    Time limit;
+} Refusal;
+
+enum { MOST_REFUSALS = 8 };
+
+typedef struct {
+    Refusal items[MOST_REFUSALS]; /* none rules out another */
+    size_t count;
+    bool rule_out_all;
+} Refusals;
+
+typedef struct {
+    Bookings bookings;
+    FifoPass fifo;
+    Front front;
+    VECTOR(Refusals) refusals; /* by lane */
+    size_t hopeful_lanes;      /* whose refusals do not rule out all */
+    /* Booking is costly, and is put off until a later job could start but for it. */
+    size_t booked; /* tickets */
+} Backfill;
+
+static bool is_refused(const Refusals *refusals, const Ticket *ticket)
+{
+    if (refusals->rule_out_all)
+        return true;
+    for (size_t i = 0; i < refusals->count; i++)
+        if (ticket->limit >= refusals->items[i].limit &&
+            ticket->memory >= refusals->items[i].memory)
+            return true;
+    return false;
+}
+
+static void add_refusal(Backfill *backfill, const Lane *lane, Refusal refusal)
+{
+    Refusals *refusals = &backfill->refusals.items[lane->number];
+    size_t kept = 0;
+    for (size_t i = 0; i < refusals->count && kept < MOST_REFUSALS - 1; i++)
+        if (refusals->items[i].limit < refusal.limit || refusals->items[i].memory < refusal.memory)
+            refusals->items[kept++] = refusals->items[i];
+    refusals->items[kept] = refusal;
+    refusals->count = kept + 1;
+    refusals->rule_out_all = refusal.limit <= lane->entries.root->least_limit &&
+                             refusal.memory <= lane->entries.root->least_memory;
+    backfill->hopeful_lanes -= refusals->rule_out_all;
+}
+
+static bool may_have_room(const Replay *replay, const Entry *entry)
+{
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+    return walk_could_succeed(&attempt);
+}
+
+/* Starts the refusals afresh, from what the index shows. */
+static bool survey_lanes(Backfill *backfill, Replay *replay)
+{
+    const Waiting *waiting = &replay->waiting;
+    if (!VECTOR_RESERVE(replay->arena, &backfill->refusals, waiting->lanes.count))
+        return false;
+    backfill->hopeful_lanes = 0;
+    for (size_t i = 0; i < waiting->busy.count; i++) {
+        const Lane *lane = waiting->busy.items[i];
+
+        Refusals *refusals = &backfill->refusals.items[lane->number];
+        refusals->count = 0;
+        refusals->rule_out_all = !may_have_room(replay, lane_head(lane));
+        backfill->hopeful_lanes += !refusals->rule_out_all;
+    }
+    return true;
+}
+
+static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
+{
+    return serving_propose(replay, entry,
+                           bookings_during(&backfill->bookings, replay, replay->now,
+                                           deadline_of(replay->now, entry->node.limit)));
+}
+
+static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
+                            const Placement *placement)
+{
+    FOR_EACH_SHARE (share, placement)
+        for (size_t i = booking->first_node; i < booking->end_node; i++)
+            if (bookings->nodes.items[i] == share->node)
+                return true;
+    return false;
+}
+
+/* Makes the bookings that were put off, for as long as the job still fits beside them. */
+static bool fits_after_booking(Backfill *backfill, Replay *replay, size_t position)
+{
+    Bookings *bookings = &backfill->bookings;
+    Entry *entry = backfill->front.tickets.items[position].entry;
+    Time deadline = deadline_of(replay->now, entry->node.limit);
+    bool fits = fits_now(backfill, replay, entry);
+    bool is_outdated = false; /* it fits, but might now be placed elsewhere */
+    while (fits && backfill->booked < position) {
+        const Entry *blocked = backfill->front.tickets.items[backfill->booked++].entry;
+        if (blocked->lane->shape->is_drawn_in || blocked->job == entry->job)
+            continue;
+        if (!bookings_add(bookings, replay, blocked))
+            return false;
+        const Booking *booking = &bookings->made.items[bookings->made.count - 1];
+        if (booking->start >= deadline)
+            continue;
+        is_outdated = replay->placer.is_complete &&
+                      !takes_a_node_of(bookings, booking, &entry->job->placement);
+        fits = is_outdated || fits_now(backfill, replay, entry);
+    }
+    return fits && (!is_outdated || fits_now(backfill, replay, entry));
+}
+
+/* Returns the position of the next ticket. */
+static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
+{
+    Ticket ticket = backfill->front.tickets.items[position];
+    if (!may_have_room(replay, ticket.entry)) {
+        add_refusal(backfill, ticket.lane, (Refusal){0});
+        return position + 1;
+    }
+    if (!fits_after_booking(backfill, replay, position)) {
+        if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts)
+            add_refusal(backfill, ticket.lane, (Refusal){ticket.memory, ticket.limit});
+        return position + 1;
+    }
+    job_start(replay, ticket.entry);
+    backfill->booked = front_count_before(&backfill->front, ticket.entry->node.key);
+    return backfill->booked;
+}
+
+static void fill_gaps(Backfill *backfill, Replay *replay)
+{
+    Front *front = &backfill->front;
+    size_t position = 1; /* the first job is known to be blocked */
+    bookings_clear(&backfill->bookings);
+    backfill->booked = 0;
+    for (size_t left = replay->setup.policy.backfill_depth - 1; left > 0;) {
+        if (backfill->hopeful_lanes == 0 ||
+            !replay_require(replay,
+                            front_extend(front, replay->arena, &replay->waiting, position + left)))
+            return;
+        size_t first = position;
+        size_t end = (size_t)min_i64((int64_t)front->tickets.count, (int64_t)(position + left));
+        for (const Ticket *tickets = front->tickets.items;
+             position < end && is_refused(&backfill->refusals.items[tickets[position].lane->number],
+                                          &tickets[position]);)
+            position++;
+        if (position >= end)
+            return;
+        left -= position - first + 1;
+        position = try_to_start(backfill, replay, position);
+    }
+}
+
+static void serve(void *self, Replay *replay)
+{
+    Backfill *backfill = self;
+    fifo_serve(&backfill->fifo, replay);
+    if (replay->waiting.busy.count > 0 && replay_require(replay, survey_lanes(backfill, replay)))
+        fill_gaps(backfill, replay);
+}
+
+static void job_queued(void *self, Replay *replay, Job *job)
+{
+    front_add(&((Backfill *)self)->front, job);
+}
+
+static void job_starting(void *self, Replay *replay, Job *job)
+{
+    front_remove(&((Backfill *)self)->front, job);
+    bookings_job_starting(self, replay, job);
+}
+
+/* A job that ends while it waits has lost its entries by now. */
+static void job_retired(void *self, Replay *replay, Job *job)
+{
+    if (!job_is_placed(job) && job->state != JOB_REJECTED)
+        ((Backfill *)self)->front.tickets.count = 0;
+}
+
+const Queue BACKFILL_QUEUE = {
+    .name = "backfill",
+    .self_size = sizeof(Backfill),
+    .serve = serve,
+    .observer = {.at = {[JOB_QUEUED] = job_queued,
+                        [JOB_STARTING] = job_starting,
+                        [JOB_STOPPING] = bookings_job_stopping,
+                        [JOB_RETIRED] = job_retired},
+                 .node_changed = bookings_node_changed},
+    .reason_unseen = REASON_PRIORITY,
+};

@@ -1,0 +1,162 @@
+#include "sim/queue/backfill/bookings.h"
+
+/* Trying one time costs about as much as looking so many nodes up in the agenda. */
+enum { NODES_PER_TRY = 256 };
+
+void bookings_job_starting(void *self, Replay *replay, Job *job)
+{
+    Bookings *bookings = self;
+    outlook_job_starting(&bookings->outlook, replay, job);
+    if (bookings->agenda)
+        replay_require(replay, agenda_add_job(bookings->agenda, job));
+}
+
+void bookings_job_stopping(void *self, Replay *replay, Job *job)
+{
+    Bookings *bookings = self;
+    outlook_job_stopping(&bookings->outlook, replay, job);
+    if (bookings->agenda)
+        agenda_remove_job(bookings->agenda, job);
+}
+
+void bookings_node_changed(void *self, Replay *replay, uint32_t node)
+{
+    Bookings *bookings = self;
+    outlook_node_changed(&bookings->outlook, replay, node);
+    if (bookings->agenda)
+        agenda_touch_node(bookings->agenda, node);
+}
+
+void bookings_clear(Bookings *bookings)
+{
+    if (bookings->agenda)
+        agenda_clear_bookings(bookings->agenda);
+    bookings->made.count = bookings->nodes.count = bookings->on_agenda = 0;
+    bookings->times_tried = 0;
+}
+
+const Word *bookings_during(Bookings *bookings, const Replay *replay, Time start, Time end)
+{
+    bool has_any = false;
+    for (size_t number = 0; number < bookings->made.count; number++) {
+        const Booking *booking = &bookings->made.items[number];
+        if (booking->start >= end || booking->end <= start)
+            continue;
+        if (!has_any)
+            bits_clear(bookings->barred, replay->cluster->node_words);
+        has_any = true;
+        for (size_t i = booking->first_node; i < booking->end_node; i++)
+            bits_add(bookings->barred, bookings->nodes.items[i]);
+    }
+    return has_any ? bookings->barred : NULL;
+}
+
+/* The next time at which a job ends, a booking ends, or a reservation begins or ends. */
+static Time next_chance(const Bookings *bookings, const Replay *replay, Time after)
+{
+    Time next = forecast_next_deadline(bookings->forecast);
+    for (size_t i = 0; i < bookings->made.count; i++)
+        if (bookings->made.items[i].end > after)
+            next = min_i64(next, bookings->made.items[i].end);
+    for (size_t i = 0; i < replay->cluster->reservations.count; i++) {
+        const Reservation *reservation = &replay->cluster->reservations.items[i];
+        if (replay->reservations.exists[i] && reservation->end > after)
+            next =
+                min_i64(next, reservation->start > after ? reservation->start : reservation->end);
+    }
+    return next;
+}
+
+/* If the job fits, its nodes are in the search's plan. */
+static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time start)
+{
+    if (!bookings->forecast)
+        bookings->forecast = outlook_add_forecast(&bookings->outlook, replay, FORECAST_OF_NODES);
+    if (!replay_require(replay, bookings->forecast != NULL))
+        return false;
+    bookings->times_tried++;
+    forecast_move(bookings->forecast, &bookings->outlook, start);
+    Attempt attempt = placer_attempt(&replay->placer, entry, &bookings->forecast->state, NULL);
+    if (!reservations_allow_start(replay, attempt.shape, start) || !walk_could_succeed(&attempt))
+        return false;
+    const Word *booked =
+        bookings_during(bookings, replay, start, deadline_of(start, entry->node.limit));
+    attempt.barred = reservations_barring(replay, attempt.shape, start, entry->node.limit, booked);
+    return placer_try(replay, entry, &attempt, start);
+}
+
+/* Room only shrinks in a pass, so a job starts no sooner than one like it that asked for no more.
+ */
+static Time soonest_start(const Bookings *bookings, const Entry *entry, Time start)
+{
+    for (size_t i = 0; i < bookings->made.count; i++) {
+        const Booking *booking = &bookings->made.items[i];
+        if (booking->lane == entry->lane && booking->memory <= entry->node.memory &&
+            booking->end <= deadline_of(booking->start, entry->node.limit))
+            start = max_i64(start, booking->start);
+    }
+    return start;
+}
+
+static bool update_agenda(Bookings *bookings, Replay *replay)
+{
+    if (!bookings->agenda)
+        bookings->agenda = agenda_new(replay, &bookings->outlook);
+    for (; bookings->agenda && bookings->on_agenda < bookings->made.count; bookings->on_agenda++) {
+        const Booking *booking = &bookings->made.items[bookings->on_agenda];
+        for (size_t i = booking->first_node; i < booking->end_node; i++)
+            if (!agenda_book(bookings->agenda, bookings->nodes.items[i], booking->start,
+                             booking->end))
+                return false;
+    }
+    return bookings->agenda != NULL;
+}
+
+/* Passes over the times at which the job cannot fit, once trying them has cost as much as that. */
+static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *entry, Time from,
+                            Time last)
+{
+    Opening opening = {.start = from};
+    if (from <= last && !replay->cluster->takes_no_shortcuts &&
+        bookings->times_tried >= cluster_node_count(replay->cluster) / NODES_PER_TRY)
+        replay_require(replay,
+                       update_agenda(bookings, replay) &&
+                           agenda_find_opening(bookings->agenda, entry, from, last, &opening));
+    return opening;
+}
+
+/* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
+static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
+{
+    Opening opening = next_opening(bookings, replay, entry, replay->now, last);
+    if (replay->placer.is_complete && opening.only_nodes.count > 0) {
+        for (size_t i = 0; i < opening.only_nodes.count; i++)
+            replay_require(
+                replay, VECTOR_PUSH(replay->arena, &bookings->nodes, opening.only_nodes.items[i]));
+        return opening.start;
+    }
+    Time start = opening.start <= last ? soonest_start(bookings, entry, opening.start) : NEVER;
+    while (start <= last && !fits_at(bookings, replay, entry, start) && !replay->has_failed)
+        start =
+            next_opening(bookings, replay, entry, next_chance(bookings, replay, start), last).start;
+    const Plan *plan = &replay->placer.search.plan;
+    for (uint32_t i = 0; start <= last && !replay->has_failed && i < plan->count; i++)
+        replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, plan->rooms[i].node));
+    return start;
+}
+
+/* A job with no room within the window gets a booking of no nodes, just beyond it. */
+bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
+{
+    if (!bookings->barred)
+        bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
+    if (!replay_require(replay, bookings->barred != NULL))
+        return false;
+    Time last = replay->now + replay->setup.policy.backfill_window;
+    size_t first_node = bookings->nodes.count;
+    Time start = min_i64(find_nodes(bookings, replay, entry, last), last + 1);
+    Booking booking = {start,       deadline_of(start, entry->node.limit),
+                       first_node,  bookings->nodes.count,
+                       entry->lane, entry->node.memory};
+    return replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->made, booking));
+}

@@ -1,0 +1,59 @@
+#include "sim/queue/backfill/front.h"
+
+#include <string.h>
+
+static Ticket ticket_of(Entry *entry)
+{
+    return (Ticket){entry, entry->lane, entry->node.memory, entry->node.limit};
+}
+
+bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
+{
+    if (front->tickets.count >= count)
+        return true;
+    pass_rewind(waiting);
+    if (front->tickets.count > 0)
+        pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->node.key);
+    for (Entry *entry; front->tickets.count < count && (entry = pass_peek(waiting));
+         pass_skip(entry))
+        if (!VECTOR_PUSH(arena, &front->tickets, ticket_of(entry)))
+            return false;
+    return true;
+}
+
+size_t front_count_before(const Front *front, TreeKey key)
+{
+    size_t least = 0;
+    for (size_t most = front->tickets.count; least < most;) {
+        size_t middle = least + (most - least) / 2;
+        if (tree_key_precedes(front->tickets.items[middle].entry->node.key, key))
+            least = middle + 1;
+        else
+            most = middle;
+    }
+    return least;
+}
+
+/* An entry that goes ahead of others pushes the last one out, so the array need not grow. */
+void front_add(Front *front, const Job *job)
+{
+    for (size_t i = 0; i < job->entries.count; i++) {
+        size_t place = front_count_before(front, job->entries.items[i].node.key);
+        if (place == front->tickets.count)
+            continue;
+        Ticket *ticket = &front->tickets.items[place];
+        memmove(ticket + 1, ticket, (front->tickets.count - 1 - place) * sizeof *ticket);
+        *ticket = ticket_of(&job->entries.items[i]);
+    }
+}
+
+void front_remove(Front *front, const Job *job)
+{
+    for (size_t i = 0; i < job->entries.count; i++) {
+        size_t place = front_count_before(front, job->entries.items[i].node.key);
+        if (place == front->tickets.count)
+            continue;
+        Ticket *ticket = &front->tickets.items[place];
+        memmove(ticket, ticket + 1, (--front->tickets.count - place) * sizeof *ticket);
+    }
+}

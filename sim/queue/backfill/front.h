@@ -1,0 +1,35 @@
+/*
+ * The first entries of the queue, in its order, as an array that lasts from pass to pass. Going
+ * through it costs a fraction of what merging the lanes does.
+ */
+#ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_FRONT_H
+#define CHUNKSIM_SIM_QUEUE_BACKFILL_FRONT_H
+
+#include "sim/core/waiting.h"
+
+/* An entry, with what a pass reads of most. */
+typedef struct {
+    Entry *entry;
+    const Lane *lane;
+    int64_t memory;
+    Time limit;
+} Ticket;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    VECTOR(Ticket) tickets;
+} Front;
+
+/* Grows to `count` tickets, or to the whole queue. Uses up the pass. False without memory. */
+bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count);
+
+/* Follows a job's joining the queue. */
+void front_add(Front *front, const Job *job);
+
+/* Follows a job's leaving it, while it still has its entries. */
+void front_remove(Front *front, const Job *job);
+
+/* How many tickets come before a place in the queue. */
+size_t front_count_before(const Front *front, TreeKey key);
+
+#endif
