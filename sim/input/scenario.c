@@ -170,6 +170,27 @@ static bool note_even_sharing(const Cluster *cluster, Loader *loader)
     return true;
 }
 
+/* Parts of a GPU are whole thousandths, so under some counts too many or too few fit on one. */
+static bool note_inexact_sharing(const Cluster *cluster, Loader *loader)
+{
+    for (size_t i = 0; i < cluster->nodes.count; i++) {
+        const Node *node = &cluster->nodes.items[i];
+        const Counted *sharing = hardware_sharing(node->hardware);
+        uint32_t milli = sharing
+                             ? hardware_sharing_milli(node->hardware,
+                                                      &(Counted){.name = sharing->name, .count = 1})
+                             : 0;
+        int64_t per_gpu = milli > 0 ? divide_up(sharing->count, node->hardware->gpu_count) : 0;
+        if (milli > 0 && MILLI / milli != per_gpu)
+            return NOTE(
+                loader, NOWHERE,
+                "a GPU of node '%s' has %.0f of %s, but %u jobs that ask for one fit on it, "
+                "since parts are whole thousandths; a count that divides 1000 is exact",
+                node->name, (double)per_gpu, sharing->name, (unsigned)(MILLI / milli));
+    }
+    return true;
+}
+
 static bool read_settings(Scenario *scenario, Loader *loader, const Value *document)
 {
     int64_t seed = 1;
@@ -211,6 +232,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
            read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
            note_even_sharing(&scenario->cluster, &loader) &&
+           note_inexact_sharing(&scenario->cluster, &loader) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
            cloudai_read_tests(&parts, tests, cluster.reservation) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&

@@ -30,7 +30,7 @@ static json_t *node_json(const Replay *replay, uint32_t index)
     Text chunks = {0};
     hardware_describe_chunks(node->hardware, &chunks);
     json_t *json = json_pack(
-        "{sosssssosososIsIsosIsI}", "name", json_text(node->name), "power",
+        "{sosssssosososIsIsosIsIsI}", "name", json_text(node->name), "power",
         power_state(replay, index), "state", NODE_STATE_NAMES[node_condition(replay, index)],
         "reason", json_text(replay->health[index].reason), "features",
         strings_json(&node->features), "gres_chunks",
@@ -38,7 +38,8 @@ static json_t *node_json(const Replay *replay, uint32_t index)
         "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
         json_amount((double)max_i64(state->free_millicpus, 0) / MILLI), "total_gpus",
         (json_int_t)node->hardware->gpu_count, "free_gpus",
-        (json_int_t)state->domains[node->hardware->any_domain].free);
+        (json_int_t)state->domains[node->hardware->any_domain].free, "spare_gpu_milli",
+        (json_int_t)state->domains[node->hardware->any_domain].spare_milli);
     text_free(&chunks);
     return json;
 }

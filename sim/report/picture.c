@@ -4,8 +4,9 @@ bool holders_find(Holders *holders, const Replay *replay, Arena *arena)
 {
     const Cluster *cluster = replay->cluster;
     *holders = (Holders){replay, ARENA_NEW(arena, size_t, cluster->nodes.count + 1),
-                         ARENA_NEW(arena, const Job *, (size_t)cluster->total_gpus)};
-    if (!holders->first_gpu || !holders->jobs)
+                         ARENA_NEW(arena, const Job *, (size_t)cluster->total_gpus),
+                         ARENA_NEW(arena, uint32_t, (size_t)cluster->total_gpus)};
+    if (!holders->first_gpu || !holders->jobs || !holders->counts)
         return false;
     for (size_t node = 0; node < cluster->nodes.count; node++)
         holders->first_gpu[node + 1] =
@@ -13,8 +14,10 @@ bool holders_find(Holders *holders, const Replay *replay, Arena *arena)
     for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));) {
         for (uint32_t i = 0; i < job->placement.count; i++) {
             const Share *share = placement_share(&job->placement, i);
-            FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words)
+            FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words) {
                 holders->jobs[holders->first_gpu[share->node] + gpu] = job;
+                holders->counts[holders->first_gpu[share->node] + gpu]++;
+            }
         }
     }
     return true;
@@ -36,6 +39,17 @@ static void add_border(Text *out, const Domain *domain, uint32_t position)
     text_add(out, bars > 0 ? " " : "");
 }
 
+/* "+2(75%)" for a GPU with two more jobs, of which three quarters are held. */
+static void add_sharing(Text *out, const Holders *holders, uint32_t node, uint32_t gpu)
+{
+    uint32_t jobs = holders->counts[holders->first_gpu[node] + gpu];
+    uint32_t milli = holders->replay->state.nodes[node].shared_milli[gpu];
+    if (jobs > 1)
+        text_printf(out, "+%u", jobs - 1);
+    if (milli > 0)
+        text_printf(out, "(%g%%)", 100.0 * milli / MILLI);
+}
+
 static void picture_domain(Text *out, const Holders *holders, uint32_t node, const Domain *domain,
                            const Word *marked)
 {
@@ -50,6 +64,7 @@ static void picture_domain(Text *out, const Holders *holders, uint32_t node, con
             add_border(out, domain, position);
         text_printf(out, "%s%u:", marked && bits_has(marked, gpu) ? "*" : "", gpu);
         text_add_printable(out, job ? job->spec.name : vacancy);
+        add_sharing(out, holders, node, gpu);
     }
     text_add(out, "]");
 }

@@ -8,7 +8,8 @@
 typedef struct {
     const Replay *replay;
     size_t *first_gpu; /* by node, into `jobs` */
-    const Job **jobs;
+    const Job **jobs;  /* one of them, on a GPU that is shared */
+    uint32_t *counts;  /* of the jobs on each GPU */
 } Holders;
 
 /* Finds the holders at this moment of a replay. False when memory runs out. */

@@ -29,7 +29,7 @@ static void add_microseconds(Text *text, const char *key, Time time)
     text_printf(text, "\"%s\":%" PRId64 "%s,", key, time, time > 0 ? "000" : "");
 }
 
-/* What the events on all of a job's GPUs have in common. */
+/* What the events on all of a job's GPUs have in common, with "args" left open. */
 static void describe_slice(Text *text, const Replay *replay, const Job *job)
 {
     text_clear(text);
@@ -42,6 +42,14 @@ static void describe_slice(Text *text, const Replay *replay, const Job *job)
                 job->state == JOB_PENDING ? "requeued" : job_state_name(job_shown_state(job)),
                 placement_gpus(&job->placement));
     text_add_thousandths(text, job->spec.submit);
+}
+
+static void write_slice(Timeline *timeline, const Share *share, uint32_t gpu)
+{
+    Text *text = begin_event(timeline, share->node);
+    text_printf(text, "\"tid\":%u,%s", gpu + 1, text_string(&timeline->slice));
+    if (share->gpu_milli > 0)
+        text_printf(text, ",\"gpu_milli\":%u", share->gpu_milli);
     text_add(text, "}}");
 }
 
@@ -54,8 +62,7 @@ static void write_slices(void *self, Replay *replay, Job *job)
     for (uint32_t i = 0; !replay->has_failed && i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
         FOR_EACH_BIT (gpu, share->gpus, job->placement.gpu_words)
-            text_printf(begin_event(timeline, share->node), "\"tid\":%u,%s", gpu + 1,
-                        text_string(&timeline->slice));
+            write_slice(timeline, share, gpu);
         replay_require(replay,
                        sink_flush_if_full(&timeline->sink, &timeline->pending, replay->error));
     }

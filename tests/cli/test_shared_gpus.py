@@ -2,9 +2,10 @@
 
 import collections
 import itertools
+import json
 import random
 
-from support import CommandTest
+from support import ROOT, CommandTest
 
 NODES = """sn,cpu_milli,memory_mib,gpu,model
 a,8000,65536,2,T4
@@ -19,10 +20,55 @@ pair,2000,1024,2,1000,T4,LS,Running,5,25,5
 """
 ALLOCATORS = ("fgd", "resource-best-fit", "random", "slurm", "aligned-best-fit", "first-fit")
 
+SHARERS = f"""{HEADER},creation_time,deletion_time,scheduled_time
+a,1000,0,1,250,0,100,0
+b,1000,0,1,505,1,100,1
+whole,1000,0,1,1000,2,100,2
+"""
+ONE_NODE = "sn,cpu_milli,memory_mib,gpu\nn,8000,65536,2\n"
+
 
 class SharedGpus(CommandTest):
     def inputs(self, trace, nodes=NODES):
         return "--cluster", self.write("nodes.csv", nodes), "--trace", self.write("t.csv", trace)
+
+    def test_info_shows_how_much_of_a_gpu_is_held(self):
+        arguments = "info", *self.inputs(SHARERS, ONE_NODE), "--at", 10
+        self.assertIn("[0:b+1(75.5%) 1:whole]", self.chunksim(*arguments, "--nodes").stdout)
+        self.assertEqual(self.json(*arguments)["nodes"][0]["spare_gpu_milli"], 245)
+
+    def test_the_timeline_has_thousandths(self):
+        self.chunksim("run", *self.inputs(SHARERS, ONE_NODE), "--timeline", "t.json")
+        events = json.loads(self.read("t.json"))["traceEvents"]
+        self.assertEqual({event["name"]: event["args"].get("gpu_milli")
+                          for event in events if event["ph"] == "X"},
+                         {"a": 250, "b": 505, "whole": None})
+
+    def test_a_command_is_told_thousandths(self):
+        self.chunksim("run", *self.inputs(SHARERS, ONE_NODE), "--allocator",
+                      f"exec:tee log | python3 {ROOT}/tools/plugins/worst_fit.py"
+                      """ | sed -u 's/"complete"/"news"/'""")
+        told = collections.defaultdict(list)
+        for message in map(json.loads, self.read("log").splitlines()):
+            told[message["type"]].append(message)
+        self.assertEqual([asked["job"]["gpu_milli"] for asked in told["nodes"]], [250, 505, 1000])
+        self.assertEqual([news["placement"][0]["gpu_milli"] for news in told["started"]],
+                         [250, 505, 1000])
+        self.assertEqual([asked["changes"][0]["shared_gpus"] for asked in told["nodes"][1:]],
+                         [[{"gpu": 0, "free_milli": 750}], [{"gpu": 0, "free_milli": 245}]])
+
+    def test_an_inexact_count_of_shards_is_noted(self):
+        for shards, fitting in ((35, 35), (36, 37), (64, 66), (125, 125), (2000, 1000)):
+            jobs = "".join(f'{{ name = "j{n}", sbatch = "--gres=shard:1" }},' for n in range(1001))
+            self.write("s.toml", f'jobs = [{jobs}]\n[[nodes]]\nnames = "n"\ncpus = 2000\n'
+                       f"gpus = [{{ count = 2 }}]\nresources = {{ shard = {2 * shards} }}\n")
+            with self.subTest(shards):
+                on_first = [job for job in self.jobs("s.toml").values()
+                            if job["placement"] and job["placement"][0]["gpus"] == [0]]
+                self.assertEqual(len(on_first), fitting)
+                notes = self.chunksim("run", "s.toml").stderr
+                self.assertEqual(f"has {shards} of shard, but {fitting} jobs" in notes,
+                                 shards != fitting)
 
     def test_pods_are_replayed_in_time(self):
         jobs = self.jobs(*self.inputs(PODS))

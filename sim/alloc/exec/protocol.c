@@ -1,5 +1,7 @@
 #include "sim/alloc/exec/protocol.h"
 
+#include <string.h>
+
 #include "sim/metrics/figures.h"
 
 static Word *mirrored_gpus(const Mirror *mirror, const Cluster *cluster, uint32_t node)
@@ -13,8 +15,9 @@ bool mirror_init(Mirror *mirror, const Replay *replay)
     size_t nodes = cluster->nodes.count;
     *mirror =
         (Mirror){ARENA_NEW(replay->arena, int64_t, nodes), ARENA_NEW(replay->arena, int64_t, nodes),
-                 ARENA_NEW(replay->arena, Word, nodes * cluster->most_gpu_words)};
-    if (!mirror->millicpus || !mirror->memory || !mirror->gpus)
+                 ARENA_NEW(replay->arena, Word, nodes * cluster->most_gpu_words),
+                 ARENA_NEW(replay->arena, uint16_t *, nodes)};
+    if (!mirror->millicpus || !mirror->memory || !mirror->gpus || !mirror->shared_milli)
         return false;
     for (uint32_t node = 0; node < nodes; node++) {
         const Hardware *hardware = cluster->nodes.items[node].hardware;
@@ -22,6 +25,9 @@ bool mirror_init(Mirror *mirror, const Replay *replay)
         mirror->memory[node] =
             hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory;
         bits_add_range(mirrored_gpus(mirror, cluster, node), 0, hardware->gpu_count);
+        mirror->shared_milli[node] = ARENA_NEW(replay->arena, uint16_t, hardware->gpu_count);
+        if (!mirror->shared_milli[node])
+            return false;
     }
     return true;
 }
@@ -78,6 +84,21 @@ json_t *message_hello(const Replay *replay)
                      (json_int_t)replay->setup.seed, "kinds", kinds, "nodes", nodes);
 }
 
+static json_t *change_json(const NodeState *node, uint32_t index)
+{
+    const Hardware *hardware = node->hardware;
+    json_t *shared = json_array();
+    for (uint32_t gpu = 0; gpu < hardware->gpu_count; gpu++)
+        if (node->shared_milli[gpu] > 0)
+            shared = json_append(shared, json_pack("{sIsI}", "gpu", (json_int_t)gpu, "free_milli",
+                                                   (json_int_t)node_free_milli(node, gpu)));
+    return json_pack("{sIsosososo}", "node", (json_int_t)index, "free_gpus",
+                     json_bits(node->free_gpus, hardware->gpu_words), "shared_gpus", shared,
+                     "free_cpus", json_amount((double)node->free_millicpus / MILLI), "free_memory",
+                     hardware->memory == MEMORY_NOT_COUNTED ? json_null()
+                                                            : json_integer(node->free_memory));
+}
+
 static json_t *changes_json(Mirror *mirror, const State *state)
 {
     json_t *changes = json_array();
@@ -85,21 +106,18 @@ static json_t *changes_json(Mirror *mirror, const State *state)
         const NodeState *node = &state->nodes[index];
         uint32_t words = node->hardware->gpu_words;
         Word *gpus = mirrored_gpus(mirror, state->cluster, index);
+        size_t shared_size = node->hardware->gpu_count * sizeof *node->shared_milli;
         if (mirror->millicpus[index] == node->free_millicpus &&
             mirror->memory[index] == node->free_memory &&
+            memcmp(mirror->shared_milli[index], node->shared_milli, shared_size) == 0 &&
             bits_is_subset(gpus, node->free_gpus, words) &&
             bits_is_subset(node->free_gpus, gpus, words))
             continue;
         mirror->millicpus[index] = node->free_millicpus;
         mirror->memory[index] = node->free_memory;
         bits_copy(gpus, node->free_gpus, words);
-        changes = json_append(changes, json_pack("{sIsososo}", "node", (json_int_t)index,
-                                                 "free_gpus", json_bits(gpus, words), "free_cpus",
-                                                 json_amount((double)node->free_millicpus / MILLI),
-                                                 "free_memory",
-                                                 node->hardware->memory == MEMORY_NOT_COUNTED
-                                                     ? json_null()
-                                                     : json_integer(node->free_memory)));
+        memcpy(mirror->shared_milli[index], node->shared_milli, shared_size);
+        changes = json_append(changes, change_json(node, index));
     }
     return changes;
 }
@@ -120,11 +138,11 @@ static json_t *candidates_json(chunksim_plan *plan)
 
 static json_t *job_json(const Job *job, const Shape *shape)
 {
-    return json_pack("{sIsososososIsIso}", "id", (json_int_t)job->id, "name",
+    return json_pack("{sIsososososIsIsIso}", "id", (json_int_t)job->id, "name",
                      json_text(job->spec.name), "user", json_text(job->spec.user), "submit",
                      json_time(job->spec.submit), "time_limit", json_time(job->time_limit), "nodes",
                      (json_int_t)shape->demand.min_nodes, "gpus", (json_int_t)shape->least_gpus,
-                     "gpu_type",
+                     "gpu_milli", (json_int_t)demand_gpu_milli(&shape->demand), "gpu_type",
                      json_text(shape->demand.is_whole_node ? NULL : shape->demand.gpus[0].type));
 }
 
@@ -150,8 +168,10 @@ json_t *message_news(const char *type, const chunksim_view *view, const Job *job
     json_t *shares = json_array();
     for (uint32_t i = 0; i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
-        shares = json_append(shares, json_pack("{sIso}", "node", (json_int_t)share->node, "gpus",
-                                               json_bits(share->gpus, job->placement.gpu_words)));
+        shares = json_append(
+            shares, json_pack("{sIsosI}", "node", (json_int_t)share->node, "gpus",
+                              json_bits(share->gpus, job->placement.gpu_words), "gpu_milli",
+                              (json_int_t)(share->gpu_milli > 0 ? share->gpu_milli : MILLI)));
     }
     return json_pack("{sssososo}", "type", type, "time", json_time(view->now), "job",
                      job_json(job, job->shape), "placement", shares);

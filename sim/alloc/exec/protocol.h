@@ -13,6 +13,7 @@ enum { PROTOCOL_VERSION = 1 };
 typedef struct {
     int64_t *millicpus, *memory;
     Word *gpus;
+    uint16_t **shared_milli; /* then by GPU, as in NodeState */
 } Mirror;
 
 /* Starts with everything free. False when memory runs out. */
