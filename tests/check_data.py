@@ -39,6 +39,31 @@ def check_philly():
         yield f"Philly under {allocator}: {len(wanted)} figures", wrong
 
 
+def check_lifetime_fit():
+    folder = DATA / "philly"
+    cluster = (folder / "cluster.toml").read_text()
+    with tempfile.TemporaryDirectory() as scratch:
+        limited = Path(scratch, "limited.csv")
+        with open(folder / "jobs.csv") as plain, open(limited, "w") as out:
+            subprocess.run([sys.executable, folder / "add_limits.py", "1"], stdin=plain, stdout=out,
+                           check=True)
+        clusters = {nodes: Path(scratch, f"{nodes}.toml") for nodes in (272, 288, 312)}
+        for nodes, path in clusters.items():
+            path.write_text(cluster.replace("-288]", f"-{nodes}]"))
+        for limits, trace, most in (("modelled", limited, 0.55), ("no", folder / "jobs.csv", 0.85)):
+            ours, slurms = (mean_waits(clusters.values(), trace, allocator)
+                            for allocator in ("lifetime-fit", "slurm"))
+            mean, p99 = (ours[key] / slurms[key] for key in ("mean", "p99"))
+            yield (f"Philly with {limits} limits: lifetime-fit waits {mean:.2f} of slurm, "
+                   f"p99 {p99:.2f}", [] if mean <= most and p99 <= 1 else [f"over {most} or 1"])
+
+
+def mean_waits(clusters, trace, allocator):
+    waits = [report("run", "--cluster", cluster, "--trace", trace, "--allocator", allocator)["wait"]
+             for cluster in clusters]
+    return {key: statistics.geometric_mean(wait[key] for wait in waits) for key in ("mean", "p99")}
+
+
 def starts_in(path):
     with open(path) as rows:
         return {row["job"]: row["start"] for row in csv.DictReader(rows)}
@@ -126,7 +151,7 @@ def check_packing():
 
 def main():
     checks = (check_philly, check_kth, check_sites, check_accounting, check_topologies,
-              check_packing)
+              check_packing, check_lifetime_fit)
     results = [result for check in checks for result in check()]
     for title, wrong in results:
         print("FAIL " if wrong else "ok   ", title, *(f"\n      {line}" for line in wrong[:10]))

@@ -4,19 +4,16 @@
  */
 #include <chunksim/allocator.h>
 
-#include <math.h>
-
 enum {
-    OCTAVES = 64,  /* of a time in milliseconds */
+    OCTAVES = 64,     /* of a time in milliseconds */
+    SIZE_OCTAVES = 8, /* of a number of GPUs; the last has all from 128 on */
     HORIZONS = 12, /* the times ahead at which nodes are compared: 4 s, 16 s and so on to 194 d */
+    NEAREST_HORIZON = 4000,
     HORIZON_BITS = 2,
+    WHOLE_GPU = 1000,
 };
-#define FARTHEST_HORIZON ((chunksim_time)1000 << (HORIZONS * HORIZON_BITS))
 
-/* Small, so that it only parts nodes that all outlast a job: the longest stay for longer jobs. */
-#define OUTLASTING_WEIGHT 0.01
-
-/* Of the ended jobs whose limits lie in one octave, how many lasted for at least 2^i ms. */
+/* Of the ended jobs in one octave of limits and one of sizes, how many lasted 2^i ms or more. */
 typedef struct {
     double lasting[OCTAVES];
 } History;
@@ -25,84 +22,128 @@ typedef struct {
 typedef struct Tenant {
     struct Tenant *next;
     const chunksim_job *job;
-    History *history;
+    const History *history;
     chunksim_time start, limit;
-    double lasting_now; /* lasting() at its age; set anew for each decision */
 } Tenant;
 
 typedef struct {
-    Tenant **tenants; /* a list for each node */
+    Tenant *tenants;
+    double empty[HORIZONS]; /* the chance that they have all ended by each horizon... */
+    chunksim_time stale_at; /* ...which is worked out again from this time on */
+    uint32_t open_rank;     /* its place among the open nodes, from 1; or 0 */
+} Host;
+
+typedef struct {
+    Host *hosts; /* by node */
+    /* The busy nodes that may have room, kept since pricing a node is cheaper than measuring. */
+    uint32_t *open, open_count;
     Tenant *spare;
-    History histories[OCTAVES];
+    History histories[OCTAVES][SIZE_OCTAVES];
 } LifetimeFit;
 
-static unsigned octave_of(chunksim_time time)
+static chunksim_time horizon(unsigned index)
 {
-    return time > 1 ? OCTAVES - 1U - (unsigned)__builtin_clzll((uint64_t)time) : 0;
+    return (chunksim_time)NEAREST_HORIZON << (index * HORIZON_BITS);
 }
 
-static Tenant tenant_of(LifetimeFit *fit, const chunksim_job *job, chunksim_time start)
+static chunksim_time shorter(chunksim_time a, chunksim_time b)
 {
-    chunksim_time limit = chunksim_job_time_limit(job);
-    return (Tenant){
-        .job = job, .history = &fit->histories[octave_of(limit)], .start = start, .limit = limit};
+    return a < b ? a : b;
+}
+
+/* A job starts only once its nodes have booted, and may be stopped before that. */
+static chunksim_time age_at(chunksim_time now, chunksim_time start)
+{
+    return now - shorter(start, now);
+}
+
+static unsigned octave_of(int64_t number)
+{
+    return OCTAVES - 1U - (unsigned)__builtin_clzll((uint64_t)number | 1U);
+}
+
+static History *history_of(LifetimeFit *fit, const chunksim_job *job)
+{
+    unsigned size = octave_of(chunksim_job_gpus(job));
+    return &fit->histories[octave_of(chunksim_job_time_limit(job))]
+                          [size < SIZE_OCTAVES ? size : SIZE_OCTAVES - 1];
 }
 
 /* One more than were seen, so that with no history a job is taken to run until its limit. */
 static double lasting(const History *history, chunksim_time age)
 {
     unsigned octave = octave_of(age);
-    double part = age > 1 ? (double)age / (double)((chunksim_time)1 << octave) - 1 : 0;
+    double part = (double)(age | 1) / (double)((chunksim_time)1 << octave) - 1;
     const double *counts = &history->lasting[octave];
     return 1 + counts[0] + part * (counts[1] - counts[0]);
 }
 
-static double chance_to_run_at(const Tenant *tenant, chunksim_time time)
+/*
+ * The result stands until a tenant comes or goes, or else until just after one's age has doubled or
+ * its time left has halved. The delay spares the work while a burst of jobs arrives.
+ */
+static void foresee(Host *host, chunksim_time now)
 {
-    chunksim_time age = time - tenant->start;
-    return age < tenant->limit ? lasting(tenant->history, age) / tenant->lasting_now : 0;
+    chunksim_time fresh_for = CHUNKSIM_NEVER;
+    for (unsigned i = 0; i < HORIZONS; i++)
+        host->empty[i] = 1;
+    for (const Tenant *tenant = host->tenants; tenant; tenant = tenant->next) {
+        chunksim_time age = age_at(now, tenant->start);
+        chunksim_time left = tenant->limit - age;
+        double peers = lasting(tenant->history, age);
+        for (unsigned i = 0; i < HORIZONS && horizon(i) < left; i++)
+            host->empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
+        fresh_for = shorter(fresh_for, shorter(age, left / 2));
+    }
+    host->stale_at = now + fresh_for + NEAREST_HORIZON;
 }
 
 /*
- * The time for which the new job alone is expected to keep a node busy, plus a little of the time
- * for which the node outlasts its limit. The sum stops once it reaches `enough`.
+ * A node's cost is the sum of two shares: of the job's expected life, the part for which it alone
+ * keeps the node busy; and of all horizons, those past its limit at which the node is still busy.
+ * But for a constant, that is these prices times the node's chances of being empty.
  */
-static double cost_beside(Tenant *tenants, const double *chances, chunksim_time now, double enough)
+static void price_horizons(LifetimeFit *fit, const chunksim_job *job, double *prices)
 {
-    for (Tenant *tenant = tenants; tenant; tenant = tenant->next)
-        tenant->lasting_now = lasting(tenant->history, now - tenant->start);
-    double cost = 0;
-    for (unsigned i = 0; i < HORIZONS && cost < enough; i++) {
-        chunksim_time horizon = FARTHEST_HORIZON >> (i * HORIZON_BITS);
-        double empty = 1;
-        for (const Tenant *tenant = tenants; tenant; tenant = tenant->next)
-            empty *= 1 - chance_to_run_at(tenant, now + horizon);
-        cost += (double)horizon *
-                (chances[i] > 0 ? chances[i] * empty : OUTLASTING_WEIGHT * (1 - empty));
+    const History *history = history_of(fit, job);
+    chunksim_time limit = chunksim_job_time_limit(job);
+    double life = 0;
+    unsigned within = 0;
+    for (; within < HORIZONS && horizon(within) < limit; within++) {
+        prices[within] = (double)horizon(within) * lasting(history, horizon(within));
+        life += prices[within];
     }
+    for (unsigned i = 0; i < HORIZONS; i++)
+        prices[i] = i < within ? prices[i] / life : -1.0 / HORIZONS;
+}
+
+static inline double cost_on(Host *host, const double *prices, chunksim_time now)
+{
+    if (now >= host->stale_at)
+        foresee(host, now);
+    double cost = 0;
+#pragma GCC unroll HORIZONS
+    for (unsigned i = 0; i < HORIZONS; i++)
+        cost += prices[i] * host->empty[i];
     return cost;
 }
 
-/* Looks no further than the first idle node, which is taken only if no busy one came before it. */
+/* Best fit's node, unless that is busy and an open node of its weight is cheaper. */
 static uint32_t cheapest_node(LifetimeFit *fit, const chunksim_view *view, chunksim_plan *plan)
 {
     uint32_t best = chunksim_plan_first(plan, CHUNKSIM_TIGHTEST_FIRST);
-    if (best == CHUNKSIM_NONE || !fit->tenants[best])
+    if (best == CHUNKSIM_NONE || !fit->hosts[best].tenants)
         return best;
+    double prices[HORIZONS];
+    price_horizons(fit, chunksim_current_job(view), prices);
     chunksim_time now = chunksim_now(view);
-    Tenant job = tenant_of(fit, chunksim_current_job(view), now);
-    job.lasting_now = lasting(job.history, 0);
-    double chances[HORIZONS];
-    for (unsigned i = 0; i < HORIZONS; i++)
-        chances[i] = chance_to_run_at(&job, now + (FARTHEST_HORIZON >> (i * HORIZON_BITS)));
-
     uint32_t weight = chunksim_node_weight(view, best);
-    double least = INFINITY;
-    for (uint32_t node = best;
-         node != CHUNKSIM_NONE && fit->tenants[node] && chunksim_node_weight(view, node) == weight;
-         node = chunksim_plan_next(plan)) {
-        double cost = cost_beside(fit->tenants[node], chances, now, least);
-        if (cost < least) {
+    double least = cost_on(&fit->hosts[best], prices, now);
+    for (uint32_t i = 0; i < fit->open_count; i++) {
+        uint32_t node = fit->open[i];
+        double cost = cost_on(&fit->hosts[node], prices, now);
+        if (cost < least && chunksim_node_weight(view, node) == weight &&
+            chunksim_plan_accepts(plan, node)) {
             least = cost;
             best = node;
         }
@@ -119,7 +160,8 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
             return;
         chunksim_plan_add(plan, node);
     }
-    chunksim_plan_fill(plan, CHUNKSIM_TIGHTEST_FIRST);
+    if (chunksim_plan_wants_more(plan))
+        chunksim_plan_fill(plan, CHUNKSIM_TIGHTEST_FIRST);
 }
 
 static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pick)
@@ -130,44 +172,73 @@ static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pi
 static void start(void *self, const chunksim_view *view)
 {
     LifetimeFit *fit = self;
-    fit->tenants = chunksim_alloc(view, chunksim_node_count(view), sizeof(Tenant *));
+    fit->hosts = chunksim_alloc(view, chunksim_node_count(view), sizeof(Host));
+    fit->open = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
+}
+
+static void note_change(LifetimeFit *fit, uint32_t node, bool is_open)
+{
+    Host *host = &fit->hosts[node];
+    host->stale_at = 0;
+    if (is_open && host->open_rank == 0) {
+        fit->open[fit->open_count++] = node;
+        host->open_rank = fit->open_count;
+    } else if (!is_open && host->open_rank > 0) {
+        uint32_t last = fit->open[--fit->open_count];
+        fit->open[host->open_rank - 1] = last;
+        fit->hosts[last].open_rank = host->open_rank;
+        host->open_rank = 0;
+    }
+}
+
+static bool may_have_room(const chunksim_view *view, uint32_t node, const chunksim_job *newest)
+{
+    if (chunksim_node_free_gpus(view, node) > 0)
+        return true;
+    chunksim_ask ask = chunksim_job_ask(newest);
+    return (ask.gpus == 0 || ask.gpu_milli < WHOLE_GPU) && chunksim_node_free_cpus(view, node) > 0;
 }
 
 static void job_started(void *self, const chunksim_view *view, const chunksim_job *job)
 {
     LifetimeFit *fit = self;
-    Tenant started = tenant_of(fit, job, chunksim_job_start(job));
+    Tenant started = {.job = job,
+                      .history = history_of(fit, job),
+                      .start = chunksim_job_start(job),
+                      .limit = chunksim_job_time_limit(job)};
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++) {
         Tenant *tenant = fit->spare ? fit->spare : chunksim_alloc(view, 1, sizeof *tenant);
         if (!tenant)
             return;
         fit->spare = tenant->next;
         *tenant = started;
-        tenant->next = fit->tenants[node];
-        fit->tenants[node] = tenant;
+        tenant->next = fit->hosts[node].tenants;
+        fit->hosts[node].tenants = tenant;
+        note_change(fit, node, may_have_room(view, node, job));
     }
 }
 
 static void evict(LifetimeFit *fit, uint32_t node, const chunksim_job *job)
 {
-    for (Tenant **link = &fit->tenants[node]; *link; link = &(*link)->next) {
+    for (Tenant **link = &fit->hosts[node].tenants; *link; link = &(*link)->next) {
         Tenant *tenant = *link;
         if (tenant->job == job) {
             *link = tenant->next;
             tenant->next = fit->spare;
             fit->spare = tenant;
-            return;
+            break;
         }
     }
+    note_change(fit, node, fit->hosts[node].tenants != NULL);
 }
 
 static void job_ended(void *self, const chunksim_view *view, const chunksim_job *job)
 {
     LifetimeFit *fit = self;
-    Tenant ended = tenant_of(fit, job, chunksim_job_start(job));
-    chunksim_time age = chunksim_now(view) - ended.start;
-    for (unsigned octave = 0; octave <= octave_of(age); octave++)
-        ended.history->lasting[octave]++;
+    History *history = history_of(fit, job);
+    unsigned reached = octave_of(age_at(chunksim_now(view), chunksim_job_start(job)));
+    for (unsigned octave = 0; octave <= reached; octave++)
+        history->lasting[octave]++;
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++)
         evict(fit, node, job);
 }

@@ -58,6 +58,28 @@ class LifetimeFitTest(CommandTest):
                          ["n1", "n2", "n2"])
         self.assertEqual(self.node_of("new", rows, allocator="aligned-best-fit"), "n1")
 
+    def test_it_learns_how_long_each_size_lasts(self):
+        for short, node in ((4, "n2"), (2, "n1")):
+            past = [(f"past{number}", number * 100, 60, short, 0) for number in range(20)]
+            rows = [*past, ("four", 3000, DAY, 4, 0), ("gap", 3000, 1, 4, 0),
+                    ("two", 3000, DAY, 2, 0), ("new", 3010, 10, 1, 0)]
+            self.assertEqual(self.node_of("new", rows), node)
+
+    def test_a_full_node_is_chosen_again_once_it_has_room(self):
+        rows = [("long", 0, DAY, 2, 9 * DAY), ("brief", 0, 5, 2, 9 * DAY),
+                ("briefer", 0, 4, 4, 9 * DAY), ("hour", 0, 100, 4, HOUR),
+                ("new", 10, 10, 1, 7 * DAY)]
+        self.assertEqual(self.node_of("new", rows), "n1")
+        self.assertEqual(self.node_of("new", rows, allocator="aligned-best-fit"), "n2")
+
+    def test_a_job_joins_one_whose_node_is_still_booting(self):
+        self.write("cluster.toml", 'scheduler.boot_time = "3m"\n[[compute_resources]]\n'
+                   'queue = "q"\nname = "r"\nmax_count = 2\ncpus = 16\ngpus = [{ count = 8 }]\n')
+        self.write("jobs.csv", "job,submit,duration,gpus\na,0,100,1\nb,10,100,1\n")
+        jobs = self.jobs("cluster.toml", "--trace", "jobs.csv", "--allocator", "lifetime-fit")
+        self.assertEqual([(job["start"], job["placement"][0]["node"]) for job in jobs.values()],
+                         [(180, "q-dy-r-1")] * 2)
+
     def test_hunting_finds_no_broken_rule_or_needless_wait(self):
         self.chunksim("hunt", "--allocator", "lifetime-fit", "--tries", 300)
 
