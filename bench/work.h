@@ -40,6 +40,7 @@ struct Work {
     chunksim_format records; /* CHUNKSIM_TEXT for none */
     uint32_t devices, percentile;
     ChunkQuestion question;
+    bool is_heap_bare; /* events go through a binary heap, not the simulator's queue */
     const char *const *command; /* ends with NULL */
     const char *output;
 };
