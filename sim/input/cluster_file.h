@@ -22,7 +22,8 @@ typedef struct {
     /* What the files say of the scheduler. The scenario's own settings win over these. */
     Policy *policy;
     const char *allocator, *queue;
-    Place named_at;          /* where those two were, if in TOML */
+    Place named_at;          /* where the queue was, if in TOML */
+    Place allocator_at;      /* decides whether it may be code, so it must be its very own */
     const char *reservation; /* that a CloudAI system names for its tests, or NULL */
 } ClusterReading;
 

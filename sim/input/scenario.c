@@ -101,9 +101,10 @@ static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
         !read_string(loader, queue, &queue_name))
         return false;
     scenario->queue = queue_find(queue_name, queue ? queue->place : site->named_at, loader->error);
-    scenario->allocator = (AllocatorChoice){.allocator = inputs->allocator,
-                                            .place = allocator ? allocator->place : site->named_at,
-                                            .terms = inputs->terms};
+    scenario->allocator =
+        (AllocatorChoice){.allocator = inputs->allocator,
+                          .place = allocator ? allocator->place : site->allocator_at,
+                          .terms = inputs->terms};
     return scenario->queue &&
            (inputs->allocator || allocator_find(&scenario->allocator, loader, allocator_name));
 }

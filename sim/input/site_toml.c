@@ -53,6 +53,8 @@ bool site_toml_read(ClusterReading *reading, const Value *document)
     const Value *table = value_get(document, "site");
     if (table)
         reading->named_at = table->place;
+    if (value_get(table, "allocator"))
+        reading->allocator_at = value_get(table, "allocator")->place;
     return read_keys(loader, table, SCHEDULER_KEYS,
                      KEYS("over_limits", "share_memory", "pack_sockets", "one_task_per_core",
                           "allow_core_spec")) &&
