@@ -1,5 +1,7 @@
 #include "model/mend.h"
 
+#include <string.h>
+
 /* A request being changed. */
 typedef struct {
     const Cluster *cluster;
@@ -27,11 +29,29 @@ static bool drop(Mending *mending, const char **option, const char *words)
     return say(mending, was_given, words);
 }
 
+/* Turns a request for part of a GPU into one for all of it, and returns whether it was one. */
+static bool give_up_sharing(Request *request)
+{
+    const Counted *sharing = request_sharing(request);
+    bool was_shared = sharing || request->gpu_milli > 0;
+    request->gpu_milli = 0;
+    if (!sharing)
+        return was_shared;
+    Counted *last = &request->counted[--request->counted_kinds];
+    request->counted[sharing - request->counted] = *last;
+    memset(last, 0, sizeof *last);
+    if (request->gpu_kinds == 0)
+        request->gpus[request->gpu_kinds++] = (GpuAsk){request->sharing_type, .per_node = 1};
+    request->sharing_type = NULL;
+    return true;
+}
+
 /* The smallest chunk that holds them, or else whole nodes. */
 static bool ask_gpus_by_node(Mending *mending)
 {
     const Domain *domain = mending->domain;
     Request *request = &mending->request;
+    bool is_whole = !domain || !give_up_sharing(request);
     if (!domain || request->gpu_kinds != 1)
         return false;
     int64_t gpus = max_i64(shape_asked_gpus(mending->shape), 1);
@@ -46,7 +66,7 @@ static bool ask_gpus_by_node(Mending *mending)
     if (request->flags & ASK_AS_TOTALS)
         request->cpus_per_task = (uint32_t)divide_up(request->total_cpus, request->min_nodes);
     request->flags &= ~(uint32_t)ASK_AS_TOTALS;
-    say(mending, true, "ask for its GPUs with ");
+    say(mending, true, is_whole ? "ask for its GPUs with " : "ask for a whole GPU with ");
     text_printf(mending->phrase, "-N%u --gres=gpu:%s%s%u", request->min_nodes,
                 request->gpus[0].type ? domain->type : "", request->gpus[0].type ? ":" : "", size);
     return true;
@@ -152,7 +172,8 @@ static bool try_changes(const Rejection *rejection, const Domain *domain, Word c
 static bool try_on_each_type(const Rejection *rejection, Word chosen, Text *phrase)
 {
     const Cluster *cluster = rejection->admission->maker.cluster;
-    const char *type = rejection->shape->request->gpus[0].type;
+    const Request *request = rejection->shape->request;
+    const char *type = request->sharing_type ? request->sharing_type : request->gpus[0].type;
     bool ok = true;
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < cluster->pools.count; i++) {

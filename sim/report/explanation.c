@@ -24,15 +24,28 @@ static void add_time(Text *text, const char *words, const json_t *object, const 
     text_add_time(text, figure_number(object, path));
 }
 
-static void write_rejection(Page *page, const json_t *account)
+/* The rule is the one that came closest, which need not be what its owner must change. */
+static void write_obstacle(Text *text, const json_t *account)
 {
-    Text *text = &page->text;
     add_time(text, " was rejected at ", account, "submit");
-    text_add(text, " by the rule ");
+    if (has(account, "obstacle")) {
+        text_add(text, ": it needs more ");
+        add_string(text, account, "obstacle");
+        text_add(text, " than any node that could take it has.\nIt is counted under");
+    } else {
+        text_add(text, " by");
+    }
+    text_add(text, " the rule ");
     add_string(text, account, "rule");
     text_add(text, ": it ");
     add_string(text, account, "meaning");
     text_add(text, ".\n\n");
+}
+
+static void write_rejection(Page *page, const json_t *account)
+{
+    Text *text = &page->text;
+    write_obstacle(text, account);
     const json_t *groups = json_object_get(account, "nodes");
     Grid grid = {.alignment = "l"};
     for (size_t i = 0; i < json_array_size(groups); i++) {
@@ -80,6 +93,31 @@ static void write_outcome(Text *text, const json_t *account)
     if (has(account, "rounded_up_from"))
         text_printf(text, "It asked for %.0f GPUs, and was rounded up.\n",
                     figure_number(account, "rounded_up_from"));
+}
+
+static void end_hold(Text *text, const json_t *account, const char *path)
+{
+    if (figure_number(account, path) > 0)
+        add_time(text, ", which held it back for ", account, path);
+    text_add(text, ".\n");
+}
+
+static void write_holds(Text *text, const json_t *account)
+{
+    if (figure_number(account, "held.dependency") > 0) {
+        add_time(text, "Its dependencies held it back for ", account, "held.dependency");
+        text_add(text, ".\n");
+    }
+    if (has(account, "begin")) {
+        add_time(text, "Its --begin is at ", account, "begin");
+        end_hold(text, account, "held.begin");
+    }
+    if (has(account, "array_limit")) {
+        text_add(text, "Its array may run ");
+        text_add_counted(text, figure_number(account, "array_limit"), "task");
+        text_add(text, " at a time");
+        end_hold(text, account, "held.array_limit");
+    }
 }
 
 static void write_causes(Page *page, const json_t *account)
@@ -187,6 +225,7 @@ void explanation_write(Page *page, const json_t *account)
         return;
     }
     write_outcome(&page->text, account);
+    write_holds(&page->text, account);
     write_causes(page, account);
     if (has(account, "scene"))
         write_scene(page, json_object_get(account, "scene"));

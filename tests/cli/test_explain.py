@@ -57,6 +57,34 @@ class Explain(CommandTest):
                          "leave out its task and CPU counts, and leave out --constraint")
         self.assertIsNone(self.rejected("-N0")["mend"])
 
+    def test_memory_or_cpus_are_the_headline_when_no_chunk_would_help(self):
+        for asked, obstacle in (("--gres=gpu:3 --mem=9G", "memory"), ("--gres=gpu:3 -c9", "CPUs"),
+                                ("--gpus=2 --mem=9G", "memory"), ("--gres=gpu:3", None)):
+            self.assertEqual(self.rejected(asked)["obstacle"], obstacle)
+            headline = self.chunksim("explain", "s.toml", "--job", "j").stdout.split("\n")[0]
+            self.assertIn(f"needs more {obstacle}" if obstacle else "chunk-size", headline)
+            self.assertEqual("chunk" in headline, not obstacle)
+
+    def test_part_of_a_gpu_is_mended_with_a_whole_one(self):
+        shards = "resources = { shard = 4 }"
+        for asked in ("gpus = 1, gpu_milli = 300, cpus = 2", "sbatch = '-c2 --gres=shard:1'"):
+            self.write("s.toml", f"""jobs = [{{ name = "j", {asked} }}]
+                nodes = [{{ names = "a", cpus = 8, gpus = [{{ count = 4, chunk_sizes = [1] }}] }},
+                         {{ names = "b", cpus = 1, gpus = [{{ count = 1 }}], {shards} }}]""")
+            account = self.json("explain", "s.toml", "--job", "j")
+            self.assertEqual((account["rule"], account["mend"]),
+                             ("chunk-shared", "ask for a whole GPU with -N1 --gres=gpu:1"))
+
+    def test_begin_times_and_array_limits_are_told_apart(self):
+        self.write("s.toml", MIXED + """jobs = [{ name = "first", duration = 9 },
+            { name = "j", sbatch = "-d afterok:first --begin=now+20 -a 1-3%1", duration = 7 }]""")
+        account = self.json("explain", "s.toml", "--job", "j_3")
+        self.assertEqual((account["begin"], account["array_limit"], account["held"]),
+                         (20, 1, {"dependency": 9, "begin": 11, "array_limit": 14}))
+        self.assertIn("Its --begin is at 20s, which held it back for 11s.\n"
+                      "Its array may run 1 task at a time, which held it back for 14s.\n",
+                      self.chunksim("explain", "s.toml", "--job", "j_3").stdout)
+
     def test_a_wait_has_causes_blockers_and_a_picture(self):
         self.write("s.toml", STRADDLE)
         pair = self.json("explain", "s.toml", "--job", "pair")

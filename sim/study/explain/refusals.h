@@ -12,4 +12,7 @@
  */
 json_t *refusals_json(const Rejection *rejection);
 
+/* "CPUs", "memory" or "CPUs or memory", if each node with GPUs enough lacks that; else NULL. */
+const char *refusals_obstacle(const Rejection *rejection);
+
 #endif

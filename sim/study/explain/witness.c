@@ -43,10 +43,32 @@ static int64_t count_idle_milli(const Replay *replay, const Shape *shape)
     return gpus;
 }
 
+static void time_holds(Witness *witness, const Replay *replay)
+{
+    witness->held[witness->hold] += replay->now - witness->held_since;
+    witness->held_since = replay->now;
+    witness->hold = witness->job ? witness->job->hold : REASON_NONE;
+}
+
+static json_t *holds_json(Witness *witness, const Replay *replay, const Job *job)
+{
+    static const Conditions NO_CONDITIONS;
+    const Conditions *conditions = job->spec.conditions ? job->spec.conditions : &NO_CONDITIONS;
+    time_holds(witness, replay);
+    return json_pack(
+        "{sosos{sososo}}", "begin",
+        json_time(conditions->begin > job->spec.submit ? conditions->begin : NEVER), "array_limit",
+        conditions->array_limit > 0 ? json_integer(conditions->array_limit) : json_null(), "held",
+        "dependency", json_time(witness->held[REASON_DEPENDENCY]), "begin",
+        json_time(witness->held[REASON_BEGIN_TIME]), "array_limit",
+        json_time(witness->held[REASON_ARRAY_LIMIT]));
+}
+
 /* The moment that says most is the one with the most GPUs free that the job could not use. */
 static void look_around(void *self, Replay *replay, Job *no_job)
 {
     Witness *witness = self;
+    time_holds(witness, replay);
     if (!is_queued(witness->job))
         return;
     int64_t idle_milli = count_idle_milli(replay, witness->job->shape);
@@ -158,6 +180,7 @@ static void see_retirement(void *self, Replay *replay, Job *job)
                             "end", json_time(job->end))) == 0;
     ok = ok && figure_put(witness->account, dependencies_json(replay, job->spec.conditions),
                           "depends_on");
+    ok = ok && json_object_update_new(witness->account, holds_json(witness, replay, job)) == 0;
     if (job->state == JOB_REJECTED)
         witness->rejection = (Rejection){&replay->admission, &replay->pinned_requests, job->shape,
                                          job->spec.amounts};
@@ -193,6 +216,8 @@ bool witness_finish(Witness *witness, Replay *replay)
         return true;
     Text mend = {0};
     bool ok = figure_put(witness->account, refusals_json(&witness->rejection), "nodes") &&
+              figure_put(witness->account, json_text(refusals_obstacle(&witness->rejection)),
+                         "obstacle") &&
               mend_describe(&witness->rejection, &mend) &&
               figure_put(witness->account, json_text(mend.length > 0 ? text_string(&mend) : NULL),
                          "mend");

@@ -25,6 +25,10 @@ typedef struct {
     bool has_twin;       /* a later job has the same name */
     Rejection rejection; /* its `shape` is NULL unless the job was rejected */
     json_t *account;     /* NULL until it arrives; docs/explain.md describes it */
+
+    Reason hold; /* as it was at `held_since` */
+    Time held_since;
+    Time held[REASON_COUNT];
 } Witness;
 
 /* Its `self` is a Witness. */
