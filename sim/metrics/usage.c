@@ -57,6 +57,7 @@ static bool report_usage(void *self, Replay *replay, json_t *report)
                       shares_of_cluster(&usage->offered, replay->cluster,
                                         arrivals > 0 ? arrivals : makespan),
                       "offered_load") &&
+           figure_put(report, json_time(arrivals > 0 ? arrivals : 0), "offered_load.span") &&
            figure_put(report, shares_of_cluster(&usage->allocated, replay->cluster, makespan),
                       "utilization");
 }

@@ -66,6 +66,21 @@ static void add_amount(Text *text, const Reading *reading, double amount)
         text_add_count(text, llround(fmin(amount, 1e18)));
 }
 
+/* After a sign, "<0.1%" does not read, and "0.0" would deny the difference. */
+static void add_difference(Text *text, const Reading *reading, double amount)
+{
+    enum { MOST_DECIMALS = 9 };
+    bool is_share = has_unit(reading, "share");
+    double shown = is_share ? amount * 100 : amount;
+    const char *unit = is_share ? "%" : has_unit(reading, "seconds") ? "s" : "";
+    if (shown > 0 && shown < 0.05)
+        text_printf(text, "%.*f%s", (int)fmin(ceil(-log10(shown)), MOST_DECIMALS), shown, unit);
+    else if (is_share && shown >= 99.95)
+        text_printf(text, "%.0f%%", shown);
+    else
+        add_amount(text, reading, amount);
+}
+
 static void add_change(Text *text, const Reading *reading)
 {
     double difference = figure_number(reading->cell, "difference");
@@ -76,10 +91,10 @@ static void add_change(Text *text, const Reading *reading)
         return;
     }
     text_add(text, difference < 0 ? "-" : "+");
-    add_amount(text, reading, fabs(difference));
+    add_difference(text, reading, fabs(difference));
     if (margin > 0) {
         text_add(text, " ±");
-        add_amount(text, reading, margin);
+        add_difference(text, reading, margin);
     }
 }
 

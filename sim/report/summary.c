@@ -61,6 +61,21 @@ static void add_shares(Text *text, const json_t *report, const char *path)
     text_add(text, " of CPUs");
 }
 
+/* Work that arrives in a moment has no rate to speak of, and dividing by that moment misleads. */
+static void add_offered_load(Text *text, const json_t *report)
+{
+    enum { BURSTS_IN_MAKESPAN = 4 };
+    const json_t *load = json_object_get(report, "offered_load");
+    double span = figure_number(load, "span");
+    if (span <= 0 || span * BURSTS_IN_MAKESPAN >= figure_number(report, "makespan") ||
+        fmax(figure_number(load, "gpu"), figure_number(load, "cpu")) <= 1) {
+        add_shares(text, report, "offered_load");
+        return;
+    }
+    text_add(text, "a burst: all jobs arrive within ");
+    text_add_time(text, span);
+}
+
 static void add_skipped_rows(Grid *grid, const json_t *report)
 {
     if (figure_number(report, "trace.skipped") <= 0)
@@ -149,7 +164,7 @@ static void write_facts(Page *page, const json_t *report)
         text_add(text, " for tests with no time limit");
     }
     text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
-    add_shares(begin_fact(&grid, "Offered load"), report, "offered_load");
+    add_offered_load(begin_fact(&grid, "Offered load"), report);
     add_shares(begin_fact(&grid, "Utilisation"), report, "utilization");
     if (figure_find(report, "fill"))
         text_printf(begin_fact(&grid, "Fill"), "%.2f%% of the GPUs allocated, %.2f%% asked for",
