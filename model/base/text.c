@@ -6,12 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool reserve(Text *text, size_t more)
+bool text_grow(Text *text, size_t more)
 {
     if (text->failed)
         return false;
-    if (text->bytes && more < text->capacity - text->length)
-        return true;
     size_t capacity = (text->length + more + 32) * 2;
     char *bytes = more < SIZE_MAX / 8 ? realloc(text->bytes, capacity) : NULL;
     if (!bytes) {
@@ -23,19 +21,14 @@ static bool reserve(Text *text, size_t more)
     return true;
 }
 
-void text_add_bytes(Text *text, const void *bytes, size_t length)
+void text_add_number(Text *text, uint64_t number)
 {
-    if (!reserve(text, length))
-        return;
-    if (length > 0)
-        memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-    text->bytes[text->length] = '\0';
-}
-
-void text_add(Text *text, const char *string)
-{
-    text_add_bytes(text, string, strlen(string));
+    char digits[20];
+    size_t first = sizeof digits;
+    do
+        digits[--first] = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    text_add_bytes(text, digits + first, sizeof digits - first);
 }
 
 void text_repeat(Text *text, const char *string, size_t times)
@@ -47,7 +40,7 @@ void text_repeat(Text *text, const char *string, size_t times)
 void text_printf(Text *text, const char *format, ...)
 {
     size_t wanted = 64;
-    while (reserve(text, wanted)) {
+    while (text_reserve(text, wanted)) {
         size_t room = text->capacity - text->length;
         va_list arguments;
         va_start(arguments, format);
@@ -205,17 +198,23 @@ size_t utf8_length(const char *string)
     return code >= LEAST[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
-static bool is_control(const unsigned char *character)
+uint32_t utf8_control(const char *string)
 {
-    return character[0] < 0x20 || character[0] == 0x7f ||
-           (character[0] == 0xc2 && character[1] < 0xa0);
+    const unsigned char *bytes = (const unsigned char *)string;
+    size_t length = utf8_length(string);
+    uint32_t code = length > 1 ? bytes[0] & (0x7fU >> length) : bytes[0];
+    for (size_t i = 1; i < length; i++)
+        code = code << 6U | (bytes[i] & 0x3fU);
+    bool steers_text = code == 0x61c || code == 0x200e || code == 0x200f ||
+                       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return length > 0 && (code < 0x20 || (code >= 0x7f && code < 0xa0) || steers_text) ? code : 0;
 }
 
 void string_make_printable(char *string)
 {
     while (*string != '\0') {
         size_t length = utf8_length(string);
-        if (length == 0 || is_control((const unsigned char *)string))
+        if (length == 0 || utf8_control(string) != 0)
             *string++ = '?';
         else
             string += length;

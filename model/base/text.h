@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #include "model/base/arena.h"
 
@@ -20,11 +22,36 @@ typedef struct {
     bool failed;
 } Text;
 
-/* Appends `length` bytes. */
-void text_add_bytes(Text *text, const void *bytes, size_t length);
+/* The slow half of text_reserve(). */
+bool text_grow(Text *text, size_t more);
+
+/* Makes room for `more` bytes and a terminator. False if the text has failed. */
+static inline bool text_reserve(Text *text, size_t more)
+{
+    return (!text->failed && text->bytes && more < text->capacity - text->length) ||
+           text_grow(text, more);
+}
+
+/* Appends `length` bytes. It is inline so that a short literal costs a store or two. */
+static inline void text_add_bytes(Text *text, const void *bytes, size_t length)
+{
+    if (!text_reserve(text, length))
+        return;
+    char *end = text->bytes + text->length;
+    text->length += length;
+    if (length > 0)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+}
 
 /* Appends a string. */
-void text_add(Text *text, const char *string);
+static inline void text_add(Text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+/* Appends a number in decimal, at a tenth of the cost of text_printf(). */
+void text_add_number(Text *text, uint64_t number);
 
 /* Appends `string` the given number of times. */
 void text_repeat(Text *text, const char *string, size_t times);
@@ -96,6 +123,9 @@ void string_make_printable(char *string);
 
 /* The length of the UTF-8 character at `string`, or 0 if there is no valid one. */
 size_t utf8_length(const char *string);
+
+/* The character at `string` if it is a control, or breaks or reorders a line; otherwise 0. */
+uint32_t utf8_control(const char *string);
 
 static inline bool is_digit(char c)
 {

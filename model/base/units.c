@@ -303,20 +303,21 @@ void text_add_bits(Text *text, const Word *set, uint32_t words, const char *sepa
 {
     const char *before = "";
     FOR_EACH_BIT (bit, set, words) {
-        text_printf(text, "%s%u", before, bit);
+        text_add(text, before);
+        text_add_number(text, bit);
         before = separator;
     }
 }
 
 void text_add_thousandths(Text *text, int64_t thousandths)
 {
-    text_printf(text, "%" PRId64, thousandths / MILLI);
-    int fraction = (int)(thousandths % MILLI);
-    int digits = 3;
-    for (; fraction != 0 && fraction % 10 == 0; fraction /= 10)
-        digits--;
-    if (fraction != 0)
-        text_printf(text, ".%0*d", digits, fraction);
+    text_add_number(text, (uint64_t)(thousandths / MILLI));
+    char fraction[4] = ".";
+    size_t length = 1;
+    for (int64_t rest = thousandths % MILLI; rest > 0; rest = rest % 100 * 10)
+        fraction[length++] = (char)('0' + rest / 100);
+    if (length > 1)
+        text_add_bytes(text, fraction, length);
 }
 
 void text_add_count(Text *text, int64_t count)

@@ -35,7 +35,7 @@ bool parse_gres_count(Span text, int64_t *count);
 /* Appends a time for people to read, to two units: "45s", "2h25m", "137d4h". */
 void text_add_time(Text *text, double seconds);
 
-/* Appends so many thousandths, of a second or a CPU, exactly: "30", "0.25". */
+/* Appends so many thousandths, of a second or a CPU, exactly: "30", "0.25". Not below 0. */
 void text_add_thousandths(Text *text, int64_t thousandths);
 
 /* Appends the members of a set, with `separator` between them. */

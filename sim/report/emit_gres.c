@@ -25,7 +25,8 @@ static uint32_t add_gpu_line(Text *out, const Hardware *hardware, uint32_t first
     while (!has_links && domain_has(domain, end) && socket_of(hardware, end) == socket)
         end++;
 
-    text_printf(out, "Name=gpu%s%s", domain->type[0] != '\0' ? " Type=" : "", domain->type);
+    text_printf(out, "Name=gpu%s", domain->type[0] != '\0' ? " Type=" : "");
+    text_add_printable(out, domain->type);
     if (end == first + 1)
         text_printf(out, " File=/dev/nvidia%u", first);
     else
@@ -49,7 +50,9 @@ static void add_lines(Text *out, const Hardware *hardware)
         gpu = add_gpu_line(out, hardware, gpu);
     for (uint32_t i = 0; i < hardware->counted_count; i++) {
         const Counted *counted = &hardware->counted[i];
-        text_printf(out, "Name=%s Count=%" PRId64, counted->name, counted->count);
+        text_add(out, "Name=");
+        text_add_printable(out, counted->name);
+        text_printf(out, " Count=%" PRId64, counted->count);
         add_numbers(out, " File=/dev/nvidia0 ChunkSizes=", &counted->chunk_sizes);
         text_add(out, "\n");
     }
@@ -81,14 +84,17 @@ void emit_gres_conf(Text *out, const Cluster *cluster)
     out->failed |= !group_by_lines(&groups, &scratch, cluster);
     text_add(out, "# Device files are numbered by GPU index. Check them against the nodes' own.\n");
     for (uint32_t i = 0; i < groups.members.count; i++) {
+        Text names = {0};
+        node_list_describe(&groups.members.items[i], cluster, &names);
         Span rest = span_of(interner_string(&groups.names, i));
         for (Span line; span_next_line(&rest, &line);) {
             text_add(out, "NodeName=");
-            node_list_describe(&groups.members.items[i], cluster, out);
+            text_add_printable(out, text_string(&names));
             text_add(out, " ");
             text_add_bytes(out, line.start, line.length);
             text_add(out, "\n");
         }
+        out->failed |= !text_free(&names);
     }
     arena_free(&scratch);
 }

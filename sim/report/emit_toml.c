@@ -15,8 +15,8 @@ static void add_quoted(Text *out, const char *string)
             text_add(out, "?");
         else if (*string == '"' || *string == '\\')
             text_printf(out, "\\%c", *string);
-        else if ((unsigned char)*string < ' ' || *string == '\x7f')
-            text_printf(out, "\\u%04x", (unsigned)*string);
+        else if (utf8_control(string) != 0)
+            text_printf(out, "\\u%04x", utf8_control(string));
         else
             text_add_bytes(out, string, length);
         string += length > 0 ? length : 1;

@@ -23,32 +23,91 @@ json_t *placement_json(const Placement *placement, const Cluster *cluster)
     return shares;
 }
 
-static void add_json_line(Text *text, const Replay *replay, const Job *job)
+/* The same as placement_json(). A tree for each job would cost more than its replay. */
+static void add_json_placement(Text *text, const Placement *placement, const Cluster *cluster)
 {
-    json_t *record = json_pack(
-        "{sosssosososososo}", "job", json_text(job->spec.name), "state",
-        job_state_name(job_shown_state(job)), "reason",
-        json_text(reason_name(job_reason(replay, job))), "rule", json_text(rule_name(job->rule)),
-        "submit", json_time(job->spec.submit), "start", json_time(job_shown_start(job)), "end",
-        json_time(job->end), "placement",
-        job_has_started(job) ? placement_json(&job->placement, replay->cluster) : json_array());
-    text_add_json(text, record, false);
-    text_add(text, "\n");
-    json_decref(record);
+    for (uint32_t i = 0; i < placement->count; i++) {
+        const Share *share = placement_share(placement, i);
+        text_add(text, i > 0 ? ", {\"node\": " : "{\"node\": ");
+        text_add_json_string(text, cluster->nodes.items[share->node].name);
+        text_add(text, ", \"gpus\": [");
+        text_add_bits(text, share->gpus, placement->gpu_words, ", ");
+        text_add(text, "], \"cpus\": ");
+        text_add_thousandths(text, share->millicpus);
+        if (share->gpu_milli > 0) {
+            text_add(text, ", \"gpu_milli\": ");
+            text_add_number(text, share->gpu_milli);
+        }
+        text_add(text, "}");
+    }
 }
 
-/* A spreadsheet would run a field that begins like a formula, so such a one gets an apostrophe. */
-static void add_csv_field(Text *text, const char *field)
+static inline void add_json_word(Text *text, const char *lead, const char *word)
 {
-    bool needs_quotes = field[strcspn(field, ",\"\r\n")] != '\0';
+    text_add(text, lead);
+    if (word)
+        text_add_json_string(text, word);
+    else
+        text_add(text, "null");
+}
+
+static inline void add_json_time(Text *text, const char *lead, Time time)
+{
+    text_add(text, lead);
+    if (time != NEVER)
+        text_add_thousandths(text, time);
+    else
+        text_add(text, "null");
+}
+
+static void add_json_line(Text *text, const Replay *replay, const Job *job)
+{
+    add_json_word(text, "{\"job\": ", job->spec.name);
+    add_json_word(text, ", \"state\": ", job_state_name(job_shown_state(job)));
+    add_json_word(text, ", \"reason\": ", reason_name(job_reason(replay, job)));
+    add_json_word(text, ", \"rule\": ", rule_name(job->rule));
+    add_json_time(text, ", \"submit\": ", job->spec.submit);
+    add_json_time(text, ", \"start\": ", job_shown_start(job));
+    add_json_time(text, ", \"end\": ", job->end);
+    text_add(text, ", \"placement\": [");
+    if (job_has_started(job))
+        add_json_placement(text, &job->placement, replay->cluster);
+    text_add(text, "]}\n");
+}
+
+/*
+ * A spreadsheet would run a cell that begins like a formula, so such a one gets an apostrophe. Some
+ * begin a new cell after a semicolon or a tab, whatever the commas and quotes say.
+ */
+static void add_awkward_csv_field(Text *text, const char *field)
+{
+    bool needs_quotes = strpbrk(field, ",\"\r\n") != NULL;
+    bool may_begin_cell = true;
     text_add(text, needs_quotes ? "\"" : "");
-    text_add(text, field[0] != '\0' && strchr("=+-@\t\r", field[0]) ? "'" : "");
-    Span rest = span_of(field);
-    for (Span piece; span_split(&rest, "\"", &piece);) {
-        text_add_bytes(text, piece.start, piece.length);
-        text_add(text, rest.start ? "\"\"" : "");
+    for (const char *at = field; *at != '\0'; at++) {
+        if (may_begin_cell && strchr(at == field ? "=+-@\t\r" : "=+-@", *at))
+            text_add(text, "'");
+        text_add_bytes(text, at, 1);
+        text_add(text, *at == '"' ? "\"" : "");
+        may_begin_cell = strchr(";\t\r\n", *at) || (may_begin_cell && strchr(" \"", *at));
     }
     text_add(text, needs_quotes ? "\"" : "");
+}
+
+static void add_csv_field(Text *text, const char *field)
+{
+    size_t length = strcspn(field, ",\";\t\r\n");
+    if (field[length] == '\0' && !strchr(" =+-@", field[0]))
+        text_add_bytes(text, field, length);
+    else
+        add_awkward_csv_field(text, field);
+}
+
+static void add_csv_word(Text *text, const char *word)
+{
+    if (word)
+        text_add(text, word);
+    text_add(text, ",");
 }
 
 static void add_csv_time(Text *text, Time time)
@@ -66,11 +125,15 @@ static void add_csv_placement(JobRecords *records, const Cluster *cluster,
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
         millicpus += share->millicpus;
-        text_printf(&records->field, "%s%s%s", i > 0 ? " " : "",
-                    cluster->nodes.items[share->node].name, share->gpu_count > 0 ? ":" : "");
+        if (i > 0)
+            text_add(&records->field, " ");
+        text_add(&records->field, cluster->nodes.items[share->node].name);
+        if (share->gpu_count > 0)
+            text_add(&records->field, ":");
         text_add_bits(&records->field, share->gpus, placement->gpu_words, "+");
     }
-    text_printf(&records->pending, "%u,", placement->count);
+    text_add_number(&records->pending, placement->count);
+    text_add(&records->pending, ",");
     text_add_thousandths(&records->pending, placement_gpu_milli(placement));
     text_add(&records->pending, ",");
     text_add_thousandths(&records->pending, millicpus);
@@ -90,12 +153,12 @@ static void add_csv_header(JobRecords *records)
 static void add_csv_line(JobRecords *records, const Replay *replay, const Job *job)
 {
     Text *text = &records->pending;
-    const char *reason = reason_name(job_reason(replay, job));
-    const char *rule = rule_name(job->rule);
     add_csv_header(records);
     add_csv_field(text, job->spec.name);
-    text_printf(text, ",%s,%s,%s,", job_state_name(job_shown_state(job)), reason ? reason : "",
-                rule ? rule : "");
+    text_add(text, ",");
+    add_csv_word(text, job_state_name(job_shown_state(job)));
+    add_csv_word(text, reason_name(job_reason(replay, job)));
+    add_csv_word(text, rule_name(job->rule));
     add_csv_time(text, job->spec.submit);
     add_csv_time(text, job_shown_start(job));
     add_csv_time(text, job->end);

@@ -6,9 +6,9 @@ void page_add(Page *page, Tone tone, const char *words)
 {
     static const char *const CODES[] = {"1", "2", "32", "1;31", "33"};
     if (page->has_colour)
-        text_printf(&page->text, "\033[%sm%s\033[0m", CODES[tone], words);
-    else
-        text_add(&page->text, words);
+        text_printf(&page->text, "\033[%sm", CODES[tone]);
+    text_add_printable(&page->text, words);
+    text_add(&page->text, page->has_colour ? "\033[0m" : "");
 }
 
 void text_add_percent(Text *text, double share)

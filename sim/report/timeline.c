@@ -16,13 +16,6 @@ static Text *begin_event(Timeline *timeline, uint32_t node)
     return &timeline->pending;
 }
 
-static void add_string(Text *text, const char *string)
-{
-    json_t *value = json_text(string);
-    text_add_json(text, value, false);
-    json_decref(value);
-}
-
 /* As digits, since the product need not fit in 64 bits. */
 static void add_microseconds(Text *text, const char *key, Time time)
 {
@@ -37,7 +30,7 @@ static void describe_slice(Text *text, const Replay *replay, const Job *job)
     add_microseconds(text, "ts", job->placed);
     add_microseconds(text, "dur", replay->now - job->placed);
     text_add(text, "\"name\":");
-    add_string(text, job->spec.name);
+    text_add_json_string(text, job->spec.name);
     text_printf(text, ",\"args\":{\"state\":\"%s\",\"gpus\":%u,\"submit\":",
                 job->state == JOB_PENDING ? "requeued" : job_state_name(job_shown_state(job)),
                 placement_gpus(&job->placement));
@@ -76,7 +69,7 @@ static void name_tracks(Timeline *timeline, const Node *node, uint32_t index)
         return;
     Text *text = begin_event(timeline, index);
     text_add(text, "\"ph\":\"M\",\"name\":\"process_name\",\"args\":{\"name\":");
-    add_string(text, node->name);
+    text_add_json_string(text, node->name);
     text_add(text, "}}");
     for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
         text_printf(begin_event(timeline, index),

@@ -5,7 +5,7 @@
 /* XML has no way to write control characters, U+FFFE, U+FFFF or what is not UTF-8. */
 static bool is_writable(const char *at, size_t length)
 {
-    return length > 0 && ((unsigned char)*at >= ' ' || *at == '\n') &&
+    return length > 0 && (utf8_control(at) == 0 || *at == '\n') &&
            strncmp(at, "\xef\xbf\xbe", 3) != 0 && strncmp(at, "\xef\xbf\xbf", 3) != 0;
 }
 

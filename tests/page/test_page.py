@@ -89,6 +89,12 @@ class PageTest(CommandTest):
         self.assertEqual(self.browser.each("#longest td:first-child"), MARKUP[::-1])
         self.assertEqual(self.browser.each("script, img", "node.tagName"), ["SCRIPT"] * 3)
 
+    def test_a_name_cannot_reorder_its_line(self):
+        jobs = "job,submit,duration,gpus\nfirst,0,10,16\na\u202eb,0,10,16\n"
+        self.make("--cluster", "cluster.toml", "--trace", self.write("t.csv", jobs))
+        self.show()
+        self.assertEqual(self.browser.each("#longest td:first-child"), ["a?b"])
+
     def test_runs_with_little_to_draw(self):
         cpus_only = self.write("cpus.toml", 'nodes = [{ names = "n1", cpus = 1 }]\n'
                                'jobs = [{ name = "a", duration = 1 }]')

@@ -1,6 +1,9 @@
 // The page's sections, in order. html.h describes the document, and history_parts.h a history.
 
-const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
+// A name with one of these in it would reorder the words around it.
+const REORDERING = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+const readJson = (id) => JSON.parse(document.getElementById(id).textContent,
+  (_, value) => typeof value === "string" ? value.replace(REORDERING, "?") : value);
 const study = readJson("document");
 const runs = study.runs.map((run, index) =>
   ({ ...run, colour: `var(--run${index % 12})`, isShown: true }));
