@@ -28,6 +28,12 @@ void error_set(Error *error, Fault fault, Place place, const char *format, ...)
     error->fault = fault;
 }
 
+bool error_is_fresh(const Error *error)
+{
+    static const Error FRESH = ERROR_INIT;
+    return strcmp(error->text, FRESH.text) == 0;
+}
+
 void error_append(Error *error, const char *detail)
 {
     size_t used = strlen(error->text);

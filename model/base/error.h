@@ -36,6 +36,9 @@ typedef struct {
 /* Sets the error to `FILE:LINE: message`, with control characters made harmless. */
 void error_set(Error *error, Fault fault, Place place, const char *format, ...) PRINTF_LIKE(4, 5);
 
+/* Whether nothing has set the error, so that it says that memory ran out. */
+bool error_is_fresh(const Error *error);
+
 /* Adds lines of detail to an error that is set. */
 void error_append(Error *error, const char *detail);
 

@@ -97,6 +97,16 @@ static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
     return check_plugin(choice, loader, path);
 }
 
+/* Near enough to a shell's words to find the files that a command names. */
+static bool next_command_word(Span *rest, Span *word)
+{
+    if (span_take(rest, "'"))
+        return span_split(rest, "'", word);
+    if (span_take(rest, "\""))
+        return span_split(rest, "\"", word);
+    return span_split(rest, " \t\n;&|<()", word);
+}
+
 /* The bridge is copied so that it can bear the command's name. */
 static bool use_command(AllocatorChoice *choice, Loader *loader, const char *text, Span command)
 {
@@ -109,7 +119,7 @@ static bool use_command(AllocatorChoice *choice, Loader *loader, const char *tex
     choice->allocator = bridge;
     choice->command = command.start;
     choice->folder = file_resolve(loader->arena, choice->place, ".");
-    for (Span word; span_next_word(&command, " ", &word);) {
+    for (Span word; command.start && next_command_word(&command, &word);) {
         const char *name = arena_strndup(loader->arena, word.start, word.length);
         const char *path = name ? file_resolve(loader->arena, choice->place, name) : NULL;
         if (!path || (file_exists(path) && !VECTOR_PUSH(loader->arena, &choice->files, path)))

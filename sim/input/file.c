@@ -12,6 +12,8 @@ static const char UTF8_MARK[] = "\xef\xbb\xbf";
 static bool fail_with_errno(Error *error, Place place, const char *path, int number)
 {
     char cause[128] = "unknown error";
+    if (number == ENOMEM)
+        return false;
     (void)strerror_r(number, cause, sizeof cause);
     if (place.file)
         return FAIL(error, place, "cannot read '%s': %s", path, cause);

@@ -24,6 +24,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -131,9 +132,12 @@ Value *toml_parse_unguarded(Loader *loader, Place origin, Span text)
 {
     try {
         Copier copier(loader, origin);
+        errno = 0;
         toml::parse_result result = toml::parse(std::string_view(text.start, text.length));
         if (result)
             return copier.copy(result.table(), "", origin);
+        if (errno == ENOMEM) // the stream that reads a float hides its std::bad_alloc
+            return nullptr;
         std::string_view cause = result.error().description();
         error_set(loader->error, FAULT_INPUT, copier.place_of(result.error().source()),
                   "bad TOML: %.*s", static_cast<int>(cause.size()), cause.data());

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
@@ -27,6 +28,9 @@ static int write_and_rename(const char *temporary, const char *target, const Tex
     FILE *stream = fopen(temporary, "wxe");
     if (!stream)
         return errno;
+    struct stat old;
+    if (stat(target, &old) == 0) /* some file systems have no modes to keep */
+        (void)fchmod(fileno(stream), old.st_mode & 0777U);
     int cause = write_and_close(stream, text, true);
     if (cause == 0 && rename(temporary, target) != 0)
         cause = errno;
@@ -39,6 +43,8 @@ static int write_and_rename(const char *temporary, const char *target, const Tex
 static int replace(const char *path, const Text *text)
 {
     char *resolved = realpath(path, NULL);
+    if (!resolved && errno != ENOENT)
+        return errno;
     const char *target = resolved ? resolved : path;
     Text temporary = {0};
     text_printf(&temporary, "%s.%ld.part", target, (long)getpid());
@@ -55,21 +61,39 @@ bool whole_file_write(const char *path, const Text *text, Error *error)
     struct stat status;
     bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     int cause = is_special ? write_directly(path, text) : replace(path, text);
+    if (cause == ENOMEM)
+        return false;
     return cause == 0 || FAIL_AS(error, FAULT_SYSTEM, (Place){path, 0}, "cannot write it: %s",
                                  uv_strerror(uv_translate_sys_error(cause)));
+}
+
+bool whole_file_begins_with(const char *path, Span start)
+{
+    struct stat status;
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!stream)
+        return false;
+    size_t same = 0;
+    while (same < start.length && getc(stream) == (unsigned char)start.start[same])
+        same++;
+    return fclose(stream) == 0 && same == start.length;
 }
 
 bool whole_file_equals(const char *path, const Text *text)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (size_t)status.st_size != text->length)
-        return false;
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return false;
-    size_t same = 0;
-    while (same < text->length && getc(stream) == (unsigned char)text->bytes[same])
-        same++;
-    return fclose(stream) == 0 && same == text->length;
+    return stat(path, &status) == 0 && (size_t)status.st_size == text->length &&
+           whole_file_begins_with(path, (Span){text->bytes, text->length});
+}
+
+bool whole_file_spares(const char *output, const char *input, Error *error)
+{
+    struct stat written;
+    struct stat read;
+    bool is_same =
+        stat(output, &written) == 0 && S_ISREG(written.st_mode) &&
+        (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
+        read.st_dev == written.st_dev && read.st_ino == written.st_ino;
+    return !is_same || FAIL(error, (Place){output, 0},
+                            "this is one of the inputs; write the output somewhere else");
 }

@@ -52,7 +52,8 @@ static bool load(chunksim_scenario *loaded, const chunksim_setup *setup, Error *
                                    .progress_context = setup->progress_context,
                                    .pause_at = setup->at};
     loaded->info = setup->info;
-    if (!scenario_load(&loaded->scenario, &inputs, error))
+    if (!scenario_load(&loaded->scenario, &inputs, error) ||
+        !setup_spares_scenario(setup, &loaded->scenario, error))
         return false;
     if (setup->info.by_feature)
         loaded->info.by_feature = arena_strdup(&loaded->scenario.arena, setup->info.by_feature);
@@ -79,11 +80,6 @@ void chunksim_scenario_free(chunksim_scenario *scenario)
 const char *chunksim_scenario_note(const chunksim_scenario *scenario, size_t index)
 {
     return string_at(&scenario->scenario.notes.messages, index);
-}
-
-const char *chunksim_scenario_file(const chunksim_scenario *scenario, size_t index)
-{
-    return string_at(&scenario->scenario.sources, index);
 }
 
 chunksim_replay *chunksim_replay_new(const chunksim_scenario *scenario)

@@ -97,7 +97,12 @@ bool baseline_may_replace(const char *path, Error *error)
         return FAIL(error, (Place){path, 0}, "cannot write it: it is not a regular file");
     json_t *baseline = NULL;
     Error damage = ERROR_INIT;
-    bool ok = !parse(&baseline, path, &damage) || check_not_newer(baseline, path, error);
+    bool is_read = parse(&baseline, path, &damage);
+    bool ok = is_read ? check_not_newer(baseline, path, error) : !error_is_fresh(&damage);
+    if (ok && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && file_exists(path) &&
+        !json_object_get(baseline, "figures"))
+        ok = FAIL(error, (Place){path, 0},
+                  "this links to a file that is no baseline, which would be lost; remove the link");
     json_decref(baseline);
     return ok;
 }

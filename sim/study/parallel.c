@@ -1,50 +1,43 @@
 #include "sim/study/parallel.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <uv.h>
 
-typedef struct Crew Crew;
+enum { MOST_THREADS = 1024 };
 
+/* libuv's own pool is not used, since it aborts the process if it cannot start a thread. */
 typedef struct {
-    uv_work_t request;
-    Crew *crew;
-    bool is_done;
-} Task;
-
-struct Crew {
     const Tasks *tasks;
-    uv_loop_t loop;
-    Task *all;
-    size_t begun, collected;
-    bool has_stopped;
-};
+    uv_thread_t threads[MOST_THREADS];
+    size_t thread_count;
+    uv_sem_t news; /* is posted for each task that is done */
 
-static void begin_next(Crew *crew);
+    atomic_size_t next;
+    atomic_bool has_stopped;
+    atomic_bool is_done[];
+} Crew;
 
-static void work(uv_work_t *request)
+static void work(void *context)
 {
-    Task *task = request->data;
-    task->crew->tasks->work(task->crew->tasks->context, (size_t)(task - task->crew->all));
+    Crew *crew = context;
+    for (size_t task = 0; !crew->has_stopped && (task = crew->next++) < crew->tasks->count;) {
+        crew->tasks->work(crew->tasks->context, task);
+        crew->is_done[task] = true;
+        uv_sem_post(&crew->news);
+    }
 }
 
-static void finish(uv_work_t *request, int status)
+static bool collect(Crew *crew)
 {
-    Task *task = request->data;
-    Crew *crew = task->crew;
-    task->is_done = true;
-    begin_next(crew);
-    while (!crew->has_stopped && crew->collected < crew->begun &&
-           crew->all[crew->collected].is_done)
-        crew->has_stopped = !crew->tasks->collect(crew->tasks->context, crew->collected++);
-}
-
-static void begin_next(Crew *crew)
-{
-    if (crew->has_stopped || crew->begun == crew->tasks->count)
-        return;
-    Task *task = &crew->all[crew->begun++];
-    *task = (Task){.request.data = task, .crew = crew};
-    crew->has_stopped = uv_queue_work(&crew->loop, &task->request, work, finish) != 0;
+    for (size_t task = 0; task < crew->tasks->count && !crew->has_stopped; task++) {
+        while (!crew->is_done[task])
+            uv_sem_wait(&crew->news);
+        crew->has_stopped = !crew->tasks->collect(crew->tasks->context, task);
+    }
+    for (size_t i = 0; i < crew->thread_count; i++)
+        uv_thread_join(&crew->threads[i]);
+    return !crew->has_stopped;
 }
 
 static bool run_here(const Tasks *tasks)
@@ -57,23 +50,23 @@ static bool run_here(const Tasks *tasks)
     return true;
 }
 
-bool tasks_run(const Tasks *tasks, Error *error)
+bool tasks_run(const Tasks *tasks)
 {
-    uint32_t threads = tasks->threads > 0 ? tasks->threads : uv_available_parallelism();
-    if (threads == 1 || tasks->count <= 1)
+    size_t wanted =
+        min_u32(tasks->threads > 0 ? tasks->threads : uv_available_parallelism(), MOST_THREADS);
+    if (wanted == 1 || tasks->count <= 1)
         return run_here(tasks);
-    Crew crew = {.tasks = tasks, .all = calloc(tasks->count, sizeof(Task))};
-    if (!crew.all)
+    Crew *crew = calloc(1, sizeof *crew + tasks->count * sizeof *crew->is_done);
+    if (!crew || uv_sem_init(&crew->news, 0) != 0) {
+        free(crew);
         return false;
-    int status = uv_loop_init(&crew.loop);
-    if (status == 0) {
-        for (uint32_t i = 0; i < threads; i++)
-            begin_next(&crew);
-        uv_run(&crew.loop, UV_RUN_DEFAULT);
-        status = uv_loop_close(&crew.loop);
     }
-    free(crew.all);
-    if (status != 0)
-        return FAIL_AS(error, FAULT_SYSTEM, NOWHERE, "cannot use threads: %s", uv_strerror(status));
-    return !crew.has_stopped;
+    crew->tasks = tasks;
+    while (crew->thread_count < wanted && crew->thread_count < tasks->count &&
+           uv_thread_create(&crew->threads[crew->thread_count], work, crew) == 0)
+        crew->thread_count++;
+    bool ok = crew->thread_count > 0 ? collect(crew) : run_here(tasks);
+    uv_sem_destroy(&crew->news);
+    free(crew);
+    return ok;
 }

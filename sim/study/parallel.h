@@ -1,8 +1,11 @@
-/* Runs independent tasks on libuv's thread pool, and takes their results in order. */
+/* Runs independent tasks on several threads, and takes their results in order. */
 #ifndef CHUNKSIM_SIM_STUDY_PARALLEL_H
 #define CHUNKSIM_SIM_STUDY_PARALLEL_H
 
-#include "model/base/error.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/base/numbers.h"
 
 typedef struct {
     size_t count;
@@ -14,7 +17,8 @@ typedef struct {
     bool (*collect)(void *context, size_t task);
 } Tasks;
 
-/* Returns once no task is running: true if all were collected. */
-bool tasks_run(const Tasks *tasks, Error *error);
+/* Returns once no task is running: true if all were collected. Few threads to be had are no error.
+ */
+bool tasks_run(const Tasks *tasks);
 
 #endif

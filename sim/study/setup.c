@@ -6,8 +6,9 @@
 
 #include "model/base/units.h"
 #include "sim/alloc/registry.h"
-
-enum { MOST_THREADS = 1024 };
+#include "sim/input/cluster_file.h"
+#include "sim/input/values.h"
+#include "sim/report/whole_file.h"
 
 chunksim_status error_publish(const Error *error, chunksim_error *published)
 {
@@ -28,6 +29,11 @@ chunksim_status error_publish(const Error *error, chunksim_error *published)
 const char *chunksim_version(void)
 {
     return CHUNKSIM_VERSION;
+}
+
+void chunksim_make_printable(char *text)
+{
+    string_make_printable(text);
 }
 
 const chunksim_allocator *chunksim_built_in_allocator(size_t index)
@@ -78,6 +84,36 @@ bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Er
     return setup->paths.count <= 1 ||
            FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",
                 setup->paths.count);
+}
+
+bool setup_spares_file(const chunksim_setup *setup, const char *input, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < setup->outputs.count; i++)
+        ok = whole_file_spares(setup->outputs.items[i], input, error);
+    return ok;
+}
+
+bool setup_spares_scenario(const chunksim_setup *setup, const Scenario *scenario, Error *error)
+{
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < interner_count(&scenario->sources); i++)
+        ok = setup_spares_file(setup, interner_string(&scenario->sources, i), error);
+    for (size_t i = 0; ok && i < scenario->allocator.files.count; i++)
+        ok = setup_spares_file(setup, scenario->allocator.files.items[i], error);
+    return ok;
+}
+
+/* A key without its table would be judged among the top-level keys, and get a useless hint. */
+bool setup_check_key(const char *flag, const char *key, Error *error)
+{
+    const char *table = NULL;
+    if (keys_have(SCHEDULER_KEYS, key) || strcmp(key, "chunk_sizes") == 0)
+        table = "scheduler";
+    else if (keys_have(KEYS("trace", "round_up", "load_scale", "fill", "from", "to"), key))
+        table = "workload";
+    return !table || FAIL(error, (Place){flag, 0}, "unknown key '%s'; did you mean '%s.%s'?", key,
+                          table, key);
 }
 
 typedef struct Option Option;
@@ -133,7 +169,7 @@ static bool set_any_key(const Addition *addition)
         return must_be(addition, "KEY=VALUE, such as scheduler.queue=easy");
     const char *key =
         arena_strndup(&addition->setup->arena, addition->value, (size_t)(equals - addition->value));
-    return key &&
+    return key && setup_check_key(addition->option->flag, key, addition->error) &&
            add_override(addition, (Override){addition->option->flag, key, equals + 1, false});
 }
 
@@ -198,6 +234,7 @@ static bool set_emission(const Addition *addition)
 static const Option OPTIONS[] = {
     {"--scenario", append_string, FIELD(paths)},
     {"--cluster", append_string, FIELD(inputs.clusters)},
+    {"--output", append_string, FIELD(outputs)},
     {"--trace", set_string_key, .key = "workload.trace"},
     {"--allocator", set_string_key, .key = "scheduler.allocator"},
     {"--allow-plugins", set_flag, FIELD(inputs.terms.trusts_files), .is_flag = true},

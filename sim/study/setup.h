@@ -36,6 +36,7 @@ struct chunksim_setup {
     Arena arena;
     Strings paths;         /* of scenarios, or folders of them */
     ScenarioInputs inputs; /* all but the path */
+    Strings outputs;       /* files that the caller will write */
     Progress *progress;
     void *progress_context;
     uint32_t threads;
@@ -51,6 +52,15 @@ struct chunksim_setup {
 
 /* The inputs of a setup that must name at most one scenario. */
 bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error);
+
+/* Fails if one of the setup's outputs is the file `input`. */
+bool setup_spares_file(const chunksim_setup *setup, const char *input, Error *error);
+
+/* The same for all that a scenario was loaded from, with its allocator's code. */
+bool setup_spares_scenario(const chunksim_setup *setup, const Scenario *scenario, Error *error);
+
+/* Fails if the key that a flag sets is a well-known one, but lacks the name of its table. */
+bool setup_check_key(const char *flag, const char *key, Error *error);
 
 /* Converts an error for the public interface, and returns its status. */
 chunksim_status error_publish(const Error *error, chunksim_error *published);

@@ -63,6 +63,8 @@ static bool collect_case(void *context, size_t index)
         if (!watcher_add_file(suite->watcher, test->files.items[i]))
             return false;
     test_case_save(test);
+    if (test->is_out_of_memory)
+        return false;
     suite->tally[test->outcome]++;
     suite->worst = test->status > suite->worst ? test->status : suite->worst;
     if (!suite->is_json && test->outcome != OUTCOME_NO_SCENARIO)
@@ -91,32 +93,36 @@ static void write_json(Suite *suite)
     json_decref(json);
 }
 
-static bool has_file(const Strings *paths, const struct stat *file)
+static bool spares_all(const char *output, const Strings *inputs, Error *error)
 {
-    struct stat other;
-    for (size_t i = 0; i < paths->count; i++)
-        if (stat(paths->items[i], &other) == 0 && other.st_ino == file->st_ino &&
-            other.st_dev == file->st_dev)
-            return true;
-    return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < inputs->count; i++)
+        ok = whole_file_spares(output, inputs->items[i], error);
+    return ok;
 }
 
-static bool is_input(const Suite *suite, const char *path)
+/* A scenario that did not load has not named all its inputs, so then only XML may be replaced. */
+static bool spares_inputs(const Suite *suite, const char *path)
 {
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return false;
-    for (size_t i = 0; i < suite->paths.count; i++)
-        if (has_file(&suite->cases[i].files, &file))
-            return true;
-    return has_file(&suite->found, &file);
+    bool knows_all = true;
+    for (size_t i = 0; i < suite->paths.count; i++) {
+        if (!spares_all(path, &suite->cases[i].files, suite->error))
+            return false;
+        knows_all &= suite->cases[i].has_all_files;
+    }
+    struct stat status;
+    return spares_all(path, &suite->found, suite->error) &&
+           (knows_all || stat(path, &status) != 0 || status.st_size == 0 ||
+            whole_file_begins_with(path, span_of("<?xml")) ||
+            FAIL(suite->error, (Place){path, 0},
+                 "this is not XML, and may be an input of a scenario that did not load; remove it, "
+                 "or write the output somewhere else"));
 }
 
 static bool save_junit(Suite *suite, const char *path)
 {
-    if (is_input(suite, path))
-        return FAIL(suite->error, (Place){path, 0},
-                    "this is one of the inputs; write the output somewhere else");
+    if (!spares_inputs(suite, path))
+        return false;
     Text xml = {0};
     junit_write(&xml, suite->cases, suite->paths.count, suite->tally);
     bool ok = whole_file_write(path, &xml, suite->error);
@@ -158,8 +164,7 @@ static bool run_suite(Suite *suite)
         return false;
     suite->cases = ARENA_NEW(&suite->arena, TestCase, suite->paths.count);
     if (!suite->cases ||
-        !tasks_run(&(Tasks){suite->paths.count, setup->threads, suite, run_case, collect_case},
-                   suite->error))
+        !tasks_run(&(Tasks){suite->paths.count, setup->threads, suite, run_case, collect_case}))
         return false;
     if (suite->tally[OUTCOME_NO_SCENARIO] == suite->paths.count)
         return suite->paths.count < suite->found.count

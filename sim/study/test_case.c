@@ -23,6 +23,7 @@ static void give_up(TestCase *test, const Error *error)
 {
     test->outcome = OUTCOME_ERROR;
     test->status = error_publish(error, NULL);
+    test->is_out_of_memory = error_is_fresh(error); /* which says nothing about the scenario */
     text_printf(&test->details, "%s\n", error->text);
 }
 
@@ -55,6 +56,8 @@ static bool replay_and_judge(TestCase *test, const Scenario *scenario, const chu
     Run run = {0};
     Baseline baseline;
     bool ok = baseline_open(&baseline, scenario, test->baseline_path, setup->test.updates, error);
+    for (size_t i = 1; ok && setup->test.updates && i < test->files.count; i++)
+        ok = whole_file_spares(test->baseline_path, test->files.items[i], error);
     RunOptions options = {.progress = setup->progress,
                           .progress_context = setup->progress_context,
                           .observers = &(BoundObserver){&DECISIONS_OBSERVER, &baseline.decisions},
@@ -103,6 +106,7 @@ void test_case_run(TestCase *test, const char *path, const chunksim_setup *setup
     ScenarioInputs inputs = setup->inputs;
     inputs.path = path;
     bool is_loaded = scenario_load(&scenario, &inputs, &error);
+    test->has_all_files = is_loaded || scenario.is_only_cluster;
     if (!list_files(test, &scenario) ||
         (!scenario.is_only_cluster &&
          !(is_loaded && replay_and_judge(test, &scenario, setup, &error))))

@@ -19,7 +19,8 @@ typedef struct {
     Text details; /* lines for the user */
 
     Arena arena;
-    Strings files; /* all that the outcome depends on, whether or not they exist */
+    Strings files; /* the baseline, then all else that the outcome depends on; some may not exist */
+    bool has_all_files, is_out_of_memory;
     const char *baseline_path;
     Text new_baseline; /* with "update", until it is saved */
 } TestCase;

@@ -7,15 +7,27 @@
 
 enum { MOST_TASKS = 100000 };
 
-static void print_quoted(const char *word)
+/* What a terminal would obey is spelt in octal, as is a carriage return, which sbatch refuses. */
+static void print_quoted(const char *word, char *scratch)
 {
+    chunksim_make_printable(memcpy(scratch, word, strlen(word) + 1));
     print_output(" '");
-    for (; *word; word++)
-        if (*word == '\'')
+    for (size_t i = 0; word[i] != '\0'; i++)
+        if (word[i] == '\'')
             print_output("'\\''");
+        else if (word[i] != scratch[i] && word[i] != '\n')
+            print_output("'\"$(printf '\\%03o')\"'", (unsigned char)word[i]);
         else
-            print_output("%c", *word);
+            print_output("%c", word[i]);
     print_output("'");
+}
+
+static size_t longest_of(char *const *words)
+{
+    size_t longest = 0;
+    for (; *words; words++)
+        longest = strlen(*words) > longest ? strlen(*words) : longest;
+    return longest;
 }
 
 static bool is_option(const char *word, const char *name)
@@ -42,7 +54,9 @@ bool array_script_print(const Arguments *arguments, chunksim_error *error)
     long tasks = strtol(argument(arguments, "sbatch"), &end, 10);
     if (*end != '\0' || tasks < 1 || tasks > MOST_TASKS)
         return fail(error, "--sbatch takes a number of shards from 1 to %d", MOST_TASKS);
-    if (!has_only_study_options(arguments, error))
+    char *scratch =
+        has_only_study_options(arguments, error) ? malloc(longest_of(arguments->words) + 1) : NULL;
+    if (!scratch)
         return false;
     print_output(
         "#!/bin/sh\n"
@@ -56,9 +70,10 @@ bool array_script_print(const Arguments *arguments, chunksim_error *error)
         tasks, tasks, tasks, tasks);
     for (char **word = arguments->words; *word; word++)
         if (!is_option(*word, "--sbatch"))
-            print_quoted(*word);
+            print_quoted(*word, scratch);
         else if (!strchr(*word, '=') && word[1])
             word++;
     print_output("\n");
+    free(scratch);
     return true;
 }

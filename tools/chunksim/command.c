@@ -9,16 +9,18 @@
 enum { MOST_NOTES_SHOWN = 25 };
 
 const Option SCENARIO_OPTIONS[] = {
-    {"cluster", "FILE", "the cluster; repeat it to add more files", false},
-    {"trace", "FILE", "the jobs, gzipped or not; - is standard input", false},
-    {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", false},
-    {"allocator", "NAME", "where jobs go: a built-in one, PATH.so or exec:COMMAND", false},
-    {"allocator-timeout", "TIME", "for one decision of a plug-in; 10s if not given", false},
-    {"allow-plugins", NULL, "let a scenario file name an allocator that is code", false},
-    {"queue", "NAME", "who goes next: fifo, greedy, easy or backfill", false},
-    {"seed", "N", "for all that is random", false},
-    {"set", "KEY=VALUE", "any scenario key, such as until=2d; repeatable", false},
-    {"json", NULL, "print JSON", true},
+    {"cluster", "FILE", "the cluster; repeat it to add more files", OPTION_FOR_SETUP},
+    {"trace", "FILE", "the jobs, gzipped or not; - is standard input", OPTION_FOR_SETUP},
+    {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", OPTION_FOR_SETUP},
+    {"allocator", "NAME", "where jobs go: a built-in one, PATH.so or exec:COMMAND",
+     OPTION_FOR_SETUP},
+    {"allocator-timeout", "TIME", "for one decision of a plug-in; 10s if not given",
+     OPTION_FOR_SETUP},
+    {"allow-plugins", NULL, "let a scenario file name an allocator that is code", OPTION_FOR_SETUP},
+    {"queue", "NAME", "who goes next: fifo, greedy, easy or backfill", OPTION_FOR_SETUP},
+    {"seed", "N", "for all that is random", OPTION_FOR_SETUP},
+    {"set", "KEY=VALUE", "any scenario key, such as until=2d; repeatable", OPTION_FOR_SETUP},
+    {"json", NULL, "print JSON", OPTION_LOCAL},
     {0},
 };
 
@@ -88,12 +90,11 @@ static bool take_option(const Command *command, Arguments *arguments, char ***wo
                     option->value);
     if (!option->value && value)
         return fail(error, "--%s takes no value", option->name);
-    if (strcmp(option->name, "threads") == 0 && !terminal_size_pool(value))
-        return false;
-    if (!option->is_local)
+    if (option->kind == OPTION_FOR_SETUP)
         return chunksim_setup_add(arguments->setup, option->name, value, error);
     set_local(arguments, option->name, value);
-    return true;
+    return option->kind == OPTION_LOCAL ||
+           chunksim_setup_add(arguments->setup, "output", value, error);
 }
 
 static bool parse(const Command *command, Arguments *arguments, char **words, chunksim_error *error)
@@ -123,10 +124,9 @@ int command_main(const Command *command, int count, char **words)
         chunksim_setup_on_progress(arguments.setup, show_progress, NULL);
         chunksim_setup_watch_plugins(arguments.setup, guard_watch, NULL);
     }
-    int status =
-        arguments.setup && terminal_size_pool(NULL) && parse(command, &arguments, words, &error)
-            ? command->run(&arguments)
-            : show_error(&error);
+    int status = arguments.setup && parse(command, &arguments, words, &error)
+                     ? command->run(&arguments)
+                     : show_error(&error);
     chunksim_setup_free(arguments.setup);
     return status;
 }
@@ -159,7 +159,8 @@ int with_replay(const Arguments *arguments, ReplayAction *act)
     for (size_t i = 0; scenario && chunksim_scenario_note(scenario, i); i++)
         show_numbered_note(i, chunksim_scenario_note(scenario, i));
     chunksim_replay *replay = scenario ? chunksim_replay_new(scenario) : NULL;
-    bool ok = replay && act(arguments, scenario, replay, &error);
+    terminal_catch_interrupts();
+    bool ok = replay && act(arguments, replay, &error);
     chunksim_replay_free(replay);
     chunksim_scenario_free(scenario);
     return ok ? CHUNKSIM_OK : show_error(&error);

@@ -4,11 +4,17 @@
 
 #include <chunksim/chunksim.h>
 
+typedef enum {
+    OPTION_FOR_SETUP,
+    OPTION_LOCAL,  /* the command reads it itself */
+    OPTION_OUTPUT, /* local, and names a file that the command writes */
+} OptionKind;
+
 typedef struct {
     const char *name;
     const char *value; /* what help calls it; NULL for a flag */
     const char *help;
-    bool is_local; /* the command reads it itself; the others go into the setup */
+    OptionKind kind;
 } Option;
 
 enum { MOST_LOCAL_OPTIONS = 16 };
@@ -18,7 +24,6 @@ typedef struct {
     const char *local_names[MOST_LOCAL_OPTIONS], *local_values[MOST_LOCAL_OPTIONS];
     size_t local_count;
     char **words; /* that follow the command's name; NULL follows the last */
-
 } Arguments;
 
 typedef struct {
@@ -48,8 +53,8 @@ const char *argument(const Arguments *arguments, const char *name);
 chunksim_format chosen_format(const Arguments *arguments);
 
 /* What a command does with a replay that has not run. False on failure. */
-typedef bool ReplayAction(const Arguments *arguments, const chunksim_scenario *scenario,
-                          chunksim_replay *replay, chunksim_error *error);
+typedef bool ReplayAction(const Arguments *arguments, chunksim_replay *replay,
+                          chunksim_error *error);
 
 /* Loads the arguments' scenario, shows its notes, and acts on a replay of it. Returns the status.
  */

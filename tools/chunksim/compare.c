@@ -3,34 +3,36 @@
 #include "tools/chunksim/output_file.h"
 #include "tools/chunksim/terminal.h"
 
-static bool open_if_asked(OutputFile *file, const char *path, const chunksim_comparison *comparison,
-                          chunksim_error *error)
+enum { HTML, OUT, FILE_COUNT };
+
+static bool report(const chunksim_comparison *comparison, chunksim_format format, OutputFile *out,
+                   chunksim_error *error)
 {
-    for (size_t i = 0; path && chunksim_comparison_file(comparison, i); i++)
-        if (!output_spares(path, chunksim_comparison_file(comparison, i), error))
-            return false;
-    return !path || output_open(file, path, NULL, error);
+    for (size_t i = 0; chunksim_comparison_note(comparison, i); i++)
+        show_note(chunksim_comparison_note(comparison, i));
+    if (!out->stream)
+        return chunksim_comparison_report(comparison, format, standard_output(), error);
+    return chunksim_comparison_report(comparison, format == CHUNKSIM_JSON ? format : CHUNKSIM_TEXT,
+                                      output_sink(out), error);
 }
 
 static bool compare(const Arguments *arguments, chunksim_comparison *comparison,
                     chunksim_error *error)
 {
-    OutputFile html = {0};
-    OutputFile out = {0};
-    terminal_catch_interrupts();
-    bool ok = open_if_asked(&html, argument(arguments, "html"), comparison, error) &&
-              open_if_asked(&out, argument(arguments, "out"), comparison, error);
-    if (html.stream)
-        chunksim_comparison_record_html(comparison, output_sink(&html));
-    ok = output_close(&html, ok && chunksim_comparison_run(comparison, error), error);
-    for (size_t i = 0; ok && chunksim_comparison_note(comparison, i); i++)
-        show_note(chunksim_comparison_note(comparison, i));
+    OutputFile files[FILE_COUNT] = {
+        [HTML].path = argument(arguments, "html"), [OUT].path = argument(arguments, "out")};
     chunksim_format format = chosen_format(arguments);
-    ok =
-        ok && chunksim_comparison_report(
-                  comparison, out.stream && format == CHUNKSIM_COLOUR_TEXT ? CHUNKSIM_TEXT : format,
-                  out.stream ? output_sink(&out) : standard_output(), error);
-    return output_close(&out, ok, error);
+    terminal_catch_interrupts();
+    bool ok = outputs_open(files, FILE_COUNT, error);
+    if (files[HTML].stream)
+        chunksim_comparison_record_html(comparison, output_sink(&files[HTML]));
+    ok = ok && chunksim_comparison_run(comparison, error);
+    if (files[OUT].path)
+        return outputs_close(files, FILE_COUNT,
+                             ok && report(comparison, format, &files[OUT], error), error);
+    /* The page is put in place first, so that a closed pipe does not cost it. */
+    return outputs_close(files, FILE_COUNT, ok, error) &&
+           report(comparison, format, &files[OUT], error);
 }
 
 static int run(const Arguments *arguments)
@@ -45,17 +47,17 @@ static int run(const Arguments *arguments)
 }
 
 static const Option OPTIONS[] = {
-    {"allocators", "A,B,...", "the allocators to compare", false},
-    {"vary", "KEY=[A,B,...]", "a scenario key and its values; repeatable", false},
-    {"seeds", "N", "run each variant on so many seeds, and give 95% intervals", false},
+    {"allocators", "A,B,...", "the allocators to compare", OPTION_FOR_SETUP},
+    {"vary", "KEY=[A,B,...]", "a scenario key and its values; repeatable", OPTION_FOR_SETUP},
+    {"seeds", "N", "run each variant on so many seeds, and give 95% intervals", OPTION_FOR_SETUP},
     {"layout", "[SIZE,...]", "the chunks to measure by; else those of the first variant with any",
-     false},
-    {"threads", "N", "at most; one a processor if not given", false},
-    {"html", "FILE", "write the comparison as one page with charts", true},
-    {"out", "FILE", "write the result here, not to standard output", true},
-    {"shard", "I/N", "run only part I of N, and write it for --merge", false},
-    {"merge", NULL, "take the files named as parts, and put them together", false},
-    {"sbatch", "N", "run nothing; print a job array script for N shards", true},
+     OPTION_FOR_SETUP},
+    {"threads", "N", "at most; one a processor if not given", OPTION_FOR_SETUP},
+    {"html", "FILE", "write the comparison as one page with charts", OPTION_OUTPUT},
+    {"out", "FILE", "write the result here, not to standard output", OPTION_OUTPUT},
+    {"shard", "I/N", "run only part I of N, and write it for --merge", OPTION_FOR_SETUP},
+    {"merge", NULL, "take the files named as parts, and put them together", OPTION_FOR_SETUP},
+    {"sbatch", "N", "run nothing; print a job array script for N shards", OPTION_LOCAL},
     {0},
 };
 

@@ -2,10 +2,8 @@
 #include "tools/chunksim/command.h"
 #include "tools/chunksim/terminal.h"
 
-static bool explain(const Arguments *arguments, const chunksim_scenario *scenario,
-                    chunksim_replay *replay, chunksim_error *error)
+static bool explain(const Arguments *arguments, chunksim_replay *replay, chunksim_error *error)
 {
-    terminal_catch_interrupts();
     if (!chunksim_replay_explain(replay, argument(arguments, "job"), error))
         return false;
     show_replay_notes(replay);
@@ -22,7 +20,7 @@ static int run(const Arguments *arguments)
 }
 
 static const Option OPTIONS[] = {
-    {"job", "NAME", "the job to explain", true},
+    {"job", "NAME", "the job to explain", OPTION_LOCAL},
     {0},
 };
 

@@ -1,11 +1,13 @@
 #include "tools/chunksim/guard.h"
 
+#include <jansson.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum { MOST_THREADS = 1025, TICK_MILLISECONDS = 250, SIGNAL_STACK = 1U << 17U, MOST_FILES = 4 };
 
@@ -49,20 +51,41 @@ static void say(const char *text)
         return; /* there is nowhere left to complain */
 }
 
-static void blame(const Call *call, const char *what, const char *detail)
+static void say_name(const char *name)
 {
-    const char *job = call->job;
-    const char *const parts[] = {
-        "allocator '",  call->allocator, "' ",   what, job ? " on job '" : "",
-        job ? job : "", job ? "'" : "",  detail, "\n"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        say(parts[i] ? parts[i] : "");
+    char copy[1024] = "";
+    for (size_t i = 0; name && name[i] != '\0' && i + 1 < sizeof copy; i++)
+        copy[i] = name[i];
+    chunksim_make_printable(copy);
+    say("'");
+    say(copy);
+    say("'");
+}
+
+void guard_abandon(const char *words, chunksim_status status)
+{
     for (size_t i = 0; i < MOST_FILES; i++) {
         const char *file = unfinished_files[i];
         if (file)
             unlink(file);
     }
-    _exit(CHUNKSIM_BAD_ALLOCATOR);
+    say(words);
+    _exit((int)status);
+}
+
+static void blame(const Call *call, const char *what, const char *detail)
+{
+    const char *job = call->job;
+    say("allocator ");
+    say_name(call->allocator);
+    say(" ");
+    say(what);
+    if (job) {
+        say(" on job ");
+        say_name(job);
+    }
+    say(detail);
+    guard_abandon("\n", CHUNKSIM_BAD_ALLOCATOR);
 }
 
 static const struct {
@@ -124,4 +147,33 @@ void guard_watch(void *unused, const char *allocator, const char *job, chunksim_
     atomic_store_explicit(&own_call->time_left, timeout, memory_order_relaxed);
     atomic_store_explicit(&own_call->job, job, memory_order_relaxed);
     atomic_store_explicit(&own_call->allocator, allocator, memory_order_release);
+}
+
+static void *required(void *memory, size_t size)
+{
+    if (!memory && size > 0)
+        guard_abandon("out of memory\n", CHUNKSIM_BAD_INPUT);
+    return memory;
+}
+
+static void *allocate(size_t size)
+{
+    return required(malloc(size), size);
+}
+
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return required(calloc(count, size), count * size);
+}
+
+static void *reallocate(void *memory, size_t size)
+{
+    return required(realloc(memory, size), size);
+}
+
+/* Without memory, jansson's parser drops characters from what it reads, and libuv aborts. */
+void guard_memory(void)
+{
+    json_set_alloc_funcs(allocate, free);
+    uv_replace_allocator(allocate, reallocate, allocate_zeroed, free);
 }

@@ -2,8 +2,7 @@
 #include "tools/chunksim/command.h"
 #include "tools/chunksim/terminal.h"
 
-static bool inspect(const Arguments *arguments, const chunksim_scenario *scenario,
-                    chunksim_replay *replay, chunksim_error *error)
+static bool inspect(const Arguments *arguments, chunksim_replay *replay, chunksim_error *error)
 {
     if (!chunksim_replay_inspect(replay, error))
         return false;
@@ -17,10 +16,10 @@ static int run(const Arguments *arguments)
 }
 
 static const Option OPTIONS[] = {
-    {"at", "TIME", "replay up to this time first", false},
-    {"nodes", NULL, "draw each node's GPUs, with the job on each", false},
-    {"by-feature", "A,B", "give each of these features a row of its own", false},
-    {"emit", "FORMAT", "print the cluster as toml or gres.conf instead", false},
+    {"at", "TIME", "replay up to this time first", OPTION_FOR_SETUP},
+    {"nodes", NULL, "draw each node's GPUs, with the job on each", OPTION_FOR_SETUP},
+    {"by-feature", "A,B", "give each of these features a row of its own", OPTION_FOR_SETUP},
+    {"emit", "FORMAT", "print the cluster as toml or gres.conf instead", OPTION_FOR_SETUP},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/chunksim/command.h"
+#include "tools/chunksim/guard.h"
 #include "tools/chunksim/terminal.h"
 
 static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND, &COMPARE_COMMAND,
@@ -18,6 +19,7 @@ static int print_help(void)
     for (size_t i = 0; chunksim_built_in_allocator(i); i++)
         print_output("  %-20s%s\n", chunksim_built_in_allocator(i)->name,
                      chunksim_built_in_allocator(i)->summary);
+    print_output("\nexample:\n  %s\n", RUN_COMMAND.example);
     print_output("\n'chunksim COMMAND --help' gives a command's options and an example.\n");
     return CHUNKSIM_OK;
 }
@@ -46,5 +48,6 @@ static int dispatch(int count, char **words)
 int main(int count, char **words)
 {
     terminal_start();
+    guard_memory();
     return terminal_finish(dispatch(count, words));
 }

@@ -16,55 +16,68 @@ bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-bool output_spares(const char *path, const char *input, chunksim_error *error)
+static bool is_same_file(const char *path, const struct stat *file)
 {
-    struct stat written;
-    struct stat read;
-    if (stat(path, &written) == 0 && S_ISREG(written.st_mode) && stat(input, &read) == 0 &&
-        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-        return fail(error, "%s: this is one of the inputs; write the output somewhere else", path);
-    return true;
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
 }
 
-static FILE *open_temporary(OutputFile *file, bool exists)
+bool output_spares_stdout(const char *path, chunksim_error *error)
+{
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode) ||
+           !is_same_file(path, &output) ||
+           fail(error, "%s: standard output goes to this file too; give each its own", path);
+}
+
+/* Terminals and /dev/null can take any number of outputs. */
+static bool is_taken(const char *path, const OutputFile *first, const OutputFile *end)
+{
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || S_ISCHR(file.st_mode))
+        return false;
+    for (const OutputFile *other = first; other < end; other++)
+        if (is_same_file(other->path, &file) || is_same_file(other->temporary, &file))
+            return true;
+    return false;
+}
+
+static bool name_temporary(OutputFile *file, bool exists)
 {
     file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
     size_t size = file->target ? strlen(file->target) + 32 : 0;
     file->temporary = file->target ? malloc(size) : NULL;
-    if (!file->temporary)
-        return NULL;
-    (void)snprintf(file->temporary, size, "%s.%ld.part", file->target, (long)getpid());
-    guard_remove_on_crash(file->temporary);
-    return fopen(file->temporary, "wxe");
+    return file->temporary &&
+           snprintf(file->temporary, size, "%s.%ld.part", file->target, (long)getpid()) > 0;
 }
 
-static void forget(OutputFile *file)
+/* Two names for a file that is yet to be made show by their temporary files. */
+static bool open_one(OutputFile *file, const OutputFile *first, chunksim_error *error)
 {
-    guard_forget(file->temporary);
-    free(file->target);
-    free(file->temporary);
-    *file = (OutputFile){0};
-}
-
-bool output_open(OutputFile *file, const char *path, const chunksim_scenario *scenario,
-                 chunksim_error *error)
-{
-    *file = (OutputFile){.path = path};
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    for (size_t i = 0; scenario && chunksim_scenario_file(scenario, i); i++)
-        if (!output_spares(path, chunksim_scenario_file(scenario, i), error))
+    bool exists = stat(file->path, &status) == 0;
+    if ((!exists || S_ISREG(status.st_mode)) && !name_temporary(file, exists))
+        return fail(error, "%s: cannot write it: %s", file->path, strerror(errno));
+    if (is_taken(file->path, first, file) || is_taken(file->temporary, first, file))
+        return fail(error, "%s: another output has this name; give each its own", file->path);
+    file->stream = file->temporary ? fopen(file->temporary, "wxe") : fopen(file->path, "we");
+    if (!file->stream)
+        return fail(error, "%s: cannot write it: %s",
+                    errno == EEXIST ? file->temporary : file->path, strerror(errno));
+    guard_remove_on_crash(file->temporary);
+    if (exists && file->temporary) /* some file systems have no modes to keep */
+        (void)fchmod(fileno(file->stream), status.st_mode & 0777U);
+    return true;
+}
+
+bool outputs_open(OutputFile *files, size_t count, chunksim_error *error)
+{
+    for (OutputFile *file = files; file < files + count; file++)
+        if (file->path &&
+            !(output_spares_stdout(file->path, error) && open_one(file, files, error)))
             return false;
-    file->stream =
-        exists && !S_ISREG(status.st_mode) ? fopen(path, "we") : open_temporary(file, exists);
-    if (file->stream)
-        return true;
-    if (errno == EEXIST)
-        fail(error, "%s: another output has this name; give each its own", path);
-    else
-        fail(error, "%s: cannot write it: %s", path, strerror(errno));
-    forget(file);
-    return false;
+    return true;
 }
 
 static bool check(OutputFile *file, bool succeeded)
@@ -77,6 +90,7 @@ static bool check(OutputFile *file, bool succeeded)
 static bool write_bytes(void *context, const char *bytes, size_t length)
 {
     OutputFile *file = context;
+    file->has_bytes = true;
     return check(file, fwrite(bytes, 1, length, file->stream) == length);
 }
 
@@ -85,17 +99,31 @@ chunksim_sink output_sink(OutputFile *file)
     return (chunksim_sink){write_bytes, file};
 }
 
-bool output_close(OutputFile *file, bool keeps, chunksim_error *error)
+/* A full disk may show only when the bytes reach it. */
+static bool finish(OutputFile *file, bool keeps)
 {
-    if (!file->stream)
-        return keeps;
+    keeps = keeps && check(file, fflush(file->stream) == 0) &&
+            check(file, !file->temporary || fsync(fileno(file->stream)) == 0 || errno == EINVAL);
     bool is_closed = fclose(file->stream) == 0;
-    keeps = keeps && check(file, is_closed) && file->error_number == 0 &&
-            (!file->temporary || check(file, rename(file->temporary, file->target) == 0));
-    if (!keeps && file->temporary)
-        (void)remove(file->temporary);
-    if (file->error_number != 0)
-        fail(error, "%s: cannot write it: %s", file->path, strerror(file->error_number));
-    forget(file);
+    return keeps && check(file, is_closed) && file->error_number == 0;
+}
+
+bool outputs_close(OutputFile *files, size_t count, bool keeps, chunksim_error *error)
+{
+    for (OutputFile *file = files; file < files + count; file++)
+        keeps = file->stream ? finish(file, keeps) : keeps;
+    for (OutputFile *file = files; file < files + count; file++) {
+        if (file->stream && file->temporary) {
+            keeps = keeps && check(file, rename(file->temporary, file->target) == 0);
+            if (!keeps)
+                (void)remove(file->temporary);
+            guard_forget(file->temporary);
+        }
+        if (file->error_number != 0)
+            fail(error, "%s: cannot write it: %s", file->path, strerror(file->error_number));
+        free(file->target);
+        free(file->temporary);
+        *file = (OutputFile){0};
+    }
     return keeps;
 }

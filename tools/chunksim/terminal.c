@@ -1,6 +1,7 @@
 #include "tools/chunksim/terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -9,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 #include <uv.h>
+
+#include "tools/chunksim/guard.h"
 
 static const uint64_t PROGRESS_AFTER = 500000000; /* nanoseconds */
 static const uint64_t PROGRESS_EVERY = 100000000;
@@ -33,6 +36,10 @@ bool wants_colour(FILE *stream)
 
 void terminal_start(void)
 {
+    /* Or else an output file could take the place of a closed stream, and get its messages. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     /* A closed pipe or a file size limit becomes a failed write, which is reported. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -40,25 +47,21 @@ void terminal_start(void)
         next_progress = uv_hrtime() + PROGRESS_AFTER;
 }
 
-bool terminal_size_pool(const char *threads)
-{
-    char processors[16];
-    (void)snprintf(processors, sizeof processors, "%u", uv_available_parallelism());
-    return setenv("UV_THREADPOOL_SIZE", threads ? threads : processors, 1) == 0;
-}
-
+/* A second signal ends the process, in case an allocator never returns. */
 static void note_interrupt(int number)
 {
-    interrupted = true;
+    if (atomic_exchange(&interrupted, true))
+        guard_abandon("stopped\n", CHUNKSIM_STOPPED);
 }
 
 void terminal_catch_interrupts(void)
 {
-    /* A second Ctrl-C ends the process, in case an allocator never returns. */
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction action = {.sa_handler = note_interrupt};
+    struct sigaction hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
+        sigaction(SIGHUP, &action, NULL);
 }
 
 bool is_interrupted(void)
@@ -119,6 +122,7 @@ bool fail(chunksim_error *error, const char *format, ...)
     error->status = CHUNKSIM_BAD_INPUT;
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    chunksim_make_printable(error->message);
     return false;
 }
 
@@ -134,8 +138,11 @@ int show_error(const chunksim_error *error)
 
 void show_note(const char *note)
 {
+    char line[sizeof((chunksim_error){0}).message];
+    (void)snprintf(line, sizeof line, "%s", note);
+    chunksim_make_printable(line); /* those of a merged part are whatever its file says */
     clear_progress();
-    (void)fprintf(stderr, wants_colour(stderr) ? "\033[33mnote:\033[0m %s\n" : "note: %s\n", note);
+    (void)fprintf(stderr, wants_colour(stderr) ? "\033[33mnote:\033[0m %s\n" : "note: %s\n", line);
 }
 
 int terminal_finish(int status)
@@ -144,6 +151,8 @@ int terminal_finish(int status)
     check_output(fflush(stdout) == 0);
     if (output_error == 0)
         return status;
+    if (interrupted)
+        return CHUNKSIM_STOPPED; /* which has ended the pipe's reader too */
     if (output_error != EPIPE)
         (void)fprintf(stderr, "cannot write the output: %s\n", strerror(output_error));
     return CHUNKSIM_BAD_INPUT;

@@ -13,9 +13,6 @@
 /* Sets up the signals. Call it first. */
 void terminal_start(void);
 
-/* Sizes libuv's pool, before its first use, for a count of threads or for NULL the processors. */
-bool terminal_size_pool(const char *threads);
-
 /* From now on Ctrl-C asks the work to stop, instead of ending the process, so that it can tidy up.
  */
 void terminal_catch_interrupts(void);

@@ -1,21 +1,25 @@
 /* chunksim test */
 #include "tools/chunksim/command.h"
+#include "tools/chunksim/output_file.h"
 #include "tools/chunksim/terminal.h"
 
 static int run(const Arguments *arguments)
 {
     chunksim_error error = OUT_OF_MEMORY;
     terminal_catch_interrupts();
-    chunksim_test(arguments->setup, chosen_format(arguments), standard_output(), &error);
+    const char *junit = argument(arguments, "junit");
+    if (output_spares_stdout(junit, &error) &&
+        (!junit || chunksim_setup_add(arguments->setup, "junit", junit, &error)))
+        chunksim_test(arguments->setup, chosen_format(arguments), standard_output(), &error);
     return show_error(&error);
 }
 
 static const Option OPTIONS[] = {
-    {"update", NULL, "record each NAME.toml in NAME.baseline.json", false},
-    {"filter", "TEXT", "only paths with this text or glob; repeatable", false},
-    {"junit", "FILE", "also write the results as JUnit XML", false},
-    {"watch", NULL, "test again whenever an input or plug-in is saved", false},
-    {"threads", "N", "replay at most so many at once", false},
+    {"update", NULL, "record each NAME.toml in NAME.baseline.json", OPTION_FOR_SETUP},
+    {"filter", "TEXT", "only paths with this text or glob; repeatable", OPTION_FOR_SETUP},
+    {"junit", "FILE", "also write the results as JUnit XML", OPTION_LOCAL},
+    {"watch", NULL, "test again whenever an input or plug-in is saved", OPTION_FOR_SETUP},
+    {"threads", "N", "replay at most so many at once", OPTION_FOR_SETUP},
     {0},
 };
 

@@ -10,15 +10,17 @@ static void take_note(void *unused, size_t index, const char *note)
 static int run(const Arguments *arguments)
 {
     chunksim_error error = OUT_OF_MEMORY;
+    terminal_catch_interrupts();
     chunksim_status status = chunksim_tune(arguments->setup, chosen_format(arguments),
                                            standard_output(), take_note, NULL, &error);
     return status == CHUNKSIM_OK ? CHUNKSIM_OK : show_error(&error);
 }
 
 static const Option OPTIONS[] = {
-    {"topo", "FILE", "output of 'nvidia-smi topo -m' or 'rocm-smi --shownodesbw'", false},
-    {"chunk-sizes", "LIST", "find the order for these sizes, such as 1,2,8", false},
-    {"threads", "N", "replay at most so many at once", false},
+    {"topo", "FILE", "output of 'nvidia-smi topo -m' or 'rocm-smi --shownodesbw'",
+     OPTION_FOR_SETUP},
+    {"chunk-sizes", "LIST", "find the order for these sizes, such as 1,2,8", OPTION_FOR_SETUP},
+    {"threads", "N", "replay at most so many at once", OPTION_FOR_SETUP},
     {0},
 };
 

@@ -66,7 +66,8 @@ static json_t *ask(Bridge *bridge, const chunksim_view *view, json_t *question, 
         return NULL;
     ChildReply reply = child_ask(&bridge->child, &patience, &line);
     json_t *answer = reply == CHILD_ANSWERED ? answer_parse(kind, line, &wanted) : NULL;
-    if (answer || !replay_require(bridge->replay, reply != CHILD_INTERRUPTED))
+    if (answer || !replay_require(bridge->replay,
+                                  reply != CHILD_INTERRUPTED && !bridge->child.received.failed))
         return answer;
     Text problem = {0};
     if (reply == CHILD_ANSWERED)
@@ -88,6 +89,8 @@ static void start(void *self, const chunksim_view *view)
         return;
     int status = child_start(&bridge->child, replay->setup.allocator->command,
                              replay->setup.allocator->folder);
+    if (!replay_require(replay, status != UV_ENOMEM))
+        return;
     if (status != 0) {
         chunksim_fail(view, uv_strerror(status));
         return;

@@ -67,6 +67,12 @@ const char *chunksim_version(void);
 /* The built-in allocator number `index`, or NULL past the last. */
 const chunksim_allocator *chunksim_built_in_allocator(size_t index);
 
+/*
+ * Replaces with '?' what a terminal would obey, line breaks too, and bytes that are not UTF-8. It
+ * is safe in a signal handler. The library's own messages and text reports do not need it.
+ */
+void chunksim_make_printable(char *text);
+
 /* ---- Setups ---- */
 
 typedef struct chunksim_setup chunksim_setup;
@@ -80,6 +86,7 @@ void chunksim_setup_free(chunksim_setup *setup);
 /*
  * Adds an option, named and written as on the command line but without the dashes: ("cluster",
  * "site.toml"), ("set", "until=3600"). A flag takes NULL. A file or folder argument is "scenario".
+ * "output" names a file that you will write, so that loading fails if it is one of the inputs.
  */
 bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *value,
                         chunksim_error *error);
@@ -107,9 +114,6 @@ void chunksim_scenario_free(chunksim_scenario *scenario);
 
 /* Note number `index` on what loading skipped, assumed or does not model. NULL past the last. */
 const char *chunksim_scenario_note(const chunksim_scenario *scenario, size_t index);
-
-/* The path of input file number `index`. NULL past the last. */
-const char *chunksim_scenario_file(const chunksim_scenario *scenario, size_t index);
 
 /* ---- Replays ---- */
 
@@ -169,13 +173,10 @@ chunksim_comparison *chunksim_comparison_load(const chunksim_setup *setup, chunk
 /* Frees a comparison. */
 void chunksim_comparison_free(chunksim_comparison *comparison);
 
-/* The path of input file number `index`. NULL past the last. */
-const char *chunksim_comparison_file(const chunksim_comparison *comparison, size_t index);
-
 /* Has the run write the comparison as one HTML page. */
 void chunksim_comparison_record_html(chunksim_comparison *comparison, chunksim_sink sink);
 
-/* Runs every variant on every seed, on libuv's thread pool. Call it once. */
+/* Runs every variant on every seed, on several threads. Call it once. */
 bool chunksim_comparison_run(chunksim_comparison *comparison, chunksim_error *error);
 
 /* Note number `index` from loading and running. NULL past the last. */
@@ -185,7 +186,7 @@ const char *chunksim_comparison_note(const chunksim_comparison *comparison, size
 bool chunksim_comparison_report(const chunksim_comparison *comparison, chunksim_format format,
                                 chunksim_sink sink, chunksim_error *error);
 
-/* ---- Studies, which run many replays on libuv's thread pool ---- */
+/* ---- Studies, which run many replays on several threads ---- */
 
 /*
  * Replays the setup's scenario files and folders, checks them, and writes the results as they come.

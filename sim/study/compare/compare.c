@@ -14,7 +14,6 @@ struct chunksim_comparison {
     TrialOptions options;
     Shard shard;
     uint32_t threads;
-    Interner files;
     chunksim_sink html;
     bool is_merged, has_run, has_succeeded;
 
@@ -25,17 +24,13 @@ struct chunksim_comparison {
     json_t *part; /* in place of the tally, for a shard */
 };
 
-static bool list_files(chunksim_comparison *comparison, const chunksim_setup *setup)
+static bool spares_inputs(const Design *design, const chunksim_setup *setup, Error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < setup->paths.count; i++)
-        ok = intern_string(&comparison->files, &comparison->arena, setup->paths.items[i]) != NULL;
-    for (size_t i = 0; i < comparison->design.variant_count; i++) {
-        const Interner *sources = &comparison->design.variants[i].scenario.sources;
-        for (uint32_t file = 0; ok && file < interner_count(sources); file++)
-            ok = intern_string(&comparison->files, &comparison->arena,
-                               interner_string(sources, file)) != NULL;
-    }
+        ok = setup_spares_file(setup, setup->paths.items[i], error);
+    for (size_t i = 0; ok && i < design->variant_count; i++)
+        ok = setup_spares_scenario(setup, &design->variants[i].scenario, error);
     return ok;
 }
 
@@ -54,7 +49,7 @@ static bool load(chunksim_comparison *comparison, const chunksim_setup *setup, E
                     "the parts say what was compared; give only them, and options for the output");
     return (options->merges ? parts_merge(&comparison->tally, &setup->paths, error)
                             : design_load(&comparison->design, setup, error)) &&
-           list_files(comparison, setup);
+           spares_inputs(&comparison->design, setup, error);
 }
 
 chunksim_comparison *chunksim_comparison_load(const chunksim_setup *setup, chunksim_error *error)
@@ -77,13 +72,6 @@ void chunksim_comparison_free(chunksim_comparison *comparison)
     design_free(&comparison->design);
     arena_free(&comparison->arena);
     free(comparison);
-}
-
-const char *chunksim_comparison_file(const chunksim_comparison *comparison, size_t index)
-{
-    return index < interner_count(&comparison->files)
-               ? interner_string(&comparison->files, (uint32_t)index)
-               : NULL;
 }
 
 void chunksim_comparison_record_html(chunksim_comparison *comparison, chunksim_sink sink)
@@ -159,8 +147,7 @@ static bool run_trials(chunksim_comparison *comparison)
                    run_trial, collect_trial};
     comparison->trials = ARENA_NEW(&comparison->arena, Trial, tasks.count);
     comparison->failures = ARENA_NEW(&comparison->arena, Error *, tasks.count);
-    bool ok = comparison->trials && comparison->failures && begin(comparison) &&
-              tasks_run(&tasks, &comparison->error);
+    bool ok = comparison->trials && comparison->failures && begin(comparison) && tasks_run(&tasks);
     for (size_t i = 0; comparison->trials && i < tasks.count; i++)
         trial_clear(&comparison->trials[i]);
     return ok;

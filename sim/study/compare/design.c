@@ -61,6 +61,8 @@ static bool read_varied(Axis *axis, Arena *arena, const char *text, Error *error
     key = span_trim(key);
     Override setting = {"--vary", arena_strndup(arena, key.start, key.length), NULL, false};
     rest = (Span){rest.start + 1, rest.length - 2};
+    if (setting.key && !setup_check_key(setting.flag, setting.key, error))
+        return false;
     for (Span item; setting.key && next_item(&rest, &item);)
         if (!add_value(axis, arena, setting, item, error))
             return false;
@@ -68,20 +70,50 @@ static bool read_varied(Axis *axis, Arena *arena, const char *text, Error *error
            (axis->count > 0 || FAIL(error, (Place){"--vary", 0}, "the list has no values"));
 }
 
+static bool names_allocator(const char *text)
+{
+    Span name = span_trim((Span){text, strcspn(text, ",:")});
+    for (size_t i = 0; chunksim_built_in_allocator(i); i++)
+        if (span_equals(name, chunksim_built_in_allocator(i)->name))
+            return true;
+    return span_is(name, "exec") ||
+           (name.length > 3 && span_equals(span_after(name, name.length - 3), ".so"));
+}
+
+/* A command keeps its commas, but for one outside quotes that another allocator follows. */
+static const char *end_of_command(const char *at)
+{
+    for (char quote = 0; *at != '\0' && (quote || *at != ',' || !names_allocator(at + 1)); at++) {
+        if (*at == '\\' && quote != '\'' && at[1] != '\0')
+            at++;
+        else if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+    }
+    return at;
+}
+
 /* A comma also parts an allocator's parameters, so "a:x=1,y=2,b" names two allocators. */
+static const char *end_of_allocator(const char *at)
+{
+    Span rest = span_trim(span_of(at));
+    if (span_take(&rest, "exec:"))
+        return end_of_command(at);
+    while (*at != '\0' && (*at != ',' || at[1 + strcspn(at + 1, ",:=")] == '='))
+        at++;
+    return at;
+}
+
 static bool read_allocators(Axis *axis, Arena *arena, const char *text, Error *error)
 {
     const Override setting = {"--allocators", "scheduler.allocator", NULL, true};
-    const char *start = text;
-    for (const char *end = text;; end++) {
-        if (*end != '\0' && (*end != ',' || end[1 + strcspn(end + 1, ",:=")] == '='))
-            continue;
-        if (!add_value(axis, arena, setting, span_trim((Span){start, (size_t)(end - start)}),
-                       error))
+    for (const char *end = NULL;; text = end + 1) {
+        end = end_of_allocator(text);
+        if (!add_value(axis, arena, setting, span_trim((Span){text, (size_t)(end - text)}), error))
             return false;
         if (*end == '\0')
             return true;
-        start = end + 1;
     }
 }
 

@@ -57,7 +57,10 @@ static bool file_part(Merge *merge, Part part)
 {
     Place place = {part.path, 1};
     if (figure_number(part.json, "version") > PART_VERSION)
-        return FAIL(merge->error, place, "this part is from a newer chunksim; merge it with that");
+        return FAIL(merge->error, place,
+                    "this part is of version %.15g, and this chunksim reads up to %d; merge it "
+                    "with a newer chunksim",
+                    figure_number(part.json, "version"), PART_VERSION);
     if (!is_count(part.json, "study.shards", MOST_SHARDS) ||
         !is_count(part.json, "shard", figure_number(part.json, "study.shards")) ||
         !has_design(part.json))

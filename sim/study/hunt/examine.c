@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
@@ -47,9 +48,11 @@ static void replay_here(const ScenarioInputs *inputs, Showing *showing)
 /* In the child, every way of going wrong simply ends the process. */
 static void replay_and_report(ScenarioInputs inputs, Showing *showing, int pipe_end)
 {
-    static const int FATAL[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+    static const int FATAL[] = {SIGSEGV, SIGBUS,  SIGFPE, SIGILL, SIGABRT,
+                                SIGTRAP, SIGALRM, SIGINT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(FATAL); i++)
         (void)signal(FATAL[i], SIG_DFL);
+    json_set_alloc_funcs(malloc, free); /* the caller's may end it, and the plug-in be blamed */
     inputs.terms.watcher = NULL;
     alarm((unsigned)min_i64(divide_up(inputs.terms.timeout, SECOND), INT32_MAX));
     replay_here(&inputs, showing);

@@ -41,7 +41,8 @@ static bool enter(Hunt *hunt, Contestant *contestant)
     ScenarioInputs inputs = contestant->inputs;
     inputs.text = "nodes = [{ names = 'n', cpus = 1 }]";
     Scenario scenario;
-    bool ok = scenario_load(&scenario, &inputs, hunt->error);
+    bool ok = scenario_load(&scenario, &inputs, hunt->error) &&
+              setup_spares_scenario(hunt->setup, &scenario, hunt->error);
     contestant->is_isolated = scenario.allocator.library != NULL;
     hunt->seed = scenario.seed;
     hunt->queue = ok ? scenario.queue->name : NULL;

@@ -197,8 +197,7 @@ bool ranking_make(Ranking *ranking, Loader *loader, const chunksim_setup *setup,
         run_heat(contest.heats.items);
     ok = ok && collect_heat(contest.heats.items) &&
          tasks_run(&(Tasks){contest.heats.count - 1, setup->threads, &contest, run_chunked,
-                            collect_chunked},
-                   loader->error);
+                            collect_chunked});
     for (size_t i = 0; i < contest.heats.count; i++)
         arena_free(&contest.heats.items[i].arena);
     return ok;
