@@ -1,5 +1,6 @@
 """Runs the program in a scratch folder."""
 
+import atexit
 import json
 import os
 import subprocess
@@ -18,6 +19,18 @@ memory = "64G"
 gpus = [{ count = 8, chunk_sizes = [1, 2, 4, 8] }]
 """
 
+BUILT = tempfile.TemporaryDirectory()
+atexit.register(BUILT.cleanup)
+
+
+def plugin(source, *flags):
+    """Builds a shared library, once, and returns its path."""
+    path = Path(BUILT.name, Path(source).stem + "".join(flags).replace("=", "") + ".so")
+    if not path.exists():
+        subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/sim/include", *flags, "-o", path,
+                        ROOT / source], check=True)
+    return str(path)
+
 
 class CommandTest(unittest.TestCase):
     def setUp(self):
@@ -34,6 +47,9 @@ class CommandTest(unittest.TestCase):
 
     def read(self, name):
         return (self.folder / name).read_text()
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
 
     def chunksim(self, *arguments, status=0, **options):
         options.setdefault("stdout", subprocess.PIPE)

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 
@@ -48,6 +49,22 @@ class RunTest(CommandTest):
         self.assert_refused("--set: unknown key 'x'", "run", "s.toml", "--set", "scheduler.x=1")
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")
+
+    def test_every_help_has_an_example_whose_options_exist(self):
+        overview = self.chunksim("--help").stdout
+        commands = re.findall(r"^  (\w+)", overview.split("\n\n")[2], re.M)
+        self.assertEqual(len(commands), 7)
+        self.assertIn("example:", overview)
+        for command in commands:
+            options, example = self.chunksim(command, "--help").stdout.split("\nexample:\n")
+            self.assertIn(f"chunksim {command} ", example)
+            for option in re.findall(r"--[\w-]+", example):
+                self.assertIn(f"\n  {option} ", options)
+
+    def test_a_burst_is_given_no_rate(self):
+        self.write("t.csv", "submit,duration,gpus\n" + "0,3600,4\n" * 4 + "60,3600,4\n")
+        self.assertRegex(self.chunksim("run", "--cluster=cluster.toml", "--trace=t.csv").stdout,
+                         "Offered load +a burst: all jobs arrive within 1m")
 
     def test_output_is_whole_or_absent(self):
         self.write("out.csv", "earlier")

@@ -119,6 +119,24 @@ class Compare(CommandTest):
         self.assertIn("--cluster: this has no effect on 'cluster'", done.stderr)
         self.assertIn("--queue: this has no effect on 'scheduler.queue'", done.stderr)
 
+    def test_a_tiny_difference_is_a_number(self):
+        self.write("s.toml", 'cluster = "cluster.toml"\nuntil = 10000\n'
+                             'jobs = [{ name = "a", gpus = 8, duration = 5000 }]')
+        text = self.chunksim("compare", "s.toml", "--vary=jobs.0.duration=[5000,4996]").stdout
+        self.assertIn("25.0% (-0.02%)", text)
+
+    def test_a_command_keeps_its_commas(self):
+        self.write("s.toml", 'cluster = "cluster.toml"')
+        command = f"exec:X=a,b Y='c,slurm' python3 {ROOT}/tools/plugins/worst_fit.py"
+        names = [command, "slurm", command + " # 1,2", command + " # 3"]
+        result = self.json("compare", "s.toml", "--allocators", ",".join(names))
+        self.assertEqual([variant["label"] for variant in result["variants"]], names)
+
+    def test_a_key_without_its_table_is_given_one(self):
+        self.assert_refused("unknown key 'chunk_sizes'; did you mean 'scheduler.chunk_sizes'",
+                            "compare", "--cluster=cluster.toml", "--vary=chunk_sizes=[[],[1]]")
+        self.assert_refused("did you mean 'workload.round_up'", "run", "--set=round_up=true")
+
     def test_threads_do_not_change_a_byte(self):
         study = "compare", "generated.toml", "--vary", CHUNKS, "--seeds", 6, "--json"
         self.assertEqual(self.chunksim(*study, "--threads", 1, "--html", "1.html").stdout,

@@ -1,30 +1,15 @@
 """Allocators from outside: in C and in other processes, sound and broken; and hunts for faults."""
 
 import re
-import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from support import ROOT, CommandTest
+from support import ROOT, CommandTest, plugin
 
 PYTHON_WORST_FIT = f"exec:python3 {ROOT}/tools/plugins/worst_fit.py"
 SCENARIO = """cluster = "cluster.toml"
 jobs = [{ name = "one", gpus = 1 }, { name = "pair", at = 1, gpus = 2 }]
 """
-BUILT = tempfile.TemporaryDirectory()
-
-
-def tearDownModule():
-    BUILT.cleanup()
-
-
-def plugin(source, *flags):
-    path = Path(BUILT.name, Path(source).stem + "".join(flags).replace("=", "") + ".so")
-    if not path.exists():
-        subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/sim/include", *flags, "-o", path,
-                        ROOT / source], check=True)
-    return str(path)
 
 
 def broken(fault):
