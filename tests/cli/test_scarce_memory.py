@@ -93,6 +93,10 @@ class ScarceMemory(CommandTest):
         for name in ("cloud-nodes", "node-groups", "easy-backfilling", "what-chunks-refuse"):
             self.sweep("run", f"{ROOT}/scenarios/examples/{name}.toml")
 
+    def test_a_generator_and_a_setting_that_is_not_toml(self):
+        self.sweep("run", "--cluster=cluster.toml", "--set=workload.generate={jobs=5,load=0.5}",
+                   "--set=about=some words that toml++ must refuse")
+
     def test_slurm_files(self):
         for name in ("slurm.conf", "gres.conf"):
             shutil.copy(SITE / name, self.folder)
