@@ -273,7 +273,8 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt)
         return attempt->memory;
     int64_t bound = 0;
     Walk *walk = &search->plan.walk;
-    walk_start(walk, attempt, attempt->shape->eligible, WALK_IN_NODE_ORDER);
+    walk_start(walk, attempt, open_part(search, attempt, attempt->shape->eligible),
+               WALK_IN_NODE_ORDER);
     for (uint32_t index; bound < attempt->memory && (index = walk_next(walk)) != NONE;) {
         const NodeState *node = &attempt->state->nodes[index];
         const PoolUse *use = shape_use(attempt->shape, node->pool);

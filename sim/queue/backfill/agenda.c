@@ -8,6 +8,7 @@
 /* What a running job holds on one node. */
 typedef struct {
     Time until;
+    int64_t memory;
     const Share *share;
 } Tenancy;
 
@@ -57,7 +58,7 @@ bool agenda_add_job(Agenda *agenda, const Job *job)
 {
     FOR_EACH_SHARE (share, &job->placement) {
         Page *page = &agenda->pages[share->node];
-        Tenancy tenancy = {job->by_deadline.key.major, share};
+        Tenancy tenancy = {job->by_deadline.key.major, share->memory, share};
         if (!VECTOR_PUSH(agenda->replay->arena, &page->tenancies, tenancy))
             return false;
         Tenancy *place = &page->tenancies.items[page->tenancies.count - 1];
@@ -124,7 +125,7 @@ static bool has_evident_chunks(const Hardware *hardware)
 
 /* What will be free on a node. In doubt it errs towards more. */
 typedef struct {
-    int64_t millicpus, memory;
+    int64_t millicpus;
     uint32_t gpu_count;
     Word gpus;
 } Vacancy;
@@ -141,33 +142,47 @@ static bool has_gpus_for(const Attempt *attempt, const PoolUse *use, const Vacan
                                                 : chunk_levels(domain, &vacancy->gpus));
 }
 
-/* When enough of a node's jobs will have ended for the attempt: 0 if they have, or NEVER. */
-static Time find_room(const Agenda *agenda, const Attempt *attempt, uint32_t index)
+/* When a node will have the CPUs and GPUs for an attempt: 0 if it has, or NEVER. */
+APART static Time find_room(const Agenda *agenda, const Attempt *attempt, uint32_t index)
 {
     const NodeState *node = &attempt->state->nodes[index];
     const Demand *demand = &attempt->shape->demand;
     if (!node->in_service || !bits_has(attempt->shape->eligible, index))
         return NEVER;
     const PoolUse *use = shape_use(attempt->shape, node->pool);
-    int64_t memory =
-        attempt_memory(attempt, node->hardware, use->least_millicpus, use->least_gpu_sum);
-    Vacancy vacancy = {node->free_millicpus, node->free_memory + node->shortfall.memory,
-                       node->domains[node->hardware->any_domain].free, node->free_gpus[0]};
+    Vacancy vacancy = {node->free_millicpus, node->domains[node->hardware->any_domain].free,
+                       node->free_gpus[0]};
     const Tenancy *tenancies = agenda->pages[index].tenancies.items;
     size_t count = agenda->pages[index].tenancies.count;
     size_t ended = 0;
-    for (; vacancy.millicpus < use->least_millicpus || vacancy.memory < memory ||
-           (demand->is_whole_node && ended < count) || !has_gpus_for(attempt, use, &vacancy);
+    for (; vacancy.millicpus < use->least_millicpus || (demand->is_whole_node && ended < count) ||
+           !has_gpus_for(attempt, use, &vacancy);
          ended++) {
         if (ended == count)
             return NEVER;
         const Share *share = tenancies[ended].share;
         vacancy.millicpus += share->millicpus;
-        vacancy.memory += share->memory;
+
         vacancy.gpu_count += share->gpu_count;
         vacancy.gpus |= share->gpus[0];
     }
     return ended > 0 ? tenancies[ended - 1].until : 0;
+}
+
+/* The same for the memory, on an eligible node. */
+INLINED Time find_memory(const Page *page, const Attempt *attempt, uint32_t index)
+{
+    const NodeState *node = &attempt->state->nodes[index];
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    int64_t lack =
+        attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum) -
+        node->free_memory - node->shortfall.memory;
+    Time from = 0;
+    for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
+        lack -= page->tenancies.items[i].memory;
+        from = page->tenancies.items[i].until;
+    }
+    return lack > 0 ? NEVER : from;
 }
 
 /* Whether find_room() has no doubt about a node, for a plain shape. */
@@ -239,16 +254,13 @@ INLINED Time start_on(const Quest *quest, uint32_t node, Time from, Time last)
 {
     const Page *page = &quest->agenda->pages[node];
     Column *column = quest->column;
-    if (UNLIKELY(column->roomy_from[node] == UNKNOWN)) {
-        Attempt without_memory = quest->attempt;
-        without_memory.memory = 0;
-        column->roomy_from[node] = find_room(quest->agenda, &without_memory, node);
-    }
+    if (column->roomy_from[node] == UNKNOWN)
+        column->roomy_from[node] = find_room(quest->agenda, &quest->attempt, node);
     Time start = max_i64(column->soonest[node], column->roomy_from[node]);
     start = find_gap(page, max_i64(start, quest->agenda->replay->now), quest->least_limit);
     column->soonest[node] = start;
     if (start <= last && quest->attempt.memory > 0)
-        start = max_i64(start, find_room(quest->agenda, &quest->attempt, node));
+        start = max_i64(start, find_memory(page, &quest->attempt, node));
     return start <= last ? find_gap(page, max_i64(start, from), quest->limit) : NEVER;
 }
 

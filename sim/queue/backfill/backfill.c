@@ -3,6 +3,7 @@
  * books whole nodes for its expected start, and a later job starts only if it keeps clear of the
  * bookings.
  */
+#include "model/base/hints.h"
 #include "sim/queue/backfill/bookings.h"
 #include "sim/queue/backfill/front.h"
 #include "sim/queue/fifo.h"
@@ -122,8 +123,19 @@ static bool fits_after_booking(Backfill *backfill, Replay *replay, size_t positi
     return fits && (!is_outdated || fits_now(backfill, replay, entry));
 }
 
+/* What follows from a job's not fitting beside the bookings. */
+static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *ticket)
+{
+    if (ticket->memory <= ticket->lane->entries.root->least_memory)
+        return (Refusal){ticket->memory, ticket->limit};
+    Attempt attempt = placer_attempt(&replay->placer, ticket->entry, &replay->state,
+                                     bookings_during(&backfill->bookings, replay, replay->now,
+                                                     deadline_of(replay->now, ticket->limit)));
+    return (Refusal){search_memory_bound(&replay->placer.search, &attempt), ticket->limit};
+}
+
 /* Returns the position of the next ticket. */
-static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
+APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
 {
     Ticket ticket = backfill->front.tickets.items[position];
     if (!may_have_room(replay, ticket.entry)) {
@@ -132,7 +144,7 @@ static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
     }
     if (!fits_after_booking(backfill, replay, position)) {
         if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts)
-            add_refusal(backfill, ticket.lane, (Refusal){ticket.memory, ticket.limit});
+            add_refusal(backfill, ticket.lane, refusal_of(backfill, replay, &ticket));
         return position + 1;
     }
     job_start(replay, ticket.entry);
@@ -146,21 +158,17 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
     size_t position = 1; /* the first job is known to be blocked */
     bookings_clear(&backfill->bookings);
     backfill->booked = 0;
-    for (size_t left = replay->setup.policy.backfill_depth - 1; left > 0;) {
-        if (backfill->hopeful_lanes == 0 ||
-            !replay_require(replay,
-                            front_extend(front, replay->arena, &replay->waiting, position + left)))
+    for (size_t left = replay->setup.policy.backfill_depth - 1;
+         left > 0 && backfill->hopeful_lanes > 0 && !replay->has_failed; left--) {
+        if (position >= front->tickets.count &&
+            (!replay_require(
+                 replay, front_extend(front, replay->arena, &replay->waiting, position + left)) ||
+             position >= front->tickets.count))
             return;
-        size_t first = position;
-        size_t end = (size_t)min_i64((int64_t)front->tickets.count, (int64_t)(position + left));
-        for (const Ticket *tickets = front->tickets.items;
-             position < end && is_refused(&backfill->refusals.items[tickets[position].lane->number],
-                                          &tickets[position]);)
-            position++;
-        if (position >= end)
-            return;
-        left -= position - first + 1;
-        position = try_to_start(backfill, replay, position);
+        const Ticket *ticket = &front->tickets.items[position];
+        position = is_refused(&backfill->refusals.items[ticket->lane->number], ticket)
+                       ? position + 1
+                       : try_to_start(backfill, replay, position);
     }
 }
 
