@@ -63,7 +63,7 @@ static Drawn draw(Stage *stage)
 static bool pass_through_timers(Stage *stage, const Drawn *drawn)
 {
     const TimerKind arrival = TIMER_RELEASE; /* any kind that fires after an end would do */
-    Timers timers = {0};
+    Timers timers = TIMERS_EMPTY;
     bool ok = true;
     for (int64_t i = 0; ok && i < stage->work->jobs; i++) {
         Drawn job = drawn ? drawn[i] : draw(stage);

@@ -249,33 +249,35 @@ static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node,
 }
 
 /* The same rules, as far as they bear on a plain shape. It leaves any doubt to find_breach(). */
-static bool is_plainly_legal(const Attempt *attempt, const Placement *placement)
+INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement, bool has_gpus)
 {
-    const Shape *shape = attempt->shape;
-    const Demand *demand = &shape->demand;
+    const Demand *demand = &attempt->shape->demand;
+    const NodeState *nodes = attempt->state->nodes;
+    const Word *scope = attempt->shape->scopes.items[0];
     int64_t task_millicpus = demand_task_millicpus(demand);
     int64_t tasks = 0;
     int64_t previous = -1;
     FOR_EACH_SHARE (share, placement) {
-        const NodeState *node = &attempt->state->nodes[share->node];
-        if (share->node <= previous || !node->in_service ||
-            !bits_has(shape->scopes.items[0], share->node) ||
-            (attempt->barred && bits_has(attempt->barred, share->node)) ||
+        const NodeState *node = &nodes[share->node];
+        if (share->node <= previous || !node->in_service || !bits_has(scope, share->node) ||
             share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
             share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
             share->millicpus < share->tasks * task_millicpus ||
-            (demand->gpu_kinds > 0 ? !has_plain_gpus(attempt, node, share) : share->gpus[0] != 0))
+            (has_gpus ? !has_plain_gpus(attempt, node, share) : share->gpus[0] != 0))
             return false;
         previous = share->node;
         tasks += share->tasks;
     }
+    if (attempt->barred && count_nodes_in(placement, attempt->barred) > 0)
+        return false;
     return placement->count >= demand->min_nodes && placement->count <= demand->max_nodes &&
            (demand->tasks == 0 || tasks == demand->tasks) && attempt->state->claims == 0;
 }
 
 Breach check_placement(const Attempt *attempt, const Placement *placement)
 {
-    return attempt->shape->is_plain && is_plainly_legal(attempt, placement)
-               ? LEGAL
-               : find_breach(attempt, placement);
+    bool is_legal = attempt->shape->is_plain && (attempt->shape->demand.gpu_kinds > 0
+                                                     ? is_plainly_legal(attempt, placement, true)
+                                                     : is_plainly_legal(attempt, placement, false));
+    return is_legal ? LEGAL : find_breach(attempt, placement);
 }

@@ -24,25 +24,36 @@ typedef struct {
 /* Makes an empty index for one domain of a pool. False when memory runs out. */
 bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Domain *domain);
 
-static inline void free_index_insert(FreeIndex *index, uint32_t number, uint32_t node)
+/* Some nodes of one word of a node set. */
+typedef struct {
+    Word bits;
+    uint32_t word, count;
+} NodeBatch;
+
+static inline NodeBatch batch_of(uint32_t node)
+{
+    return (NodeBatch){(Word)1 << node % WORD_BITS, node / WORD_BITS, 1};
+}
+
+static inline void free_index_insert(FreeIndex *index, uint32_t number, NodeBatch nodes)
 {
     Bucket *bucket = &index->buckets[number];
-    uint32_t word = node / WORD_BITS - bucket->first_word;
-    bucket->nodes[word] |= (Word)1 << node % WORD_BITS;
+    uint32_t word = nodes.word - bucket->first_word;
+    bucket->nodes[word] |= nodes.bits;
     bits_add(bucket->nodes + bucket->words, word);
     bits_add(index->occupied, number);
-    bucket->node_count++;
+    bucket->node_count += nodes.count;
 }
 
 /* Written without branches, which here would go either way at random. */
-static inline void free_index_remove(FreeIndex *index, uint32_t number, uint32_t node)
+static inline void free_index_remove(FreeIndex *index, uint32_t number, NodeBatch nodes)
 {
     Bucket *bucket = &index->buckets[number];
-    uint32_t word = node / WORD_BITS - bucket->first_word;
-    bucket->nodes[word] &= ~((Word)1 << node % WORD_BITS);
-    bucket->node_count--;
+    uint32_t word = nodes.word - bucket->first_word;
+    bucket->nodes[word] ^= nodes.bits;
     bucket->nodes[bucket->words + word / WORD_BITS] ^= (Word)(bucket->nodes[word] == 0)
                                                        << word % WORD_BITS;
+    bucket->node_count -= nodes.count;
     index->occupied[number / WORD_BITS] ^= (Word)(bucket->node_count == 0) << number % WORD_BITS;
 }
 

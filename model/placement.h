@@ -47,9 +47,23 @@ static inline Share *placement_share(const Placement *placement, uint32_t index)
     return (Share *)&placement->words[(size_t)index * placement->share_words];
 }
 
+/* A loop keeps these in registers, where it would have to read the placement's after each write. */
+typedef struct {
+    Share *first, *end;
+    size_t step; /* in bytes */
+} ShareRange;
+
+static inline ShareRange placement_range(const Placement *placement)
+{
+    return (ShareRange){(Share *)placement->words, (Share *)placement->end,
+                        placement->share_words * sizeof(Word)};
+}
+
 #define FOR_EACH_SHARE(share, placement)                                                \
-    for (Share *share = (Share *)(placement)->words; (Word *)share != (placement)->end; \
-         share = (Share *)((Word *)share + (placement)->share_words))
+    for (ShareRange share##_range = placement_range(placement); share##_range.step > 0; \
+         share##_range.step = 0)                                                        \
+        for (Share *share = share##_range.first; share != share##_range.end;            \
+             share = (Share *)((char *)share + share##_range.step))
 
 /* Finds room for so many words of shares. False when memory runs out. */
 static inline bool placement_reserve(Placement *placement, Arena *arena, size_t words)

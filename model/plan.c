@@ -1,5 +1,7 @@
 #include "model/plan.h"
 
+#include "model/base/hints.h"
+
 bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
 {
     *plan = (Plan){
@@ -29,13 +31,19 @@ void plan_walk(Plan *plan, WalkOrder order)
     walk_start(&plan->walk, plan->attempt, plan->scope, order);
 }
 
+static bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
+{
+    const NodeState *state = &plan->attempt->state->nodes[node];
+    PlainNeed need = plain_need(plan->attempt, state->pool);
+    *room = (Room){node, plain_need_tasks(&need, state), {need.gpus}};
+    return room->tasks > 0 && !plan_has_added(plan, node);
+}
+
 uint32_t plan_next(Plan *plan)
 {
-    const Attempt *attempt = plan->attempt;
     for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;)
-        if (attempt->shape->is_plain
-                ? !plan_has_added(plan, node) && room_measure_plain(attempt, node, &plan->offered)
-                : measure_room(plan, node, &plan->offered))
+        if (plan->attempt->shape->is_plain ? measure_plainly(plan, node, &plan->offered)
+                                           : measure_room(plan, node, &plan->offered))
             return node;
     plan->offered.node = NONE;
     return NONE;
@@ -110,12 +118,6 @@ static Breach why_not_added(const Plan *plan, uint32_t node)
     return (Breach){"no-room", "the node has too little free for the job", node};
 }
 
-static void mark_added(Plan *plan, uint32_t node)
-{
-    plan->added_in[node] = plan->tries;
-    plan->added[plan->added_count++] = node;
-}
-
 void plan_add(Plan *plan, uint32_t node)
 {
     if (plan->breach.rule)
@@ -130,7 +132,8 @@ void plan_add(Plan *plan, uint32_t node)
         plan->breach = why_not_added(plan, node);
         return;
     }
-    mark_added(plan, node);
+    plan->added_in[node] = plan->tries;
+    plan->added[plan->added_count++] = node;
     if (plan->count == plan->attempt->shape->demand.max_nodes) {
         displace_poorest(plan, &room);
         return;
@@ -139,33 +142,50 @@ void plan_add(Plan *plan, uint32_t node)
     tally(plan, &room, 1);
 }
 
-/* Adds a plain shape's nodes, until it has enough or a node could only displace another. */
+/* Fills an empty plan for a plain shape, until it has enough or a node could only displace another.
+ */
 static void fill_plainly(Plan *plan)
 {
-    const Attempt attempt = *plan->attempt;
-    const Demand *demand = &attempt.shape->demand;
-    uint32_t least = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
-    while ((plan->count < least || plan->tasks < demand->tasks) &&
-           plan->count < demand->max_nodes) {
+    const Demand *demand = &plan->attempt->shape->demand;
+    const NodeState *nodes = plan->attempt->state->nodes;
+    uint64_t tries = plan->tries;
+    uint32_t *added = plan->added;
+    Room *room = plan->rooms;
+    const Room *enough = room + (demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes);
+    const Room *most = room + demand->max_nodes;
+    int64_t lacking_tasks = demand->tasks;
+    PlainNeed need = {.pool = NONE};
+    do {
         uint32_t node = walk_next(&plan->walk);
-        Room *room = &plan->rooms[plan->count];
         if (node == NONE)
-            return;
-        if (plan_has_added(plan, node) || !room_measure_plain(&attempt, node, room))
+            break;
+        if (nodes[node].pool != need.pool)
+            need = plain_need(plan->attempt, nodes[node].pool);
+        uint32_t tasks = plain_need_tasks(&need, &nodes[node]);
+        if (tasks == 0)
             continue;
-        mark_added(plan, node);
-        plan->count++;
-        plan->tasks += room->tasks;
-        plan->gpus[0] += room->gpus[0];
-    }
+        plan->added_in[node] = tries;
+        *added++ = node;
+        *room++ = (Room){node, tasks, {need.gpus}};
+        lacking_tasks -= tasks;
+    } while ((room < enough || lacking_tasks > 0) && room < most);
+    plan->count = plan->added_count = (uint32_t)(added - plan->added);
+    plan->tasks = demand->tasks - lacking_tasks;
+    plan->gpus[0] = (int64_t)plan->count * need.gpus;
+}
+
+APART static void fill_node_by_node(Plan *plan)
+{
+    for (uint32_t node; plan_wants_more(plan) && (node = plan_next(plan)) != NONE;)
+        plan_add(plan, node);
 }
 
 void plan_fill(Plan *plan, WalkOrder order)
 {
     plan_walk(plan, order);
     plan->offered.node = NONE;
-    if (plan->attempt->shape->is_plain && !plan->breach.rule)
+    if (plan->attempt->shape->is_plain && plan->added_count == 0 && !plan->breach.rule)
         fill_plainly(plan);
-    for (uint32_t node; plan_wants_more(plan) && (node = plan_next(plan)) != NONE;)
-        plan_add(plan, node);
+    if (plan_wants_more(plan))
+        fill_node_by_node(plan);
 }

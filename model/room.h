@@ -58,22 +58,37 @@ static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *har
     }
 }
 
-/* room_measure() for a plain shape, on a node that is known to be in service with enough GPUs. */
-static inline bool room_measure_plain(const Attempt *attempt, uint32_t node, Room *room)
+/* What a plain shape needs of the nodes of one pool. */
+typedef struct {
+    uint32_t pool;
+    int64_t least_millicpus, memory;
+    int64_t millicpus_per_task; /* 0 if each node gets the most tasks */
+    uint32_t most_tasks, gpus;
+} PlainNeed;
+
+static inline PlainNeed plain_need(const Attempt *attempt, uint32_t pool)
 {
-    const NodeState *state = &attempt->state->nodes[node];
     const Demand *demand = &attempt->shape->demand;
-    const PoolUse *use = shape_use(attempt->shape, state->pool);
-    if (state->free_millicpus < use->least_millicpus ||
-        state->free_memory <
-            attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum))
-        return false;
-    uint32_t tasks = demand->is_uniform
-                         ? demand->least_tasks
-                         : (uint32_t)min_i64(demand->most_tasks,
-                                             state->free_millicpus / use->millicpus_per_task);
-    *room = (Room){node, tasks, {use->least_gpu_sum}};
-    return true;
+    const PoolUse *use = shape_use(attempt->shape, pool);
+    return (PlainNeed){
+        pool,
+        use->least_millicpus,
+        attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum),
+        demand->is_uniform ? 0 : use->millicpus_per_task,
+        demand->most_tasks,
+        use->least_gpu_sum,
+    };
+}
+
+/* The tasks of a room there, or 0. The node is known to be in service, with enough GPUs. */
+static inline uint32_t plain_need_tasks(const PlainNeed *need, const NodeState *node)
+{
+    if (node->free_millicpus < need->least_millicpus || node->free_memory < need->memory)
+        return 0;
+    if (need->millicpus_per_task == 0)
+        return need->most_tasks;
+    return min_u32(need->most_tasks,
+                   (uint32_t)node->free_millicpus / (uint32_t)need->millicpus_per_task);
 }
 
 #endif

@@ -200,14 +200,12 @@ static void take_whole_node(const Filling *filling)
 }
 
 /* Gives a share its node, tasks and CPUs, and nothing else yet. */
-INLINED void begin_share(Share *share, const Placement *placement, const PoolUse *use,
-                         uint32_t node, uint32_t tasks, uint32_t gpus)
+INLINED void begin_share(Share *share, const Placement *placement, uint32_t node, uint32_t tasks,
+                         int64_t millicpus)
 {
-    bool is_least = tasks == placement->shape->demand.least_tasks && gpus == use->least_gpu_sum;
     share->node = node;
     share->tasks = tasks;
-    share->millicpus =
-        (uint32_t)(is_least ? use->least_millicpus : pool_use_millicpus(use, tasks, gpus));
+    share->millicpus = (uint32_t)millicpus;
     share->gpu_count = share->gpu_milli = 0;
     share->memory = 0;
     placement_clear_share(placement, share);
@@ -227,7 +225,10 @@ static void fill_share(const Filling *filling, const Placement *placement)
     const PoolUse *use = filling->use;
     Share *share = filling->share;
     uint32_t gpus = demand->is_uniform ? use->least_gpu_sum : room_gpus(filling->part);
-    begin_share(share, placement, use, filling->part->node, filling->part->tasks, gpus);
+    bool is_least = filling->part->tasks == demand->least_tasks && gpus == use->least_gpu_sum;
+    begin_share(share, placement, filling->part->node, filling->part->tasks,
+                is_least ? use->least_millicpus
+                         : pool_use_millicpus(use, filling->part->tasks, gpus));
     if (demand->is_whole_node)
         take_whole_node(filling);
     else if (demand->gpu_milli > 0)
@@ -264,43 +265,59 @@ APART static bool fill_shares(Search *search, const Chooser *chooser, Placement 
     return true;
 }
 
-INLINED void choose_plain_gpus(Plan *plan, const Chooser *chooser, const NodeState *node,
-                               const PoolUse *use, Share *share)
-{
-    Pick pick = {.attempt = plan->attempt,
-                 .node = node,
-                 .share = share,
-                 .domain = &use->hardware->domains[use->index_domain],
-                 .count = use->index_gpus,
-                 .level = use->chunk_level,
-                 .allowed = node->free_gpus,
-                 .positions = node->domains[use->index_domain].positions,
-                 .breach = &plan->breach};
-    chooser->choose_gpus(chooser->context, &pick);
-    share->gpu_count = (uint16_t)word_count(share->gpus[0]);
-}
-
-static void fill_plain_shares(Plan *plan, const Chooser *chooser, Placement *placement)
+/* A plain shape with GPUs gets the least that it needs on each node. */
+static void fill_plain_gpu_shares(Plan *plan, const Chooser *chooser, Placement *placement)
 {
     const Attempt *attempt = plan->attempt;
-    const Shape *shape = attempt->shape;
     const Room *room = plan->rooms;
-    uint32_t tasks_left = shape->demand.tasks;
-    uint32_t nodes_to_come = plan->count;
     FOR_EACH_SHARE (share, placement) {
         const NodeState *node = &attempt->state->nodes[room->node];
-        const PoolUse *use = shape_use(shape, node->pool);
-        uint32_t tasks = shape->demand.is_uniform
-                             ? room->tasks
-                             : take_part(&tasks_left, room->tasks, --nodes_to_come);
-        begin_share(share, placement, use, room->node, tasks, use->least_gpu_sum);
-        if (shape->demand.gpu_kinds > 0)
-            choose_plain_gpus(plan, chooser, node, use, share);
+        const PoolUse *use = shape_use(attempt->shape, node->pool);
+        begin_share(share, placement, room->node, room->tasks, use->least_millicpus);
+        Pick pick = {.attempt = attempt,
+                     .node = node,
+                     .share = share,
+                     .domain = &use->hardware->domains[use->index_domain],
+                     .count = use->index_gpus,
+                     .level = use->chunk_level,
+                     .allowed = node->free_gpus,
+                     .positions = node->domains[use->index_domain].positions,
+                     .breach = &plan->breach};
+        chooser->choose_gpus(chooser->context, &pick);
+        share->gpu_count = (uint16_t)word_count(share->gpus[0]);
         if (attempt->memory > 0)
             give_memory(share, attempt, node, use->least_gpu_sum);
         placement_count_share(placement, share);
         room++;
     }
+}
+
+/* One without may divide its tasks. Most nodes then get the same as the one before. */
+static void fill_plain_cpu_shares(const Plan *plan, Placement *placement)
+{
+    const Attempt attempt = *plan->attempt;
+    const NodeState *nodes = attempt.state->nodes;
+    const Room *room = plan->rooms;
+    uint32_t tasks_left = attempt.shape->demand.is_uniform ? NONE : attempt.shape->demand.tasks;
+    uint32_t nodes_to_come = plan->count;
+    uint32_t last_pool = NONE;
+    uint32_t last_tasks = 0;
+    int64_t millicpus = 0;
+    int64_t total = 0;
+    FOR_EACH_SHARE (share, placement) {
+        const NodeState *node = &nodes[room->node];
+        uint32_t tasks = take_part(&tasks_left, room->tasks, --nodes_to_come);
+        if (UNLIKELY(tasks != last_tasks || node->pool != last_pool)) {
+            last_tasks = tasks;
+            last_pool = node->pool;
+            millicpus = pool_use_millicpus(shape_use(attempt.shape, last_pool), tasks, 0);
+        }
+        begin_share(share, placement, room++->node, tasks, millicpus);
+        if (attempt.memory > 0)
+            give_memory(share, &attempt, node, 0);
+        total += millicpus;
+    }
+    placement->millicpus = total;
 }
 
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
@@ -311,8 +328,10 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
     sort_rooms(plan);
-    if (attempt->shape->is_plain)
-        fill_plain_shares(plan, chooser, placement);
+    if (attempt->shape->is_plain && attempt->shape->demand.gpu_kinds > 0)
+        fill_plain_gpu_shares(plan, chooser, placement);
+    else if (attempt->shape->is_plain)
+        fill_plain_cpu_shares(plan, placement);
     else if (!fill_shares(search, chooser, placement))
         return FIT_NO_MEMORY;
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;

@@ -21,10 +21,10 @@ static void count_domain(NodeState *node, uint32_t number)
 INLINED void move_to_bucket(FreeIndex *index, DomainState *domain, uint32_t node, uint32_t bucket)
 {
     if (domain->bucket != NONE)
-        free_index_remove(index, domain->bucket, node);
+        free_index_remove(index, domain->bucket, batch_of(node));
     domain->bucket = bucket;
     if (bucket != NONE)
-        free_index_insert(index, bucket, node);
+        free_index_insert(index, bucket, batch_of(node));
 }
 
 /* Brings the node's domains, their buckets and the pool's GPU totals in line with its GPUs. */
@@ -45,18 +45,20 @@ static void refresh_node(State *state, uint32_t index, bool gpus_changed)
     }
 }
 
-static bool is_simple(const State *state, const NodeState *node)
+static NodeKind kind_of(const State *state, const NodeState *node)
 {
     const Domain *domain = &node->hardware->domains[0];
-    return node->in_service && node->shortfall.gpus == 0 && !node->free_units &&
-           node->hardware->any_domain == 0 && domain->patterns && !domain->device_at &&
-           !state->cluster->takes_no_shortcuts;
+    if (!node->in_service || !shortfall_is_none(&node->shortfall) || node->free_units ||
+        node->hardware->any_domain > 0 || !domain->patterns || domain->device_at ||
+        state->cluster->takes_no_shortcuts)
+        return NODE_INTRICATE;
+    return domain->count > 0 ? NODE_SIMPLE_GPUS : NODE_SIMPLE_CPUS;
 }
 
 /* Follows a change that is no job's doing. */
 static void reassess_node(State *state, uint32_t index)
 {
-    state->nodes[index].is_simple = is_simple(state, &state->nodes[index]);
+    state->nodes[index].kind = (uint8_t)kind_of(state, &state->nodes[index]);
     refresh_node(state, index, true);
 }
 
@@ -148,28 +150,68 @@ INLINED void apply_simply(PoolState *pool, NodeState *node, const Share *share, 
     totals->millicpus += sign * share->millicpus;
     node->free_memory += sign * share->memory;
     totals->memory += sign * share->memory;
-    if (share->gpu_count > 0) {
-        const Pattern *pattern = &pool->patterns[node->near_gpus[0] ^= share->gpus[0]];
-        totals->gpu_milli[0] += sign * share->gpu_count * MILLI;
-        domain->free = pattern->free;
-        domain->largest = pattern->largest;
-        domain->levels = pattern->levels;
-    }
+    const Pattern *pattern = &pool->patterns[node->near_gpus[0] ^= share->gpus[0]];
+    totals->gpu_milli[0] += sign * share->gpu_count * MILLI;
+    domain->free = pattern->free;
+    domain->largest = pattern->largest;
+    domain->levels = pattern->levels;
     move_to_bucket(pool->indexes, domain, share->node,
-                   node->free_millicpus > 0 ? pool->patterns[node->near_gpus[0]].bucket : NONE);
+                   node->free_millicpus > 0 ? pattern->bucket : NONE);
+}
+
+/*
+ * Nodes without GPUs have one bucket, which they leave when full. So the shares of one word of a
+ * pool, from `share` on, change the index once. Returns the share after them.
+ */
+INLINED const Share *apply_to_cpu_nodes(State *state, const Share *share, ShareRange shares,
+                                        int64_t sign)
+{
+    NodeState *nodes = state->nodes;
+    uint32_t pool = nodes[share->node].pool;
+    NodeBatch moved = {.word = share->node / WORD_BITS};
+    FreeTotals *totals = &state->pools[pool].totals[true];
+    int64_t millicpus = 0;
+    int64_t memory = 0;
+    do {
+        NodeState *node = &nodes[share->node];
+        if (node->pool != pool || node->kind != NODE_SIMPLE_CPUS)
+            break;
+        node->jobs = (uint32_t)(node->jobs - sign);
+        node->free_memory += sign * share->memory;
+        node->free_millicpus += sign * share->millicpus;
+        memory += share->memory;
+        millicpus += share->millicpus;
+        if (node->free_millicpus == (sign < 0 ? 0 : share->millicpus)) {
+            node->near_domain.bucket = sign < 0 ? NONE : 0;
+            moved.bits |= (Word)1 << share->node % WORD_BITS;
+        }
+        share = (const Share *)((const char *)share + shares.step);
+    } while (share != shares.end && share->node / WORD_BITS == moved.word);
+    totals->millicpus += sign * millicpus;
+    totals->memory += sign * memory;
+    moved.count = word_count(moved.bits);
+    if (moved.count > 0)
+        (sign < 0 ? free_index_remove : free_index_insert)(state->pools[pool].indexes, 0, moved);
+    return share;
 }
 
 INLINED void apply(State *state, const Placement *placement, int64_t sign)
 {
     if (UNLIKELY(placement->shape->claims_blocks))
         change_claims(state, placement, sign < 0);
-    FOR_EACH_SHARE (share, placement) {
+    ShareRange shares = placement_range(placement);
+    for (const Share *share = shares.first; share != shares.end;) {
         NodeState *node = &state->nodes[share->node];
+        if (node->kind == NODE_SIMPLE_CPUS) {
+            share = apply_to_cpu_nodes(state, share, shares, sign);
+            continue;
+        }
         node->jobs = (uint32_t)(node->jobs - sign);
-        if (node->is_simple && share->gpu_milli == 0)
+        if (node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0)
             apply_simply(&state->pools[node->pool], node, share, sign);
         else
             apply_share(state, placement, share, sign);
+        share = (const Share *)((const char *)share + shares.step);
     }
 }
 

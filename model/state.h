@@ -18,6 +18,9 @@ typedef struct {
     uint16_t levels;  /* that have a free chunk */
 } DomainState;
 
+/* A simple node is whole and in service, counts no units, and has few GPUs of one type in order. */
+typedef enum { NODE_INTRICATE, NODE_SIMPLE_GPUS, NODE_SIMPLE_CPUS } NodeKind;
+
 /* It must not move. */
 typedef struct {
     int64_t free_millicpus;
@@ -25,8 +28,7 @@ typedef struct {
     uint32_t pool;
     uint32_t jobs;
     bool in_service;
-    /* It is whole and in service, has one small domain in device order, and counts no units. */
-    bool is_simple;
+    uint8_t kind; /* a NodeKind */
     const Hardware *hardware;
     Word *free_gpus;      /* followed by as many words of GPUs that would be free if they were not
                              missing */

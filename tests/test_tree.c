@@ -49,7 +49,7 @@ END_TEST
 START_TEST(timers_fire_by_time_then_kind_then_age)
 {
     Arena arena = {0};
-    Timers timers = {0};
+    Timers timers = TIMERS_EMPTY;
     Random random = random_stream(0, "timers");
     Timer before = {0};
     int fired = 0;

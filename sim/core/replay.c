@@ -24,6 +24,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .notes = loader->notes,
         .error = loader->error,
         .first_arrival = NEVER,
+        .timers = TIMERS_EMPTY,
         .next_event_at = setup->event_count > 0 ? setup->events[0].at : NEVER,
         .quality_map = quality_map_of(setup->cluster),
         .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
@@ -65,9 +66,9 @@ static inline bool still_counts(const Timer *timer)
 INLINED Time next_timer_before(Replay *replay, Time bound)
 {
     Timers *timers = &replay->timers;
-    while (timers_first_time(timers) < bound) {
-        if (still_counts(timers_first(timers)))
-            return timers_first_time(timers);
+    while (timers->first_at < bound) {
+        if (still_counts(timers->soon.items))
+            return timers->first_at;
         replay_require(replay, timers_drop_first(timers, replay->arena));
     }
     return bound;
@@ -75,7 +76,8 @@ INLINED Time next_timer_before(Replay *replay, Time bound)
 
 INLINED bool has_timer_due(Replay *replay)
 {
-    return next_timer_before(replay, replay->now + 1) == replay->now;
+    return replay->timers.first_at == replay->now &&
+           next_timer_before(replay, replay->now + 1) == replay->now;
 }
 
 static void set_next_event(Replay *replay, size_t number)
@@ -122,13 +124,14 @@ APART static void fire(Replay *replay, const Timer *timer)
 
 INLINED void fire_timers(Replay *replay)
 {
-    while (has_timer_due(replay) && !replay->has_failed) {
-        Timer timer = *timers_first(&replay->timers);
+    while (replay->timers.first_at == replay->now && !replay->has_failed) {
+        Timer timer = *replay->timers.soon.items;
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         const Timer *next = timers_first(&replay->timers);
         if (next)
             job_prefetch(next->subject);
-        fire(replay, &timer);
+        if (still_counts(&timer))
+            fire(replay, &timer);
     }
 }
 

@@ -44,7 +44,7 @@ INLINED bool file(Timers *timers, Arena *arena, Timer timer)
 }
 
 /* Moves `soon_until` into the lowest shelf's stretch of time, and files its timers anew. */
-static bool restock(Timers *timers, Arena *arena)
+APART static bool restock(Timers *timers, Arena *arena)
 {
     while (timers->soon.count == 0 && timers->stocked != 0) {
         uint32_t shelf = word_lowest(timers->stocked);
@@ -66,13 +66,17 @@ uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void 
 {
     Timer timer = {at, (uint64_t)kind << TIMER_KIND_SHIFT | ++timers->issued, subject};
     bool ok = file(timers, arena, timer) && (timers->soon.count > 0 || restock(timers, arena));
+    timers->first_at = ok ? min_i64(timers->first_at, at) : NEVER;
     return ok ? timer.ticket : 0;
 }
 
 bool timers_drop_first(Timers *timers, Arena *arena)
 {
-    if (--timers->soon.count == 0)
-        return restock(timers, arena);
-    remove_top(timers->soon.items, timers->soon.count);
-    return true;
+    bool ok = true;
+    if (--timers->soon.count > 0)
+        remove_top(timers->soon.items, timers->soon.count);
+    else
+        ok = restock(timers, arena);
+    timers->first_at = timers->soon.count > 0 ? timers->soon.items->at : NEVER;
+    return ok;
 }

@@ -30,14 +30,17 @@ typedef struct {
     void *subject;
 } Timer;
 
-/* Zeroed, it is empty. */
+/* Start it as TIMERS_EMPTY. */
 typedef struct {
+    Time first_at;      /* when the first is due, or NEVER */
     VECTOR(Timer) soon; /* empty only if the shelves are too */
     Time soon_until;
     Word stocked;                     /* the shelves that are not empty */
     VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit in which a time differs from that */
     uint64_t issued;
 } Timers;
+
+#define TIMERS_EMPTY ((Timers){.first_at = NEVER})
 
 enum { TIMER_KIND_SHIFT = 56 };
 
@@ -51,12 +54,6 @@ bool timers_drop_first(Timers *timers, Arena *arena);
 static inline const Timer *timers_first(const Timers *timers)
 {
     return timers->soon.count > 0 ? timers->soon.items : NULL;
-}
-
-/* When the first timer is due, or NEVER. */
-static inline Time timers_first_time(const Timers *timers)
-{
-    return timers->soon.count > 0 ? timers->soon.items->at : NEVER;
 }
 
 static inline TimerKind timer_kind(const Timer *timer)

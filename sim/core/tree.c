@@ -1,7 +1,9 @@
 #include "sim/core/tree.h"
 
+#include "model/base/hints.h"
+
 /* A hash of the key stands in for the random rank that keeps a treap shallow. */
-static uint64_t rank(const TreeNode *node)
+static uint64_t rank_of(const TreeNode *node)
 {
     return hash_mix(hash_mix(0, node->key.minor), node->key.minor);
 }
@@ -17,7 +19,7 @@ static TreeNode **link_to(Tree *tree, const TreeNode *node)
 }
 
 /* Returns whether the node's summary changed. */
-static bool summarise(TreeNode *node)
+INLINED bool summarise(TreeNode *node)
 {
     int64_t memory = node->memory;
     Time limit = node->limit;
@@ -51,19 +53,13 @@ static void rotate_up(Tree *tree, TreeNode *node)
         parent->child[side]->parent = parent;
     node->child[!side] = parent;
     parent->parent = node;
+    node->least_memory = parent->least_memory;
+    node->least_limit = parent->least_limit;
     summarise(parent);
-    summarise(node);
 }
 
-void tree_insert(Tree *tree, TreeNode *node)
+APART static void add_to_others(Tree *tree, TreeNode *node)
 {
-    node->child[BEFORE] = node->child[AFTER] = node->parent = NULL;
-    node->least_memory = node->memory;
-    node->least_limit = node->limit;
-    if (!tree->root) {
-        tree->root = tree->end[BEFORE] = tree->end[AFTER] = node;
-        return;
-    }
     /* Jobs mostly join at the back. */
     bool is_last = tree_key_precedes(tree->end[AFTER]->key, node->key);
     TreeNode **link = NULL;
@@ -77,23 +73,43 @@ void tree_insert(Tree *tree, TreeNode *node)
     else if (tree_key_precedes(node->key, tree->end[BEFORE]->key))
         tree->end[BEFORE] = node;
     summarise_upwards(node->parent);
-    while (node->parent && rank(node) > rank(node->parent))
+    while (node->parent && node->rank > node->parent->rank)
         rotate_up(tree, node);
 }
 
-void tree_remove(Tree *tree, TreeNode *node)
+void tree_insert(Tree *tree, TreeNode *node)
+{
+    node->child[BEFORE] = node->child[AFTER] = node->parent = NULL;
+    node->least_memory = node->memory;
+    node->least_limit = node->limit;
+    node->rank = rank_of(node);
+    if (tree->root)
+        add_to_others(tree, node);
+    else
+        tree->root = tree->end[BEFORE] = tree->end[AFTER] = node;
+}
+
+APART static void remove_from_several(Tree *tree, TreeNode *node)
 {
     if (tree->end[BEFORE] == node)
         tree->end[BEFORE] = tree_step(node, AFTER);
     if (tree->end[AFTER] == node)
         tree->end[AFTER] = tree_step(node, BEFORE);
     while (node->child[BEFORE] && node->child[AFTER])
-        rotate_up(tree, node->child[rank(node->child[AFTER]) > rank(node->child[BEFORE])]);
+        rotate_up(tree, node->child[node->child[AFTER]->rank > node->child[BEFORE]->rank]);
     TreeNode *heir = node->child[node->child[AFTER] != NULL];
     *link_to(tree, node) = heir;
     if (heir)
         heir->parent = node->parent;
     summarise_upwards(node->parent);
+}
+
+void tree_remove(Tree *tree, TreeNode *node)
+{
+    if (tree->end[BEFORE] == tree->end[AFTER])
+        *tree = (Tree){0};
+    else
+        remove_from_several(tree, node);
 }
 
 TreeNode *tree_step(const TreeNode *node, Side side)

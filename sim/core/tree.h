@@ -21,6 +21,7 @@ typedef struct TreeNode {
     int64_t memory, least_memory;
     Time limit, least_limit;
     struct TreeNode *parent, *child[2];
+    uint64_t rank; /* no child's is higher */
 } TreeNode;
 
 typedef enum { BEFORE, AFTER } Side;

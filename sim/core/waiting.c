@@ -74,7 +74,9 @@ void waiting_remove(Waiting *waiting, Job *job)
     for (size_t i = 0; i < job->entries.count; i++) {
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
-        if (lane->next == entry)
+        if (lane->next == entry && lane->entries.end[AFTER] == &entry->node)
+            lane->next = NULL;
+        else if (lane->next == entry)
             pass_skip(entry);
         tree_remove(&lane->entries, &entry->node);
         if (!lane->entries.root) {

@@ -49,23 +49,35 @@ static Time select_rank(Time *values, size_t count, size_t rank)
     return values[0];
 }
 
-Time sample_percentile(Sample *sample, int percent)
+/* Selecting leaves the values below a rank before it, so `*passed` of them need not be seen again.
+ */
+static Time next_percentile(Sample *sample, int percent, size_t *passed)
 {
     int64_t zeros = sample->count - (int64_t)sample->above_zero.count;
     int64_t rank = divide_up(sample->count * percent, 100);
     if (rank <= zeros)
         return 0;
-    return select_rank(sample->above_zero.items, sample->above_zero.count,
-                       (size_t)(rank - zeros - 1));
+    size_t first = *passed;
+    *passed = (size_t)(rank - zeros - 1);
+    return select_rank(sample->above_zero.items + first, sample->above_zero.count - first,
+                       *passed - first);
+}
+
+Time sample_percentile(Sample *sample, int percent)
+{
+    return next_percentile(sample, percent, &(size_t){0});
 }
 
 json_t *sample_summary(Sample *sample)
 {
     double mean = sample->count > 0 ? sample->sum / (double)sample->count / SECOND : 0;
+    size_t passed = 0;
+    Time p50 = next_percentile(sample, 50, &passed);
+    Time p95 = next_percentile(sample, 95, &passed);
+    Time p99 = next_percentile(sample, 99, &passed);
+    Time most = next_percentile(sample, 100, &passed);
     return json_pack("{sIsIsososososo}", "jobs", (json_int_t)sample->count, "waited",
                      (json_int_t)sample->above_zero.count, "mean", json_amount(mean), "p50",
-                     json_time(sample_percentile(sample, 50)), "p95",
-                     json_time(sample_percentile(sample, 95)), "p99",
-                     json_time(sample_percentile(sample, 99)), "max",
-                     json_time(sample_percentile(sample, 100)));
+                     json_time(p50), "p95", json_time(p95), "p99", json_time(p99), "max",
+                     json_time(most));
 }

@@ -21,16 +21,15 @@ typedef struct {
 typedef struct {
     Outlook outlook;
     VECTOR(Promise) promises; /* by line */
+    const State *state;
+    bool are_cpus_alike; /* during this pass, all are there, and for any job */
 } Easy;
 
 /* Whether the count of free CPUs is all that decides if the job is placed. */
-static bool goes_by_cpus(const Easy *easy, const Replay *replay, const Entry *entry)
+static bool goes_by_cpus(const Easy *easy, const Entry *entry)
 {
-    const State *state = &replay->state;
-    return entry->lane->shape->takes_any_cpus && entry->node.memory == 0 &&
-           replay->placer.is_complete && easy->outlook.odd_jobs == 0 &&
-           state->out_of_service_count + state->short_nodes + state->claims == 0 &&
-           replay->cluster->reservations.count == 0;
+    return easy->are_cpus_alike && entry->lane->shape->takes_any_cpus && entry->node.memory == 0 &&
+           easy->outlook.odd_jobs + easy->state->claims == 0;
 }
 
 /* Of a forecast of CPUs: those that the promised job would leave free. */
@@ -71,8 +70,8 @@ static bool find_earliest(Easy *easy, Replay *replay, const Promise *promise)
 static bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
     bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
-    ForecastKind kind = goes_by_cpus(easy, replay, promise->entry) && !is_odd ? FORECAST_OF_CPUS
-                                                                              : FORECAST_OF_NODES;
+    ForecastKind kind =
+        goes_by_cpus(easy, promise->entry) && !is_odd ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
     if (!promise->forecasts[kind])
         promise->forecasts[kind] = outlook_add_forecast(&easy->outlook, replay, kind);
     if (!replay_require(replay, promise->forecasts[kind] != NULL))
@@ -111,7 +110,7 @@ static const Promise *find_delayed_by_count(Easy *easy, Replay *replay, const En
 {
     Promise *promise = easy->promises.items;
     if (easy->promises.count > 1 || promise->pass != replay->waiting.pass ||
-        !goes_by_cpus(easy, replay, entry) || !goes_by_cpus(easy, replay, promise->entry))
+        !goes_by_cpus(easy, entry) || !goes_by_cpus(easy, promise->entry))
         return NULL;
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
     return walk_could_succeed(&attempt) && outlasts(easy, replay, promise, entry) &&
@@ -165,6 +164,9 @@ static void serve(void *self, Replay *replay)
         if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
             return;
 
+    easy->state = &replay->state;
+    easy->are_cpus_alike = replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
+                           replay->state.out_of_service_count + replay->state.short_nodes == 0;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = find_delayed_by_count(easy, replay, entry);
