@@ -4,8 +4,6 @@
 
 #include "model/base/units.h"
 
-enum { MOST_TERMS = 256 };
-
 /* Each parse function returns its set of nodes, or NULL if the text is bad or memory ran out. */
 typedef struct {
     const Cluster *cluster;
@@ -50,7 +48,7 @@ static Word *parse_feature(Parser *parser)
 {
     Span name = take_word(parser);
     uint32_t feature = interner_find(&parser->cluster->feature_names, name.start, name.length);
-    if (feature == NONE || ++parser->terms > MOST_TERMS)
+    if (feature == NONE || ++parser->terms > MAX_CONSTRAINT_TERMS)
         return NULL;
     return new_set(parser, &parser->cluster->feature_nodes.items[feature]);
 }

@@ -1,7 +1,5 @@
 #include "model/hostlist.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "model/base/units.h"
@@ -79,15 +77,26 @@ static const char *measure_pattern(Span rest, int64_t *total)
     return longest > MAX_HOST_NAME ? "a name is longer than 255 characters" : NULL;
 }
 
-const char *hostlist_problem(const char *list)
+static const char *measure(const char *list, int64_t *total)
 {
-    int64_t total = 0;
     for (Span pattern; next_pattern(&list, &pattern);) {
-        const char *problem = measure_pattern(pattern, &total);
+        const char *problem = measure_pattern(pattern, total);
         if (problem)
             return problem;
     }
-    return total == 0 ? "it names no node" : NULL;
+    return *total == 0 ? "it names no node" : NULL;
+}
+
+const char *hostlist_problem(const char *list)
+{
+    int64_t total = 0;
+    return measure(list, &total);
+}
+
+int64_t hostlist_size(const char *list)
+{
+    int64_t total = 0;
+    return measure(list, &total) ? 0 : total;
 }
 
 typedef struct {
@@ -111,9 +120,11 @@ static bool expand(Expansion *expansion, size_t used, Span rest)
     Range range;
     for (Span text; span_split(&ranges, ",", &text) && parse_range(text, &range);) {
         for (int64_t number = range.low; number <= range.high; number++) {
-            int length = snprintf(expansion->name + used, sizeof expansion->name - used,
-                                  "%0*" PRId64, range.width, number);
-            if (length < 0 || !expand(expansion, used + (size_t)length, rest))
+            size_t length = (size_t)max_i64(range.width, digits_in(number));
+            int64_t left = number;
+            for (size_t i = length; i-- > 0; left /= 10)
+                expansion->name[used + i] = (char)('0' + left % 10);
+            if (!expand(expansion, used + length, rest))
                 return false;
         }
     }

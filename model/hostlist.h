@@ -2,15 +2,17 @@
 #ifndef CHUNKSIM_MODEL_HOSTLIST_H
 #define CHUNKSIM_MODEL_HOSTLIST_H
 
+#include "model/base/limits.h"
 #include "model/base/text.h"
-
-enum { MAX_HOST_NAME = 255 };
 
 /* Is given each name in turn, and returns false to stop. */
 typedef bool HostVisitor(void *context, const char *name);
 
 /* NULL if `list` is a hostlist of at most MAX_NODES names, or else what is wrong with it. */
 const char *hostlist_problem(const char *list);
+
+/* How many names the list has, without making them. 0 if it has a problem. */
+int64_t hostlist_size(const char *list);
 
 /* Visits the names in order. False if the list has a problem or the visitor stopped. */
 bool hostlist_each(const char *list, HostVisitor *visit, void *context);

@@ -1,6 +1,7 @@
 /* Times, sizes, dates and hostlists: what is accepted, beside what is refused. */
 #include <string.h>
 
+#include "model/base/dates.h"
 #include "model/base/units.h"
 #include "model/hostlist.h"
 #include "tests/support.h"
@@ -20,6 +21,13 @@ static const struct {
     {parse_time, "250ms", 250},
     {parse_time, "1-12:00:00", 36 * HOUR},
     {parse_time, "05:30", 330 * SECOND},
+    {parse_time, "1 day, 12:00:00", 36 * HOUR},
+    {parse_time, "1.12:00:00", 36 * HOUR},
+    {parse_time, "2 hours 30 mins", 150 * MINUTE},
+    {parse_time, "P1DT12H", 36 * HOUR},
+    {parse_time, "P1M", REFUSED},
+    {parse_time, "1 month", REFUSED},
+    {parse_time, "1.5:00", REFUSED},
     {parse_time, "", REFUSED},
     {parse_time, "-1", REFUSED},
     {parse_time, "nan", REFUSED},
@@ -40,6 +48,12 @@ static const struct {
     {parse_date, "2024/02/29 1:00:01.5 PM +01:00", 1709208001 * SECOND + 500},
     {parse_date, "2023-02-29", REFUSED},
     {parse_date, "01/02/2024", REFUSED},
+    {parse_date, "13/02/24", REFUSED},
+    {parse_date, "29/2/2024 12:00:01", 1709208001 * SECOND},
+    {parse_date, "Thu Feb 29 12:00:01 UTC 2024", 1709208001 * SECOND},
+    {parse_date, "February 29th, 2024 at 7:00:01 a.m. -0500", 1709208001 * SECOND},
+    {parse_date, "2024-02-29 12:00:01 CET", REFUSED},
+    {parse_date, "2024-02-29 12", REFUSED},
     {parse_date, "2024-12-31T25:00", REFUSED},
     {parse_memory, "512", 512},
     {parse_memory, "64G", 65536},

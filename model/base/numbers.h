@@ -1,8 +1,8 @@
-/* Time, the stated limits, and small arithmetic. */
+/* Time and small arithmetic. */
 #ifndef CHUNKSIM_MODEL_BASE_NUMBERS_H
 #define CHUNKSIM_MODEL_BASE_NUMBERS_H
 
-#include <stdint.h>
+#include "model/base/limits.h"
 
 /* Milliseconds. */
 typedef int64_t Time;
@@ -12,17 +12,6 @@ typedef int64_t Time;
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
 #define NEVER INT64_MAX
-
-/* Inputs are held to these, which keeps every product of two of them inside 64 bits. */
-#define MAX_TIME (100000000000 * SECOND)
-#define MAX_MEMORY ((int64_t)1 << 36) /* MiB */
-#define MAX_PRIORITY ((int64_t)UINT32_MAX)
-enum {
-    MAX_NODES = 1000000,
-    MAX_NODE_CPUS = 65535,
-    MAX_NODE_GPUS = 4096,
-    MAX_COUNT = 100000000, /* tasks, CPUs or GPUs in one request */
-};
 
 /* CPUs are counted in thousandths. */
 enum { MILLI = 1000 };

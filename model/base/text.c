@@ -120,20 +120,6 @@ Span span_of(const char *string)
     return (Span){string, strlen(string)};
 }
 
-Span span_after(Span span, size_t count)
-{
-    return (Span){span.start + count, span.length - count};
-}
-
-Span span_trim(Span span)
-{
-    while (span.length > 0 && is_space(span.start[0]))
-        span = span_after(span, 1);
-    while (span.length > 0 && is_space(span.start[span.length - 1]))
-        span.length--;
-    return span;
-}
-
 bool span_equals(Span span, const char *string)
 {
     return strlen(string) == span.length &&
@@ -143,6 +129,15 @@ bool span_equals(Span span, const char *string)
 bool span_is(Span span, const char *word)
 {
     return span_take(&span, word) && span.length == 0;
+}
+
+bool span_abbreviates(Span span, const char *word)
+{
+    size_t same = 0;
+    while (same < span.length && word[same] != '\0' &&
+           to_lower(span.start[same]) == to_lower(word[same]))
+        same++;
+    return same == span.length;
 }
 
 bool span_take(Span *span, const char *prefix)

@@ -67,17 +67,14 @@ typedef struct {
 /* All of `string`. */
 Span span_of(const char *string);
 
-/* The span without its first `count` bytes, of which it must have that many. */
-Span span_after(Span span, size_t count);
-
-/* The span without white space at either end. */
-Span span_trim(Span span);
-
 /* Whether the span is exactly `string`. */
 bool span_equals(Span span, const char *string);
 
 /* Whether the span is `word`, in any letter case. */
 bool span_is(Span span, const char *word);
+
+/* Whether `word` begins with the span, in any letter case. */
+bool span_abbreviates(Span span, const char *word);
 
 /* If the span begins with `prefix`, in any letter case, removes that and returns true. */
 bool span_take(Span *span, const char *prefix);
@@ -110,6 +107,40 @@ static inline bool is_space(char c)
 static inline char to_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool is_letter(char c)
+{
+    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
+}
+
+/* The span without its first `count` bytes, of which it must have that many. */
+static inline Span span_after(Span span, size_t count)
+{
+    span.start += count;
+    span.length -= count;
+    return span;
+}
+
+/* The span without white space at either end. */
+static inline Span span_trim(Span span)
+{
+    while (span.length > 0 && is_space(span.start[0]))
+        span = span_after(span, 1);
+    while (span.length > 0 && is_space(span.start[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+/* Cuts the leading characters that pass `test` off `text`, and returns them. */
+static inline Span span_take_while(Span *text, bool (*test)(char))
+{
+    Span taken = {text->start, 0};
+    while (taken.length < text->length && test(text->start[taken.length]))
+        taken.length++;
+    if (taken.length > 0)
+        *text = span_after(*text, taken.length);
+    return taken;
 }
 
 #endif

@@ -2,26 +2,20 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-/* Cuts the leading digits, and points if `with_points`, off `text`. */
-static Span take_number(Span *text, bool with_points)
+static bool is_digit_or_point(char c)
 {
-    Span number = {text->start, 0};
-    while (number.length < text->length && (is_digit(text->start[number.length]) ||
-                                            (with_points && text->start[number.length] == '.')))
-        number.length++;
-    *text = span_after(*text, number.length);
-    return number;
+    return is_digit(c) || c == '.';
 }
 
-bool parse_digits(Span text, int64_t most, int64_t *value)
+bool parse_many_digits(Span text, int64_t most, int64_t *value)
 {
     int64_t number = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (!is_digit(text.start[i]) || number >= INT64_MAX / 10)
+    for (size_t i = 0; i < text.length; i++)
+        if (!is_digit(text.start[i]) || __builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, text.start[i] - '0', &number))
             return false;
-        number = number * 10 + (text.start[i] - '0');
-    }
     if (text.length == 0 || number > most)
         return false;
     *value = number;
@@ -32,12 +26,12 @@ bool parse_digits(Span text, int64_t most, int64_t *value)
 static bool parse_decimal(Span text, double *value)
 {
     span_take(&text, "+");
-    Span whole = take_number(&text, false);
-    Span fraction = span_take(&text, ".") ? take_number(&text, false) : (Span){0};
+    Span whole = span_take_while(&text, is_digit);
+    Span fraction = span_take(&text, ".") ? span_take_while(&text, is_digit) : (Span){0};
     int64_t exponent = 0;
     if (span_take(&text, "e")) {
         bool is_negative = !span_take(&text, "+") && span_take(&text, "-");
-        if (!parse_digits(take_number(&text, false), 99, &exponent))
+        if (!parse_digits(span_take_while(&text, is_digit), 99, &exponent))
             return false;
         exponent = is_negative ? -exponent : exponent;
     }
@@ -77,13 +71,14 @@ bool parse_count(Span text, int64_t most, int64_t *value)
     if (parse_digits(text, most, value))
         return true;
     double number = 0;
-    if (!parse_decimal(text, &number) || number > (double)most || number > floor(number))
+    if (!parse_decimal(text, &number) || number > fmin((double)most, 0x1p53) ||
+        number > floor(number))
         return false;
     *value = (int64_t)number;
     return true;
 }
 
-/* "D-H", "D-H:M", "D-H:M:S", "H:M:S", "M:S" or "M". */
+/* "D-H", "D-H:M", "D-H:M:S", "H:M:S", "M:S" or "M". Only the last part may have a fraction. */
 static bool parse_clock(Span text, Time *time)
 {
     static const Time UNITS[] = {HOUR, MINUTE, SECOND};
@@ -103,7 +98,8 @@ static bool parse_clock(Span text, Time *time)
     size_t first_unit = has_days || count == 3 ? 0 : 1;
     for (size_t i = 0; i < count; i++) {
         Time part = 0;
-        if (!parse_scaled(fields[i], UNITS[first_unit + i], MAX_TIME, &part))
+        if ((i + 1 < count && memchr(fields[i].start, '.', fields[i].length)) ||
+            !parse_scaled(fields[i], UNITS[first_unit + i], MAX_TIME, &part))
             return false;
         total += part;
     }
@@ -115,39 +111,72 @@ static bool parse_clock(Span text, Time *time)
 
 static Time take_time_unit(Span *text)
 {
+    /* Each may be cut short, and the first that fits is meant. ISO 8601 puts a T after days. */
     static const struct {
         const char *name;
         Time length;
-    } UNITS[] = {{"ms", 1},     {"sec", SECOND}, {"s", SECOND}, {"min", MINUTE},
-                 {"m", MINUTE}, {"h", HOUR},     {"d", DAY},    {"w", 7 * DAY}};
+    } UNITS[] = {{"hours", HOUR},  {"minutes", MINUTE}, {"seconds", SECOND}, {"days", DAY},
+                 {"ms", 1},        {"weeks", 7 * DAY},  {"hrs", HOUR},       {"mins", MINUTE},
+                 {"secs", SECOND}, {"dt", DAY}};
     *text = span_trim(*text);
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (span_take(text, UNITS[i].name))
+    Span word = span_take_while(text, is_letter);
+    for (size_t i = 0; word.length > 0 && i < COUNT_OF(UNITS); i++)
+        if (span_abbreviates(word, UNITS[i].name))
             return UNITS[i].length;
     return 0;
 }
 
+/* "H:M:S" and no shorter form, added to `days`. */
+static bool parse_clock_after(Span text, Time days, Time *time)
+{
+    Span rest = text;
+    Span part = {0};
+    Time clock = 0;
+    if (!span_split(&rest, ":", &part) || !span_split(&rest, ":", &part) || !rest.start ||
+        !parse_clock(text, &clock) || clock >= DAY || days + clock > MAX_TIME)
+        return false;
+    *time = days + clock;
+    return true;
+}
+
 static bool parse_time_units(Span text, Time *time)
 {
+    /* Before its T, the M of ISO 8601 is months, which have no one length. */
+    bool is_before_t = !span_take(&text, "PT") && span_take(&text, "P");
     Time total = 0;
     do {
-        Span number = take_number(&text, true);
+        Span number = span_take_while(&text, is_digit_or_point);
         Time unit = take_time_unit(&text);
         Time part = 0;
-        if (unit == 0 || !parse_scaled(number, unit, MAX_TIME - total, &part))
+        if (unit == 0 || (is_before_t && unit < DAY) ||
+            !parse_scaled(number, unit, MAX_TIME - total, &part))
             return false;
+        is_before_t = false;
         total += part;
+        span_take(&text, ",");
         text = span_trim(text);
+        if (unit == DAY && parse_clock_after(text, total, time))
+            return true;
     } while (text.length > 0);
     *time = total;
     return true;
 }
 
+/* "1.12:00:00", as .NET and PowerShell print a day and a half. */
+static bool parse_time_span(Span text, Time *time)
+{
+    Time days = 0;
+    return parse_scaled(span_take_while(&text, is_digit), DAY, MAX_TIME, &days) &&
+           span_take(&text, ".") && parse_clock_after(text, days, time);
+}
+
 bool parse_time(Span text, Time *time)
 {
+    if (text.length > 0 && is_letter(text.start[text.length - 1]))
+        return parse_time_units(text, time);
     /* A bare number that is too large for seconds is too large for the clock's minutes too. */
-    return parse_scaled(text, SECOND, MAX_TIME, time) || parse_time_units(text, time) ||
-           parse_clock(text, time);
+    return parse_scaled(text, SECOND, MAX_TIME, time) || parse_clock(text, time) ||
+           parse_time_units(text, time) || parse_time_span(text, time);
 }
 
 bool parse_slurm_time(Span text, Time *time)
@@ -157,89 +186,6 @@ bool parse_slurm_time(Span text, Time *time)
         return true;
     }
     return parse_clock(text, time);
-}
-
-static bool take_field(Span *text, int64_t least, int64_t most, int64_t *value)
-{
-    return parse_digits(take_number(text, false), most, value) && *value >= least;
-}
-
-/* Days from 1970 to the first of a month. Years begin in March here, so leap days come last. */
-static int64_t days_to_month(int64_t year, int64_t month)
-{
-    int64_t years = month <= 2 ? year - 1 : year;
-    int64_t months = (month + 9) % 12;
-    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 - 719468;
-}
-
-static bool take_day(Span *text, Time *time)
-{
-    int64_t year = 0;
-    int64_t month = 0;
-    int64_t day = 0;
-    if (!take_field(text, 1900, 4000, &year) || !(span_take(text, "-") || span_take(text, "/")) ||
-        !take_field(text, 1, 12, &month) || !(span_take(text, "-") || span_take(text, "/")))
-        return false;
-    int64_t first = days_to_month(year, month);
-    if (!take_field(text, 1, days_to_month(year + month / 12, month % 12 + 1) - first, &day))
-        return false;
-    *time = (first + day - 1) * DAY;
-    return true;
-}
-
-static bool take_time_of_day(Span *text, Time *time)
-{
-    int64_t hours = 0;
-    int64_t minutes = 0;
-    Time seconds = 0;
-    if (!take_field(text, 0, 24, &hours) || !span_take(text, ":") ||
-        !take_field(text, 0, 59, &minutes) ||
-        (span_take(text, ":") &&
-         !parse_scaled(take_number(text, true), SECOND, 61 * SECOND, &seconds)))
-        return false;
-    *text = span_trim(*text);
-    if (hours <= 12 && span_take(text, "am"))
-        hours %= 12;
-    else if (hours <= 12 && span_take(text, "pm"))
-        hours = hours % 12 + 12;
-    *time = hours * HOUR + minutes * MINUTE + seconds;
-    return true;
-}
-
-/* Nothing, "Z", "UTC", "+01", "+0100" or "+01:00". */
-static bool parse_zone(Span text, Time *offset)
-{
-    text = span_trim(text);
-    *offset = 0;
-    if (text.length == 0 || span_is(text, "z") || span_is(text, "utc") || span_is(text, "gmt"))
-        return true;
-    bool is_west = span_take(&text, "-");
-    int64_t hours = 0;
-    int64_t minutes = 0;
-    if (!(is_west || span_take(&text, "+")) || text.length < 2 ||
-        !parse_digits((Span){text.start, 2}, 14, &hours))
-        return false;
-    text = span_after(text, 2);
-    span_take(&text, ":");
-    if (text.length > 0 && !parse_digits(text, 59, &minutes))
-        return false;
-    *offset = (is_west ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
-    return true;
-}
-
-bool parse_date(Span text, Time *time)
-{
-    Time day = 0;
-    Time time_of_day = 0;
-    Time offset = 0;
-    if (!take_day(&text, &day))
-        return false;
-    if ((span_take(&text, "t") || span_take(&text, " ")) && !take_time_of_day(&text, &time_of_day))
-        return false;
-    if (!parse_zone(text, &offset))
-        return false;
-    *time = day + time_of_day - offset;
-    return true;
 }
 
 /* Cuts a prefix such as "G" off `text`, and returns its power of 1024, or 0 if there is none. */
@@ -256,7 +202,7 @@ bool parse_memory(Span text, int64_t *mebibytes)
 {
     if (parse_count(text, MAX_MEMORY, mebibytes))
         return true;
-    Span number = take_number(&text, true);
+    Span number = span_take_while(&text, is_digit_or_point);
     text = span_trim(text);
     unsigned power = take_binary_prefix(&text);
     if (power > 0) {
@@ -273,7 +219,7 @@ bool parse_memory(Span text, int64_t *mebibytes)
 
 bool parse_gres_count(Span text, int64_t *count)
 {
-    Span number = take_number(&text, false);
+    Span number = span_take_while(&text, is_digit);
     unsigned power = take_binary_prefix(&text);
     return text.length == 0 &&
            parse_scaled(number, (int64_t)1 << 10U * power, INT64_MAX / 4, count);

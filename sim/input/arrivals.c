@@ -33,6 +33,7 @@ static bool sort_trace(Arrivals *arrivals)
 
 bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *loader, bool sorts)
 {
+    const Window *window = &scenario->window;
     *arrivals = (Arrivals){
         .scenario = scenario,
         .loader = *loader,
@@ -40,6 +41,8 @@ bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *l
         .origin = NEVER,
         .first_kept = NEVER,
         .latest = INT64_MIN,
+        .has_window = window->from.is_date || window->from.time > 0 || window->to.time != NEVER ||
+                      window->load_scale != 1,
         .is_sorted = sorts || scenario->policy.fill > 0,
     };
     generator_start(&arrivals->generator, &scenario->recipe, scenario->seed);
@@ -111,7 +114,7 @@ static bool fetch_in_window(Arrivals *arrivals)
         JobSpec *job = arrivals->streamed;
         Time from = 0;
         Time to = 0;
-        if (!job)
+        if (!job || (!arrivals->has_window && job->recording.held == 0))
             return true;
         if (!find_bound(arrivals, &window->from, &from) || !find_bound(arrivals, &window->to, &to))
             return false;

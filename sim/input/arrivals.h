@@ -18,6 +18,7 @@ typedef struct {
     Time origin, latest;  /* of the trace's rows so far */
     Time first_kept;      /* in the window; NEVER until there is one */
     bool is_out_of_order; /* why a streamed trace failed; open it again sorted */
+    bool has_window;      /* or a scaled load */
     bool is_sorted;
     TraceRows sorted;
     size_t next_sorted;

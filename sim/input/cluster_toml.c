@@ -61,7 +61,7 @@ bool cluster_toml_read_tables(ClusterReading *reading, const Value *document)
 
 static bool read_file(ClusterReading *reading, const InputFile *file)
 {
-    const Value *document = toml_parse(reading->loader, (Place){file->path, 1}, file->text);
+    const Value *document = toml_parse(reading->loader, (Place){file->path, 1}, file->exact);
     if (cloudai_is_system(document))
         return cloudai_read_system(reading, document);
     return document && toml_read_version(reading->loader, document) &&

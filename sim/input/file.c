@@ -5,9 +5,41 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BLOCK = 1U << 16U, MAX_WHOLE_FILE = 1U << 28U };
+enum { BLOCK = 1U << 16U };
 
-static const char UTF8_MARK[] = "\xef\xbb\xbf";
+/* What spreadsheets, web pages and joined files leave in text, and what is meant by it. */
+static const struct {
+    const char *bytes, *plain;
+} INVISIBLES[] = {{"\xc2\xa0", " "}, {"\xe2\x80\xaf", " "}, {"\xef\xbb\xbf", ""}};
+
+enum { LONGEST_INVISIBLE = 3 };
+
+static bool has_invisibles(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(INVISIBLES); i++)
+        if (strchr(text, INVISIBLES[i].bytes[0]) && strstr(text, INVISIBLES[i].bytes))
+            return true;
+    return false;
+}
+
+/* Returns the new length of the text, which is terminated. */
+static size_t replace_invisibles(char *text, size_t length)
+{
+    char *out = text;
+    for (Span rest = {text, length}; rest.length > 0;) {
+        size_t i = 0;
+        while (i < COUNT_OF(INVISIBLES) && !span_take(&rest, INVISIBLES[i].bytes))
+            i++;
+        if (i == COUNT_OF(INVISIBLES)) {
+            *out++ = rest.start[0];
+            rest = span_after(rest, 1);
+        } else if (INVISIBLES[i].plain[0] != '\0') {
+            *out++ = INVISIBLES[i].plain[0];
+        }
+    }
+    *out = '\0';
+    return (size_t)(out - text);
+}
 
 static bool fail_with_errno(Error *error, Place place, const char *path, int number)
 {
@@ -27,6 +59,17 @@ static gzFile open_stream(const char *path, Place named_at, Error *error)
     return stream;
 }
 
+/* Deflate can make a thousand bytes of one, where real files make a few dozen at most. */
+static bool check_expansion(gzFile stream, Place place, Error *error)
+{
+    z_off_t made = gztell(stream);
+    z_off_t taken = made > MAX_GZIP_UNCHECKED ? gzoffset(stream) : -1;
+    return taken < 0 || made / MAX_GZIP_RATIO <= taken ||
+           FAIL(error, place,
+                "the gzip data expands over %d times; if that is right, unpack the file first",
+                MAX_GZIP_RATIO);
+}
+
 /* Fills `bytes` unless the file ends first. */
 static bool read_block(gzFile stream, Place place, char *bytes, size_t *length, Error *error)
 {
@@ -38,7 +81,7 @@ static bool read_block(gzFile stream, Place place, char *bytes, size_t *length, 
     if (status == Z_ERRNO)
         return fail_with_errno(error, NOWHERE, place.file, number);
     if (status == Z_OK || status == Z_MEM_ERROR)
-        return status == Z_OK;
+        return status == Z_OK && check_expansion(stream, place, error);
     return FAIL(error, place, "the gzip data is %s; copy the file again",
                 status == Z_BUF_ERROR ? "cut short" : "damaged");
 }
@@ -46,6 +89,11 @@ static bool read_block(gzFile stream, Place place, char *bytes, size_t *length, 
 static bool is_utf16(Span text)
 {
     return span_take(&text, "\xff\xfe") || span_take(&text, "\xfe\xff");
+}
+
+static bool is_workbook(Span text)
+{
+    return span_take(&text, "PK\3\4") || span_take(&text, "\xd0\xcf\x11\xe0");
 }
 
 static uint32_t line_at(Span text, const char *at)
@@ -99,6 +147,9 @@ static bool read_text(InputFile *file, gzFile stream, Loader *loader, FileAccess
         bytes.items[bytes.count] = '\0';
         file->text = (Span){bytes.items, bytes.count};
         file->is_whole = length < BLOCK;
+        if (zero && is_workbook(file->text))
+            return FAIL(loader->error, place,
+                        "this is a workbook or a zip archive; save the sheet as CSV, or unpack it");
         if (zero && !is_utf16(file->text))
             return fail_not_text(loader->error, (Place){file->path, line_at(file->text, zero)});
         if (file->is_whole || (access == FILE_STREAMED && !is_utf16(file->text)))
@@ -120,7 +171,13 @@ bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path
         return false;
     bool is_read = read_text(file, stream, loader, file_is_regular(path) ? access : FILE_WHOLE);
     gzclose(stream);
-    span_take(&file->text, UTF8_MARK);
+    file->exact = file->text;
+    if (is_read && has_invisibles(file->text.start)) {
+        char *copy = arena_strndup(loader->arena, file->text.start, file->text.length);
+        if (!copy)
+            return false;
+        file->text = (Span){copy, replace_invisibles(copy, file->text.length)};
+    }
     for (Span lines = file->text; is_read && !file->is_whole && lines.length > 0; lines.length--) {
         if (lines.start[lines.length - 1] == '\n' || lines.start[lines.length - 1] == '\r') {
             file->text = lines;
@@ -185,6 +242,11 @@ static bool refill(Lines *lines, Error *error)
     if (zero)
         return fail_not_text(
             error, (Place){lines->place.file, lines->place.line + line_at(lines->rest, zero)});
+    lines->buffer[kept + length] = '\0';
+    size_t from = kept < LONGEST_INVISIBLE ? 0 : kept - LONGEST_INVISIBLE;
+    if (has_invisibles(lines->buffer + from))
+        lines->rest.length =
+            from + replace_invisibles(lines->buffer + from, lines->rest.length - from);
     if (length < BLOCK)
         lines_close(lines);
     return true;
@@ -196,22 +258,29 @@ bool lines_open(Lines *lines, const InputFile *file, Loader *loader)
         (Lines){.place = {file->path, 0}, .rest = file->text, .ending = line_ending(file->text)};
     if (file->is_whole)
         return true;
-    lines->buffer = arena_alloc(loader->arena, MAX_LINE + BLOCK, 1);
+    lines->buffer = arena_alloc(loader->arena, MAX_LINE + BLOCK + 1, 1);
     lines->rest = (Span){lines->buffer, 0};
     lines->stream = lines->buffer ? open_stream(file->path, NOWHERE, loader->error) : NULL;
-    if (!lines->stream || !refill(lines, loader->error))
-        return false;
-    span_take(&lines->rest, UTF8_MARK);
+    return lines->stream && refill(lines, loader->error);
+}
+
+/* Reads on until `*end` is that of a line, or NULL for a last line that has none. */
+static bool find_ending(Lines *lines, const char **end, Error *error)
+{
+    while (!*end && lines->stream && lines->rest.length <= MAX_LINE) {
+        if (!refill(lines, error))
+            return false;
+        *end = memchr(lines->rest.start, lines->ending, lines->rest.length);
+    }
+    lines->is_unended |= !*end && lines->rest.length > 0;
     return true;
 }
 
 bool lines_next(Lines *lines, Span *line, Error *error)
 {
-    const char *end = NULL;
-    while (!(end = memchr(lines->rest.start, lines->ending, lines->rest.length)) && lines->stream &&
-           lines->rest.length <= MAX_LINE)
-        if (!refill(lines, error))
-            return false;
+    const char *end = memchr(lines->rest.start, lines->ending, lines->rest.length);
+    if (!end && !find_ending(lines, &end, error))
+        return false;
     if (lines->rest.length == 0) {
         *line = (Span){0};
         return true;

@@ -5,8 +5,7 @@
 #include <zlib.h>
 
 #include "model/base/error.h"
-
-enum { MAX_LINE = 1U << 20U };
+#include "model/base/limits.h"
 
 typedef enum {
     FILE_WHOLE,
@@ -15,7 +14,8 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    Span text;     /* terminated, and without a byte order mark */
+    Span text;     /* with plain spaces for no-break ones, and no byte order marks */
+    Span exact;    /* with those left alone, for TOML, which has rules for them */
     bool is_whole; /* otherwise `text` is only the beginning, and ends with a line */
 } InputFile;
 
@@ -36,16 +36,19 @@ bool file_is_regular(const char *path);
 typedef struct {
     Place place; /* of the line last given */
     Span rest;
-    char ending;   /* what ends a line */
-    gzFile stream; /* while there is more to read */
+    bool is_unended; /* the file's last line has been given, and had no ending */
+    char ending;     /* what ends a line */
+    gzFile stream;   /* while there is more to read */
     char *buffer;
 } Lines;
 
 /* Starts reading lines. Call lines_close() whether or not it succeeds. */
 bool lines_open(Lines *lines, const InputFile *file, Loader *loader);
 
-/* Gives the next line without its ending, valid until the next call; its `start` is NULL at the
- * end. */
+/*
+ * Gives the next line without its ending, valid until the next call; its `start` is NULL at the
+ * end. The byte after a line can be read, and is a line ending or zero.
+ */
 bool lines_next(Lines *lines, Span *line, Error *error);
 
 /* For text that is not read by lines: gives its next stretch, which is empty at the end. */

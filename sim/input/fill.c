@@ -9,7 +9,7 @@
 #include "model/base/random.h"
 #include "sim/queue/queues.h"
 
-enum { MOST_FILL = 100, MOST_JOBS = 2000000 };
+enum { MOST_FILL = 100 };
 
 bool fill_read(Scenario *scenario, Loader *loader, const Value *table)
 {
@@ -58,7 +58,7 @@ static void shuffle(TraceRows *rows, Random *random)
 /* As in the paper, the draw that ends it is judged by one of its GPUs, not by all. */
 static bool pad(TraceRows *rows, int64_t lack, Random *random, Loader *loader, Place place)
 {
-    for (size_t originals = rows->count; rows->count < MOST_JOBS;) {
+    for (size_t originals = rows->count; rows->count < MAX_FILL_JOBS;) {
         SortedRow copy = rows->items[random_below(random, (uint32_t)originals)];
         int64_t asked = asked_milli(&copy.job);
         if (min_i64(asked, MILLI) > lack)
@@ -72,7 +72,7 @@ static bool pad(TraceRows *rows, int64_t lack, Random *random, Loader *loader, P
             return false;
     }
     return FAIL(loader->error, place, "'fill' would take over %d of these jobs; lower it",
-                MOST_JOBS);
+                MAX_FILL_JOBS);
 }
 
 bool fill_arrange(TraceRows *rows, const Scenario *scenario, Loader *loader)

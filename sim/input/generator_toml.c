@@ -2,8 +2,6 @@
 #include "model/base/units.h"
 #include "sim/input/generator.h"
 
-#define MOST_JOBS ((int64_t)10000000000)
-
 static bool add_size(Recipe *recipe, Loader *loader, uint32_t gpus, double weight)
 {
     double before =
@@ -159,7 +157,7 @@ bool recipe_read(Recipe *recipe, Loader *loader, RequestTable *requests, const C
                           "overestimate", "cpus_per_gpu", "memory_per_gpu"),
                      NULL) &&
            read_required(loader, table, "jobs") &&
-           read_integer(loader, value_get(table, "jobs"), 1, MOST_JOBS, &recipe->jobs) &&
+           read_integer(loader, value_get(table, "jobs"), 1, MAX_GENERATED_JOBS, &recipe->jobs) &&
            read_sizes(recipe, loader, value_get(table, "gpus")) &&
            read_durations(recipe, loader, value_get(table, "duration")) &&
            read_ranges(recipe, loader, table) && read_pace(recipe, loader, cluster, table) &&

@@ -193,7 +193,7 @@ bool node_toml_read(ClusterReading *reading, const Value *table, Node *node)
         !read_wiring(&draft) ||
         !read_count(loader, value_get(table, "weight"), 0, UINT32_MAX, &node->weight) ||
         !read_list(loader, value_get(table, "features"), &features) ||
-        !features_add(&node->features, loader->arena, features))
+        !read_features(loader, table->place, features, &node->features))
         return false;
     node->hardware = hardware_intern(&reading->cluster->hardware, loader->arena, &parts.hardware);
     return node->hardware && (!node->hardware->layout_fault ||

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
+#include "model/base/dates.h"
 #include "model/base/suggest.h"
 #include "model/base/units.h"
-
-enum { MOST_TASKS = 100000, HIGHEST_TASK = 4000000 };
 
 static bool parse_delay(Span text, Time *delay)
 {
@@ -72,9 +71,9 @@ static bool parse_task_range(Span text, int64_t *first, int64_t *last, int64_t *
     span_split(&text, ":", &range);
     span_split(&range, "-", &from);
     *step = 1;
-    return parse_digits(from, HIGHEST_TASK, first) &&
-           parse_digits(range.start ? range : from, HIGHEST_TASK, last) && *first <= *last &&
-           (!text.start || (parse_digits(text, HIGHEST_TASK, step) && *step > 0));
+    return parse_digits(from, MAX_ARRAY_INDEX, first) &&
+           parse_digits(range.start ? range : from, MAX_ARRAY_INDEX, last) && *first <= *last &&
+           (!text.start || (parse_digits(text, MAX_ARRAY_INDEX, step) && *step > 0));
 }
 
 bool array_parse(Loader *loader, Place place, Span text, Numbers *tasks, uint32_t *limit,
@@ -91,9 +90,10 @@ bool array_parse(Loader *loader, Place place, Span text, Numbers *tasks, uint32_
         int64_t step = 1;
         *is_valid = parse_task_range(range, &first, &last, &step);
         for (int64_t task = first; *is_valid && task <= last; task += step) {
-            if (tasks->count == MOST_TASKS)
+            if (tasks->count == MAX_ARRAY_TASKS)
                 return FAIL(loader->error, place,
-                            "an array can have at most %d tasks; use a trace for more", MOST_TASKS);
+                            "an array can have at most %d tasks; use a trace for more",
+                            MAX_ARRAY_TASKS);
             if (!VECTOR_PUSH(loader->arena, tasks, task))
                 return false;
         }

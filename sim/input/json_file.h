@@ -6,7 +6,16 @@
 
 #include "sim/input/file.h"
 
-/* The document in a file that was read whole, for the caller to drop. NULL on failure. */
+/*
+ * The document in `text`, which begins at `origin`, for the caller to drop. `flags` are jansson's.
+ * NULL on failure.
+ */
+json_t *json_parse(Place origin, Span text, size_t flags, Error *error);
+
+/* The same for a file that was read whole. */
 json_t *json_file_parse(const InputFile *file, Error *error);
+
+/* Appends a string or a whole number, even one written "4.0", as Slurm's text forms have it. */
+void text_add_json_scalar(Text *text, const json_t *value);
 
 #endif

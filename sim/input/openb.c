@@ -27,6 +27,7 @@ static const char *const POD_COLUMNS[] = {
 
 typedef struct {
     Table table;
+    Spelling spelling;
     const char *const *names;
     uint32_t field_of[COLUMN_COUNT]; /* or NONE */
     size_t width;
@@ -51,6 +52,9 @@ static bool add_column(List *list, uint32_t index)
     Column column = NAME;
     while (list->names[column] && !table_field_is(name, list->names[column]))
         column++;
+    bool has_counts = list->names[column] && column != NAME && column != MODEL;
+    if (!spelling_add_column(&list->spelling, has_counts ? HOLDS_COUNTS : HOLDS_TEXT))
+        return false;
     if (!list->names[column])
         return name.length == 0 || table_field_is(name, "qos") ||
                table_field_is(name, "pod_phase") ||
@@ -63,12 +67,14 @@ static bool add_column(List *list, uint32_t index)
     return true;
 }
 
-static bool open_list(List *list, Lines *lines, Loader *loader, Span text)
+static bool open_list(List *list, Lines *lines, Loader *loader, const InputFile *file)
 {
+    TableHeader header = table_find_header(file->text, list->names);
+    list->spelling = spelling_begin(file, header, loader, DATES_SECONDS);
     for (Column column = NAME; column < COLUMN_COUNT; column++)
         list->field_of[column] = NONE;
-    bool ok = table_open(&list->table, lines, loader, table_find_header(text, list->names)) &&
-              table_next(&list->table) == ROW_READ;
+    bool ok =
+        table_open(&list->table, lines, loader, header) && table_next(&list->table) == ROW_READ;
     list->width = list->table.fields.count;
     for (uint32_t i = 0; ok && i < list->width; i++)
         ok = add_column(list, i);
@@ -100,12 +106,15 @@ static bool must_be(const List *list, Column column, const char *wanted)
                 list->names[column], SPAN_ARGS(field(list, column)), wanted);
 }
 
-static bool read_whole(const List *list, Column column, int64_t least, int64_t most, int64_t *value)
+static bool read_whole(List *list, Column column, int64_t least, int64_t most, int64_t *value)
 {
-    char buffer[64];
-    Span text = field(list, column);
-    return (table_number(&list->table, &text, &buffer) && parse_count(text, most, value) &&
-            *value >= least) ||
+    PlainNumber plain;
+    TableCell cell = {list->table.place, list->names[column], field(list, column)};
+    Span text = cell.text;
+    if (!parse_digits(text, most, value) &&
+        spelling_read_number(&list->spelling, &cell, plain, &text) != ROW_READ)
+        return false;
+    return (parse_count(text, most, value) && *value >= least) ||
            FAIL(list->table.loader->error, list->table.place,
                 "%s is '%.*s', but must be a whole number from %" PRId64 " to %" PRId64,
                 list->names[column], SPAN_ARGS(field(list, column)), least, most);
@@ -118,7 +127,7 @@ static bool is_node_name(const char *name)
            strcmp(name, "Total") != 0;
 }
 
-static bool add_node(const List *list, ClusterReading *reading)
+static bool add_node(List *list, ClusterReading *reading)
 {
     Loader *loader = reading->loader;
     int64_t millicpus = 0;
@@ -153,7 +162,7 @@ static bool read_nodes_file(ClusterReading *reading, const InputFile *file)
     Lines lines = {0};
     List list = {.names = NODE_COLUMNS};
     bool ok = lines_open(&lines, file, reading->loader) &&
-              open_list(&list, &lines, reading->loader, file->text);
+              open_list(&list, &lines, reading->loader, file);
     for (RowResult result; ok && (result = next_row(&list)) != ROW_END;)
         ok = result == ROW_READ && add_node(&list, reading);
     table_close(&list.table);
@@ -177,7 +186,7 @@ static bool open_pods(void *self, TraceReader *reader)
 {
     List *list = self;
     list->names = POD_COLUMNS;
-    bool ok = open_list(list, &reader->lines, &reader->loader, reader->trace->file.text) &&
+    bool ok = open_list(list, &reader->lines, &reader->loader, &reader->trace->file) &&
               require(list, GPU_MILLI, "add it");
     for (Column column = CREATED; ok && !reader->trace->is_timeless && column <= SCHEDULED;
          column++)
@@ -186,7 +195,7 @@ static bool open_pods(void *self, TraceReader *reader)
     return ok;
 }
 
-static bool read_amounts(const List *list, PlainRequest *request, int64_t *memory)
+static bool read_amounts(List *list, PlainRequest *request, int64_t *memory)
 {
     int64_t millicpus = 0;
     int64_t gpus = 0;
@@ -203,7 +212,7 @@ static bool read_amounts(const List *list, PlainRequest *request, int64_t *memor
     return !wanted || must_be(list, GPU_MILLI, wanted);
 }
 
-static bool read_times(const List *list, JobSpec *job)
+static bool read_times(List *list, JobSpec *job)
 {
     int64_t created = 0;
     int64_t scheduled = 0;
@@ -231,7 +240,7 @@ static RowResult read_pod(void *self, TraceReader *reader)
     }
     if (!read_amounts(list, &request, &reader->job.amounts.memory) ||
         (is_timed && !read_times(list, &reader->job)))
-        return ROW_BAD;
+        return reader->loader.error->fault == FAULT_INPUT ? ROW_BAD : ROW_FAILED;
     if (!request_set_string(&reader->requests, &request.gpu_type, field(list, MODEL)))
         return ROW_FAILED;
     reader->job.request = request_from_plain(&reader->requests, &request);

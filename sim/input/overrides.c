@@ -71,8 +71,13 @@ bool override_apply(Loader *loader, Value *document, const Override *override)
     Value *value = place.file ? parse_value(loader, place, override) : NULL;
     Value **slot = value ? &document : NULL;
     Span rest = span_of(override->key);
-    for (Span part; slot && span_split(&rest, ".", &part);)
+    uint32_t parts = 0;
+    for (Span part; slot && span_split(&rest, ".", &part);) {
+        if (++parts > MAX_KEY_PARTS)
+            return FAIL(loader->error, place, "a key may have at most %d dotted parts",
+                        MAX_KEY_PARTS);
         slot = find_slot(loader, *slot, span_trim(part), place);
+    }
     if (!slot)
         return false;
     rename_value(value, (*slot)->key);

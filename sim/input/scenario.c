@@ -22,7 +22,7 @@ static Value *read_document(Loader *loader, const ScenarioInputs *inputs)
     InputFile file = {.text = span_of(inputs->text ? inputs->text : "")};
     if (inputs->path && !inputs->text)
         return file_read(&file, loader, NOWHERE, inputs->path, FILE_WHOLE)
-                   ? toml_parse(loader, (Place){file.path, 1}, file.text)
+                   ? toml_parse(loader, (Place){file.path, 1}, file.exact)
                    : NULL;
     file.path = inputs->path ? arena_strdup(loader->arena, inputs->path) : "scenario";
     return file.path ? toml_parse(loader,
@@ -80,6 +80,20 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
     return FAIL(reading->loader->error, document->place,
                 "there is no cluster; give --cluster FILE, or a scenario with 'cluster' or "
                 "[[nodes]] tables");
+}
+
+/* Checked before anything is laid out for each GPU. */
+static bool check_gpu_total(const Cluster *cluster, const ScenarioInputs *inputs,
+                            const Value *document, Error *error)
+{
+    int64_t gpus = 0;
+    for (size_t i = 0; i < cluster->nodes.count; i++)
+        gpus += cluster->nodes.items[i].hardware->gpu_count;
+    return gpus <= MAX_CLUSTER_GPUS ||
+           FAIL(error,
+                inputs->clusters.count > 0 ? (Place){inputs->clusters.items[0], 1}
+                                           : document->place,
+                "a cluster can have at most %d GPUs", MAX_CLUSTER_GPUS);
 }
 
 static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
@@ -141,14 +155,12 @@ static bool read_workload(Scenario *scenario, Loader *loader, const Value *table
     if (!read_keys(loader, table,
                    KEYS("trace", "columns", "skip_bad_rows", "generate", "failures", "round_up",
                         "slowdown"),
-                   KEYS("from", "to", "load_scale", "fill")) ||
+                   KEYS("from", "to", "load_scale", "fill", "dates")) ||
         !fill_read(scenario, loader, table) || !window_read(&scenario->window, loader, table) ||
         !read_failures(loader, value_get(table, "failures"), &scenario->failure_rates) ||
         !read_boolean(loader, value_get(table, "round_up"), &scenario->policy.rounds_up) ||
         !read_slowdowns(loader, value_get(table, "slowdown"), scenario->policy.slowdowns) ||
-        !read_string(loader, trace, &path) ||
-        !read_list(loader, value_get(table, "columns"), &scenario->trace.columns) ||
-        !read_boolean(loader, value_get(table, "skip_bad_rows"), &scenario->trace.skips_bad_rows))
+        !read_string(loader, trace, &path) || !trace_read_keys(&scenario->trace, loader, table))
         return false;
     if (!trace)
         return !generate || recipe_read(&scenario->recipe, loader, &scenario->requests,
@@ -208,6 +220,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
                               .queue = "fifo"};
     ScenarioReading parts = {&loader, scenario};
     return read_settings(scenario, &loader, document) && read_cluster(&cluster, inputs, document) &&
+           check_gpu_total(&scenario->cluster, inputs, document, error) &&
            read_scheduler(scenario, &cluster, inputs, value_get(document, "scheduler")) &&
            cluster_finish(&scenario->cluster, &scenario->arena) &&
            note_even_sharing(&scenario->cluster, &loader) &&

@@ -98,7 +98,7 @@ static bool phrase_features(ScenarioReading *reading, const Value *value, Text *
     const char *list = "";
     Strings features = {0};
     bool ok = read_list(reading->loader, value, &list) &&
-              features_add(&features, reading->loader->arena, list);
+              read_features(reading->loader, value->place, list, &features);
     text_add_strings(wanted, &features, ",");
     return ok;
 }

@@ -1,6 +1,7 @@
 /* The jobs that a scenario lists. */
 #include <math.h>
 
+#include "model/base/dates.h"
 #include "model/base/units.h"
 #include "sim/input/job_conditions.h"
 

@@ -4,8 +4,6 @@
 #include "model/base/suggest.h"
 #include "sim/input/scenario_parts.h"
 
-enum { MOST_NAMES = 500000 };
-
 bool scenario_add_name(ScenarioReading *reading, Place place, const char *name, uint32_t *watch)
 {
     Scenario *scenario = reading->scenario;
@@ -15,10 +13,10 @@ bool scenario_add_name(ScenarioReading *reading, Place place, const char *name, 
                     "the job name '%.200s' is already used on line %u; give each job its own", name,
                     scenario->watches.items[earlier].place.line);
     *watch = interner_count(&scenario->watched);
-    if (*watch == MOST_NAMES)
+    if (*watch == MAX_LISTED_JOBS)
         return FAIL(reading->loader->error, place,
                     "a scenario can list at most %d jobs and steps; use a trace for more",
-                    MOST_NAMES);
+                    MAX_LISTED_JOBS);
     return intern_string(&scenario->watched, &scenario->arena, name) &&
            VECTOR_PUSH(&scenario->arena, &scenario->watches, (Watch){.place = place});
 }

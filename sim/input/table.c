@@ -2,23 +2,22 @@
 
 #include <string.h>
 
-enum { MOST_TITLE_LINES = 100 };
-
 static const char DELIMITERS[] = ",;\t|";
+
+static bool is_gap(char c)
+{
+    return is_space(c) || c == '-' || c == '_' || c == '"';
+}
 
 bool table_field_is(Span field, const char *column)
 {
-    field = span_trim(field);
-    if (field.length >= 2 && field.start[0] == '"' && field.start[field.length - 1] == '"')
-        field = span_trim((Span){field.start + 1, field.length - 2});
-    if (field.length != strlen(column))
-        return false;
-    for (size_t i = 0; i < field.length; i++) {
-        bool is_gap = field.start[i] == ' ' || field.start[i] == '-';
-        if ((is_gap ? '_' : to_lower(field.start[i])) != to_lower(column[i]))
-            return false;
+    for (;; column++, field = span_after(field, 1)) {
+        span_take_while(&field, is_gap);
+        while (is_gap(*column))
+            column++;
+        if (field.length == 0 || to_lower(field.start[0]) != to_lower(*column))
+            return field.length == 0 && *column == '\0';
     }
-    return true;
 }
 
 static uint32_t count_known(Span line, char delimiter, const char *const *columns)
@@ -34,8 +33,7 @@ TableHeader table_find_header(Span text, const char *const *columns)
 {
     TableHeader best = {.delimiter = ','};
     Span line = {0};
-    for (uint32_t number = 1; number <= MOST_TITLE_LINES && span_next_line(&text, &line);
-         number++) {
+    for (uint32_t number = 1; number <= MAX_TITLE_LINES && span_next_line(&text, &line); number++) {
         for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
             uint32_t known = count_known(line, *delimiter, columns);
             if (known > best.known_columns)
@@ -48,6 +46,9 @@ TableHeader table_find_header(Span text, const char *const *columns)
 bool table_open(Table *table, Lines *lines, Loader *loader, TableHeader header)
 {
     *table = (Table){.lines = lines, .loader = loader, .delimiter = header.delimiter};
+    for (unsigned char c = 0; c <= ' '; c++)
+        table->stops[c] = true;
+    table->stops['"'] = table->stops[(unsigned char)header.delimiter] = true;
     for (Span title; lines->place.line + 1 < header.line;) {
         if (!lines_next(lines, &title, loader->error))
             return false;
@@ -121,6 +122,7 @@ static RowResult parse_quoted(Table *table, Span line)
 
 static RowResult split_quoted(Table *table, Span line)
 {
+    table->fields.count = 0;
     RowResult result = parse_quoted(table, line);
     const char *at = text_string(&table->unquoted);
     for (size_t i = 0; result == ROW_READ && i < table->fields.count; i++) {
@@ -134,17 +136,26 @@ static RowResult split_quoted(Table *table, Span line)
 /* Nearly all rows have no quotes, and are cut up where they lie. */
 static RowResult split_row(Table *table, Span line)
 {
-    table->fields.count = 0;
-    if (memchr(line.start, '"', line.length))
-        return split_quoted(table, line);
-    for (size_t from = 0, i = 0; i <= line.length; i++) {
-        if (i < line.length && line.start[i] != table->delimiter)
-            continue;
-        if (!VECTOR_PUSH(table->loader->arena, &table->fields,
-                         span_trim((Span){line.start + from, i - from})))
-            return ROW_FAILED;
-        from = i + 1;
+    if (!VECTOR_RESERVE(table->loader->arena, &table->fields, line.length + 1))
+        return ROW_FAILED;
+    const char *end = line.start + line.length;
+    Span *field = table->fields.items;
+    bool has_spaces = false;
+    for (const char *from = line.start, *at = from; from <= end; at++) {
+        while (!table->stops[(unsigned char)*at])
+            at++;
+        if (*at == table->delimiter || at == end) {
+            *field++ = (Span){from, (size_t)(at - from)};
+            from = at + 1;
+        } else if (*at == '"') {
+            return split_quoted(table, line);
+        } else {
+            has_spaces = true;
+        }
     }
+    table->fields.count = (size_t)(field - table->fields.items);
+    for (size_t i = 0; has_spaces && i < table->fields.count; i++)
+        table->fields.items[i] = span_trim(table->fields.items[i]);
     return ROW_READ;
 }
 
@@ -158,8 +169,8 @@ static bool is_blank(const Table *table)
 
 static bool is_comment(const Table *table, Span line)
 {
-    return span_take(&line, "#") &&
-           (span_take(&line, " ") || !memchr(line.start, table->delimiter, line.length));
+    return line.start[0] == '#' &&
+           (span_take(&line, "# ") || !memchr(line.start, table->delimiter, line.length));
 }
 
 RowResult table_next(Table *table)
@@ -184,19 +195,13 @@ void table_close(Table *table)
     text_free(&table->unquoted);
 }
 
-bool table_number(const Table *table, Span *field, char (*buffer)[64])
+RowResult row_bad_field(Error *error, Place place, const char *column, Span field,
+                        const char *wanted)
 {
-    if (table->delimiter != ';' || field->length >= sizeof *buffer)
-        return true;
-    const char *point = memchr(field->start, '.', field->length);
-    const char *comma = memchr(field->start, ',', field->length);
-    if (point)
-        return !comma && !(point - field->start <= 3 && point + 4 == field->start + field->length &&
-                           field->start[0] != '0');
-    if (comma) {
-        memcpy(*buffer, field->start, field->length);
-        (*buffer)[comma - field->start] = '.';
-        field->start = *buffer;
-    }
-    return true;
+    if (field.length == 0)
+        error_set(error, FAULT_INPUT, place, "%s is empty, but must be %s", column, wanted);
+    else
+        error_set(error, FAULT_INPUT, place, "%s is '%.*s', but must be %s", column,
+                  SPAN_ARGS(field), wanted);
+    return ROW_BAD;
 }

@@ -3,6 +3,7 @@
 #define CHUNKSIM_SIM_INPUT_TABLE_H
 
 #include <csv.h>
+#include <limits.h>
 
 #include "sim/input/file.h"
 
@@ -21,8 +22,7 @@ typedef struct {
     uint32_t known_columns;
 } TableHeader;
 
-/* Whether a header's field is this column, in any letter case and with spaces or hyphens for '_'.
- */
+/* Whether a header's field is this column, whatever its letter case, spaces, '-' and '_'. */
 bool table_field_is(Span field, const char *column);
 
 /* Among a file's first lines, finds the one that names most of `columns`, a NULL-terminated list.
@@ -37,6 +37,7 @@ typedef struct {
     Place place;         /* where the current row began */
     VECTOR(Span) fields; /* of the current row, trimmed; valid until the next is read */
 
+    bool stops[UCHAR_MAX + 1]; /* all but the bytes that simply go on with a field */
     struct csv_parser parser;
     Text unquoted;
     bool is_row_complete, is_out_of_memory;
@@ -51,10 +52,8 @@ RowResult table_next(Table *table);
 /* Frees what the table holds. It may be zeroed. */
 void table_close(Table *table);
 
-/*
- * Rewrites a field that holds a number, in `buffer` if need be, so that a decimal comma is a point.
- * False for one such as "1.024" in a file with semicolons, where the point may set off thousands.
- */
-bool table_number(const Table *table, Span *field, char (*buffer)[64]);
+/* Fails a row because of one of its fields. */
+RowResult row_bad_field(Error *error, Place place, const char *column, Span field,
+                        const char *wanted);
 
 #endif

@@ -1,6 +1,6 @@
 #include "sim/input/toml.h"
 
-enum { MOST_KEY_PARTS = 32 };
+#include "model/base/limits.h"
 
 /* Cuts off a string whose opening quote is at the front. */
 static void skip_string(Span *text)
@@ -32,7 +32,7 @@ static const char *find_deep_key(Span text)
         else
             text = span_after(text, 1);
         dots = c == '\n' || c == '#' || c == '=' || c == ',' ? 0 : dots + (c == '.');
-        if (dots == MOST_KEY_PARTS)
+        if (dots == MAX_KEY_PARTS)
             return text.start;
     }
     return NULL;
@@ -46,6 +46,6 @@ Value *toml_parse(Loader *loader, Place origin, Span text)
     for (const char *c = text.start; origin.line > 0 && c < deep_key; c++)
         origin.line += *c == '\n';
     error_set(loader->error, FAULT_INPUT, origin, "a key may have at most %d dotted parts",
-              MOST_KEY_PARTS);
+              MAX_KEY_PARTS);
     return NULL;
 }

@@ -21,8 +21,8 @@ typedef enum {
 typedef struct Value {
     ValueKind kind;
     Place place;
-    const char *key; /* in its table; an array's items have the array's */
-    const char *string;
+    const char *key;                 /* in its table; an array's items have the array's */
+    const char *string;              /* a date or a time of day too, as RFC 3339 has it */
     int64_t integer;                 /* a boolean too */
     double real;                     /* an integer too */
     VECTOR(struct Value *) children; /* in the order written */

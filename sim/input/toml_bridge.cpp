@@ -1,9 +1,11 @@
 // The project's only C++: it has toml++ parse a document, and copies the result into C values.
 
+#include "model/base/limits.h"
+
 #define TOML_HEADER_ONLY 1
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
-#define TOML_MAX_NESTED_VALUES 32
+#define TOML_MAX_NESTED_VALUES MAX_NESTED_VALUES
 
 // Some invalid documents trip toml++'s assertions. NDEBUG would make them optimiser assumptions.
 #undef NDEBUG
@@ -24,7 +26,9 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -68,8 +72,31 @@ class Copier
     {
         if (text.find('\0') == std::string_view::npos)
             return arena_strndup(loader->arena, text.data(), text.size());
-        error_set(loader->error, FAULT_INPUT, place, "a string may not hold a zero character");
-        return nullptr;
+        // C's strings cannot hold the character, and cutting one short would change its meaning.
+        std::string shown;
+        for (const char &c : text)
+            shown += c == '\0' ? std::string_view("\xe2\x90\x80") : std::string_view(&c, 1);
+        return NOTE(loader, place, "a zero character is read as its symbol, U+2400")
+                   ? arena_strndup(loader->arena, shown.data(), shown.size())
+                   : nullptr;
+    }
+
+    const char *copy_date(const toml::node &node)
+    {
+        const auto *both = node.as_date_time();
+        auto date = both ? both->get().date : node.value<toml::date>();
+        auto time = both ? both->get().time : node.value<toml::time>();
+        Text text = {};
+        if (date)
+            text_printf(&text, "%04d-%02d-%02d%s", date->year, date->month, date->day,
+                        time ? "T" : "");
+        if (time)
+            text_printf(&text, "%02d:%02d:%02d.%09u", time->hour, time->minute, time->second,
+                        time->nanosecond);
+        if (auto offset = both ? both->get().offset : std::nullopt)
+            text_printf(&text, "%c%02d:%02d", offset->minutes < 0 ? '-' : '+',
+                        std::abs(offset->minutes) / 60, std::abs(offset->minutes) % 60);
+        return text_keep(&text, loader->arena);
     }
 
     bool add_child(Value *parent, Value *child)
@@ -104,7 +131,6 @@ class Copier
 
     bool copy_scalar(const toml::node &node, Value *value)
     {
-        value->kind = TOML_DATE;
         if (const auto *text = node.as_string()) {
             value->kind = TOML_STRING;
             value->string = copy_string(text->get(), value->place);
@@ -120,6 +146,10 @@ class Copier
         } else if (const auto *boolean = node.as_boolean()) {
             value->kind = TOML_BOOLEAN;
             value->integer = boolean->get() ? 1 : 0;
+        } else {
+            value->kind = TOML_DATE;
+            value->string = copy_date(node);
+            return value->string != nullptr;
         }
         return true;
     }

@@ -2,8 +2,6 @@
 
 #include "model/hostlist.h"
 
-enum { MAX_SWITCH_LEVELS = 64 };
-
 static bool report_overlap(TopologyDraft *draft, Place place, const char *name)
 {
     const char *unit = draft->cluster->topology.kind == TOPOLOGY_TREE ? "switch" : "block";

@@ -1,6 +1,9 @@
 #include "sim/input/trace.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "sim/input/values.h"
 
 extern const TraceFormat SACCT_JSON_FORMAT, SACCT_TEXT_FORMAT, SWF_FORMAT, TRACE_CSV_FORMAT;
 extern const TraceFormat OPENB_PODS_FORMAT;
@@ -9,11 +12,23 @@ extern const TraceFormat OPENB_PODS_FORMAT;
 static const TraceFormat *const FORMATS[] = {&SACCT_JSON_FORMAT, &SWF_FORMAT, &SACCT_TEXT_FORMAT,
                                              &OPENB_PODS_FORMAT, &TRACE_CSV_FORMAT};
 
+bool trace_read_keys(Trace *trace, Loader *loader, const Value *workload)
+{
+    const Value *columns = value_get(workload, "columns");
+    uint32_t dates = DATES_UNSTATED;
+    trace->own_names = columns && columns->kind == TOML_TABLE ? columns : NULL;
+    bool ok = (trace->own_names || read_list(loader, columns, &trace->columns)) &&
+              read_choice(loader, value_get(workload, "dates"), DATE_FORMS, &dates) &&
+              read_boolean(loader, value_get(workload, "skip_bad_rows"), &trace->skips_bad_rows);
+    trace->dates = dates;
+    return ok;
+}
+
 bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path)
 {
     if (!file_read(&trace->file, loader, named_at, path, FILE_STREAMED))
         return false;
-    size_t format = 0;
+    size_t format = trace->own_names ? COUNT_OF(FORMATS) - 1 : 0;
     while (format + 1 < COUNT_OF(FORMATS) && !FORMATS[format]->recognises(trace))
         format++;
     trace->format = FORMATS[format];
@@ -34,9 +49,13 @@ bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader)
         .row_error = ERROR_INIT,
         .error = loader->error,
         .requests = {.arena = loader->arena},
+        .recent = ARENA_NEW(loader->arena, RecentRequest, RECENT_REQUESTS),
+        .spelling = spelling_begin(&trace->file, (TableHeader){.delimiter = ','}, &reader->loader,
+                                   trace->dates),
         .self = arena_alloc(loader->arena, 1, trace->format->self_size),
     };
-    return (reader->self && lines_open(&reader->lines, &trace->file, &reader->loader) &&
+    return (reader->self && reader->recent &&
+            lines_open(&reader->lines, &trace->file, &reader->loader) &&
             (!trace->format->open || trace->format->open(reader->self, reader))) ||
            give_up(reader);
 }
@@ -93,6 +112,15 @@ void trace_close(TraceReader *reader)
     text_free(&reader->name);
 }
 
+const Request *trace_request(TraceReader *reader, const PlainRequest *plain)
+{
+    uint32_t mix = plain->tasks + plain->gpus + 17 * plain->cpus + 31 * plain->nodes;
+    RecentRequest *recent = &reader->recent[mix % RECENT_REQUESTS];
+    if (!recent->request || memcmp(&recent->plain, plain, sizeof *plain) != 0)
+        *recent = (RecentRequest){*plain, request_from_plain(&reader->requests, plain)};
+    return recent->request;
+}
+
 RowResult trace_name_job(TraceReader *reader, Span name)
 {
     text_clear(&reader->name);
@@ -107,11 +135,5 @@ RowResult trace_name_job(TraceReader *reader, Span name)
 RowResult trace_bad_field(TraceReader *reader, Place place, const char *column, Span field,
                           const char *wanted)
 {
-    if (field.length == 0)
-        error_set(reader->loader.error, FAULT_INPUT, place, "%s is empty, but must be %s", column,
-                  wanted);
-    else
-        error_set(reader->loader.error, FAULT_INPUT, place, "%s is '%.*s', but must be %s", column,
-                  SPAN_ARGS(field), wanted);
-    return ROW_BAD;
+    return row_bad_field(reader->loader.error, place, column, field, wanted);
 }

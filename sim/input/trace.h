@@ -3,7 +3,8 @@
 #define CHUNKSIM_SIM_INPUT_TRACE_H
 
 #include "sim/core/workload.h"
-#include "sim/input/table.h"
+#include "sim/input/spelling.h"
+#include "sim/input/toml.h"
 
 typedef struct TraceFormat TraceFormat;
 
@@ -12,7 +13,9 @@ typedef struct {
     InputFile file;
     const TraceFormat *format; /* NULL if there is no trace */
     const char *columns;       /* for a file with no header, or NULL */
-    const Cluster *cluster;    /* that it is replayed on */
+    const Value *own_names;    /* a table of what a CSV's header calls our columns, or NULL */
+    DateForm dates;
+    const Cluster *cluster; /* that it is replayed on */
     bool skips_bad_rows;
     bool is_timeless; /* its jobs only fill the cluster, so they need no times */
 } Trace;
@@ -22,6 +25,14 @@ typedef struct {
     int64_t rows;
 } SkippedRows;
 
+/* A request that was met lately. Most rows ask for what one shortly before them did. */
+typedef struct {
+    PlainRequest plain;
+    const Request *request;
+} RecentRequest;
+
+enum { RECENT_REQUESTS = 256 };
+
 /* One reading of a trace, from its start. It must not move once it is open. */
 typedef struct {
     const Trace *trace;
@@ -30,7 +41,9 @@ typedef struct {
     Error *error;
     Lines lines;
     RequestTable requests;
-    void *self; /* the format's */
+    RecentRequest *recent; /* RECENT_REQUESTS of them */
+    Spelling spelling;     /* a format with columns begins it again, with its header */
+    void *self;            /* the format's */
 
     /* The format sets these for each row. */
     JobSpec job;
@@ -50,7 +63,10 @@ struct TraceFormat {
     void (*close)(void *self);
 };
 
-/* Opens the file and recognises its format. Set `columns` first. */
+/* Reads the keys of a scenario's workload that say how to read its trace. */
+bool trace_read_keys(Trace *trace, Loader *loader, const Value *workload);
+
+/* Opens the file and recognises its format. Read its keys first. */
 bool trace_load(Trace *trace, Loader *loader, Place named_at, const char *path);
 
 /* Starts a reading. Call trace_close() whether or not it succeeds. */
@@ -64,6 +80,9 @@ bool trace_count_skipped(TraceReader *reader, const char *cause);
 
 /* Ends a reading, whose counts stay. The reader may be zeroed. */
 void trace_close(TraceReader *reader);
+
+/* For formats: the shared request that means the same. NULL when memory runs out. */
+const Request *trace_request(TraceReader *reader, const PlainRequest *plain);
 
 /* For formats: names the current row's job; by the row's number if `name` is empty. */
 RowResult trace_name_job(TraceReader *reader, Span name);

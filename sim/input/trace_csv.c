@@ -4,6 +4,7 @@
 #include "model/base/suggest.h"
 #include "model/base/units.h"
 #include "sim/input/trace.h"
+#include "sim/input/values.h"
 
 typedef enum {
     SUBMIT,
@@ -32,7 +33,8 @@ static const char *const COLUMNS[COLUMN_COUNT + 1] = {
 
 typedef struct {
     Table table;
-    VECTOR(Column) columns; /* by field; COLUMN_COUNT for one that is passed over */
+    const char *names[COLUMN_COUNT + 1]; /* of the columns, in this file */
+    VECTOR(Column) columns;              /* by field; COLUMN_COUNT for one that is passed over */
     size_t least_fields;
     bool has_rows;
 } Csv;
@@ -44,12 +46,44 @@ typedef struct {
     bool is_dated;
 } Row;
 
-static Column find_column(Span field)
+static bool name_columns(Csv *csv, Loader *loader, const Value *own_names)
 {
-    Column column = 0;
-    while (column < COLUMN_COUNT && !table_field_is(field, COLUMNS[column]))
-        column++;
-    return column;
+    if (!read_keys(loader, own_names, COLUMNS, NULL))
+        return false;
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        const Value *own = value_get(own_names, COLUMNS[column]);
+        csv->names[column] = COLUMNS[column];
+        if (!read_string(loader, own, &csv->names[column]))
+            return false;
+        if (table_field_is(span_of(""), csv->names[column]))
+            return value_must_be(loader, own, "the name of a column");
+    }
+    return true;
+}
+
+static bool is_renamed(const Csv *csv, Column column)
+{
+    return csv->names[column] != COLUMNS[column];
+}
+
+/* A name that the user gave to one column is no longer that of another. */
+static Column find_column(const Csv *csv, Span field)
+{
+    Column found = COLUMN_COUNT;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (table_field_is(field, csv->names[column]) &&
+            (found == COLUMN_COUNT || is_renamed(csv, column)))
+            found = column;
+    return found;
+}
+
+static Holding holding_of(Column column)
+{
+    static const Holding HOLDINGS[COLUMN_COUNT + 1] = {
+        [SUBMIT] = HOLDS_DATES,  [DURATION] = HOLDS_NUMBERS, [TIME_LIMIT] = HOLDS_NUMBERS,
+        [CPUS] = HOLDS_NUMBERS,  [GPUS] = HOLDS_COUNTS,      [NODES] = HOLDS_COUNTS,
+        [MEMORY] = HOLDS_COUNTS, [PRIORITY] = HOLDS_COUNTS,  [GPU_MILLI] = HOLDS_COUNTS};
+    return HOLDINGS[column];
 }
 
 static bool has_column(const Csv *csv, Column column)
@@ -60,23 +94,25 @@ static bool has_column(const Csv *csv, Column column)
     return false;
 }
 
-static bool add_column(Csv *csv, Loader *loader, Span name, Text *unknown)
+static bool add_column(Csv *csv, TraceReader *reader, Span name, Text *unknown)
 {
-    Column column = find_column(name);
+    Loader *loader = &reader->loader;
+    Column column = find_column(csv, name);
     if (column != COLUMN_COUNT && has_column(csv, column))
         return FAIL(loader->error, csv->table.place,
-                    "the column '%s' is there twice; remove or rename one", COLUMNS[column]);
+                    "the column '%s' is there twice; remove or rename one", csv->names[column]);
     if (column == COLUMN_COUNT && name.length > 0) {
         Suggestion suggestion = {.typed = name};
         for (Column known = 0; known < COLUMN_COUNT; known++)
             suggestion_consider(&suggestion, COLUMNS[known]);
         text_printf(unknown, "%s'%.*s'", unknown->length > 0 ? ", " : "", SPAN_ARGS(name));
-        if (suggestion.nearest && suggestion.distance <= 2)
+        if (suggestion.nearest && suggestion.distance <= 2 && !reader->trace->own_names)
             text_printf(unknown, " (not '%s')", suggestion.nearest);
     }
     if (name.length > 0)
         csv->least_fields = csv->columns.count + 1;
-    return VECTOR_PUSH(loader->arena, &csv->columns, column);
+    return VECTOR_PUSH(loader->arena, &csv->columns, column) &&
+           spelling_add_column(&reader->spelling, holding_of(column));
 }
 
 static bool read_header(Csv *csv, TraceReader *reader, Text *unknown)
@@ -87,7 +123,7 @@ static bool read_header(Csv *csv, TraceReader *reader, Text *unknown)
     if (reader->trace->columns) {
         Span rest = span_of(reader->trace->columns);
         for (Span name; span_split(&rest, ",", &name);)
-            if (!add_column(csv, loader, span_trim(name), unknown))
+            if (!add_column(csv, reader, span_trim(name), unknown))
                 return false;
         return true;
     }
@@ -96,15 +132,17 @@ static bool read_header(Csv *csv, TraceReader *reader, Text *unknown)
         return FAIL(loader->error, table->place,
                     "the trace is empty; it needs a header with 'submit' and 'duration'");
     for (size_t i = 0; result == ROW_READ && i < table->fields.count; i++)
-        if (!add_column(csv, loader, table->fields.items[i], unknown))
+        if (!add_column(csv, reader, table->fields.items[i], unknown))
             return false;
     return result == ROW_READ;
 }
 
-static TableHeader find_header(const Trace *trace)
+static TableHeader find_header(const Csv *csv, const Trace *trace)
 {
-    if (!trace->columns)
-        return table_find_header(trace->file.text, COLUMNS);
+    TableHeader header =
+        trace->columns ? (TableHeader){0} : table_find_header(trace->file.text, csv->names);
+    if (header.line > 0)
+        return header;
     Span text = trace->file.text;
     Span line = span_of("");
     span_next_line(&text, &line);
@@ -114,81 +152,117 @@ static TableHeader find_header(const Trace *trace)
     return (TableHeader){.delimiter = delimiter[0]};
 }
 
+static bool check_column(const Csv *csv, Loader *loader, Column column, const Text *unknown)
+{
+    if (has_column(csv, column) || (column > DURATION && !is_renamed(csv, column)))
+        return true;
+    return FAIL(loader->error, csv->table.place,
+                "the trace has no column '%.200s'%s%.600s; say which it is with --column %s=NAME, "
+                "or columns = { %s = \"NAME\" } under [workload]; for a file with no header, list "
+                "them all in workload.columns",
+                csv->names[column], unknown->length > 0 ? ", but has " : "", text_string(unknown),
+                COLUMNS[column], COLUMNS[column]);
+}
+
 static bool open_csv(void *self, TraceReader *reader)
 {
     Csv *csv = self;
     Loader *loader = &reader->loader;
+    if (!name_columns(csv, loader, reader->trace->own_names))
+        return false;
     Text unknown = {0};
-    bool ok = table_open(&csv->table, &reader->lines, loader, find_header(reader->trace)) &&
+    reader->spelling.header = find_header(csv, reader->trace);
+    bool ok = table_open(&csv->table, &reader->lines, loader, reader->spelling.header) &&
               read_header(csv, reader, &unknown);
-    for (Column column = SUBMIT; ok && column <= DURATION; column++)
-        ok =
-            has_column(csv, column) || FAIL(loader->error, csv->table.place,
-                                            "the trace has no column '%s'; rename one, or for a "
-                                            "file with no header list them all in workload.columns",
-                                            COLUMNS[column]);
+    for (Column column = 0; ok && column < COLUMN_COUNT; column++)
+        ok = check_column(csv, loader, column, &unknown);
     ok = ok && (unknown.length == 0 ||
                 NOTE(loader, csv->table.place, "unknown columns are passed over: %s",
                      text_string(&unknown)));
     return text_free(&unknown) && ok;
 }
 
-static bool parse_u32(Span field, uint32_t *count)
+/* How the numbers of a column are read, into units of which `scale` make one. */
+typedef struct {
+    int64_t scale, most;                      /* `most` is in whole ones */
+    bool (*parse)(Span text, int64_t *value); /* NULL for whole numbers */
+    const char *wanted;
+} Measure;
+
+static bool parse_millicpus(Span text, int64_t *millicpus)
 {
-    int64_t number = 0;
-    bool is_count = parse_count(field, MAX_COUNT, &number);
-    *count = (uint32_t)number;
-    return is_count;
+    return parse_scaled(text, MILLI, (int64_t)MAX_COUNT * MILLI, millicpus);
 }
 
-static bool parse_cpus(Span field, PlainRequest *request)
+static bool parse_limit(Span text, Time *limit)
 {
-    int64_t millicpus = 0;
-    bool is_amount = parse_scaled(field, MILLI, (int64_t)MAX_COUNT * MILLI, &millicpus);
-    plain_set_millicpus(request, millicpus);
-    return is_amount;
+    *limit = 0;
+    return parse_time(text, limit) || span_is(text, "unlimited") || span_is(text, "infinite");
 }
 
-static bool parse_limit(Span field, Time *limit)
+#define WANTED_TIME "seconds from 0 to 1e11, or a time such as 1h30m"
+#define WANTED_COUNT "a whole number from 0 to 100000000"
+
+static const Measure MEASURES[COLUMN_COUNT + 1] = {
+    [SUBMIT] = {SECOND, MAX_TIME / SECOND, parse_time,
+                "seconds from 0 to 1e11, or a date such as 2026-03-01 08:00:00"},
+    [DURATION] = {SECOND, MAX_TIME / SECOND, parse_time, WANTED_TIME},
+    [TIME_LIMIT] = {SECOND, MAX_TIME / SECOND, parse_limit, WANTED_TIME},
+    [GPUS] = {1, MAX_COUNT, NULL, WANTED_COUNT},
+    [NODES] = {1, MAX_COUNT, NULL, WANTED_COUNT},
+    [CPUS] = {MILLI, MAX_COUNT, parse_millicpus, "a number from 0 to 100000000"},
+    [GPU_MILLI] = {1, MILLI, NULL, "a whole number from 0 to 1000"},
+    [MEMORY] = {1, MAX_MEMORY, parse_memory, "MiB from 0 up, or a size such as 64G, up to 64P"},
+    [PRIORITY] = {1, MAX_PRIORITY, NULL, "a whole number from 0 to 4294967295"},
+};
+
+/* Reads any number that is more than digits, and any that may be a date. */
+static RowResult read_spelled(Csv *csv, Spelling *spelling, Column column, Span field, Row *row,
+                              int64_t *value)
 {
-    if (!parse_time(field, limit) && !span_is(field, "unlimited") && !span_is(field, "infinite"))
-        return false;
-    *limit = *limit == 0 ? NEVER : *limit;
-    return true;
+    const Measure *measure = &MEASURES[column];
+    TableCell cell = {csv->table.place, csv->names[column], field};
+    RowResult result = column == SUBMIT ? spelling_read_date(spelling, &cell, value) : ROW_READ;
+    if (result != ROW_READ || (column == SUBMIT && (row->is_dated = *value != NEVER)))
+        return result;
+    PlainNumber plain;
+    result = spelling_read_number(spelling, &cell, plain, &field);
+    if (result != ROW_READ ||
+        (measure->parse ? measure->parse(field, value) : parse_count(field, measure->most, value)))
+        return result;
+    return row_bad_field(spelling->loader->error, cell.place, cell.column, cell.text,
+                         measure->wanted);
 }
 
-/* Returns NULL, or what the field should have been. */
-static const char *read_number(Column column, Span field, JobSpec *job, Row *row)
+static void set_number(Column column, int64_t value, JobSpec *job, Row *row)
 {
-    static const char TIME[] = "seconds from 0 up, or a time such as 1h30m";
-    static const char COUNT[] = "a whole number from 0 to 100000000";
     switch (column) {
     case SUBMIT:
-        row->is_dated = !parse_time(field, &job->submit);
-        return !row->is_dated || parse_date(field, &job->submit)
-                   ? NULL
-                   : "seconds from 0 up, or a date such as 2026-03-01 08:00:00";
+        job->submit = value;
+        break;
     case DURATION:
-        return parse_time(field, &job->duration) ? NULL : TIME;
+        job->duration = value;
+        break;
     case TIME_LIMIT:
-        return parse_limit(field, &job->amounts.time_limit) ? NULL : TIME;
+        job->amounts.time_limit = value == 0 ? NEVER : value;
+        break;
     case GPUS:
-        return parse_u32(field, &row->request.gpus) ? NULL : COUNT;
+        row->request.gpus = (uint32_t)value;
+        break;
     case NODES:
-        return parse_u32(field, &row->request.nodes) ? NULL : COUNT;
+        row->request.nodes = (uint32_t)value;
+        break;
     case CPUS:
-        return parse_cpus(field, &row->request) ? NULL : "a number from 0 to 100000000";
+        plain_set_millicpus(&row->request, value);
+        break;
     case GPU_MILLI:
-        return parse_u32(field, &row->request.gpu_milli) && row->request.gpu_milli <= MILLI
-                   ? NULL
-                   : "a whole number from 0 to 1000";
+        row->request.gpu_milli = (uint32_t)value;
+        break;
     case MEMORY:
-        return parse_memory(field, &job->amounts.memory) ? NULL
-                                                         : "MiB from 0 up, or a size such as 64G";
+        job->amounts.memory = value;
+        break;
     default:
-        return parse_count(field, MAX_PRIORITY, &job->amounts.priority)
-                   ? NULL
-                   : "a whole number from 0 to 4294967295";
+        job->amounts.priority = value;
     }
 }
 
@@ -210,25 +284,37 @@ static const char **string_of(Column column, JobSpec *job, Row *row)
     }
 }
 
+static RowResult read_text(Csv *csv, TraceReader *reader, Column column, Span field, Row *row)
+{
+    if (column == JOB) {
+        row->name = field;
+        return field.length > 0 && field.start[0] == 'T' && span_equals(field, "Total")
+                   ? trace_bad_field(reader, csv->table.place, csv->names[column], field,
+                                     "a job's name, not a spreadsheet's sum")
+                   : ROW_READ;
+    }
+    const char **string = string_of(column, &reader->job, row);
+    return !string || request_set_string(&reader->requests, string, field) ? ROW_READ : ROW_FAILED;
+}
+
 static RowResult read_field(Csv *csv, TraceReader *reader, Column column, Span field, Row *row)
 {
-    if (column == JOB && span_equals(field, "Total"))
-        return trace_bad_field(reader, csv->table.place, COLUMNS[column], field,
-                               "a job's name, not a spreadsheet's sum");
-    if (column == JOB)
-        row->name = field;
-    if (column == JOB || column == COLUMN_COUNT || (field.length == 0 && column > DURATION))
+    const Measure *measure = &MEASURES[column];
+    if (!measure->wanted)
+        return read_text(csv, reader, column, field, row);
+    int64_t value = 0;
+    if (parse_digits(field, measure->most, &value) &&
+        (column != SUBMIT || spelling_has_seconds(&reader->spelling))) {
+        set_number(column, value * measure->scale, &reader->job, row);
         return ROW_READ;
-    const char **string = string_of(column, &reader->job, row);
-    if (string)
-        return request_set_string(&reader->requests, string, field) ? ROW_READ : ROW_FAILED;
-    char buffer[64];
-    Span number = field;
-    const char *wanted = !table_number(&csv->table, &number, &buffer)
-                             ? "written without a point that may set off thousands"
-                             : read_number(column, number, &reader->job, row);
-    return wanted ? trace_bad_field(reader, csv->table.place, COLUMNS[column], field, wanted)
-                  : ROW_READ;
+    }
+    if (field.length == 0 && column > DURATION)
+        return ROW_READ;
+    int64_t spelled = 0;
+    RowResult result = read_spelled(csv, &reader->spelling, column, field, row, &spelled);
+    if (result == ROW_READ)
+        set_number(column, spelled, &reader->job, row);
+    return result;
 }
 
 static RowResult check_width(const Csv *csv, TraceReader *reader)
@@ -267,7 +353,7 @@ static RowResult read_csv(void *self, TraceReader *reader)
     csv->has_rows = true;
     reader->is_dated = row.is_dated;
     row.request.has_memory = reader->job.amounts.memory > 0;
-    reader->job.request = request_from_plain(&reader->requests, &row.request);
+    reader->job.request = trace_request(reader, &row.request);
     return trace_name_job(reader, row.name);
 }
 

@@ -10,44 +10,84 @@ enum {
     ASKED_CPUS = 7,
     ASKED_TIME,
     USER = 11,
-    FIELDS_USED,
     FIELDS = 18
 };
 
-/* Returns how many fields the line has, and keeps the first FIELDS_USED. */
-static size_t split_fields(Span line, Span *fields)
+enum {
+    READ_FIELDS = 1U << NUMBER | 1U << SUBMIT | 1U << RUN_TIME | 1U << GIVEN_CPUS |
+                  1U << ASKED_CPUS | 1U << ASKED_TIME | 1U << USER,
+    NUMBERED_USERS = 4096,
+};
+
+typedef struct {
+    Span text;
+    int64_t plain; /* its value if it is only digits, or else -1 */
+} SwfField;
+
+typedef struct {
+    const char *users[NUMBERED_USERS]; /* by number, which spares looking each one up by name */
+} Swf;
+
+static bool is_in_field(char c)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < line.length; i++) {
-        size_t from = i;
-        while (i < line.length && !is_space(line.start[i]))
-            i++;
-        if (i > from && count < FIELDS_USED)
-            fields[count] = (Span){line.start + from, i - from};
-        count += i > from;
-    }
-    return count;
+    return (unsigned char)c > ' ';
 }
 
-static bool is_comment(Span line)
+/* Reads the field at `at` in one pass, and returns its end. Most fields are a few digits. */
+static inline const char *scan_number(const char *at, SwfField *field)
 {
-    line = span_trim(line);
-    return line.length == 0 || line.start[0] == ';' || line.start[0] == '#';
+    enum { SAFE_DIGITS = 11 }; /* so many are within MAX_TIME */
+    const char *start = at;
+    uint64_t number = 0;
+    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*at - '0') <= 9; at++)
+        number = number * 10 + digit;
+    bool is_plain = !is_in_field(*at) && at - start <= SAFE_DIGITS;
+    while (is_in_field(*at))
+        at++;
+    *field = (SwfField){{start, (size_t)(at - start)}, is_plain ? (int64_t)number : -1};
+    return at;
+}
+
+/*
+ * Sets the fields that are read, and returns how many the line has, up to FIELDS. The line's ending
+ * stops the inner loops. Unrolled, the outer one needs no test for what is read.
+ */
+static size_t split_fields(Span line, SwfField *fields)
+{
+    const char *at = line.start;
+    const char *end = line.start + line.length;
+#pragma GCC unroll 18
+    for (size_t i = 0; i < FIELDS; i++) {
+        for (; !is_in_field(*at); at++)
+            if (at == end)
+                return i;
+        if (READ_FIELDS & 1U << i)
+            at = scan_number(at, &fields[i]);
+        else
+            while (is_in_field(*++at))
+                continue;
+    }
+    return FIELDS;
+}
+
+static bool is_comment(const SwfField *fields, size_t count)
+{
+    return count == 0 || fields[0].text.start[0] == ';' || fields[0].text.start[0] == '#';
 }
 
 static bool recognises(const Trace *trace)
 {
     Span text = trace->file.text;
-    Span line = {0};
+    SwfField fields[FIELDS];
+    size_t count = 0;
     bool has_header = false;
-    while (span_next_line(&text, &line) && is_comment(line)) {
+    for (Span line; count == 0 && span_next_line(&text, &line);) {
+        count = split_fields(line, fields);
+        count = is_comment(fields, count) ? 0 : count;
         has_header |= span_take(&line, "; ");
-        line = (Span){0};
     }
-    Span fields[FIELDS_USED];
-    size_t count = split_fields(line, fields);
     int64_t number = 0;
-    bool is_record = count > 0 && parse_digits(fields[NUMBER], INT64_MAX, &number);
+    bool is_record = count > 0 && parse_count(fields[NUMBER].text, INT64_MAX, &number);
     return !trace->columns &&
            (has_header ? count == 0 || is_record : is_record && count > ASKED_TIME);
 }
@@ -59,39 +99,55 @@ static bool is_unknown(Span field)
 }
 
 /* Each of these gives -1 for a field that is not known. */
-static bool parse_seconds(Span field, Time *time)
+static inline bool parse_seconds(const SwfField *field, Time *time)
 {
-    *time = -1;
-    return is_unknown(field) || parse_scaled(field, SECOND, MAX_TIME, time);
+    *time = field->plain >= 0 ? field->plain * SECOND : -1;
+    return field->plain >= 0 || is_unknown(field->text) ||
+           parse_scaled(field->text, SECOND, MAX_TIME, time);
 }
 
-static bool parse_cpus(Span field, int64_t *cpus)
+static inline bool parse_cpus(const SwfField *field, int64_t *cpus)
 {
-    *cpus = -1;
-    return is_unknown(field) || parse_count(field, MAX_COUNT, cpus);
+    *cpus = field->plain;
+    return field->plain >= 0 ? *cpus <= MAX_COUNT
+                             : is_unknown(field->text) || parse_count(field->text, MAX_COUNT, cpus);
 }
 
-static RowResult read_record(TraceReader *reader, const Span *fields)
+static bool set_user(Swf *swf, TraceReader *reader, const SwfField *field)
 {
-    static const char SECONDS[] = "seconds from 0 up, or -1";
-    static const char COUNT[] = "a whole number, or -1";
+    int64_t number = field->plain;
+    const char **user = &reader->job.user;
+    if (number < 0 || number >= NUMBERED_USERS)
+        return is_unknown(field->text) || request_set_string(&reader->requests, user, field->text);
+    if (!swf->users[number] &&
+        !request_set_string(&reader->requests, &swf->users[number], field->text))
+        return false;
+    *user = swf->users[number];
+    return true;
+}
+
+static RowResult read_record(Swf *swf, TraceReader *reader, const SwfField *fields)
+{
+    static const char SECONDS[] = "seconds from 0 to 1e11, or -1";
+    static const char COUNT[] = "a whole number up to 100000000, or -1";
     Place place = reader->lines.place;
     JobSpec *job = &reader->job;
     int64_t given = 0;
     int64_t asked = 0;
     Time limit = 0;
-    if (!parse_seconds(fields[SUBMIT], &job->submit))
-        return trace_bad_field(reader, place, "the submit time", fields[SUBMIT], SECONDS);
-    if (!parse_seconds(fields[RUN_TIME], &job->duration))
-        return trace_bad_field(reader, place, "the run time", fields[RUN_TIME], SECONDS);
-    if (!parse_cpus(fields[GIVEN_CPUS], &given))
-        return trace_bad_field(reader, place, "the number of processors", fields[GIVEN_CPUS],
+    if (!parse_seconds(&fields[SUBMIT], &job->submit))
+        return trace_bad_field(reader, place, "the submit time", fields[SUBMIT].text, SECONDS);
+    if (!parse_seconds(&fields[RUN_TIME], &job->duration))
+        return trace_bad_field(reader, place, "the run time", fields[RUN_TIME].text, SECONDS);
+    if (!parse_cpus(&fields[GIVEN_CPUS], &given))
+        return trace_bad_field(reader, place, "the number of processors", fields[GIVEN_CPUS].text,
                                COUNT);
-    if (!parse_cpus(fields[ASKED_CPUS], &asked))
-        return trace_bad_field(reader, place, "the requested processors", fields[ASKED_CPUS],
+    if (!parse_cpus(&fields[ASKED_CPUS], &asked))
+        return trace_bad_field(reader, place, "the requested processors", fields[ASKED_CPUS].text,
                                COUNT);
-    if (!parse_seconds(fields[ASKED_TIME], &limit))
-        return trace_bad_field(reader, place, "the requested time", fields[ASKED_TIME], SECONDS);
+    if (!parse_seconds(&fields[ASKED_TIME], &limit))
+        return trace_bad_field(reader, place, "the requested time", fields[ASKED_TIME].text,
+                               SECONDS);
 
     int64_t cpus = asked > 0 ? asked : given;
     if (job->submit < 0 || job->duration < 0 || cpus <= 0) {
@@ -99,30 +155,29 @@ static RowResult read_record(TraceReader *reader, const Span *fields)
         return ROW_SKIPPED;
     }
     job->amounts.time_limit = limit > 0 ? limit : NEVER;
-    job->request = request_from_plain(&reader->requests, &(PlainRequest){.tasks = (uint32_t)cpus});
-    if (!is_unknown(fields[USER]) &&
-        !request_set_string(&reader->requests, &job->user, fields[USER]))
-        return ROW_FAILED;
-    return trace_name_job(reader, fields[NUMBER]);
+    job->request = trace_request(reader, &(PlainRequest){.tasks = (uint32_t)cpus});
+    return set_user(swf, reader, &fields[USER]) ? trace_name_job(reader, fields[NUMBER].text)
+                                                : ROW_FAILED;
 }
 
 static RowResult read_swf(void *self, TraceReader *reader)
 {
-    Span line = {0};
+    SwfField fields[FIELDS];
+    size_t count = 0;
     do {
+        Span line;
         if (!lines_next(&reader->lines, &line, reader->loader.error))
             return ROW_FAILED;
-    } while (line.start && is_comment(line));
-    if (!line.start)
-        return ROW_END;
-
-    Span fields[FIELDS_USED];
-    size_t count = split_fields(line, fields);
-    if (count >= FIELDS)
-        return read_record(reader, fields);
+        if (!line.start)
+            return ROW_END;
+        count = split_fields(line, fields);
+    } while (is_comment(fields, count));
+    if (count == FIELDS)
+        return read_record(self, reader, fields);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
               "the line has %zu fields, but SWF has %d", count, FIELDS);
     return ROW_BAD;
 }
 
-const TraceFormat SWF_FORMAT = {.recognises = recognises, .read = read_swf};
+const TraceFormat SWF_FORMAT = {
+    .recognises = recognises, .self_size = sizeof(Swf), .read = read_swf};

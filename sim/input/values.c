@@ -118,6 +118,17 @@ bool read_nodes(Loader *loader, const Value *value, const Cluster *cluster, Node
            (!value || cluster_list_nodes(cluster, loader, value->place, hostlist, nodes));
 }
 
+bool read_features(Loader *loader, Place place, const char *list, Strings *features)
+{
+    Span rest = span_of(list);
+    size_t count = 0;
+    for (Span word; span_next_word(&rest, ", \t", &word);)
+        if (++count > MAX_NODE_FEATURES)
+            return FAIL(loader->error, place, "a node can have at most %d features",
+                        MAX_NODE_FEATURES);
+    return features_add(features, loader->arena, list);
+}
+
 bool read_boolean(Loader *loader, const Value *value, bool *boolean)
 {
     if (value && value->kind != TOML_BOOLEAN)
@@ -133,6 +144,11 @@ static bool is_number(const Value *value, double least, double most)
            value->real <= most;
 }
 
+static const char *about_quotes(const Value *value)
+{
+    return value->kind == TOML_STRING ? ", without quotes" : "";
+}
+
 static bool get_whole(const Value *value, int64_t *integer)
 {
     bool is_whole_real = is_number(value, -0x1p53, 0x1p53) && value->real <= floor(value->real);
@@ -146,8 +162,8 @@ bool read_integer(Loader *loader, const Value *value, int64_t least, int64_t mos
 {
     return !value || (get_whole(value, integer) && *integer >= least && *integer <= most) ||
            FAIL(loader->error, value->place,
-                "'%s' must be a whole number from %" PRId64 " to %" PRId64, value->key, least,
-                most);
+                "'%s' must be a whole number from %" PRId64 " to %" PRId64 "%s", value->key, least,
+                most, about_quotes(value));
 }
 
 bool read_count(Loader *loader, const Value *value, uint32_t least, uint32_t most, uint32_t *count)
@@ -162,8 +178,8 @@ bool read_count(Loader *loader, const Value *value, uint32_t least, uint32_t mos
 bool read_real(Loader *loader, const Value *value, double least, double most, double *real)
 {
     if (value && !is_number(value, least, most))
-        return FAIL(loader->error, value->place, "'%s' must be a number from %g to %g", value->key,
-                    least, most);
+        return FAIL(loader->error, value->place, "'%s' must be a number from %g to %g%s",
+                    value->key, least, most, about_quotes(value));
     if (value)
         *real = value->real;
     return true;
@@ -186,8 +202,8 @@ bool read_numbers(Loader *loader, const Value *value, Numbers *numbers)
 
 bool read_time(Loader *loader, const Value *value, Time *time)
 {
-    if (!value ||
-        (value->kind == TOML_STRING && parse_time(span_trim(span_of(value->string)), time)))
+    if (!value || ((value->kind == TOML_STRING || value->kind == TOML_DATE) &&
+                   parse_time(span_trim(span_of(value->string)), time)))
         return true;
     if (!is_number(value, 0, time_seconds(MAX_TIME)))
         return value_must_be(

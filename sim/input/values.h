@@ -42,6 +42,9 @@ bool read_list(Loader *loader, const Value *value, const char **list);
 /* The nodes of a hostlist, or of an array of them, appended to `nodes`. */
 bool read_nodes(Loader *loader, const Value *value, const Cluster *cluster, NodeList *nodes);
 
+/* Adds the features in a list such as "a,b" that was written at `place`, up to their limit. */
+bool read_features(Loader *loader, Place place, const char *list, Strings *features);
+
 /* true or false. */
 bool read_boolean(Loader *loader, const Value *value, bool *boolean);
 

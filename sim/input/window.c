@@ -1,5 +1,6 @@
 #include "sim/input/window.h"
 
+#include "model/base/dates.h"
 #include "model/base/units.h"
 #include "sim/input/values.h"
 
@@ -10,11 +11,10 @@ static bool read_bound(Loader *loader, const Value *value, Bound *bound)
     bound->place = value->place;
     if (value->kind == TOML_INTEGER || value->kind == TOML_REAL)
         return read_time(loader, value, &bound->time);
-    bool is_string = value->kind == TOML_STRING;
+    bool is_string = value->kind == TOML_STRING || value->kind == TOML_DATE;
     bound->is_date = is_string && parse_date(span_of(value->string), &bound->time);
     return bound->is_date || (is_string && parse_time(span_of(value->string), &bound->time)) ||
-           value_must_be(loader, value,
-                         "a time such as \"7d\", or a date in quotes such as \"2026-03-01\"");
+           value_must_be(loader, value, "a time such as \"7d\", or a date such as 2026-03-01");
 }
 
 bool window_read(Window *window, Loader *loader, const Value *table)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/input/file.h"
+#include "sim/input/json_file.h"
 #include "sim/metrics/figures.h"
 #include "sim/study/decisions.h"
 
@@ -19,12 +19,6 @@ const char *baseline_path(Arena *arena, const char *scenario_path)
     return text_keep(&path, arena);
 }
 
-static bool fail_damaged(Error *error, const char *path, int line, const char *cause)
-{
-    return FAIL(error, (Place){path, line > 0 ? (uint32_t)line : 1},
-                "the baseline is damaged (%s); restore it, or replace it with --update", cause);
-}
-
 static bool parse(json_t **baseline, const char *path, Error *error)
 {
     struct stat status;
@@ -36,11 +30,13 @@ static bool parse(json_t **baseline, const char *path, Error *error)
     Arena arena = {0};
     Notes notes = {0};
     InputFile file;
-    json_error_t fault;
     if (file_read(&file, &(Loader){&arena, &notes, error, NULL}, NOWHERE, path, FILE_WHOLE)) {
-        *baseline = json_loadb(file.text.start, file.text.length, JSON_REJECT_DUPLICATES, &fault);
-        if (!*baseline)
-            fail_damaged(error, path, fault.line, fault.text);
+        Error fault = ERROR_INIT;
+        *baseline = json_parse((Place){path, 1}, file.text, JSON_REJECT_DUPLICATES, &fault);
+        if (fault.fault == FAULT_INPUT)
+            error_set(error, FAULT_INPUT, NOWHERE,
+                      "%s; the baseline is damaged, so restore it, or replace it with --update",
+                      fault.text);
     }
     arena_free(&arena);
     return *baseline != NULL;
@@ -87,7 +83,9 @@ bool baseline_read(json_t **baseline, const char *path, Error *error)
     if (!parse(baseline, path, error) || !check_not_newer(*baseline, path, error))
         return false;
     const char *damage = *baseline ? find_damage(*baseline) : NULL;
-    return !damage || fail_damaged(error, path, 1, damage);
+    return !damage ||
+           FAIL(error, (Place){path, 1},
+                "the baseline is damaged (%s); restore it, or replace it with --update", damage);
 }
 
 bool baseline_may_replace(const char *path, Error *error)

@@ -137,6 +137,19 @@ static bool set_any_key(const Addition *addition)
            add_override(addition, (Override){addition->option->flag, key, equals + 1, false});
 }
 
+static bool set_column(const Addition *addition)
+{
+    Span name = span_of(addition->value);
+    Span column = {0};
+    span_split(&name, "=", &column);
+    if (!name.start || column.length == 0)
+        return must_be(addition, "COLUMN=NAME, such as submit=queued_at");
+    Text path = {0};
+    text_printf(&path, "workload.columns.%.*s", SPAN_ARGS(column));
+    const char *key = text_keep(&path, &addition->setup->arena);
+    return key && add_override(addition, (Override){addition->option->flag, key, name.start, true});
+}
+
 static bool append_string(const Addition *addition)
 {
     Strings *strings = field_of(addition);
@@ -199,6 +212,7 @@ static const Option OPTIONS[] = {
     {"--scenario", append_string, FIELD(paths)},
     {"--cluster", append_string, FIELD(inputs.clusters)},
     {"--trace", set_string_key, .key = "workload.trace"},
+    {"--column", set_column, .key = NULL},
     {"--allocator", set_string_key, .key = "scheduler.allocator"},
     {"--allow-plugins", set_flag, FIELD(inputs.terms.trusts_files), .is_flag = true},
     {"--allocator-timeout", set_time, FIELD(inputs.terms.timeout)},

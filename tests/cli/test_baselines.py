@@ -62,7 +62,7 @@ class Recording(BaselineTest):
                     good.replace(": 120", ': "120"'), good.replace('"checkpoints"', '"c"')):
             with self.subTest(bad):
                 self.write(BASELINE, bad)
-                self.assertRegex(self.check(status=2), r"json:\d+: the baseline is damaged")
+                self.assertRegex(self.check(status=2), r"json:\d+: .*the baseline is damaged")
                 self.check("--update")
                 self.assertEqual(self.read(BASELINE), good)
 

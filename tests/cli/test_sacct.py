@@ -186,7 +186,7 @@ class Rows(SacctTest):
             "JobID|Submit|Elapsed|JobName|User|WorkDir\n1|2026-03-01|5|a|b|c|d\n"))
 
     def test_malformed_rows(self):
-        for column, value in (("Submit", "03/01/26"), ("Elapsed", "-5"), ("JobID", "Total"),
+        for column, value in (("Submit", "yesterday"), ("Elapsed", "-5"), ("JobID", "Total"),
                               ("AllocTRES", "gres/gpu=two"), ("Timelimit", "soon")):
             text = delimited([record(1), record(2, **{column: value}), record(3)])
             self.refused(f"trace:3: {column} is '{value}'", text)
@@ -291,7 +291,7 @@ class Windows(SacctTest):
     def test_mistakes(self):
         for setting, message in (("from='2026-03-01'", "the trace has no dates"),
                                  ("to=0", "later than 'from'"), ("load_scale=0", "load_scale"),
-                                 ("from='March'", "a date in quotes")):
+                                 ("from='March'", "or a date such as")):
             self.refused(message, self.CSV, "--set", f"workload.{setting}")
         self.assert_refused("applies to a trace", "run", "--cluster", "cluster.toml",
                             "--set", "workload.load_scale=2")

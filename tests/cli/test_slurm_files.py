@@ -135,7 +135,7 @@ class Sites(SiteTest):
             "include /etc/nowhere/gone.conf": "cannot find the included file",
             "NodeName=n1": "node 'n1' is defined twice",
             "NodeName=x[1-99999999999]": "more than 1,000,000",
-            'NodeName="x CPUs=4"': "NodeName must be a hostlist",
+            'NodeName="x CPUs=4"': "NodeName must be a name or",
             "NodeName=x CPUs=many": "CPUs must be a whole number",
             "NodeName=x Sockets=65535 CoresPerSocket=65535": "at most 65535 CPUs",
             "NodeName=x RealMemroy=5": "did you mean 'RealMemory'?",

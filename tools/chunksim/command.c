@@ -11,6 +11,7 @@ enum { MOST_NOTES_SHOWN = 25 };
 const Option SCENARIO_OPTIONS[] = {
     {"cluster", "FILE", "the cluster; repeat it to add more files", false},
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", false},
+    {"column", "COLUMN=NAME", "what the trace's header calls a column; repeatable", false},
     {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", false},
     {"allocator", "NAME", "where jobs go: a built-in one, PATH.so or exec:COMMAND", false},
     {"allocator-timeout", "TIME", "for one decision of a plug-in; 10s if not given", false},

@@ -75,7 +75,7 @@ static bool read_run_time(ScenarioReading *reading, const Value *table, JobSpec 
                 "tests with no time_limit are taken to run for 1h");
 }
 
-static bool read_request(Suite *suite, const Value *table, JobSpec *job)
+static bool read_request(Suite *suite, const Value *table, const Value *size, JobSpec *job)
 {
     ScenarioReading *reading = suite->reading;
     RequestTable *requests = &reading->scenario->requests;
@@ -87,8 +87,7 @@ static bool read_request(Suite *suite, const Value *table, JobSpec *job)
         request.gpu_kinds = 1;
     }
     if ((nodes && !scenario_read_groups(reading, nodes, &request, job)) ||
-        (!job->groups &&
-         !read_amount(reading->loader, value_get(table, "num_nodes"), &request.min_nodes)) ||
+        (!job->groups && !read_amount(reading->loader, size, &request.min_nodes)) ||
         !read_list(reading->loader, value_get(table, "exclude_nodes"), &excluded) ||
         !request_set_string(requests, &request.exclude, span_of(excluded)) ||
         !request_set_string(requests, &request.reservation, span_of(suite->reservation)))
@@ -98,12 +97,14 @@ static bool read_request(Suite *suite, const Value *table, JobSpec *job)
     return job->request != NULL;
 }
 
-static bool add_iterations(Suite *suite, const Test *test, const char *id, JobSpec job)
+/* Adds the test's jobs from number `from` up to `to`, each after the one before. */
+static bool add_iterations(Suite *suite, const Test *test, const char *id, JobSpec job,
+                           uint32_t from, uint32_t to)
 {
     Arena *arena = suite->reading->loader->arena;
     Text name = {0};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < test->iterations; i++) {
+    for (uint32_t i = from; ok && i < to; i++) {
         text_clear(&name);
         text_add(&name, id);
         if (i > 0) {
@@ -117,6 +118,33 @@ static bool add_iterations(Suite *suite, const Test *test, const char *id, JobSp
              scenario_add_job(suite->reading, test->table->place, text_string(&name), job);
     }
     return text_free(&name) && ok;
+}
+
+/* A list for num_nodes is a sweep, in which CloudAI runs the test at one size after another. */
+static bool add_sweep(Suite *suite, Test *test, const char *id, uint32_t repeats)
+{
+    Loader *loader = suite->reading->loader;
+    const Value *sizes = value_get(test->table, "num_nodes");
+    bool is_list = sizes && sizes->kind == TOML_ARRAY;
+    size_t count = is_list ? sizes->children.count : 1;
+    if (count == 0)
+        return value_must_be(loader, sizes, "a number of nodes, or a list of some");
+    if (count > MAX_LISTED_JOBS / repeats)
+        return FAIL(loader->error, test->table->place,
+                    "a scenario can list at most %d jobs and steps; lower 'iterations'",
+                    MAX_LISTED_JOBS);
+    test->iterations = (uint32_t)count * repeats;
+    test->conditions = ARENA_NEW(loader->arena, Conditions, test->iterations);
+    bool ok = test->conditions &&
+              (count == 1 || NOTE(loader, sizes->place,
+                                  "the test is taken to run at each of these sizes in turn"));
+    for (uint32_t i = 0; ok && i < count; i++) {
+        JobSpec job = {.amounts = AMOUNTS_UNSET};
+        ok = read_request(suite, test->table, is_list ? sizes->children.items[i] : sizes, &job) &&
+             read_run_time(suite->reading, test->table, &job) &&
+             add_iterations(suite, test, id, job, i * repeats, (i + 1) * repeats);
+    }
+    return ok;
 }
 
 static bool read_id(Suite *suite, const Value *table, const char **id)
@@ -135,16 +163,12 @@ static bool read_test(void *context, const Value *table)
 {
     Suite *suite = context;
     Loader *loader = suite->reading->loader;
-    Test test = {table, interner_count(&suite->reading->scenario->watched), .iterations = 1};
-    JobSpec job = {.amounts = AMOUNTS_UNSET};
+    Test test = {.table = table, .first = interner_count(&suite->reading->scenario->watched)};
     const char *id = "";
-    if (!read_id(suite, table, &id) || !note_unmodelled(loader, table) ||
-        !read_request(suite, table, &job) || !read_run_time(suite->reading, table, &job) ||
-        !read_amount(loader, value_get(table, "iterations"), &test.iterations))
-        return false;
-    test.conditions = ARENA_NEW(loader->arena, Conditions, test.iterations);
-    return test.conditions && add_iterations(suite, &test, id, job) &&
-           intern_string(&suite->ids, loader->arena, id) &&
+    uint32_t repeats = 1;
+    return read_id(suite, table, &id) && note_unmodelled(loader, table) &&
+           read_amount(loader, value_get(table, "iterations"), &repeats) &&
+           add_sweep(suite, &test, id, repeats) && intern_string(&suite->ids, loader->arena, id) &&
            VECTOR_PUSH(loader->arena, &suite->tests, test);
 }
 

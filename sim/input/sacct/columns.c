@@ -1,6 +1,8 @@
 #include "sim/input/sacct/columns.h"
 
+#include "model/base/dates.h"
 #include "model/base/units.h"
+#include "sim/input/table.h"
 
 static const Heading HEADINGS[] = {
     {"JobID", SACCT_JOB_ID, LOOKS_ID},
@@ -51,7 +53,7 @@ Heading sacct_heading(Span name)
     span_split(&name, "%", &bare);
     bare = span_trim(bare);
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
-        if (span_is(bare, HEADINGS[i].name))
+        if (table_field_is(bare, HEADINGS[i].name))
             return HEADINGS[i];
     return (Heading){NULL, SACCT_UNREAD, bare.length > 0 ? LOOKS_LIST : LOOKS_EMPTY};
 }
@@ -72,13 +74,11 @@ bool sacct_is_unset(Span field)
              span_is(field, "UNLIMITED") || span_is(field, "Partition_Limit")));
 }
 
-bool sacct_parse_date(Span field, Time *time)
+static bool is_date(Span field)
 {
-    int64_t seconds = 0;
-    if (!sacct_is_unset(field) && !parse_digits(field, MAX_TIME / SECOND, &seconds))
-        return parse_date(field, time);
-    *time = seconds > 0 ? seconds * SECOND : NEVER;
-    return true;
+    Time time = 0;
+    return sacct_is_unset(field) || parse_scaled(field, SECOND, MAX_TIME, &time) ||
+           date_readings(field).orders != 0;
 }
 
 /* "27", "27_3", "27_[1-4,9%2]" or "8+0", and any of them with ".STEP". */
@@ -122,14 +122,13 @@ static bool is_features(Span field)
 
 bool sacct_looks_like(Span field, Looks looks)
 {
-    Time time = 0;
     switch (looks) {
     case LOOKS_EMPTY:
         return field.length == 0;
     case LOOKS_ID:
         return is_id(field);
     case LOOKS_DATE:
-        return sacct_parse_date(field, &time);
+        return is_date(field);
     case LOOKS_NUMBER:
         return sacct_is_unset(field) || is_digit(field.start[0]);
     case LOOKS_TRES:

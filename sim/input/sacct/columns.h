@@ -75,9 +75,6 @@ const char *sacct_column_name(SacctColumn column);
 /* Whether a field is empty, or one of sacct's words for a value that it does not have. */
 bool sacct_is_unset(Span field);
 
-/* A date, or seconds since 1970; NEVER if it is unset. */
-bool sacct_parse_date(Span field, Time *time);
-
 /* Whether a column could hold this field, which may be empty unless it is an ID. */
 bool sacct_looks_like(Span field, Looks looks);
 

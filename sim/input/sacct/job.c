@@ -11,6 +11,7 @@ typedef enum {
     RESERVATION_UNKNOWN,
     HETEROGENEOUS,
     STARTS_EARLY,
+    STEP_ALONE,
 } Remark;
 
 /* Each is made once, at the first job that it is true of. */
@@ -25,6 +26,9 @@ static const char *const REMARKS[] = {
     [HETEROGENEOUS] = "is part of a heterogeneous job; such parts run as jobs of their own",
     [STARTS_EARLY] = "starts before it is submitted, as when clocks go back; such jobs have no "
                      "recorded wait. Run sacct with TZ=UTC",
+    [STEP_ALONE] =
+        "is taken as a step, though its job is not above it; such rows are skipped. If a "
+        "spreadsheet added the .0, remove it",
 };
 
 typedef struct {
@@ -50,6 +54,34 @@ static RowResult skip(const Row *row, const char *cause)
     return ROW_SKIPPED;
 }
 
+/*
+ * A spreadsheet may write job 27 as "27.0", which is also the name of its first step. But a step
+ * follows its job, and leaves empty the columns that only a job has.
+ */
+static RowResult read_step_or_job(Row *row)
+{
+    static const SacctColumn OF_JOBS[] = {SACCT_USER, SACCT_PARTITION, SACCT_LIMIT, SACCT_LIMIT_RAW,
+                                          SACCT_REQ_TRES};
+    Span step = row->id;
+    int64_t number = 0;
+    Span digits = span_take_while(&step, is_digit);
+    bool follows_its_job =
+        parse_digits(digits, INT64_MAX, &number) && number == row->ledger->last_number;
+    if (!span_has(step, '.')) {
+        row->ledger->last_number = number;
+        return ROW_READ;
+    }
+    if (follows_its_job || !span_equals(step, ".0"))
+        return skip(row, "step");
+    for (size_t i = 0; i < COUNT_OF(OF_JOBS); i++) {
+        if (row->account->fields[OF_JOBS[i]].length > 0) {
+            row->id = digits;
+            return ROW_READ;
+        }
+    }
+    return remark_if(row, STEP_ALONE, true) ? skip(row, "step") : ROW_FAILED;
+}
+
 static RowResult read_id(Row *row)
 {
     const Account *account = row->account;
@@ -63,23 +95,43 @@ static RowResult read_id(Row *row)
     }
     if (!sacct_looks_like(row->id, LOOKS_ID))
         return sacct_bad_field(row->reader, account, column, "an ID such as 27, 27_3 or 8+0");
-    if (span_has(row->id, '.'))
-        return skip(row, "step");
+    RowResult result = read_step_or_job(row);
+    if (result != ROW_READ)
+        return result;
     if (span_has(row->id, '['))
         return skip(row, "never-ran");
     return account->is_cut[column] ? sacct_bad_field(row->reader, account, column, "whole")
                                    : ROW_READ;
 }
 
+/* A date, or seconds since 1970; NEVER if it is unset, which Submit may not be. */
+static RowResult read_date(const Row *row, SacctColumn column, Time *date)
+{
+    TableCell cell = {row->account->place, sacct_column_name(column), row->account->fields[column]};
+    bool is_valid = sacct_is_unset(cell.text);
+    int64_t seconds = 0;
+    *date = NEVER;
+    if (!is_valid) {
+        RowResult result = spelling_read_date(&row->reader->spelling, &cell, date);
+        if (result != ROW_READ || *date != NEVER)
+            return result;
+        is_valid = parse_count(cell.text, MAX_TIME / SECOND, &seconds);
+    }
+    if (seconds > 0)
+        *date = seconds * SECOND;
+    return is_valid && (column != SACCT_SUBMIT || *date != NEVER)
+               ? ROW_READ
+               : sacct_bad_field(row->reader, row->account, column,
+                                 "a date such as 2026-03-01T08:00:00");
+}
+
 static RowResult read_dates(Row *row)
 {
     Time *const dates[] = {&row->submit, &row->eligible, &row->start, &row->end};
-    for (SacctColumn column = SACCT_SUBMIT; column <= SACCT_END; column++)
-        if (!sacct_parse_date(row->account->fields[column], dates[column - SACCT_SUBMIT]) ||
-            (column == SACCT_SUBMIT && row->submit == NEVER))
-            return sacct_bad_field(row->reader, row->account, column,
-                                   "a date such as 2026-03-01T08:00:00");
-    return ROW_READ;
+    RowResult result = ROW_READ;
+    for (SacctColumn column = SACCT_SUBMIT; result == ROW_READ && column <= SACCT_END; column++)
+        result = read_date(row, column, dates[column - SACCT_SUBMIT]);
+    return result;
 }
 
 static bool begins_with(Span field, const char *word)

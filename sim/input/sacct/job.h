@@ -10,6 +10,7 @@ typedef struct {
     Interner runs;            /* each name with its dates, to know a row that comes again */
     Interner names;           /* of the jobs so far... */
     VECTOR(uint32_t) repeats; /* ...and how often each has run */
+    int64_t last_number;      /* that begins the ID of the last row that was no step */
     uint32_t noted;           /* the Remarks that have been made */
 } Ledger;
 

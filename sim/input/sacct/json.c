@@ -1,9 +1,6 @@
 /* sacct --json. A month of it is gigabytes, so jobs are cut out of the stream and parsed singly. */
-#include <jansson.h>
-
+#include "sim/input/json_file.h"
 #include "sim/input/sacct/job.h"
-
-enum { MOST_JOB_BYTES = 1U << 28U };
 
 typedef struct {
     Ledger ledger;
@@ -59,59 +56,43 @@ static const json_t *member(const json_t *job, const char *object, const char *k
                : json_object_get(value, "number");
 }
 
-static void add_scalar(Text *text, const json_t *value)
-{
-    if (json_is_string(value))
-        text_add(text, json_string_value(value));
-    else if (json_is_integer(value))
-        text_printf(text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (value)
-        text_add(text, "(neither text nor a whole number)");
-}
-
 /* Writes a value as the text form has it. */
 static void add_value(Text *text, const json_t *value)
 {
     if (!json_is_array(value))
-        add_scalar(text, value);
+        text_add_json_scalar(text, value);
     for (size_t i = 0; i < json_array_size(value); i++) {
         const json_t *item = json_array_get(value, i);
         text_add(text, i > 0 ? "," : "");
-        add_scalar(text, json_is_object(item) ? member(item, NULL, "type") : item);
+        text_add_json_scalar(text, json_is_object(item) ? member(item, NULL, "type") : item);
         if (!json_is_object(item))
             continue;
         text_add(text, json_string_length(member(item, NULL, "name")) > 0 ? "/" : "");
-        add_scalar(text, member(item, NULL, "name"));
+        text_add_json_scalar(text, member(item, NULL, "name"));
         text_add(text, "=");
-        add_scalar(text, member(item, NULL, "count"));
+        text_add_json_scalar(text, member(item, NULL, "count"));
     }
 }
 
 static void add_id(Text *text, const json_t *job)
 {
-    bool is_part = json_integer_value(member(job, "het", "job_id")) > 0;
+    bool is_part = json_number_value(member(job, "het", "job_id")) > 0;
     const char *group = is_part ? "het" : "array";
     const json_t *index = member(job, group, is_part ? "job_offset" : "task_id");
-    bool is_member = index && json_integer_value(member(job, group, "job_id")) > 0;
-    add_scalar(text, member(job, is_member ? group : NULL, "job_id"));
+    bool is_member = index && json_number_value(member(job, group, "job_id")) > 0;
+    text_add_json_scalar(text, member(job, is_member ? group : NULL, "job_id"));
     if (is_member) {
         text_add(text, is_part ? "+" : "_");
-        add_scalar(text, index);
+        text_add_json_scalar(text, index);
     }
 }
 
 static RowResult read_job(SacctJson *json, TraceReader *reader)
 {
-    json_error_t problem;
-    json_t *job = json_loadb(text_string(&json->job), json->job.length, 0, &problem);
-    if (!job) {
-        if (json_error_code(&problem) == json_error_out_of_memory)
-            return ROW_FAILED;
-        json->place.line += (uint32_t)max_i64(problem.line, 1) - 1;
-        error_set(reader->loader.error, FAULT_INPUT, json->place, "this is not valid JSON: %s",
-                  problem.text);
-        return ROW_BAD;
-    }
+    Error *error = reader->loader.error;
+    json_t *job = json_parse(json->place, (Span){json->job.bytes, json->job.length}, 0, error);
+    if (!job)
+        return error->fault == FAULT_INPUT ? ROW_BAD : ROW_FAILED;
     Account account = {.place = json->place};
     bool ok = true;
     for (size_t i = 0; i <= COUNT_OF(PATHS); i++) {
@@ -173,7 +154,7 @@ static RowResult read_json(void *self, TraceReader *reader)
 {
     SacctJson *json = self;
     text_clear(&json->job);
-    while (json->job.length <= MOST_JOB_BYTES) {
+    while (json->job.length <= MAX_SACCT_JOB) {
         if (json->block.length == 0 &&
             !lines_next_block(&reader->lines, &json->block, reader->loader.error))
             return ROW_FAILED;
@@ -197,8 +178,7 @@ static RowResult read_json(void *self, TraceReader *reader)
             return read_job(json, reader);
     }
     error_set(reader->loader.error, FAULT_INPUT, json->place,
-              "the job takes over %u MiB; leave out its steps with sacct -X",
-              MOST_JOB_BYTES >> 20U);
+              "the job takes over %u MiB; leave out its steps with sacct -X", MAX_SACCT_JOB >> 20U);
     return ROW_FAILED;
 }
 

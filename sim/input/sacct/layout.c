@@ -2,16 +2,26 @@
 
 #include "model/base/units.h"
 
-/* Bounds the search for the fields that hold the delimiter. */
-enum { MOST_SURPLUS = 500 };
+/* The length of the quoted field that `text` begins with, or 0. Quotes inside it are doubled. */
+static size_t quoted_length(Span text)
+{
+    if (text.length == 0 || text.start[0] != '"')
+        return 0;
+    for (size_t i = 1; i < text.length; i++)
+        if (text.start[i] == '"' && (++i == text.length || text.start[i] != '"'))
+            return i;
+    return 0;
+}
 
-bool layout_cut(Layout *layout, Span text)
+static bool cut(Layout *layout, Span text, bool heeds_quotes)
 {
     size_t width = strlen(layout->delimiter);
     size_t from = 0;
     layout->pieces.count = 0;
     for (size_t i = 0; i + width <= text.length; i++) {
-        if (i < from || text.start[i] != layout->delimiter[0] ||
+        if (heeds_quotes && i == from)
+            i += quoted_length(span_after(text, i));
+        if (i < from || i + width > text.length || text.start[i] != layout->delimiter[0] ||
             memcmp(text.start + i, layout->delimiter, width) != 0)
             continue;
         if (!VECTOR_PUSH(layout->loader->arena, &layout->pieces,
@@ -20,6 +30,13 @@ bool layout_cut(Layout *layout, Span text)
         from = i + width;
     }
     return VECTOR_PUSH(layout->loader->arena, &layout->pieces, span_after(text, from));
+}
+
+bool layout_cut(Layout *layout, Span text)
+{
+    bool has_quotes = span_has(text, '"');
+    return cut(layout, text, has_quotes) &&
+           (!has_quotes || layout->pieces.count == layout->slots.count || cut(layout, text, false));
 }
 
 static bool add_slot(Layout *layout, Span name, size_t from, size_t width)
@@ -36,7 +53,28 @@ static Span cell_of(Span line, size_t from, size_t width)
 
 static bool is_in_name(char c)
 {
-    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+    return is_digit(c) || is_letter(c) || c == '_' || c == '"';
+}
+
+static bool is_between_names(char c)
+{
+    return !is_in_name(c);
+}
+
+/* Spaces set names apart only where nothing else does, since a person may write "Job ID". */
+static Span find_delimiter(Span header)
+{
+    Span found = span_of("");
+    for (Span rest = span_trim(header); rest.length > 0;) {
+        span_take_while(&rest, is_in_name);
+        Span gap = span_take_while(&rest, is_between_names);
+        if (span_trim(gap).length > 0)
+            return span_trim(gap);
+        if (span_has(gap, '\t'))
+            return span_of("\t");
+        found = found.length > 0 ? found : gap;
+    }
+    return found;
 }
 
 bool layout_from_header(Layout *layout, Span header, Span below)
@@ -53,15 +91,9 @@ bool layout_from_header(Layout *layout, Span header, Span below)
         }
         return true;
     }
-    rest = span_trim(header);
-    while (rest.length > 0 && is_in_name(rest.start[0]))
-        rest = span_after(rest, 1);
-    Span gap = {rest.start, 0};
-    while (gap.length < rest.length && gap.length + 1 < sizeof layout->delimiter &&
-           !is_in_name(rest.start[gap.length]))
-        gap.length++;
-    gap = span_trim(gap).length > 0 ? span_trim(gap) : gap;
-    memcpy(layout->delimiter, gap.start, gap.length);
+    Span gap = find_delimiter(header);
+    memcpy(layout->delimiter, gap.start,
+           gap.length < sizeof layout->delimiter ? gap.length : sizeof layout->delimiter - 1);
     if (layout_is_table(layout))
         return true;
     bool ok = layout_cut(layout, header);
@@ -116,16 +148,25 @@ bool layout_has(const Layout *layout, SacctColumn column)
     return false;
 }
 
+/* A field as it was before a spreadsheet quoted it. There is room for the whole record. */
+static Span unquote(Layout *layout, Span field)
+{
+    if (field.length == 0 || quoted_length(field) != field.length)
+        return field;
+    char *start = layout->unquoted.items + layout->unquoted.count;
+    size_t length = 0;
+    for (size_t i = 1; i + 1 < field.length; i += field.start[i] == '"' ? 2 : 1)
+        start[length++] = field.start[i];
+    layout->unquoted.count += length;
+    return span_trim((Span){start, length});
+}
+
 /* Of a column that is there twice, the first counts. */
 static void set_field(Account *account, const Slot *slot, Span field)
 {
     SacctColumn column = slot->heading.column;
-    if (column == SACCT_UNREAD || account->fields[column].start)
-        return;
-    field = span_trim(field);
-    if (field.length >= 2 && field.start[0] == '"' && field.start[field.length - 1] == '"')
-        field = (Span){field.start + 1, field.length - 2}; /* by way of a spreadsheet */
-    account->fields[column] = field;
+    if (column != SACCT_UNREAD && !account->fields[column].start)
+        account->fields[column] = span_trim(field);
 }
 
 static RowResult read_cells(const Layout *layout, Span line, Account *account)
@@ -179,7 +220,7 @@ static bool may_take(const Layout *layout, size_t slot, size_t before, size_t af
 bool layout_fit(Layout *layout, bool *fits)
 {
     *fits = false;
-    if (layout->pieces.count < layout->slots.count || surplus_of(layout) > MOST_SURPLUS)
+    if (layout->pieces.count < layout->slots.count || surplus_of(layout) > MAX_SACCT_SURPLUS)
         return true;
     size_t width = surplus_of(layout) + 1;
     size_t size = (layout->slots.count + 1) * width;
@@ -235,7 +276,7 @@ static RowResult read_with_surplus(Layout *layout, Account *account)
     return ROW_READ;
 }
 
-RowResult layout_read(Layout *layout, Span text, Account *account)
+static RowResult read_fields(Layout *layout, Span text, Account *account)
 {
     if (layout_is_table(layout))
         return read_cells(layout, text, account);
@@ -255,4 +296,15 @@ RowResult layout_read(Layout *layout, Span text, Account *account)
               "the row has %zu fields, but there are %zu columns", layout->pieces.count,
               layout->slots.count);
     return ROW_BAD;
+}
+
+RowResult layout_read(Layout *layout, Span text, Account *account)
+{
+    RowResult result = read_fields(layout, text, account);
+    layout->unquoted.count = 0;
+    if (!VECTOR_RESERVE(layout->loader->arena, &layout->unquoted, text.length + 1))
+        return ROW_FAILED;
+    for (SacctColumn column = 0; column < SACCT_UNREAD; column++)
+        account->fields[column] = unquote(layout, account->fields[column]);
+    return result;
 }

@@ -16,11 +16,15 @@ typedef struct {
     VECTOR(Slot) slots;
     char delimiter[16]; /* empty for a table */
 
-    VECTOR(Span) pieces;  /* of the text that was last cut */
-    VECTOR(bool) can_end; /* by slot and by surplus pieces taken before it */
+    VECTOR(Span) pieces;   /* of the text that was last cut */
+    VECTOR(char) unquoted; /* the fields of the last record that were in quotes */
+    VECTOR(bool) can_end;  /* by slot and by surplus pieces taken before it */
 } Layout;
 
-/* Cuts text at every delimiter, into `pieces`. False when memory runs out. */
+/*
+ * Cuts text at every delimiter, into `pieces`; but not inside a spreadsheet's quotes, if that gives
+ * a piece for each column. False when memory runs out.
+ */
 bool layout_cut(Layout *layout, Span text);
 
 /* Learns the layout from a header and the line below it. False when memory runs out. */

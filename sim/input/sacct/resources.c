@@ -19,7 +19,7 @@ static bool parse_amount(Span text, int64_t *count)
 {
     bool is_short = text.length > 0 && text.start[text.length - 1] == 'K';
     return is_short ? parse_scaled((Span){text.start, text.length - 1}, 1024, MAX_COUNT, count)
-                    : parse_digits(text, MAX_COUNT, count);
+                    : parse_count(text, MAX_COUNT, count);
 }
 
 static bool add_tres(Resources *resources, Span name, Span value, int64_t *typed_gpus)
@@ -83,8 +83,8 @@ static bool fill_memory(Span field, const Resources *given, Resources *asked)
     field.length -= last == 'c' || last == 'n';
     if (!parse_memory(field, &asked->memory))
         return false;
-    asked->memory *= max_i64(times, 1);
-    return asked->memory <= MAX_MEMORY;
+    return !__builtin_mul_overflow(asked->memory, max_i64(times, 1), &asked->memory) &&
+           asked->memory <= MAX_MEMORY;
 }
 
 /* Returns the column that is wrong, or SACCT_UNREAD. */

@@ -2,21 +2,20 @@
 #include "sim/input/sacct/job.h"
 #include "sim/input/sacct/layout.h"
 
-enum { MOST_TITLE_LINES = 20 };
-
 typedef struct {
     Layout layout;
     Ledger ledger;
     Text header, record;
+    PlainNumber numbers[SACCT_UNREAD];
     Span ahead; /* the line after the record; its `start` is NULL at the end */
 } SacctText;
 
 /* chunksim's own CSV may have a JobID too, among the columns that it passes over. */
-static bool is_header(Span line)
+static bool has_headings(Span line, const char *separators)
 {
     bool is_sacct = false;
     size_t known = 0;
-    for (Span name; span_next_word(&line, " \t|,;:#@^~!$&*+/=<>%\x1f", &name);) {
+    for (Span name; span_next_word(&line, separators, &name);) {
         Heading heading = sacct_heading(name);
         if (span_is(name, "duration") || span_is(name, "gpus"))
             return false;
@@ -26,10 +25,17 @@ static bool is_header(Span line)
     return is_sacct && known >= 2;
 }
 
+/* A space may stand between names, or inside one. */
+static bool is_header(Span line)
+{
+    static const char SEPARATORS[] = " \t\"|,;:#@^~!$&*+/=<>%\x1f";
+    return has_headings(line, SEPARATORS) || has_headings(line, SEPARATORS + 1);
+}
+
 /* The header's line, or 0. Above it may stand a shell's prompt with the command, or a warning. */
 static uint32_t find_header(Span text, Span *header, Span *below)
 {
-    for (uint32_t number = 1; number <= MOST_TITLE_LINES && span_next_line(&text, header);
+    for (uint32_t number = 1; number <= MAX_TITLE_LINES && span_next_line(&text, header);
          number++) {
         Span words = *header;
         bool is_command = false;
@@ -78,6 +84,26 @@ static bool check_columns(const Layout *layout, Loader *loader, Place place)
                 "asks for them");
 }
 
+static Holding holding_of(SacctColumn column)
+{
+    if (column >= SACCT_SUBMIT && column <= SACCT_END)
+        return HOLDS_DATES;
+    return column == SACCT_ELAPSED_RAW || (column >= SACCT_LIMIT_RAW && column <= SACCT_REQ_CPUS)
+               ? HOLDS_COUNTS
+               : HOLDS_TEXT;
+}
+
+static bool begin_spelling(const Layout *layout, Spelling *spelling, uint32_t header_line)
+{
+    if (layout_is_table(layout))
+        return true;
+    spelling->header = (TableHeader){.line = header_line, .delimiter = layout->delimiter[0]};
+    for (size_t i = 0; i < layout->slots.count; i++)
+        if (!spelling_add_column(spelling, holding_of(layout->slots.items[i].heading.column)))
+            return false;
+    return true;
+}
+
 static bool open_text(void *self, TraceReader *reader)
 {
     SacctText *text = self;
@@ -91,10 +117,12 @@ static bool open_text(void *self, TraceReader *reader)
         return advance(text, reader) &&
                layout_from_list(layout, span_of(trace->columns),
                                 text->ahead.start ? text->ahead : below) &&
-               check_columns(layout, layout->loader, (Place){place.file, 1});
+               check_columns(layout, layout->loader, (Place){place.file, 1}) &&
+               begin_spelling(layout, &reader->spelling, 0);
     text_add_bytes(&text->header, header.start, header.length);
     bool ok = !text->header.failed && layout_from_header(layout, header, below) &&
-              check_columns(layout, layout->loader, place);
+              check_columns(layout, layout->loader, place) &&
+              begin_spelling(layout, &reader->spelling, place.line);
     while (ok && reader->lines.place.line < place.line + layout_is_table(layout))
         ok = advance(text, reader) && text->ahead.start;
     return ok && advance(text, reader) &&
@@ -102,10 +130,20 @@ static bool open_text(void *self, TraceReader *reader)
             NOTE(layout->loader, place, "the lines above this header are passed over"));
 }
 
+/* A spreadsheet writes an empty row as its delimiters. */
+static bool is_empty_row(const Layout *layout, Span line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (!is_space(line.start[i]) && line.start[i] != '"' &&
+            !strchr(layout->delimiter, line.start[i]))
+            return false;
+    return true;
+}
+
 /* Files that were joined repeat their header. */
 static bool is_no_record(const SacctText *text, Span line)
 {
-    return span_trim(line).length == 0 || span_equals(line, text_string(&text->header)) ||
+    return is_empty_row(&text->layout, line) || span_equals(line, text_string(&text->header)) ||
            (layout_is_table(&text->layout) && span_take(&line, "--"));
 }
 
@@ -183,6 +221,30 @@ static bool gather(SacctText *text, TraceReader *reader, bool *is_whole)
     }
 }
 
+static RowResult respell_counts(SacctText *text, Spelling *spelling, Account *account)
+{
+    RowResult result = ROW_READ;
+    for (SacctColumn column = 0; result == ROW_READ && column < SACCT_UNREAD; column++) {
+        Span *field = &account->fields[column];
+        if (field->length > 0 && holding_of(column) == HOLDS_COUNTS)
+            result = spelling_read_number(
+                spelling, &(TableCell){account->place, sacct_column_name(column), *field},
+                text->numbers[column], field);
+    }
+    return result;
+}
+
+/* sacct ends every line, but an editor may not, so a last field that reads well may be whole. */
+static bool note_if_unended(const SacctText *text, TraceReader *reader)
+{
+    const Layout *layout = &text->layout;
+    const Heading *last = &layout->slots.items[layout->slots.count - 1].heading;
+    return text->ahead.start || !reader->lines.is_unended || last->column == SACCT_UNREAD ||
+           NOTE(&reader->loader, reader->lines.place,
+                "the last line has no ending, so its %s may be cut short; if it is, remove the row",
+                last->name);
+}
+
 static RowResult read_text(void *self, TraceReader *reader)
 {
     SacctText *text = self;
@@ -204,6 +266,9 @@ static RowResult read_text(void *self, TraceReader *reader)
                    : ROW_FAILED;
     }
     RowResult result = layout_read(&text->layout, span_of(text_string(&text->record)), &account);
+    result = result == ROW_READ ? respell_counts(text, &reader->spelling, &account) : result;
+    if (result == ROW_READ && !note_if_unended(text, reader))
+        return ROW_FAILED;
     return result == ROW_READ ? sacct_make_job(&text->ledger, reader, &account) : result;
 }
 

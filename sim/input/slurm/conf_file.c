@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_INCLUDE_DEPTH = 16, MAX_INCLUDES = 4096 };
+#include "model/hostlist.h"
 
 typedef struct {
     Loader *loader;
@@ -10,6 +10,13 @@ typedef struct {
     const char *cluster_name;
     const char *open_files[MAX_INCLUDE_DEPTH + 1]; /* the outermost first */
     uint32_t depth, includes;
+    size_t bytes, bytes_again; /* that were included */
+    int64_t named_nodes;
+
+    Arena scratch;
+    Interner included; /* the paths */
+    Interner words;    /* keys and values, which a long file has many times over */
+    Record record;     /* being read */
 } Parser;
 
 static bool parse_file(Parser *parser, const InputFile *file);
@@ -73,11 +80,33 @@ static bool is_key(Span word)
     return word.length > 0;
 }
 
+/* Keeps a field, with one copy of each word. Names of nodes seldom come twice. */
+static bool add_field(Parser *parser, Place place, Span key, Span value)
+{
+    Loader *loader = parser->loader;
+    bool has_nodes = word_is_among(key, "NodeName|Nodes|DownNodes|Switches");
+    Field field = {intern(&parser->words, loader->arena, key.start, key.length),
+                   has_nodes ? arena_strndup(loader->arena, value.start, value.length)
+                             : intern(&parser->words, loader->arena, value.start, value.length),
+                   place};
+    if (!field.key || !field.value)
+        return false;
+    if (word_is_among(key, "NodeName|PartitionName|SwitchName|BlockName|NodeSet") &&
+        strchr(field.value, '='))
+        return field_must_be(loader, &field, "a name or a hostlist, with the other keys after it");
+    parser->named_nodes += has_nodes ? hostlist_size(field.value) : 0;
+    if (parser->named_nodes > MAX_NAMED_NODES)
+        return FAIL(loader->error, place,
+                    "the hostlists of one file can name at most %d nodes in all; use NodeSets",
+                    MAX_NAMED_NODES);
+    return record_append(&parser->record, loader, field);
+}
+
 static bool parse_record(Parser *parser, Place place, Span rest)
 {
     Loader *loader = parser->loader;
-    Record record = {0};
-    for (; rest.length > 0; rest = span_trim(rest)) {
+    Record *record = &parser->record;
+    for (record->fields.count = 0; rest.length > 0; rest = span_trim(rest)) {
         Span key = take_until(&rest, "= \t");
         Span value = {0};
         rest = span_trim(rest);
@@ -86,13 +115,16 @@ static bool parse_record(Parser *parser, Place place, Span rest)
                         "expected Key=Value at '%.*s'; put a value with spaces in quotes, and # "
                         "before a comment",
                         SPAN_ARGS(key.length > 0 ? key : rest));
-        if (!take_value(parser, place, &rest, record.fields.count == 0, &value) ||
-            !record_add(&record, loader, place, key, value))
+        if (!take_value(parser, place, &rest, record->fields.count == 0, &value) ||
+            !add_field(parser, place, key, value))
             return false;
     }
-    if (record_is(&record, "ClusterName"))
-        parser->cluster_name = record_head(&record)->value;
-    return VECTOR_PUSH(loader->arena, parser->records, record);
+    if (record_is(record, "ClusterName"))
+        parser->cluster_name = record_head(record)->value;
+    size_t count = record->fields.count;
+    Field *fields = arena_copy(loader->arena, record->fields.items, count, sizeof *fields);
+    return fields &&
+           VECTOR_PUSH(loader->arena, parser->records, (Record){.fields = {fields, count, count}});
 }
 
 static const char *expand_path(const Parser *parser, Span rest)
@@ -133,12 +165,25 @@ static const char *find_include(const Parser *parser, Place place, const char *w
     return NULL;
 }
 
+/* A few files that each include the next several times would otherwise multiply without end. */
+static bool count_included(Parser *parser, Place place, const InputFile *file)
+{
+    if (interner_find_string(&parser->included, file->path) != NONE)
+        parser->bytes_again += file->text.length;
+    parser->bytes += file->text.length;
+    if (parser->bytes > MAX_WHOLE_FILE || parser->bytes_again > MAX_INCLUDED_AGAIN)
+        return FAIL(parser->loader->error, place,
+                    "includes can bring in at most %u MiB, and %u MiB of it more than once; "
+                    "include each file once",
+                    MAX_WHOLE_FILE >> 20U, MAX_INCLUDED_AGAIN >> 20U);
+    return intern_string(&parser->included, &parser->scratch, file->path) != NULL;
+}
+
 static bool parse_include(Parser *parser, Place place, Span name)
 {
-    enum { MAX_PATH = 4096 };
     Loader *loader = parser->loader;
-    if (name.length > MAX_PATH || strlen(parser->cluster_name) > MAX_PATH)
-        return FAIL(loader->error, place, "a path can have at most %d bytes", MAX_PATH);
+    if (name.length > MAX_INCLUDE_PATH || strlen(parser->cluster_name) > MAX_INCLUDE_PATH)
+        return FAIL(loader->error, place, "a path can have at most %d bytes", MAX_INCLUDE_PATH);
     const char *written = expand_path(parser, name);
     const char *path = written ? find_include(parser, place, written) : NULL;
     if (!path)
@@ -151,7 +196,8 @@ static bool parse_include(Parser *parser, Place place, Span name)
                     "there can be at most %d includes, nested %d deep; look for a circle",
                     MAX_INCLUDES, MAX_INCLUDE_DEPTH);
     InputFile file;
-    return file_read(&file, loader, place, path, FILE_WHOLE) && parse_file(parser, &file);
+    return file_read(&file, loader, place, path, FILE_WHOLE) &&
+           count_included(parser, place, &file) && parse_file(parser, &file);
 }
 
 static bool parse_line(Parser *parser, Place place, Span line)
@@ -173,8 +219,11 @@ static bool parse_file(Parser *parser, const InputFile *file)
         text_clear(&joined);
         do
             ok = lines_next(&lines, &line, parser->loader->error);
-        while (ok && line.start && add_line(&joined, line));
+        while (ok && line.start && add_line(&joined, line) && joined.length <= MAX_LINE);
         ok = ok && !joined.failed &&
+             (joined.length <= MAX_LINE ||
+              FAIL(parser->loader->error, place,
+                   "the line is longer than %u bytes, with those that continue it", MAX_LINE)) &&
              parse_line(parser, place, span_trim(span_of(text_string(&joined))));
     }
     parser->depth--;
@@ -186,6 +235,8 @@ static bool parse_file(Parser *parser, const InputFile *file)
 bool conf_file_parse(Records *records, Loader *loader, const InputFile *file,
                      const char *cluster_name)
 {
-    return parse_file(&(Parser){.loader = loader, .records = records, .cluster_name = cluster_name},
-                      file);
+    Parser parser = {.loader = loader, .records = records, .cluster_name = cluster_name};
+    bool ok = parse_file(&parser, file);
+    arena_free(&parser.scratch);
+    return ok;
 }

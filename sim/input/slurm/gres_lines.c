@@ -5,18 +5,12 @@
 #include "model/hostlist.h"
 #include "sim/input/slurm/node_gres.h"
 
-static bool count_file(void *context, const char *name)
-{
-    uint32_t *count = context;
-    return ++*count <= MAX_NODE_GPUS;
-}
-
 static bool read_gpu_count(GresLine *line, Loader *loader, const Record *record)
 {
     const Field *files = record_get(record, "File|Files");
     const Field *count = record_get(record, "Count");
-    uint32_t listed = 0;
-    if (files && !hostlist_each(files->value, count_file, &listed))
+    uint32_t listed = files ? (uint32_t)hostlist_size(files->value) : 0;
+    if (files && (listed == 0 || listed > MAX_NODE_GPUS))
         return field_must_be(loader, files, "up to 4096 files, such as /dev/nvidia[0-7]");
     line->gpus = files ? listed : 1;
     if (!field_count(loader, count, 0, MAX_NODE_GPUS, &line->gpus))
@@ -76,8 +70,8 @@ bool gres_line_read(GresLine *line, Loader *loader, const Record *record)
 typedef struct {
     Loader *loader;
     Hardware *hardware;
-    const GresLine *line_of[MAX_NODE_GPUS]; /* or NULL */
-    uint32_t column_of[MAX_NODE_GPUS];      /* in the rows of links */
+    const GresLine **line_of; /* or NULL */
+    uint32_t *column_of;      /* in the rows of links */
     const GresLine *first_line[MAX_DOMAINS];
     uint32_t matched[MAX_DOMAINS];
     uint32_t listed; /* GPUs in the lines so far, whether or not Gres= has them */
@@ -186,7 +180,15 @@ static void mark_shared_resource(Hardware *hardware, const GresLine *line)
 
 bool gres_lines_apply(const GresLines *lines, Loader *loader, Hardware *draft, uint32_t *described)
 {
-    Matching matching = {.loader = loader, .hardware = draft};
+    /* A file may have a line for each node, so only as much is cleared as this one needs. */
+    const GresLine *line_of[MAX_NODE_GPUS];
+    uint32_t column_of[MAX_NODE_GPUS];
+    for (uint32_t gpu = 0; gpu < draft->gpu_count; gpu++) {
+        line_of[gpu] = NULL;
+        column_of[gpu] = 0;
+    }
+    Matching matching = {
+        .loader = loader, .hardware = draft, .line_of = line_of, .column_of = column_of};
     for (size_t i = 0; i < lines->count; i++) {
         const GresLine *line = lines->items[i];
         uint32_t domain = line->gpus > 0 ? domain_for(draft, line) : NONE;

@@ -1,10 +1,6 @@
 /* NodeName and DownNodes records. */
-#include <string.h>
-
 #include "model/rechunk.h"
 #include "sim/input/slurm/node_gres.h"
-
-enum { MAX_THREADS = 64 };
 
 static bool read_layout(Site *site, const Record *record, uint32_t cpus, Hardware *hardware)
 {
@@ -16,7 +12,7 @@ static bool read_layout(Site *site, const Record *record, uint32_t cpus, Hardwar
         !field_count(loader, sockets, 1, MAX_NODE_CPUS, &hardware->sockets) ||
         !field_count(loader, record_get(record, "CoresPerSocket"), 1, MAX_NODE_CPUS,
                      &hardware->cores_per_socket) ||
-        !field_count(loader, record_get(record, "ThreadsPerCore"), 1, MAX_THREADS,
+        !field_count(loader, record_get(record, "ThreadsPerCore"), 1, MAX_CORE_THREADS,
                      &hardware->threads_per_core))
         return false;
     uint32_t per_socket = hardware->cores_per_socket * hardware->threads_per_core;
@@ -129,8 +125,6 @@ bool site_add_nodes(Site *site, const Record *record)
 {
     Loader *loader = site->loader;
     const Field *names = record_head(record);
-    if (strchr(names->value, '='))
-        return field_must_be(loader, names, "a hostlist, with the other keys after it");
     HardwareDraft draft;
     hardware_draft_begin(&draft, NULL);
     Node node = {.weight = 1};
@@ -138,8 +132,8 @@ bool site_add_nodes(Site *site, const Record *record)
         !read_real_memory(site, record, &draft.hardware) || !node_gres_read(site, record, &draft) ||
         !read_state(site, record, &node) ||
         !field_count(loader, record_get(record, "Weight"), 0, UINT32_MAX, &node.weight) ||
-        !features_add(&node.features, loader->arena,
-                      record_value(record, "Feature|Features|AvailableFeatures")))
+        !read_features(loader, names->place,
+                       record_value(record, "Feature|Features|AvailableFeatures"), &node.features))
         return false;
     const Hardware *hardware =
         hardware_intern(&site->cluster->hardware, loader->arena, &draft.hardware);

@@ -6,19 +6,17 @@
 #include "model/base/units.h"
 #include "sim/input/file.h"
 
-enum { MAX_FIELDS = 1024 };
-
 static uint32_t find_word(Span word, const char *choices)
 {
-    Span rest = span_of(choices);
-    uint32_t index = 0;
-    for (Span choice; span_split(&rest, "|", &choice); index++) {
+    for (uint32_t index = 0; choices; index++) {
         size_t same = 0;
-        while (choice.length == word.length && same < word.length &&
-               to_lower(choice.start[same]) == to_lower(word.start[same]))
+        while (same < word.length && choices[same] != '|' &&
+               to_lower(choices[same]) == to_lower(word.start[same]))
             same++;
-        if (same == choice.length)
+        if (same == word.length && (choices[same] == '|' || choices[same] == '\0'))
             return index;
+        choices = strchr(choices + same, '|');
+        choices = choices ? choices + 1 : NULL;
     }
     return NONE;
 }
@@ -64,10 +62,11 @@ Span slurm_leading_key(Span text)
     return span_of("");
 }
 
-static bool append(Record *record, Loader *loader, Field field)
+bool record_append(Record *record, Loader *loader, Field field)
 {
-    if (record->fields.count == MAX_FIELDS)
-        return FAIL(loader->error, field.place, "a record can have at most %d keys", MAX_FIELDS);
+    if (record->fields.count == MAX_RECORD_KEYS)
+        return FAIL(loader->error, field.place, "a record can have at most %d keys",
+                    MAX_RECORD_KEYS);
     return VECTOR_PUSH(loader->arena, &record->fields, field);
 }
 
@@ -75,7 +74,7 @@ bool record_add(Record *record, Loader *loader, Place place, Span key, Span valu
 {
     Field field = {arena_strndup(loader->arena, key.start, key.length),
                    arena_strndup(loader->arena, value.start, value.length), place};
-    return field.key && field.value && append(record, loader, field);
+    return field.key && field.value && record_append(record, loader, field);
 }
 
 bool record_add_list(Record *record, Loader *loader, const Field *list)
@@ -99,7 +98,7 @@ bool record_merge(Record *record, Loader *loader, const Record *other, size_t fi
             if (!span_is(span_of(field.key), record->fields.items[old].key))
                 record->fields.items[kept++] = record->fields.items[old];
         record->fields.count = kept;
-        if (!append(record, loader, field))
+        if (!record_append(record, loader, field))
             return false;
     }
     return true;
@@ -165,7 +164,9 @@ bool field_count(Loader *loader, const Field *field, uint32_t least, uint32_t mo
     int64_t number = 0;
     if (!field)
         return true;
-    if (!parse_gres_count(span_of(field->value), &number) || number < least || number > most)
+    Span text = span_of(field->value);
+    if (!(parse_count(text, most, &number) || parse_gres_count(text, &number)) || number < least ||
+        number > most)
         return FAIL(loader->error, field->place,
                     "%s must be a whole number from %u to %u, not '%.200s'", field->key, least,
                     most, field->value);
@@ -179,7 +180,7 @@ bool field_memory(Loader *loader, const Field *field, int64_t *mebibytes)
         return true;
     *mebibytes = 0;
     return word_is_among(span_of(field->value), "UNLIMITED|INFINITE") ||
-           parse_digits(span_of(field->value), MAX_MEMORY, mebibytes) ||
+           parse_count(span_of(field->value), MAX_MEMORY, mebibytes) ||
            field_must_be(loader, field, "a whole number of MiB, such as 64000");
 }
 

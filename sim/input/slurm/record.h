@@ -32,7 +32,10 @@ bool list_has(const char *list, const char *choices);
  */
 Span slurm_leading_key(Span text);
 
-/* Appends a copy of a field. Too many fields are an error. */
+/* Appends a field whose strings last. Too many fields are an error. */
+bool record_append(Record *record, Loader *loader, Field field);
+
+/* The same, with a copy of the strings. */
 bool record_add(Record *record, Loader *loader, Place place, Span key, Span value);
 
 /* Appends the Key=Value items in the value of a field, which may be NULL. Bare words are left out.

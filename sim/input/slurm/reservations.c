@@ -1,4 +1,5 @@
 /* The records of scontrol show reservation. */
+#include "model/base/dates.h"
 #include "model/base/units.h"
 #include "sim/input/slurm/site.h"
 

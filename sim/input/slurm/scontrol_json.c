@@ -32,12 +32,8 @@ static void add_value(Text *text, const json_t *value)
     if (json_is_object(value) && json_object_get(value, "number"))
         value =
             json_is_false(json_object_get(value, "set")) ? NULL : json_object_get(value, "number");
-    if (json_is_string(value))
-        text_add(text, json_string_value(value));
-    else if (json_is_integer(value))
-        text_printf(text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (value && !json_is_array(value) && !json_is_null(value))
-        text_add(text, "(neither text nor a whole number)");
+    if (!json_is_array(value))
+        text_add_json_scalar(text, value);
     for (size_t i = 0; i < json_array_size(value); i++) {
         text_add(text, i > 0 ? "," : "");
         add_value(text, json_array_get(value, i));
