@@ -24,6 +24,22 @@ static bool has_word(Line *line)
     return line->rest[0] != '\0';
 }
 
+/* What a web page or a word processor makes of a command, which would read as something else. */
+static bool check_typed(const Line *line, const char *at)
+{
+    static const struct {
+        const char *bytes, *advice;
+    } TYPESET[] = {{"\xc2\xa0", " is a no-break space; type a plain one"},
+                   {"–", " is a dash; type one or two hyphens"},
+                   {"—", " is a dash; type one or two hyphens"},
+                   {"“", " is a curly quote; type a plain one"},
+                   {"‘", " is a curly quote; type a plain one"}};
+    for (size_t i = 0; i < COUNT_OF(TYPESET); i++)
+        if (strncmp(at, TYPESET[i].bytes, strlen(TYPESET[i].bytes)) == 0)
+            return fail_at(line, "the character", span_of(TYPESET[i].bytes), TYPESET[i].advice);
+    return true;
+}
+
 /* Reads a word with a shell's quoting, and none of its other habits: "-C a&b" needs no quotes. */
 static bool read_word(Line *line, Span *word)
 {
@@ -35,6 +51,8 @@ static bool read_word(Line *line, Span *word)
             quote = (char)(quote ? 0 : *at);
             continue;
         }
+        if (!quote && !line->state.source->has_program && !check_typed(line, at))
+            return false;
         if (*at == '\\' && quote != '\'' && at[1] != '\0')
             at++;
         text_add_bytes(&line->word, at, 1);
@@ -129,6 +147,8 @@ static bool read_options(Line *line)
         Span word = {0};
         if (!read_word(line, &word))
             return false;
+        if (span_equals(word, "#SBATCH")) /* pasted from a script */
+            continue;
         if (span_equals(word, "--"))
             return true;
         if (word.length < 2 || word.start[0] != '-')

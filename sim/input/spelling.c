@@ -54,11 +54,6 @@ static bool look_ahead(Spelling *spelling, Witness *witness)
     return result != ROW_FAILED || error.fault == FAULT_INPUT;
 }
 
-static bool is_zero(char c)
-{
-    return c == '0';
-}
-
 static bool is_in_clock(char c)
 {
     return is_digit(c) || c == ':' || c == '-';
@@ -67,13 +62,15 @@ static bool is_in_clock(char c)
 /* Rewrites a number as it reads with this decimal mark, if it does. A unit may follow it. */
 static bool rewrite(Span text, char mark, PlainNumber plain)
 {
-    const char between[] = {mark == '.' ? ',' : '.', ' ', '\'', '\0'};
+    char between[] = {mark == '.' ? ',' : '.', ' ', '\'', '\0'};
     Span digits = span_take_while(&text, is_in_clock);
     if (digits.length + text.length >= sizeof(PlainNumber))
         return false;
     size_t used = digits.length;
     memcpy(plain, digits.start, used);
     while (text.length > 1 && strchr(between, text.start[0]) && is_digit(text.start[1])) {
+        between[0] = text.start[0]; /* and no other from here on */
+        between[1] = '\0';
         text = span_after(text, 1);
         Span group = span_take_while(&text, is_digit);
         if (group.length != 3 || digits.length == 0 || digits.length > 3 || plain[0] == '0')
@@ -118,21 +115,18 @@ static bool is_bare(Span text)
     return text.length == 0;
 }
 
-/* Among counts "2,048" can only be thousands, though "2,000" may yet be two. */
+/* Among counts "2,048" is most likely thousands, though "2,000" may well be two. */
 static bool witness_mark(Spelling *spelling, Holding holding, Span field)
 {
     char mark = is_bare(field) ? mark_shown(field) : NO_MARK;
-    if (mark == EITHER_MARK) {
-        span_take_while(&field, is_digit);
-        Span decimals = span_after(field, 1);
-        bool are_thousands = holding == HOLDS_COUNTS && decimals.length == 3;
-        span_take_while(&decimals, is_zero);
-        if (!are_thousands || decimals.length == 0)
-            return false;
-        mark = field.start[0] == ',' ? '.' : ',';
+    if (mark != EITHER_MARK) {
+        spelling->decimal_mark = mark;
+        return mark != NO_MARK;
     }
-    spelling->decimal_mark = mark;
-    return mark != NO_MARK;
+    span_take_while(&field, is_digit);
+    if (holding == HOLDS_COUNTS && !span_equals(span_after(field, 1), "000"))
+        spelling->likely_mark = field.start[0] == ',' ? '.' : ',';
+    return false;
 }
 
 /* Where commas set fields apart, and failing all else where tabs or bars do, points are decimal. */
@@ -145,6 +139,8 @@ static RowResult settle_mark(Spelling *spelling, const TableCell *cell)
         spelling->is_mark_sought = true;
         if (!look_ahead(spelling, witness_mark))
             return ROW_FAILED;
+        if (!spelling->decimal_mark)
+            spelling->decimal_mark = spelling->likely_mark;
     }
     if (!spelling->decimal_mark && written == '.' && delimiter != ';')
         spelling->decimal_mark = '.';
@@ -225,11 +221,23 @@ static bool witness_serial(Spelling *spelling, Holding holding, Span field)
     return !is_serial;
 }
 
+/* "20260301". */
+static bool is_packed_date(Span text)
+{
+    int64_t number = 0;
+    return parse_digits(text, 20501231, &number) && number > 20000100 && number / 100 % 100 <= 12 &&
+           number % 100 <= 31;
+}
+
 /* Numbers are seconds, unless all of them could as well be days. */
 static RowResult rule_out_serials(Spelling *spelling, const TableCell *cell)
 {
     static const char CHOICE[] = "may be a spreadsheet's count of days";
     spelling->form = DATES_SECONDS;
+    if (is_packed_date(cell->text) &&
+        !NOTE(spelling->loader, cell->place,
+              "%s is taken as seconds; if it is a date, write it as 2026-03-01", cell->column))
+        return ROW_FAILED;
     if (!witness_serial(spelling, HOLDS_DATES, cell->text) && !look_ahead(spelling, witness_serial))
         return ROW_FAILED;
     if (spelling->has_other_numbers)

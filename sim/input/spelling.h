@@ -30,6 +30,7 @@ typedef struct {
     VECTOR(Holding) holdings; /* by field */
 
     char decimal_mark;   /* 0 until a number shows it */
+    char likely_mark;    /* should none show it */
     bool has_thousands;  /* were found by it, and have had their note */
     bool is_mark_sought; /* in the rows ahead */
 

@@ -29,23 +29,29 @@ static uint32_t count_known(Span line, char delimiter, const char *const *column
     return known;
 }
 
+/* NumPy and gnuplot put the header in a comment, which counts where no other line will do. */
 TableHeader table_find_header(Span text, const char *const *columns)
 {
-    TableHeader best = {.delimiter = ','};
+    TableHeader plain = {.delimiter = ','};
+    TableHeader commented = plain;
     Span line = {0};
     for (uint32_t number = 1; number <= MAX_TITLE_LINES && span_next_line(&text, &line); number++) {
+        TableHeader *best = span_take(&line, "#") ? &commented : &plain;
         for (const char *delimiter = DELIMITERS; *delimiter != '\0'; delimiter++) {
             uint32_t known = count_known(line, *delimiter, columns);
-            if (known > best.known_columns)
-                best = (TableHeader){number, *delimiter, known};
+            if (known > best->known_columns)
+                *best = (TableHeader){number, *delimiter, known};
         }
     }
-    return best;
+    return plain.known_columns < 2 && commented.known_columns >= 2 ? commented : plain;
 }
 
 bool table_open(Table *table, Lines *lines, Loader *loader, TableHeader header)
 {
-    *table = (Table){.lines = lines, .loader = loader, .delimiter = header.delimiter};
+    *table = (Table){.lines = lines,
+                     .loader = loader,
+                     .delimiter = header.delimiter,
+                     .header_line = header.line};
     for (unsigned char c = 0; c <= ' '; c++)
         table->stops[c] = true;
     table->stops['"'] = table->stops[(unsigned char)header.delimiter] = true;
@@ -134,7 +140,7 @@ static RowResult split_quoted(Table *table, Span line)
 }
 
 /* Nearly all rows have no quotes, and are cut up where they lie. */
-static RowResult split_row(Table *table, Span line)
+static inline RowResult split_row(Table *table, Span line)
 {
     if (!VECTOR_RESERVE(table->loader->arena, &table->fields, line.length + 1))
         return ROW_FAILED;
@@ -173,6 +179,21 @@ static bool is_comment(const Table *table, Span line)
            (span_take(&line, "# ") || !memchr(line.start, table->delimiter, line.length));
 }
 
+static RowResult read_header(Table *table, Span line)
+{
+    table->header =
+        (Span){arena_strndup(table->loader->arena, line.start, line.length), line.length};
+    span_take(&line, "#");
+    return table->header.start ? split_row(table, line) : ROW_FAILED;
+}
+
+/* Files that were joined repeat it. */
+static bool is_header(const Table *table, Span line)
+{
+    return line.length == table->header.length && line.length > 0 &&
+           memcmp(line.start, table->header.start, line.length) == 0;
+}
+
 RowResult table_next(Table *table)
 {
     for (Span line;;) {
@@ -180,9 +201,11 @@ RowResult table_next(Table *table)
             return ROW_FAILED;
         if (!line.start)
             return ROW_END;
-        if (is_comment(table, line))
-            continue;
         table->place = table->lines->place;
+        if (table->place.line == table->header_line)
+            return read_header(table, line);
+        if (is_comment(table, line) || is_header(table, line))
+            continue;
         RowResult result = split_row(table, line);
         if (result != ROW_READ || !is_blank(table))
             return result;

@@ -34,6 +34,8 @@ typedef struct {
     Lines *lines;
     Loader *loader;
     char delimiter;
+    uint32_t header_line;
+    Span header;         /* once it has been read */
     Place place;         /* where the current row began */
     VECTOR(Span) fields; /* of the current row, trimmed; valid until the next is read */
 
@@ -46,7 +48,7 @@ typedef struct {
 /* Prepares to read rows from `lines`, the header first. Call table_close() in any case. */
 bool table_open(Table *table, Lines *lines, Loader *loader, TableHeader header);
 
-/* Reads the next row that is neither blank nor a comment. */
+/* Reads the next row that is not blank, a comment, or the header again. */
 RowResult table_next(Table *table);
 
 /* Frees what the table holds. It may be zeroed. */

@@ -36,7 +36,7 @@ typedef struct {
     const char *names[COLUMN_COUNT + 1]; /* of the columns, in this file */
     VECTOR(Column) columns;              /* by field; COLUMN_COUNT for one that is passed over */
     size_t least_fields;
-    bool has_rows;
+    bool has_rows, has_short_clock;
 } Csv;
 
 /* One row's values that do not go straight into its job. */
@@ -216,6 +216,19 @@ static const Measure MEASURES[COLUMN_COUNT + 1] = {
     [PRIORITY] = {1, MAX_PRIORITY, NULL, "a whole number from 0 to 4294967295"},
 };
 
+/* "1:30" is a minute and a half to Slurm, but an hour and a half to a spreadsheet. */
+static bool note_short_clock(Csv *csv, const TableCell *cell)
+{
+    Span rest = cell->text;
+    span_take_while(&rest, is_digit);
+    if (csv->has_short_clock || rest.length != strlen(":30") || rest.start[0] != ':')
+        return true;
+    csv->has_short_clock = true;
+    return NOTE(csv->table.loader, cell->place,
+                "%s '%.*s' and its like are taken as minutes and seconds; write hours as H:MM:SS",
+                cell->column, SPAN_ARGS(cell->text));
+}
+
 /* Reads any number that is more than digits, and any that may be a date. */
 static RowResult read_spelled(Csv *csv, Spelling *spelling, Column column, Span field, Row *row,
                               int64_t *value)
@@ -225,6 +238,8 @@ static RowResult read_spelled(Csv *csv, Spelling *spelling, Column column, Span 
     RowResult result = column == SUBMIT ? spelling_read_date(spelling, &cell, value) : ROW_READ;
     if (result != ROW_READ || (column == SUBMIT && (row->is_dated = *value != NEVER)))
         return result;
+    if (!note_short_clock(csv, &cell))
+        return ROW_FAILED;
     PlainNumber plain;
     result = spelling_read_number(spelling, &cell, plain, &field);
     if (result != ROW_READ ||

@@ -1,6 +1,7 @@
 /* The Standard Workload Format: a job a line, as 18 numbers, with -1 for what is not known. */
 #include "model/base/units.h"
 #include "sim/input/trace.h"
+#include "sim/input/values.h"
 
 enum {
     NUMBER,
@@ -70,26 +71,55 @@ static size_t split_fields(Span line, SwfField *fields)
     return FIELDS;
 }
 
+/* A spreadsheet puts quotes around a comment that holds its delimiter. */
 static bool is_comment(const SwfField *fields, size_t count)
 {
-    return count == 0 || fields[0].text.start[0] == ';' || fields[0].text.start[0] == '#';
+    if (count == 0)
+        return true;
+    const char *start = fields[NUMBER].text.start;
+    return fields[NUMBER].plain < 0 && (*start == '#' || start[*start == '"'] == ';');
+}
+
+/*
+ * Whether the text is SWF, which shows in its first record, or its header if it has none. Lines of
+ * prose may stand above, down to `*title_line`, but not the header of some other table.
+ */
+static bool find_records(Span text, uint32_t *title_line)
+{
+    bool has_header = false;
+    Span line = {0};
+    for (uint32_t number = 1; span_next_line(&text, &line); number++) {
+        SwfField fields[FIELDS];
+        size_t count = split_fields(line, fields);
+        int64_t job = 0;
+        has_header |= span_take(&line, "; ");
+        if (is_comment(fields, count))
+            continue;
+        if (parse_count(fields[NUMBER].text, INT64_MAX, &job))
+            return *title_line > 0 ? count == FIELDS : has_header || count > ASKED_TIME;
+        if (count == FIELDS || number > MAX_TITLE_LINES || is_digit(fields[NUMBER].text.start[0]) ||
+            table_find_header(line, KEYS("submit", "duration")).line > 0)
+            return false;
+        *title_line = number;
+    }
+    return has_header && *title_line == 0;
 }
 
 static bool recognises(const Trace *trace)
 {
-    Span text = trace->file.text;
-    SwfField fields[FIELDS];
-    size_t count = 0;
-    bool has_header = false;
-    for (Span line; count == 0 && span_next_line(&text, &line);) {
-        count = split_fields(line, fields);
-        count = is_comment(fields, count) ? 0 : count;
-        has_header |= span_take(&line, "; ");
-    }
-    int64_t number = 0;
-    bool is_record = count > 0 && parse_count(fields[NUMBER].text, INT64_MAX, &number);
-    return !trace->columns &&
-           (has_header ? count == 0 || is_record : is_record && count > ASKED_TIME);
+    uint32_t title_line = 0;
+    return !trace->columns && find_records(trace->file.text, &title_line);
+}
+
+static bool open_swf(void *self, TraceReader *reader)
+{
+    uint32_t title_line = 0;
+    find_records(reader->trace->file.text, &title_line);
+    for (Span title; reader->lines.place.line < title_line;)
+        if (!lines_next(&reader->lines, &title, reader->loader.error) || !title.start)
+            return false;
+    return title_line == 0 ||
+           NOTE(&reader->loader, reader->lines.place, "the lines down to here are passed over");
 }
 
 static bool is_unknown(Span field)
@@ -180,4 +210,4 @@ static RowResult read_swf(void *self, TraceReader *reader)
 }
 
 const TraceFormat SWF_FORMAT = {
-    .recognises = recognises, .self_size = sizeof(Swf), .read = read_swf};
+    .recognises = recognises, .self_size = sizeof(Swf), .open = open_swf, .read = read_swf};

@@ -184,6 +184,7 @@ class TypedFiles(FormsTest):
     def test_a_scenario(self):
         wanted = self.json("run", self.write("s.toml", SCENARIO))
         for old, new in [("gpus = 8", "gpus\t=\t8.0"), ("5400", "5_400"), ("5400", "01:30:00"),
+                         ('"-N2 --gres=gpu:8"', '"""\n#SBATCH -N2\n#SBATCH --gres=gpu:8\n"""'),
                          *(("5400", f'"{time}"') for time in (
                              "1:30:00", " 1H 30M ", "90 minutes", "1.5 hours", "PT1H30M"))]:
             with self.subTest(new):
@@ -194,6 +195,9 @@ class TypedFiles(FormsTest):
         for old, new, message in [("gpus = 8", 'gpus = "8"', "without quotes"),
                                   ("gpus = 8", "GPUs = 8", "did you mean 'gpus'?"),
                                   ("gpus = 8", "gpus\xa0= 8", "saw '\\u00A0'"),
+                                  ("2 --", "2\xa0--", "is a no-break space; type a plain one"),
+                                  ("--gres", "–gres", "s.toml:10: the character '–' is a dash"),
+                                  ("gpu:8", "“gpu:8”", "is a curly quote"),
                                   ("# Zo", "\ufeff\ufeff# Zo", "s.toml:1: bad TOML")]:
             with self.subTest(new):
                 self.assert_refused(message, "run",
@@ -223,8 +227,11 @@ class TypedFiles(FormsTest):
             with self.subTest(name):
                 self.write("slurm.conf", content)
                 self.assertEqual(self.chunksim(*emit).stdout, wanted)
-        self.assert_refused("t:1: SwitchName must be a name", "info", "--cluster", "cluster.toml",
-                            "--cluster", self.write("t", 'SwitchName="a Nodes=n1"'))
+        for line, message in [('SwitchName="a Nodes=n1"', "t:1: SwitchName must be a name"),
+                              ("NodeName=x RealMemory=512.000", "must be a whole number of MiB"),
+                              ("NodeName=x Feature=“a,b”", "t:1: this quote is a curly one")]:
+            self.assert_refused(message, "info", "--cluster", "cluster.toml",
+                                "--cluster", self.write("t", line))
 
     def test_accents_stay_in_names(self):
         names = {"Zoë", "训练", "b"}
@@ -259,12 +266,31 @@ class Tables(FormsTest):
             "words": table([[re.sub("([a-z])([A-Z])", r"\1 \2", name) for name in rows[0]]]
                            + rows[1:]),
             "padding": "".join(" | ".join(row).replace('"', "'") + "\n" for row in rows),
+            "joined": table(rows[:2] + rows[:1] + rows[2:]),
             "empty column": table([row + [""] for row in rows]),
         }
 
     def test_layouts(self):
         self.assert_alike(TRACE, self.layouts(trace_rows()))
         self.assert_alike(SACCT, self.layouts(sacct_rows()))
+
+    def test_a_header_in_a_comment(self):
+        self.assert_alike(TRACE, {"numpy": "# " + TRACE, "bare": "#" + TRACE,
+                                  "only a comment": "# job,submit,duration,gpus,cpus,nodes\n"
+                                  + TRACE})
+
+    def test_an_swf_log(self):
+        self.assert_alike(SWF, {"title": "The log of March\n" + SWF,
+                                "spreadsheet": '"; Note, a"\t\t\n\t\t\n' + SWF.replace(" ", "\t")})
+        wide = [row + ["1"] * 13 for row in trace_rows()]
+        self.assert_alike(TRACE, {"a csv of 18 numbers": table(
+            [row[1:] + ["1"] for row in wide], "\t")})
+
+    def test_doubtful_seconds_get_a_note(self):
+        for row, note in [("0,1:30", "t:2: duration '1:30' and its like are taken as minutes and"),
+                          ("20260301,1", "t:2: submit is taken as seconds; if it is a date")]:
+            self.write("t", "submit,duration\n" + row)
+            self.assertIn(note, self.chunksim(*RUN, "t").stderr)
 
     def test_whole_numbers_with_a_point(self):
         self.assert_alike(TRACE, {"csv": table(trace_rows(*["{}.0".format] * 3)),
@@ -290,6 +316,8 @@ class Tables(FormsTest):
             with self.subTest(first=first, later=later):
                 self.write("t", f"submit;duration\n0;{first}\n" + "1;1\n" * 20000 + f"1;{later}\n")
                 self.assertEqual(self.jobs(*RUN[1:], "t")["1"]["end"], seconds)
+        self.write("t", "submit\tmemory\tduration\n0\t2.048\t1.024\n1\t1\t0.500\n")
+        self.assertEqual(self.jobs(*RUN[1:], "t")["1"]["end"], 1.024)
         self.write("t", "submit;duration\n0;1.024\n1;2,5\n")
         self.assertIn("t:2: the '.' in duration '1.024' is taken to set off thousands",
                       self.chunksim(*RUN, "t").stderr)

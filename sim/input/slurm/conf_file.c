@@ -55,6 +55,8 @@ static bool take_value(Parser *parser, Place place, Span *rest, bool is_first, S
 {
     Span ahead = span_trim(*rest);
     bool is_apart = ahead.start != rest->start;
+    if (span_take(&ahead, "“") || span_take(&ahead, "„"))
+        return FAIL(parser->loader->error, place, "this quote is a curly one; type \" instead");
     if (span_take(&ahead, "\"")) {
         *value = take_until(&ahead, "\"");
         *rest = ahead;

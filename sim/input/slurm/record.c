@@ -159,13 +159,20 @@ bool field_must_be(Loader *loader, const Field *field, const char *what)
                 field->value);
 }
 
+/* "4.0" is four, but the point of "512.000" may set off thousands. */
+static bool parse_whole(Span text, int64_t most, int64_t *number)
+{
+    return !(text.length > 4 && text.start[text.length - 4] == '.') &&
+           parse_count(text, most, number);
+}
+
 bool field_count(Loader *loader, const Field *field, uint32_t least, uint32_t most, uint32_t *count)
 {
     int64_t number = 0;
     if (!field)
         return true;
     Span text = span_of(field->value);
-    if (!(parse_count(text, most, &number) || parse_gres_count(text, &number)) || number < least ||
+    if (!(parse_whole(text, most, &number) || parse_gres_count(text, &number)) || number < least ||
         number > most)
         return FAIL(loader->error, field->place,
                     "%s must be a whole number from %u to %u, not '%.200s'", field->key, least,
@@ -180,7 +187,7 @@ bool field_memory(Loader *loader, const Field *field, int64_t *mebibytes)
         return true;
     *mebibytes = 0;
     return word_is_among(span_of(field->value), "UNLIMITED|INFINITE") ||
-           parse_count(span_of(field->value), MAX_MEMORY, mebibytes) ||
+           parse_whole(span_of(field->value), MAX_MEMORY, mebibytes) ||
            field_must_be(loader, field, "a whole number of MiB, such as 64000");
 }
 
