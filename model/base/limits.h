@@ -14,6 +14,7 @@ enum {
     MAX_NODES = 1000000, /* also in one hostlist */
     MAX_HOST_NAME = 255,
     MAX_CLUSTER_GPUS = 16000000,
+    MAX_PARTITION_MEMBERS = 20000000, /* in all partitions together */
     MAX_NODE_CPUS = 65535,
     MAX_NODE_GPUS = 4096,
     MAX_NODE_FEATURES = 1024,
@@ -36,11 +37,13 @@ enum {
 enum {
     MAX_LINE = 1U << 20U,
     MAX_WHOLE_FILE = 1U << 28U, /* any that is not streamed */
+    MAX_FILE_LINES = 5000000,   /* in any but a trace */
     MAX_GZIP_RATIO = 250,       /* once it has given MAX_GZIP_UNCHECKED */
-    MAX_GZIP_UNCHECKED = 1U << 23U,
+    MAX_GZIP_UNCHECKED = 1U << 22U,
     MAX_TITLE_LINES = 100, /* down to a table's header */
     MAX_KEY_PARTS = 32,
     MAX_NESTED_VALUES = 32,
+    MAX_TOML_VALUES = 3000000,
     MAX_SACCT_JOB = 1U << 26U, /* in JSON */
     MAX_SACCT_SURPLUS = 500,   /* delimiters inside the fields of one row */
 };

@@ -18,3 +18,20 @@ bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path
         format++;
     return FORMATS[format]->read(reading, &file);
 }
+
+bool cluster_totals_check(ClusterTotals totals, Place place, Error *error)
+{
+    if (totals.nodes > MAX_NODES)
+        return FAIL(error, place, "a cluster can have at most %d nodes", MAX_NODES);
+    return totals.partition_members <= MAX_PARTITION_MEMBERS ||
+           FAIL(error, place, "the partitions can have at most %d nodes between them",
+                MAX_PARTITION_MEMBERS);
+}
+
+bool cluster_file_add_partition(ClusterReading *reading, Place place, const Partition *partition)
+{
+    reading->partition_members += (int64_t)partition->members.count;
+    return cluster_totals_check((ClusterTotals){.partition_members = reading->partition_members},
+                                place, reading->loader->error) &&
+           cluster_add_partition(reading->cluster, reading->loader, place, partition);
+}

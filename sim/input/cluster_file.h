@@ -22,8 +22,9 @@ typedef struct {
     /* What the files say of the scheduler. The scenario's own settings win over these. */
     Policy *policy;
     const char *allocator, *queue;
-    Place named_at;          /* where those two were, if in TOML */
-    const char *reservation; /* that a CloudAI system names for its tests, or NULL */
+    Place named_at;            /* where those two were, if in TOML */
+    const char *reservation;   /* that a CloudAI system names for its tests, or NULL */
+    int64_t partition_members; /* of all that were added */
 } ClusterReading;
 
 typedef struct {
@@ -33,6 +34,17 @@ typedef struct {
 
 /* Adds what a file describes to the cluster. */
 bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path);
+
+/* What the hostlists of a file come to. Summed first, they are refused before any is expanded. */
+typedef struct {
+    int64_t nodes, partition_members;
+} ClusterTotals;
+
+/* For formats: checks the totals so far, which last grew at `place`. */
+bool cluster_totals_check(ClusterTotals totals, Place place, Error *error);
+
+/* For formats: adds a partition, within the limit on the members of all. */
+bool cluster_file_add_partition(ClusterReading *reading, Place place, const Partition *partition);
 
 /* The top-level keys that describe a cluster in TOML; the last is NULL. */
 extern const char *const CLUSTER_KEYS[];

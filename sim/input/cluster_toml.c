@@ -1,6 +1,7 @@
 /* A cluster's tables in TOML. */
 #include <inttypes.h>
 
+#include "model/hostlist.h"
 #include "sim/input/cloudai/cloudai.h"
 #include "sim/input/cluster_parts.h"
 #include "sim/input/hardware_toml.h"
@@ -51,9 +52,29 @@ static bool read_node_table(void *context, const Value *table)
            cluster_add_nodes(reading->cluster, loader, names->place, hostlist, &node);
 }
 
+/* Adds up one key of each table in `total`, which is one of the `totals`. */
+static bool sum_hostlists(Error *error, const Value *tables, const char *key,
+                          const ClusterTotals *totals, int64_t *total)
+{
+    for (size_t i = 0; tables && i < tables->children.count; i++) {
+        const Value *list = value_get(tables->children.items[i], key);
+        if (!list || list->kind != TOML_STRING)
+            continue;
+        *total += hostlist_size(list->string);
+        if (!cluster_totals_check(*totals, list->place, error))
+            return false;
+    }
+    return true;
+}
+
 bool cluster_toml_read_tables(ClusterReading *reading, const Value *document)
 {
-    return read_tables(reading->loader, value_get(document, "nodes"), read_node_table, reading) &&
+    Error *error = reading->loader->error;
+    ClusterTotals totals = {0};
+    return sum_hostlists(error, value_get(document, "nodes"), "names", &totals, &totals.nodes) &&
+           sum_hostlists(error, value_get(document, "partitions"), "nodes", &totals,
+                         &totals.partition_members) &&
+           read_tables(reading->loader, value_get(document, "nodes"), read_node_table, reading) &&
            compute_resources_read(reading, document) && partitions_toml_read(reading, document) &&
            topology_toml_read(reading, document) &&
            cluster_toml_read_reservations(reading, document) && site_toml_read(reading, document);

@@ -161,6 +161,44 @@ static bool read_text(InputFile *file, gzFile stream, Loader *loader, FileAccess
     }
 }
 
+/* Spreadsheets on a Mac still end lines with a carriage return alone. */
+static char line_ending(Span text)
+{
+    return !memchr(text.start, '\n', text.length) && memchr(text.start, '\r', text.length) ? '\r'
+                                                                                           : '\n';
+}
+
+/* Leaves the text as every reader but that of TOML wants it. */
+static bool make_plain(InputFile *file, Arena *arena)
+{
+    file->exact = file->text;
+    file->ending = line_ending(file->text);
+    if (file->ending == '\r' || has_invisibles(file->text.start)) {
+        char *copy = arena_strndup(arena, file->text.start, file->text.length);
+        if (!copy)
+            return false;
+        file->text = (Span){copy, replace_invisibles(copy, file->text.length)};
+        for (char *at = copy; file->ending == '\r' && (at = strchr(at, '\r'));)
+            *at = '\n';
+    }
+    size_t length = file->text.length;
+    while (!file->is_whole && length > 0 && file->text.start[length - 1] != '\n')
+        length--;
+    file->text.length = length > 0 ? length : file->text.length;
+    return true;
+}
+
+static bool check_line_count(const InputFile *file, Error *error)
+{
+    Span rest = file->text;
+    Place place = {file->path, 0};
+    for (Span line; span_next_line(&rest, &line);)
+        if (++place.line > MAX_FILE_LINES)
+            return FAIL(error, place, "the file has over %d lines, which only a trace may",
+                        MAX_FILE_LINES);
+    return true;
+}
+
 bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path, FileAccess access)
 {
     *file = (InputFile){.path = arena_strdup(loader->arena, path)};
@@ -171,20 +209,8 @@ bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path
         return false;
     bool is_read = read_text(file, stream, loader, file_is_regular(path) ? access : FILE_WHOLE);
     gzclose(stream);
-    file->exact = file->text;
-    if (is_read && has_invisibles(file->text.start)) {
-        char *copy = arena_strndup(loader->arena, file->text.start, file->text.length);
-        if (!copy)
-            return false;
-        file->text = (Span){copy, replace_invisibles(copy, file->text.length)};
-    }
-    for (Span lines = file->text; is_read && !file->is_whole && lines.length > 0; lines.length--) {
-        if (lines.start[lines.length - 1] == '\n' || lines.start[lines.length - 1] == '\r') {
-            file->text = lines;
-            break;
-        }
-    }
-    return is_read;
+    return is_read && make_plain(file, loader->arena) &&
+           (access == FILE_STREAMED || check_line_count(file, loader->error));
 }
 
 const char *file_resolve(Arena *arena, Place written_at, const char *path)
@@ -204,13 +230,6 @@ bool file_exists(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
-/* Spreadsheets on a Mac still end lines with a carriage return alone. */
-static char line_ending(Span text)
-{
-    return !memchr(text.start, '\n', text.length) && memchr(text.start, '\r', text.length) ? '\r'
-                                                                                           : '\n';
-}
-
 static Span cut_line(Span *rest, const char *end)
 {
     Span line = {rest->start, end ? (size_t)(end - rest->start) : rest->length};
@@ -224,8 +243,7 @@ bool span_next_line(Span *rest, Span *line)
 {
     if (rest->length == 0)
         return false;
-    const char *end = memchr(rest->start, '\n', rest->length);
-    *line = cut_line(rest, end ? end : memchr(rest->start, '\r', rest->length));
+    *line = cut_line(rest, memchr(rest->start, '\n', rest->length));
     return true;
 }
 
@@ -254,10 +272,10 @@ static bool refill(Lines *lines, Error *error)
 
 bool lines_open(Lines *lines, const InputFile *file, Loader *loader)
 {
-    *lines =
-        (Lines){.place = {file->path, 0}, .rest = file->text, .ending = line_ending(file->text)};
+    *lines = (Lines){.place = {file->path, 0}, .rest = file->text, .ending = '\n'};
     if (file->is_whole)
         return true;
+    lines->ending = file->ending;
     lines->buffer = arena_alloc(loader->arena, MAX_LINE + BLOCK + 1, 1);
     lines->rest = (Span){lines->buffer, 0};
     lines->stream = lines->buffer ? open_stream(file->path, NOWHERE, loader->error) : NULL;

@@ -14,8 +14,9 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    Span text;     /* with plain spaces for no-break ones, and no byte order marks */
+    Span text;     /* with plain spaces, no byte order marks, and LF for CR alone */
     Span exact;    /* with those left alone, for TOML, which has rules for them */
+    char ending;   /* what ends a line in the file itself */
     bool is_whole; /* otherwise `text` is only the beginning, and ends with a line */
 } InputFile;
 

@@ -109,7 +109,7 @@ static bool read_partition(void *context, const Value *table)
            read_required_features(loader, value_get(table, "require_one_feature"), &partition) &&
            read_defaults(loader, table, &partition.defaults) &&
            check_one_default(reading, table, &partition) &&
-           cluster_add_partition(reading->cluster, loader, table->place, &partition);
+           cluster_file_add_partition(reading, table->place, &partition);
 }
 
 bool partitions_toml_read(ClusterReading *reading, const Value *document)

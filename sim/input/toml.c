@@ -18,11 +18,16 @@ static void skip_string(Span *text)
         continue; /* the string may itself end in quotes */
 }
 
-/* Where a key has too many parts, or NULL. */
-static const char *find_deep_key(Span text)
+typedef struct {
+    uint32_t dots;   /* in the key so far */
+    uint32_t values; /* keys, items and tables, going by the marks before or between them */
+} Tally;
+
+/* Stops where a limit is passed, or else at the end. Returns what is left of the text. */
+static Span scan(Span text, Tally *tally)
 {
-    uint32_t dots = 0;
-    while (text.length > 0) {
+    for (char before = 0;
+         text.length > 0 && tally->dots < MAX_KEY_PARTS && tally->values <= MAX_TOML_VALUES;) {
         char c = text.start[0];
         Span comment = {0};
         if (c == '"' || c == '\'')
@@ -31,21 +36,29 @@ static const char *find_deep_key(Span text)
             span_split(&text, "\n", &comment);
         else
             text = span_after(text, 1);
-        dots = c == '\n' || c == '#' || c == '=' || c == ',' ? 0 : dots + (c == '.');
-        if (dots == MAX_KEY_PARTS)
-            return text.start;
+        tally->dots = c == '\n' || c == '#' || c == '=' || c == ',' ? 0 : tally->dots + (c == '.');
+        tally->values += c == '=' || c == ',' || (c == '[' && before != '[');
+        before = c;
     }
-    return NULL;
+    return text;
 }
 
 Value *toml_parse(Loader *loader, Place origin, Span text)
 {
-    const char *deep_key = find_deep_key(text);
-    if (!deep_key)
+    Tally tally = {0};
+    Span rest = scan(text, &tally);
+    if (tally.dots < MAX_KEY_PARTS && tally.values <= MAX_TOML_VALUES)
         return toml_parse_unguarded(loader, origin, text);
-    for (const char *c = text.start; origin.line > 0 && c < deep_key; c++)
+    for (const char *c = text.start; origin.line > 0 && c < rest.start; c++)
         origin.line += *c == '\n';
-    error_set(loader->error, FAULT_INPUT, origin, "a key may have at most %d dotted parts",
-              MAX_KEY_PARTS);
+    if (tally.dots == MAX_KEY_PARTS)
+        error_set(loader->error, FAULT_INPUT, origin, "a key may have at most %d dotted parts",
+                  MAX_KEY_PARTS);
+    else
+        error_set(
+            loader->error, FAULT_INPUT, origin,
+            "a TOML file may have at most %d values; use hostlists for nodes, and a trace for "
+            "jobs",
+            MAX_TOML_VALUES);
     return NULL;
 }

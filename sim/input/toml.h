@@ -34,7 +34,7 @@ typedef struct Value {
  */
 Value *toml_parse(Loader *loader, Place origin, Span text);
 
-/* The same without the guard against deep keys, which would overflow the parser's stack. */
+/* The same without the limits that guard the parser's stack and memory. */
 Value *toml_parse_unguarded(Loader *loader, Place origin, Span text);
 
 #ifdef __cplusplus

@@ -80,7 +80,7 @@ static bool read_partition(void *context, const Value *table)
     Partition fresh = partition_named(NULL);
     if (!read_required(loader, table, "name") || !read_string(loader, name, &fresh.name))
         return false;
-    if (system->adds_nodes && !cluster_add_partition(reading->cluster, loader, name->place, &fresh))
+    if (system->adds_nodes && !cluster_file_add_partition(reading, name->place, &fresh))
         return false;
     return (!system->adds_nodes && !groups) ||
            (find_partition(reading, name, &system->partition) &&

@@ -99,6 +99,9 @@ static bool is_id(Span field)
 /* No name comes twice, which is how two such lists side by side are told apart. */
 static bool is_tres(Span field)
 {
+    enum { LONGEST_LIST = 16384 }; /* far above any real one, and short enough to search */
+    if (field.length > LONGEST_LIST)
+        return false;
     for (Span item; field.length > 0 && span_split(&field, ",", &item);) {
         Span name = {0};
         span_split(&item, "=", &name);

@@ -54,7 +54,7 @@ bool site_add_partition(Site *site, const Record *record)
         cluster->partitions.items[i].is_default = false;
     uint32_t known = cluster_find_partition(cluster, span_of(name->value));
     if (!site->is_scontrol || known == NONE)
-        return cluster_add_partition(cluster, site->loader, name->place, &partition);
+        return cluster_file_add_partition(site->reading, name->place, &partition);
     cluster->partitions.items[known] = partition;
     return true;
 }

@@ -1,4 +1,5 @@
 /* A slurm.conf, with the gres.conf and topology.conf beside it. */
+#include "model/hostlist.h"
 #include "sim/input/slurm/conf_file.h"
 #include "sim/input/slurm/site.h"
 
@@ -27,6 +28,19 @@ static const RecordKind KINDS[] = {
      "RootOnly|SelectTypeParameters|Shared|State|SuspendTime|SuspendTimeout|Topology|"
      "TRESBillingWeights"},
 };
+
+static bool check_node_count(const Records *records, Error *error)
+{
+    ClusterTotals totals = {0};
+    for (size_t i = 0; i < records->count; i++) {
+        const Field *head = record_head(&records->items[i]);
+        if (record_is(&records->items[i], "NodeName") && !span_is(span_of(head->value), "DEFAULT"))
+            totals.nodes += hostlist_size(head->value);
+        if (!cluster_totals_check(totals, head->place, error))
+            return false;
+    }
+    return true;
+}
 
 static bool gather_settings(Site *site, const Records *records)
 {
@@ -134,7 +148,8 @@ static bool read_file(ClusterReading *reading, const InputFile *file)
 {
     Site site = site_begin(reading, file);
     Records records = {0};
-    if (!conf_file_parse(&records, site.loader, file, "") || !gather_settings(&site, &records) ||
+    if (!conf_file_parse(&records, site.loader, file, "") ||
+        !check_node_count(&records, site.loader->error) || !gather_settings(&site, &records) ||
         !site_apply_settings(&site))
         return false;
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
