@@ -129,11 +129,11 @@ static Time take_time_unit(Span *text)
 /* "H:M:S" and no shorter form, added to `days`. */
 static bool parse_clock_after(Span text, Time days, Time *time)
 {
-    Span rest = text;
-    Span part = {0};
+    size_t colons = 0;
+    for (size_t i = 0; i < text.length; i++)
+        colons += text.start[i] == ':';
     Time clock = 0;
-    if (!span_split(&rest, ":", &part) || !span_split(&rest, ":", &part) || !rest.start ||
-        !parse_clock(text, &clock) || clock >= DAY || days + clock > MAX_TIME)
+    if (colons != 2 || !parse_clock(text, &clock) || clock >= DAY || days + clock > MAX_TIME)
         return false;
     *time = days + clock;
     return true;

@@ -118,7 +118,9 @@ static bool is_bare(Span text)
 /* Among counts "2,048" is most likely thousands, though "2,000" may well be two. */
 static bool witness_mark(Spelling *spelling, Holding holding, Span field)
 {
-    char mark = is_bare(field) ? mark_shown(field) : NO_MARK;
+    if (!is_bare(field))
+        return false;
+    char mark = mark_shown(field);
     if (mark != EITHER_MARK) {
         spelling->decimal_mark = mark;
         return mark != NO_MARK;

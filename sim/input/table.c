@@ -52,7 +52,7 @@ bool table_open(Table *table, Lines *lines, Loader *loader, TableHeader header)
                      .loader = loader,
                      .delimiter = header.delimiter,
                      .header_line = header.line};
-    for (unsigned char c = 0; c <= ' '; c++)
+    for (size_t c = 0; c <= ' '; c++)
         table->stops[c] = true;
     table->stops['"'] = table->stops[(unsigned char)header.delimiter] = true;
     for (Span title; lines->place.line + 1 < header.line;) {

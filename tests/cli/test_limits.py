@@ -62,7 +62,8 @@ CLUSTERS = [
      "f:202: the partitions can have at most 20000000 nodes"),
     (CLUSTER, "NodeName=n[1-1000000]\nNodeName=m", "f:2: a cluster can have at most 1000000 nodes"),
     (CLUSTER, nodes("n[1-1000000]") + listed(
-        '[[partitions]]\nname = "p{}"\nnodes = "n[1-1000000]"\n', 21, ""), "at most 20000000 nodes"),
+        '[[partitions]]\nname = "p{}"\nnodes = "n[1-1000000]"\n', 21, ""),
+     "at most 20000000 nodes"),
     (CLUSTER, nodes("n" * 256), "a name is longer than 255"),
     (CLUSTER, nodes(cpus=65536), "from 1 to 65535"),
     (CLUSTER, "NodeName=n Boards=65535 Sockets=65535 CoresPerSocket=65535", "at most 65535 CPUs"),

@@ -183,10 +183,8 @@ bool gres_lines_apply(const GresLines *lines, Loader *loader, Hardware *draft, u
     /* A file may have a line for each node, so only as much is cleared as this one needs. */
     const GresLine *line_of[MAX_NODE_GPUS];
     uint32_t column_of[MAX_NODE_GPUS];
-    for (uint32_t gpu = 0; gpu < draft->gpu_count; gpu++) {
-        line_of[gpu] = NULL;
-        column_of[gpu] = 0;
-    }
+    memset(line_of, 0, draft->gpu_count * sizeof(const GresLine *));
+    memset(column_of, 0, draft->gpu_count * sizeof *column_of);
     Matching matching = {
         .loader = loader, .hardware = draft, .line_of = line_of, .column_of = column_of};
     for (size_t i = 0; i < lines->count; i++) {
