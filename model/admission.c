@@ -96,7 +96,7 @@ APART static uint32_t number_request(Admission *admission, const Request *reques
 
 const Routes *admission_routes(Admission *admission, const Request *request)
 {
-    size_t slot = hash_mix(0, (uintptr_t)request) % RECENT_REQUESTS;
+    size_t slot = hash_mix(0, (uintptr_t)request) % RECENT_ROUTES;
     if (admission->recent[slot].request != request) {
         uint32_t number = number_request(admission, request);
         if (number == NONE)

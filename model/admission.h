@@ -18,7 +18,7 @@ typedef struct {
 /* The ways in which a request might run: one for each partition that it names. */
 typedef VECTOR(Route *) Routes;
 
-enum { RECENT_REQUESTS = 1024 };
+enum { RECENT_ROUTES = 1024 };
 
 typedef struct {
     ShapeMaker maker;
@@ -30,7 +30,7 @@ typedef struct {
     struct {
         const Request *request;
         uint32_t number;
-    } recent[RECENT_REQUESTS];
+    } recent[RECENT_ROUTES];
     uint32_t route_count;
 } Admission;
 

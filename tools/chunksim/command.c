@@ -11,6 +11,8 @@ enum { MOST_NOTES_SHOWN = 25 };
 const Option SCENARIO_OPTIONS[] = {
     {"cluster", "FILE", "the cluster; repeat it to add more files", OPTION_FOR_SETUP},
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", OPTION_FOR_SETUP},
+    {"column", "COLUMN=NAME", "what the trace's header calls a column; repeatable",
+     OPTION_FOR_SETUP},
     {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", OPTION_FOR_SETUP},
     {"allocator", "NAME", "where jobs go: a built-in one, PATH.so or exec:COMMAND",
      OPTION_FOR_SETUP},
