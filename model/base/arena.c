@@ -1,9 +1,11 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own name, for madvise() */
 #include "model/base/arena.h"
 
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct ArenaBlock {
     ArenaBlock *next;
@@ -19,6 +21,9 @@ enum { LARGE = 4096 };
 #endif
 enum { SHARED_BLOCK = 32768, ALIGNMENT = alignof(max_align_t) };
 
+/* An arena of many small things, such as a long queue's jobs, goes on in huge pages. */
+enum { HUGE_BLOCK = 2 << 20, SHARED_BLOCKS_BEFORE_HUGE = 64 };
+
 static bool is_too_large(size_t count, size_t size)
 {
     return size != 0 && count > SIZE_MAX / 4 / size;
@@ -31,15 +36,35 @@ static void link_block(ArenaBlock *block)
         block->next->link = &block->next;
 }
 
-static unsigned char *add_block(Arena *arena, size_t bytes)
+/* Takes over a new block, which may be NULL. */
+static unsigned char *add_block(Arena *arena, ArenaBlock *block)
 {
-    ArenaBlock *block = calloc(1, sizeof *block + bytes);
     if (!block)
         return NULL;
     block->next = arena->blocks;
     block->link = &arena->blocks;
     link_block(block);
     return block->bytes;
+}
+
+static ArenaBlock *new_huge_block(void)
+{
+    void *block = aligned_alloc(HUGE_BLOCK, HUGE_BLOCK);
+    if (!block)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(block, HUGE_BLOCK, MADV_HUGEPAGE); /* without them it is only slower */
+#endif
+    return memset(block, 0, HUGE_BLOCK);
+}
+
+static bool add_shared_block(Arena *arena)
+{
+    bool is_huge = arena->shared_blocks++ >= SHARED_BLOCKS_BEFORE_HUGE;
+    size_t bytes = is_huge ? HUGE_BLOCK : SHARED_BLOCK;
+    arena->spare = add_block(arena, is_huge ? new_huge_block() : calloc(1, bytes));
+    arena->spare_size = arena->spare ? bytes - sizeof(ArenaBlock) : 0;
+    return arena->spare != NULL;
 }
 
 static void *resize_block(void *items, size_t bytes)
@@ -58,16 +83,11 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
         return NULL;
     size_t bytes = count * size > 0 ? count * size : 1;
     if (bytes >= LARGE)
-        return add_block(arena, bytes);
+        return add_block(arena, calloc(1, sizeof(ArenaBlock) + bytes));
 
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > arena->spare_size) {
-        unsigned char *fresh = add_block(arena, SHARED_BLOCK);
-        if (!fresh)
-            return NULL;
-        arena->spare = fresh;
-        arena->spare_size = SHARED_BLOCK;
-    }
+    if (bytes > arena->spare_size && !add_shared_block(arena))
+        return NULL;
     void *items = arena->spare;
     arena->spare += bytes;
     arena->spare_size -= bytes;

@@ -12,6 +12,7 @@ typedef struct {
     ArenaBlock *blocks;
     unsigned char *spare;
     size_t spare_size;
+    size_t shared_blocks;
 } Arena;
 
 /* Returns `count` zeroed items of `size` bytes, or NULL when memory runs out. */

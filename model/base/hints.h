@@ -1,6 +1,8 @@
-/* Tells the compiler what to inline, where a profile has shown that its own choice is slower. */
+/* Hints for the compiler and the processor, for where a profile has shown that they pay. */
 #ifndef CHUNKSIM_MODEL_BASE_HINTS_H
 #define CHUNKSIM_MODEL_BASE_HINTS_H
+
+#include <stddef.h>
 
 /* Is compiled anew into each caller, so that constant arguments fold its branches away. */
 #define INLINED static inline __attribute__((always_inline))
@@ -9,5 +11,14 @@
 #define APART __attribute__((noinline))
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Has the processor fetch so many bytes, a constant, ahead of their use. They need not exist. */
+INLINED void prefetch(const void *start, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < size + CACHE_LINE - 1; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
 
 #endif

@@ -75,6 +75,9 @@ typedef struct {
     VECTOR(Job *) spare;
 } Jobs;
 
+/* The bytes of a job that its end reads. */
+#define JOB_ENDING_BYTES offsetof(Job, id)
+
 /* A pending job made from `spec`, at an address that never changes. NULL when memory runs out. */
 Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec);
 
@@ -89,15 +92,6 @@ const char *job_state_name(JobState state);
 
 /* The cause's name in reports. */
 const char *cause_name(Cause cause);
-
-/* Has the processor fetch what ending a job will read. Any address is harmless. */
-static inline void job_prefetch(const void *job)
-{
-    enum { CACHE_LINE = 64 };
-#pragma GCC unroll 8
-    for (size_t offset = 0; offset < offsetof(Job, id) + CACHE_LINE; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)job + offset);
-}
 
 static inline bool job_has_started(const Job *job)
 {

@@ -129,7 +129,7 @@ INLINED void fire_timers(Replay *replay)
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         const Timer *next = timers_first(&replay->timers);
         if (next)
-            job_prefetch(next->subject);
+            prefetch(next->subject, JOB_ENDING_BYTES);
         if (still_counts(&timer))
             fire(replay, &timer);
     }

@@ -69,6 +69,20 @@ void waiting_add(Waiting *waiting, Job *job)
     }
 }
 
+/* In a long queue, jobs have left the processor's caches by the time that their turn comes. */
+APART static void prefetch_next_in(const Lane *lane)
+{
+    const TreeNode *head = &lane_head(lane)->node;
+    const Entry *second = (const Entry *)tree_step(head, AFTER);
+    if (!second)
+        return;
+    prefetch(second->job, sizeof(Job));
+    const TreeNode *third =
+        second->node.child[AFTER] ? second->node.child[AFTER] : second->node.parent;
+    if (third)
+        prefetch(third, sizeof(Entry));
+}
+
 void waiting_remove(Waiting *waiting, Job *job)
 {
     for (size_t i = 0; i < job->entries.count; i++) {
@@ -79,7 +93,9 @@ void waiting_remove(Waiting *waiting, Job *job)
         else if (lane->next == entry)
             pass_skip(entry);
         tree_remove(&lane->entries, &entry->node);
-        if (!lane->entries.root) {
+        if (lane->entries.root) {
+            prefetch_next_in(lane);
+        } else {
             Lane *moved = waiting->busy.items[--waiting->busy.count];
             moved->busy_index = lane->busy_index;
             waiting->busy.items[moved->busy_index] = moved;
