@@ -399,12 +399,13 @@ static bool takes_any_cpus(const Shape *shape, const Cluster *cluster)
 static bool tell_if_plain(Draft *draft)
 {
     Shape *shape = draft->shape;
-    shape->is_plain =
+    shape->has_plain_room = shape->is_plain =
         !draft->cluster->takes_no_shortcuts && has_plain_demand(shape) && takes_any_nodes(shape);
     for (size_t i = 0; i < shape->uses.count; i++) {
         const PoolUse *use = &shape->uses.items[i];
+        shape->has_plain_room &= !use->needs_links && !use->narrows_gpus;
         shape->is_plain &=
-            !use->needs_links && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
+            shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
     }
     const PoolUse *only = shape->uses.items;
     const Domain *domain = &only->hardware->domains[only->index_domain];

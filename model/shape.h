@@ -29,9 +29,11 @@ typedef struct {
     RegionRule regions;
     bool claims_blocks; /* it needs empty base blocks, and keeps other jobs out of them */
 
+    /* Any eligible nodes will do that have the CPUs, the memory and the GPUs, of one kind. */
+    bool has_plain_room;
     /*
-     * Any eligible nodes will do, and only CPUs, memory and one word of GPUs of one kind count on
-     * them. Most jobs are like that, and each step of a search has a short cut for them.
+     * Besides, no sockets bear on what it gets there, and the GPUs fit in a word. Most jobs are
+     * like that, and each step of a search has a short cut for them.
      */
     bool is_plain;
     /* It is plain, and has one pool, whose buckets number no more than the bits of a word. */

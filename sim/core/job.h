@@ -41,8 +41,9 @@ typedef struct {
 struct chunksim_job {
     uint64_t ticket; /* of the one timer that counts for it, or 0 */
     JobState state;
-    Rule rule;       /* by which it was rejected */
-    Reason hold;     /* why it waits outside the queue */
+    Rule rule;   /* by which it was rejected */
+    Reason hold; /* why it waits outside the queue */
+    uint32_t unfiled_at;
     bool is_booting; /* it holds nodes that are not ready, and has not really started */
     bool has_begun;  /* at some time, as far as those that depend on it know */
     bool has_array_turn;
@@ -66,7 +67,7 @@ struct chunksim_job {
 
     Job *parent; /* of a step */
     VECTOR(char) name;
-    TreeNode by_deadline; /* kept by the queues that look ahead */
+    TreeNode by_deadline; /* kept by the queues that look ahead, as is `unfiled_at` */
 };
 
 /* Zeroed, it is empty. */

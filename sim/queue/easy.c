@@ -72,6 +72,8 @@ static bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *
     bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
     ForecastKind kind =
         goes_by_cpus(easy, promise->entry) && !is_odd ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
+    while (outlook_file_job(&easy->outlook))
+        continue;
     if (!promise->forecasts[kind])
         promise->forecasts[kind] = outlook_add_forecast(&easy->outlook, replay, kind);
     if (!replay_require(replay, promise->forecasts[kind] != NULL))

@@ -13,10 +13,20 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 void outlook_job_starting(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
+    outlook->odd_jobs += job->shape->demand.unused_millicpus > 0;
+    job->unfiled_at = (uint32_t)outlook->unfiled.count;
+    replay_require(replay, VECTOR_PUSH(replay->arena, &outlook->unfiled, job));
+}
+
+const Job *outlook_file_job(Outlook *outlook)
+{
+    if (outlook->unfiled.count == 0)
+        return NULL;
+    Job *job = outlook->unfiled.items[--outlook->unfiled.count];
+    job->unfiled_at = NONE;
     TreeNode *node = &job->by_deadline;
     node->key = (TreeKey){deadline_of(job->start, job->time_limit), job->id};
     tree_insert(&outlook->running, node);
-    outlook->odd_jobs += job->shape->demand.unused_millicpus > 0;
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major <= forecast->horizon)
@@ -25,11 +35,11 @@ void outlook_job_starting(void *self, Replay *replay, Job *job)
         if (!forecast->first_held || tree_key_precedes(node->key, forecast->first_held->key))
             forecast->first_held = node;
     }
+    return job;
 }
 
-void outlook_job_stopping(void *self, Replay *replay, Job *job)
+static void unfile(Outlook *outlook, Job *job)
 {
-    Outlook *outlook = self;
     TreeNode *node = &job->by_deadline;
 
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
@@ -40,7 +50,19 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
             forecast->first_held = tree_step(node, AFTER);
     }
     tree_remove(&outlook->running, node);
+}
+
+void outlook_job_stopping(void *self, Replay *replay, Job *job)
+{
+    Outlook *outlook = self;
     outlook->odd_jobs -= job->shape->demand.unused_millicpus > 0;
+    if (outlook_has_filed(job)) {
+        unfile(outlook, job);
+        return;
+    }
+    Job *last = outlook->unfiled.items[--outlook->unfiled.count];
+    last->unfiled_at = job->unfiled_at;
+    outlook->unfiled.items[last->unfiled_at] = last;
 }
 
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)

@@ -26,6 +26,8 @@ typedef struct {
 /* The running jobs by deadline, and the forecasts made from them. Zeroed, it is ready. */
 typedef struct {
     Tree running;
+    /* Jobs that are in neither yet. Where the queue seldom looks ahead, most end before it does. */
+    VECTOR(Job *) unfiled;
     VECTOR(Forecast *) forecasts;
     uint32_t odd_jobs; /* of those, the ones that hold part of a CPU */
 } Outlook;
@@ -47,6 +49,15 @@ static inline const Job *outlook_job(const TreeNode *node)
 /* For a queue's observer. Their `self` must begin with an Outlook. */
 Hook outlook_job_starting, outlook_job_stopping;
 void outlook_node_changed(void *self, Replay *replay, uint32_t node);
+
+/* Files one job that has started, and returns it; NULL once all are. Do that before a forecast. */
+const Job *outlook_file_job(Outlook *outlook);
+
+/* Whether a running job has been filed. */
+static inline bool outlook_has_filed(const Job *job)
+{
+    return job->unfiled_at == NONE;
+}
 
 /* A new forecast that lasts as long as the replay. NULL when memory runs out. */
 Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind);

@@ -185,7 +185,7 @@ INLINED Time find_memory(const Page *page, const Attempt *attempt, uint32_t inde
     return lack > 0 ? NEVER : from;
 }
 
-/* Whether find_room() has no doubt about a node, for a plain shape. */
+/* Whether find_room() has no doubt about a node, for a shape with plain room. */
 static bool is_evident(const Agenda *agenda, uint32_t index)
 {
     const Page *page = &agenda->pages[index];
@@ -302,7 +302,7 @@ static bool is_only_choice(const Quest *quest)
     const Replay *replay = agenda->replay;
     const Shape *shape = quest->attempt.shape;
     const Candidate *candidates = agenda->candidates.items;
-    if (!shape->is_plain || !shape->demand.is_uniform || shape->reservation != NONE ||
+    if (!shape->has_plain_room || !shape->demand.is_uniform || shape->reservation != NONE ||
         replay->reservations.has_any || replay->state.short_nodes > 0 || replay->state.claims > 0 ||
         (agenda->candidates.count > quest->wanted &&
          candidates[quest->wanted].start == candidates[0].start))

@@ -16,13 +16,13 @@ typedef struct {
     NodeList only_nodes;
 } Opening;
 
-/* An agenda of the jobs that run now, with no bookings. NULL when memory runs out. */
+/* An agenda of the jobs that the outlook has filed, with no bookings. NULL when memory runs out. */
 Agenda *agenda_new(Replay *replay, const Outlook *outlook);
 
-/* Follows the start of a job that the outlook has. False when memory runs out. */
+/* Follows the filing of a job. False when memory runs out. */
 bool agenda_add_job(Agenda *agenda, const Job *job);
 
-/* Follows the end of a job. */
+/* Follows the end of such a job. */
 void agenda_remove_job(Agenda *agenda, const Job *job);
 
 /* Follows any other change to a node. */

@@ -188,7 +188,7 @@ static void job_queued(void *self, Replay *replay, Job *job)
 static void job_starting(void *self, Replay *replay, Job *job)
 {
     front_remove(&((Backfill *)self)->front, job);
-    bookings_job_starting(self, replay, job);
+    outlook_job_starting(&((Backfill *)self)->bookings.outlook, replay, job);
 }
 
 /* A job that ends while it waits has lost its entries by now. */

@@ -3,19 +3,11 @@
 /* Trying one time costs about as much as looking so many nodes up in the agenda. */
 enum { NODES_PER_TRY = 256 };
 
-void bookings_job_starting(void *self, Replay *replay, Job *job)
-{
-    Bookings *bookings = self;
-    outlook_job_starting(&bookings->outlook, replay, job);
-    if (bookings->agenda)
-        replay_require(replay, agenda_add_job(bookings->agenda, job));
-}
-
 void bookings_job_stopping(void *self, Replay *replay, Job *job)
 {
     Bookings *bookings = self;
     outlook_job_stopping(&bookings->outlook, replay, job);
-    if (bookings->agenda)
+    if (bookings->agenda && outlook_has_filed(job))
         agenda_remove_job(bookings->agenda, job);
 }
 
@@ -150,6 +142,8 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
 {
     if (!bookings->barred)
         bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
+    for (const Job *job; (job = outlook_file_job(&bookings->outlook));)
+        replay_require(replay, !bookings->agenda || agenda_add_job(bookings->agenda, job));
     if (!replay_require(replay, bookings->barred != NULL))
         return false;
     Time last = replay->now + replay->setup.policy.backfill_window;

@@ -25,7 +25,7 @@ typedef struct {
 } Bookings;
 
 /* For the queue's observer. Their `self` must begin with Bookings. */
-Hook bookings_job_starting, bookings_job_stopping;
+Hook bookings_job_stopping;
 void bookings_node_changed(void *self, Replay *replay, uint32_t node);
 
 /* Drops them all, for a new pass. */
