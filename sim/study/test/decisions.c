@@ -1,4 +1,4 @@
-#include "sim/study/decisions.h"
+#include "sim/study/test/decisions.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
-#include "sim/study/test_case.h"
+#include "sim/study/test/test_case.h"
 
 #include "sim/report/whole_file.h"
-#include "sim/study/baseline.h"
-#include "sim/study/baseline_file.h"
 #include "sim/study/run.h"
+#include "sim/study/test/baseline.h"
+#include "sim/study/test/baseline_file.h"
 
 enum { MOST_FAILURES_SHOWN = 10 };
 

@@ -1,6 +1,6 @@
 /* The figures that a baseline holds, and how far a scenario's [baseline] table lets them move. */
-#ifndef CHUNKSIM_SIM_STUDY_BASELINE_FIGURES_H
-#define CHUNKSIM_SIM_STUDY_BASELINE_FIGURES_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_BASELINE_FIGURES_H
+#define CHUNKSIM_SIM_STUDY_TEST_BASELINE_FIGURES_H
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "sim/study/baseline_file.h"
+#include "sim/study/test/baseline_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 
 #include "sim/input/file.h"
 #include "sim/metrics/figures.h"
-#include "sim/study/decisions.h"
+#include "sim/study/test/decisions.h"
 
 const char *baseline_path(Arena *arena, const char *scenario_path)
 {

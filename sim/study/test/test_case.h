@@ -1,6 +1,6 @@
 /* Tests one scenario. */
-#ifndef CHUNKSIM_SIM_STUDY_TEST_CASE_H
-#define CHUNKSIM_SIM_STUDY_TEST_CASE_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_TEST_CASE_H
+#define CHUNKSIM_SIM_STUDY_TEST_TEST_CASE_H
 
 #include "sim/study/setup.h"
 

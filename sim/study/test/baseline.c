@@ -1,8 +1,8 @@
-#include "sim/study/baseline.h"
+#include "sim/study/test/baseline.h"
 
 #include "sim/input/values.h"
-#include "sim/study/baseline_file.h"
 #include "sim/study/fingerprint.h"
+#include "sim/study/test/baseline_file.h"
 
 bool baseline_open(Baseline *baseline, const Scenario *scenario, const char *path, bool updates,
                    Error *error)

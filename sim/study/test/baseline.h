@@ -1,10 +1,10 @@
 /* Holds one run against its scenario's baseline, or makes a new baseline of it. */
-#ifndef CHUNKSIM_SIM_STUDY_BASELINE_H
-#define CHUNKSIM_SIM_STUDY_BASELINE_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_BASELINE_H
+#define CHUNKSIM_SIM_STUDY_TEST_BASELINE_H
 
 #include "sim/input/scenario.h"
-#include "sim/study/baseline_figures.h"
-#include "sim/study/decisions.h"
+#include "sim/study/test/baseline_figures.h"
+#include "sim/study/test/decisions.h"
 
 typedef struct {
     BaselineRules rules;

@@ -1,6 +1,6 @@
 /* Finds the scenario files under a path. */
-#ifndef CHUNKSIM_SIM_STUDY_SCENARIO_FILES_H
-#define CHUNKSIM_SIM_STUDY_SCENARIO_FILES_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_SCENARIO_FILES_H
+#define CHUNKSIM_SIM_STUDY_TEST_SCENARIO_FILES_H
 
 #include "model/base/error.h"
 

@@ -1,4 +1,4 @@
-#include "sim/study/baseline_figures.h"
+#include "sim/study/test/baseline_figures.h"
 
 #include <assert.h>
 #include <math.h>

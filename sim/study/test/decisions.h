@@ -2,8 +2,8 @@
  * Follows a replay's starts and rejections. It lists the first ones, and sums up the rest in a
  * bounded number of checkpoints. Given a baseline, it also finds where the replay leaves that.
  */
-#ifndef CHUNKSIM_SIM_STUDY_DECISIONS_H
-#define CHUNKSIM_SIM_STUDY_DECISIONS_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_DECISIONS_H
+#define CHUNKSIM_SIM_STUDY_TEST_DECISIONS_H
 
 #include <jansson.h>
 

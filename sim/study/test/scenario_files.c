@@ -1,4 +1,4 @@
-#include "sim/study/scenario_files.h"
+#include "sim/study/test/scenario_files.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -6,11 +6,11 @@
 #include "sim/metrics/figures.h"
 #include "sim/report/sink.h"
 #include "sim/report/whole_file.h"
-#include "sim/study/junit.h"
 #include "sim/study/parallel.h"
-#include "sim/study/scenario_files.h"
-#include "sim/study/test_case.h"
-#include "sim/study/watcher.h"
+#include "sim/study/test/junit.h"
+#include "sim/study/test/scenario_files.h"
+#include "sim/study/test/test_case.h"
+#include "sim/study/test/watcher.h"
 
 typedef struct {
     const chunksim_setup *setup;

@@ -1,4 +1,4 @@
-#include "sim/study/watcher.h"
+#include "sim/study/test/watcher.h"
 
 #include <dirent.h>
 #include <stdlib.h>

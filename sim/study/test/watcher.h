@@ -1,6 +1,6 @@
 /* Waits for files to be saved. It watches their folders, since editors save by renaming. */
-#ifndef CHUNKSIM_SIM_STUDY_WATCHER_H
-#define CHUNKSIM_SIM_STUDY_WATCHER_H
+#ifndef CHUNKSIM_SIM_STUDY_TEST_WATCHER_H
+#define CHUNKSIM_SIM_STUDY_TEST_WATCHER_H
 
 #include "sim/core/replay.h"
 

@@ -1,4 +1,4 @@
-#include "sim/study/junit.h"
+#include "sim/study/test/junit.h"
 
 #include <string.h>
 
