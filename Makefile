@@ -154,10 +154,10 @@ embed = echo 'const unsigned char $(1)[] = {' && od -An -v -tu1 $(2) | sed 's/[0
 	echo '0};'
 $(BUILD)/obj/page_files.c: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_SCRIPTS) Makefile | $(BUILD)/obj
 	@echo embed $(PAGE)
-	@{ echo '#include "sim/report/html.h"' && $(call embed,PAGE_HTML,$(PAGE)/page.html) && \
+	@{ echo '#include "sim/report/page/html.h"' && $(call embed,PAGE_HTML,$(PAGE)/page.html) && \
 		$(call embed,PAGE_STYLE,$(PAGE)/page.css) && $(call embed,PAGE_SCRIPT,$(PAGE_SCRIPTS)); } >$@
 
-$(BUILD)/obj/page_files.o: $(BUILD)/obj/page_files.c sim/report/html.h
+$(BUILD)/obj/page_files.o: $(BUILD)/obj/page_files.c sim/report/page/html.h
 	@$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(LTO) -c $< -o $@
 
 $(BUILD)/obj:

@@ -1,7 +1,7 @@
 #include "sim/study/run.h"
 
 #include "sim/metrics/figures.h"
-#include "sim/report/picture.h"
+#include "sim/report/text/picture.h"
 #include "sim/study/expect.h"
 
 static bool start(Run *run, const Scenario *scenario, const RunOptions *options,

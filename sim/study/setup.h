@@ -5,7 +5,7 @@
 #include <chunksim/chunksim.h>
 
 #include "sim/input/scenario.h"
-#include "sim/report/info.h"
+#include "sim/report/cluster/info.h"
 
 typedef struct {
     Strings filters;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "sim/metrics/figures.h"
-#include "sim/report/comparison.h"
-#include "sim/report/html.h"
+#include "sim/report/page/html.h"
+#include "sim/report/text/comparison.h"
 #include "sim/study/compare/parts.h"
 #include "sim/study/parallel.h"
 

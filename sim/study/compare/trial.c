@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/metrics/figures.h"
-#include "sim/report/history.h"
+#include "sim/report/history/history.h"
 #include "sim/study/fingerprint.h"
 #include "sim/study/run.h"
 

@@ -2,7 +2,7 @@
 
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
-#include "sim/report/picture.h"
+#include "sim/report/text/picture.h"
 
 enum { MOST_PICTURES = 8 };
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "sim/metrics/figures.h"
-#include "sim/report/decision_text.h"
-#include "sim/report/job_records.h"
+#include "sim/report/streams/job_records.h"
+#include "sim/report/text/decision.h"
 #include "sim/study/fingerprint.h"
 
 /* A decision weighs 1, and as much again for each node. */

@@ -2,7 +2,7 @@
 
 #include "model/base/units.h"
 #include "sim/metrics/figures.h"
-#include "sim/report/grid.h"
+#include "sim/report/text/grid.h"
 
 /* The chunks of one size in a proposal. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_STUDY_TUNE_ADVICE_H
 #define CHUNKSIM_SIM_STUDY_TUNE_ADVICE_H
 
-#include "sim/report/style.h"
+#include "sim/report/text/style.h"
 #include "sim/study/tune/ranking.h"
 
 typedef struct {

@@ -1,0 +1,30 @@
+/* Writes a record for each job and step as it retires: JSON lines, or CSV. */
+#ifndef CHUNKSIM_SIM_REPORT_STREAMS_JOB_RECORDS_H
+#define CHUNKSIM_SIM_REPORT_STREAMS_JOB_RECORDS_H
+
+#include <jansson.h>
+
+#include "sim/core/replay.h"
+#include "sim/report/sink.h"
+
+/* Start with only `sink` and `is_csv` set. */
+typedef struct {
+    chunksim_sink sink;
+    bool is_csv;
+    bool has_header;
+    Text pending, field;
+} JobRecords;
+
+/* Its `self` is a JobRecords. */
+extern const Observer JOB_RECORDS_OBSERVER;
+
+/* Writes what is left once the replay has finished. */
+bool job_records_finish(JobRecords *records, Error *error);
+
+/* Frees what the writer holds. */
+void job_records_free(JobRecords *records);
+
+/* A placement as [{"node", "gpus", "cpus"}]. NULL when memory runs out. */
+json_t *placement_json(const Placement *placement, const Cluster *cluster);
+
+#endif
