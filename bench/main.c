@@ -8,6 +8,7 @@
 
 #include "bench/table.h"
 #include "model/base/units.h"
+#include "sim/json/writing.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/whole_file.h"
 

@@ -20,11 +20,6 @@ uint64_t hash_span(uint64_t hash, Span text)
     return hash;
 }
 
-json_t *json_hash(uint64_t hash)
-{
-    return json_sprintf("%016" PRIx64, hash);
-}
-
 /* The queue, the seed and the files count by what they turn out to be, however they are named. */
 static bool is_left_out(const char *table, const char *key)
 {

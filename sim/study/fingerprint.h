@@ -15,7 +15,4 @@ json_t *fingerprint_take(const Scenario *scenario, Error *error);
 /* Folds a string into a running hash, the same way on every machine. */
 uint64_t hash_span(uint64_t hash, Span text);
 
-/* A hash as a string, since JSON's integers are too short. NULL when memory runs out. */
-json_t *json_hash(uint64_t hash);
-
 #endif

@@ -1,6 +1,7 @@
 /* The public interface to scenarios and replays. */
 #include <stdlib.h>
 
+#include "sim/json/writing.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/cluster/emit.h"
 #include "sim/report/history/history.h"

@@ -3,7 +3,7 @@
 
 #include "sim/alloc/exec/child.h"
 #include "sim/alloc/exec/protocol.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/writing.h"
 
 #define GRACE SECOND
 

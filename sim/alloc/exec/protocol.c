@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 
 static Word *mirrored_gpus(const Mirror *mirror, const Cluster *cluster, uint32_t node)
 {
@@ -35,16 +35,13 @@ bool mirror_init(Mirror *mirror, const Replay *replay)
 static json_t *domain_json(const Hardware *hardware, const Domain *domain)
 {
     json_t *gpus = json_array();
-    json_t *sizes = json_array();
     for (uint32_t position = 0; position < domain->count; position++)
         gpus = json_append(gpus, json_integer(domain_gpu_at(domain, position)));
-    for (size_t i = 0; i < domain->layout.sizes.count; i++)
-        sizes = json_append(sizes, json_integer(domain->layout.sizes.items[i]));
     return json_pack("{sososo}", "type", json_text(domain->type), "gpus", gpus, "chunk_sizes",
-                     sizes);
+                     json_numbers(&domain->layout.sizes));
 }
 
-static json_t *numbers_json(const int16_t *numbers, size_t count)
+static json_t *by_gpu_json(const int16_t *numbers, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
@@ -60,12 +57,12 @@ static json_t *hardware_json(const Hardware *hardware)
     for (uint32_t i = 0; i < hardware->domain_count; i++)
         domains = json_append(domains, domain_json(hardware, &hardware->domains[i]));
     for (size_t gpu = 0; hardware->links && gpu < gpus; gpu++)
-        links = json_append(links, numbers_json(hardware->links + gpu * gpus, gpus));
+        links = json_append(links, by_gpu_json(hardware->links + gpu * gpus, gpus));
     return json_pack("{sIsosososo}", "cpus", (json_int_t)hardware->cpus, "memory",
                      hardware->memory == MEMORY_NOT_COUNTED ? json_null()
                                                             : json_integer(hardware->memory),
                      "domains", domains, "links", links, "gpu_sockets",
-                     hardware->gpu_socket ? numbers_json(hardware->gpu_socket, gpus) : json_null());
+                     hardware->gpu_socket ? by_gpu_json(hardware->gpu_socket, gpus) : json_null());
 }
 
 json_t *message_hello(const Replay *replay)

@@ -3,6 +3,7 @@
 #include "sim/core/node_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/cluster/info.h"
+#include "sim/report/model_json.h"
 
 typedef struct {
     int64_t nodes, millicpus, gpus;
@@ -16,14 +17,6 @@ typedef struct {
 
 } Row;
 
-static json_t *strings_json(const Strings *strings)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < strings->count; i++)
-        array = json_append(array, json_text(strings->items[i]));
-    return array;
-}
-
 static json_t *node_json(const Replay *replay, uint32_t index)
 {
     const Node *node = &replay->cluster->nodes.items[index];
@@ -34,7 +27,7 @@ static json_t *node_json(const Replay *replay, uint32_t index)
         "{sosssssosososIsIsosIsIsI}", "name", json_text(node->name), "power",
         power_state(replay, index), "state", NODE_STATE_NAMES[node_condition(replay, index)],
         "reason", json_text(replay->health[index].reason), "features",
-        strings_json(&node->features), "gres_chunks",
+        json_strings(&node->features), "gres_chunks",
         chunks.failed ? NULL : json_text(text_string(&chunks)), "weight", (json_int_t)node->weight,
         "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
         json_amount((double)max_i64(state->free_millicpus, 0) / MILLI), "total_gpus",

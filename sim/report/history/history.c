@@ -1,6 +1,6 @@
 #include "sim/report/history/history.h"
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 #include "sim/metrics/metric.h"
 
 /* An observer is not told when a replay begins, so every hook asks this first. */

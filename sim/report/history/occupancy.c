@@ -1,7 +1,7 @@
 /* The occupancy map: rows of GPUs, columns of time. */
 #include <math.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 #include "sim/metrics/metric.h"
 #include "sim/report/history/parts.h"
 

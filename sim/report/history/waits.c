@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 #include "sim/report/history/parts.h"
 
 /* 0, and then four to each doubling: 1 s, 1.25 s, 1.5 s, 1.75 s, 2 s, 2.5 s, up to a century. */

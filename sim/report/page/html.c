@@ -1,6 +1,7 @@
 #include "sim/report/page/html.h"
 
 #include "model/rule.h"
+#include "sim/json/writing.h"
 #include "sim/metrics/figures.h"
 
 /* Inside a script element, only '<' can begin markup. In JSON it occurs only within strings. */

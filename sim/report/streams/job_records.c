@@ -4,24 +4,8 @@
 
 #include "model/base/units.h"
 #include "sim/core/job_life.h"
-#include "sim/metrics/figures.h"
-
-json_t *placement_json(const Placement *placement, const Cluster *cluster)
-{
-    json_t *shares = json_array();
-    for (uint32_t i = 0; i < placement->count; i++) {
-        const Share *share = placement_share(placement, i);
-        json_t *gpus = json_bits(share->gpus, placement->gpu_words);
-        json_t *record =
-            json_pack("{sososo}", "node", json_text(cluster->nodes.items[share->node].name), "gpus",
-                      gpus, "cpus", json_amount((double)share->millicpus / MILLI));
-        if (record && share->gpu_milli > 0)
-            record =
-                json_if(record, figure_put(record, json_integer(share->gpu_milli), "gpu_milli"));
-        shares = json_append(shares, record);
-    }
-    return shares;
-}
+#include "sim/json/values.h"
+#include "sim/json/writing.h"
 
 /* The same as placement_json(). A tree for each job would cost more than its replay. */
 static void add_json_placement(Text *text, const Placement *placement, const Cluster *cluster)

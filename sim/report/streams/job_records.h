@@ -2,8 +2,6 @@
 #ifndef CHUNKSIM_SIM_REPORT_STREAMS_JOB_RECORDS_H
 #define CHUNKSIM_SIM_REPORT_STREAMS_JOB_RECORDS_H
 
-#include <jansson.h>
-
 #include "sim/core/replay.h"
 #include "sim/report/sink.h"
 
@@ -23,8 +21,5 @@ bool job_records_finish(JobRecords *records, Error *error);
 
 /* Frees what the writer holds. */
 void job_records_free(JobRecords *records);
-
-/* A placement as [{"node", "gpus", "cpus"}]. NULL when memory runs out. */
-json_t *placement_json(const Placement *placement, const Cluster *cluster);
 
 #endif

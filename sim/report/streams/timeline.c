@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "model/base/units.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/writing.h"
 
 #define OPENING "{\"traceEvents\":[\n"
 

@@ -1,7 +1,8 @@
 #include "sim/report/text/decision.h"
 
+#include "sim/json/writing.h"
 #include "sim/metrics/figures.h"
-#include "sim/report/streams/job_records.h"
+#include "sim/report/model_json.h"
 #include "sim/report/text/picture.h"
 
 enum { MOST_SHARES_TOLD = 8, MOST_NODES_DRAWN = 6 };

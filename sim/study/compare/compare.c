@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/writing.h"
 #include "sim/report/page/html.h"
 #include "sim/report/text/comparison.h"
 #include "sim/study/compare/parts.h"

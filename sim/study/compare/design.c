@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/rechunk.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 
 enum { MOST_VARIANTS = 256, MOST_SEEDS = 10000 };
 

@@ -4,7 +4,6 @@
 
 #include "sim/metrics/figures.h"
 #include "sim/report/history/history.h"
-#include "sim/study/fingerprint.h"
 #include "sim/study/run.h"
 
 static void add_job(void *self, Replay *replay, Job *job)

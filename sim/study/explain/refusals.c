@@ -1,7 +1,7 @@
 #include "sim/study/explain/refusals.h"
 
 #include "model/node_classes.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 
 static void describe_gpus(const Hardware *hardware, Text *out)
 {

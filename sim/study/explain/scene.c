@@ -1,7 +1,7 @@
 #include "sim/study/explain/scene.h"
 
 #include "sim/core/job_life.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 #include "sim/report/text/picture.h"
 
 enum { MOST_PICTURES = 8 };

@@ -4,7 +4,7 @@
 
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
-#include "sim/report/streams/job_records.h"
+#include "sim/report/model_json.h"
 #include "sim/study/explain/refusals.h"
 #include "sim/study/explain/scene.h"
 

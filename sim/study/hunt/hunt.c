@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
+#include "sim/json/writing.h"
 #include "sim/report/sink.h"
 #include "sim/study/hunt/examine.h"
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "sim/input/file.h"
+#include "sim/json/writing.h"
 #include "sim/metrics/figures.h"
 #include "sim/study/test/decisions.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "sim/metrics/figures.h"
-#include "sim/report/streams/job_records.h"
+#include "sim/report/model_json.h"
 #include "sim/report/text/decision.h"
 #include "sim/study/fingerprint.h"
 

@@ -3,7 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
+#include "sim/json/writing.h"
 #include "sim/report/sink.h"
 #include "sim/report/whole_file.h"
 #include "sim/study/parallel.h"

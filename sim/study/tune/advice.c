@@ -1,7 +1,8 @@
 #include "sim/study/tune/advice.h"
 
 #include "model/base/units.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
+#include "sim/json/writing.h"
 #include "sim/report/text/grid.h"
 
 /* The chunks of one size in a proposal. */
@@ -120,14 +121,6 @@ void advice_add_text(Page *page, const Advice *advice)
         add_ranking(page, &advice->ranking);
 }
 
-static json_t *numbers_json(const Numbers *numbers)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < numbers->count; i++)
-        array = json_append(array, json_integer(numbers->items[i]));
-    return array;
-}
-
 static json_t *level_json(const Proposal *proposal, Level level)
 {
     const LinkMatrix *matrix = &proposal->table.matrix;
@@ -157,7 +150,7 @@ static json_t *proposal_json(const Proposal *proposal)
     json_t *json =
         json_pack("{sosososososssIso}", "nodes", json_text(proposal->nodes), "type",
                   json_text(proposal->type[0] != '\0' ? proposal->type : NULL), "chunk_sizes",
-                  numbers_json(&layout->sizes), "chunk_order", numbers_json(&layout->order),
+                  json_numbers(&layout->sizes), "chunk_order", json_numbers(&layout->order),
                   "gres_conf", json_text(text_string(&line)), "method",
                   proposal_is_exact(proposal) ? "exact" : "heuristic", "links",
                   (json_int_t)all_links(proposal), "levels", levels);
@@ -168,7 +161,7 @@ static json_t *candidate_json(const Candidate *candidate)
 {
     bool has_waits = candidate->compared > 0;
     return json_pack(
-        "{sosIsIsIsoso}", "chunk_sizes", numbers_json(&candidate->sizes), "rejected",
+        "{sosIsIsIsoso}", "chunk_sizes", json_numbers(&candidate->sizes), "rejected",
         (json_int_t)candidate->rejected, "never_started", (json_int_t)candidate->never_started,
         "compared", (json_int_t)candidate->compared, "mean_wait",
         has_waits ? json_amount(candidate->mean_wait) : json_null(), "mean_wait_unchunked",
@@ -185,8 +178,8 @@ void advice_add_json(Text *out, const Advice *advice)
         ranking = json_append(ranking, candidate_json(&advice->ranking.candidates.items[i]));
     const ChunkLayout *first = &advice->proposals.items[0].layout;
     json_t *json =
-        json_pack("{sisosososIso}", "version", 1, "chunk_sizes", numbers_json(&first->sizes),
-                  "chunk_order", numbers_json(&first->order), "proposals", proposals, "jobs",
+        json_pack("{sisosososIso}", "version", 1, "chunk_sizes", json_numbers(&first->sizes),
+                  "chunk_order", json_numbers(&first->order), "proposals", proposals, "jobs",
                   (json_int_t)advice->ranking.submitted, "ranking", ranking);
     text_add_json(out, json, true);
     text_add(out, "\n");
