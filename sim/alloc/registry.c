@@ -1,150 +1,34 @@
 #include "sim/alloc/registry.h"
 
-#include <string.h>
-#include <uv.h>
+/* In the order of the help. */
+#define BUILT_INS(ROW)     \
+    ROW(FIRST_FIT)         \
+    ROW(ALIGNED_FIRST_FIT) \
+    ROW(ALIGNED_BEST_FIT)  \
+    ROW(SLURM)             \
+    ROW(LIFETIME_FIT)      \
+    ROW(FGD)               \
+    ROW(RESOURCE_BEST_FIT) \
+    ROW(RANDOM_FIT)
 
-#include "model/base/suggest.h"
-#include "sim/input/file.h"
+#define DECLARATION(name) extern const chunksim_allocator name;
+#define ADDRESS(name) &(name),
+BUILT_INS(DECLARATION)
+static const chunksim_allocator *const ALLOCATORS[] = {BUILT_INS(ADDRESS)};
 
-extern const chunksim_allocator FIRST_FIT, ALIGNED_FIRST_FIT, ALIGNED_BEST_FIT, SLURM;
-extern const chunksim_allocator EXEC_BRIDGE;
-extern const chunksim_allocator LIFETIME_FIT, FGD, RESOURCE_BEST_FIT, RANDOM_FIT;
-
-const chunksim_allocator *const BUILT_IN_ALLOCATORS[] = {
-    &FIRST_FIT, &ALIGNED_FIRST_FIT, &ALIGNED_BEST_FIT, &SLURM, &LIFETIME_FIT,
-    &FGD,       &RESOURCE_BEST_FIT, &RANDOM_FIT,       NULL,
-};
-
-static bool find_built_in(AllocatorChoice *choice, Loader *loader, Span name)
+const chunksim_allocator *chunksim_built_in_allocator(size_t index)
 {
-    Suggestion suggestion = {.typed = name};
-    Text names = {0};
-    for (const chunksim_allocator *const *known = BUILT_IN_ALLOCATORS; *known; known++) {
-        if (span_equals(name, (*known)->name))
-            choice->allocator = *known;
-        suggestion_consider(&suggestion, (*known)->name);
-        text_printf(&names, "%s, ", (*known)->name);
-    }
-    if (!choice->allocator)
-        error_set(loader->error, FAULT_INPUT, choice->place,
-                  "unknown allocator '%.*s' (there are %sPATH.so and exec:COMMAND)%s",
-                  SPAN_ARGS(name), text_string(&names), suggestion_phrase(&suggestion));
-    text_free(&names);
-    return choice->allocator != NULL;
+    return index < COUNT_OF(ALLOCATORS) ? ALLOCATORS[index] : NULL;
 }
 
-static bool read_parameters(AllocatorChoice *choice, Loader *loader, Span rest)
+bool allocator_check(const chunksim_allocator *allocator, Place place, Error *error)
 {
-    for (Span value; span_next_word(&rest, ",:", &value);) {
-        Span key = {0};
-        span_split(&value, "=", &key);
-        if (!value.start)
-            return FAIL(loader->error, choice->place,
-                        "the allocator's parameter '%.*s' has no value; write key=value",
-                        SPAN_ARGS(key));
-        Parameter parameter = {arena_strndup(loader->arena, key.start, key.length),
-                               arena_strndup(loader->arena, value.start, value.length)};
-        if (!parameter.key || !parameter.value ||
-            !VECTOR_PUSH(loader->arena, &choice->parameters, parameter))
-            return false;
-    }
-    return true;
-}
-
-static bool may_run_code(const AllocatorChoice *choice, Loader *loader, const char *text)
-{
-    return choice->place.line == 0 || choice->terms.trusts_files ||
-           FAIL(
-               loader->error, choice->place,
-               "the allocator '%.200s' would run code; if you trust this file, add --allow-plugins",
-               text);
-}
-
-static bool check_plugin(const AllocatorChoice *choice, Loader *loader, const char *path)
-{
-    const chunksim_allocator *allocator = choice->allocator;
-    if (allocator->abi != CHUNKSIM_ALLOCATOR_ABI)
-        return FAIL_AS(loader->error, FAULT_ALLOCATOR, (Place){path, 0},
+    if (allocator->abi < 1 || allocator->abi > CHUNKSIM_ALLOCATOR_ABI)
+        return FAIL_AS(error, FAULT_ALLOCATOR, place,
                        "the plug-in has ABI version %u, and this chunksim has %d; build it again "
                        "with this chunksim's header",
                        allocator->abi, CHUNKSIM_ALLOCATOR_ABI);
     return (allocator->name && allocator->choose_nodes && allocator->choose_gpus) ||
-           FAIL_AS(loader->error, FAULT_ALLOCATOR, (Place){path, 0},
+           FAIL_AS(error, FAULT_ALLOCATOR, place,
                    "the plug-in must set name, choose_nodes and choose_gpus");
-}
-
-static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
-{
-    /* Without a slash, the system's library folders would be searched instead. */
-    Text local = {0};
-    text_printf(&local, "%s%.*s", memchr(name.start, '/', name.length) ? "" : "./",
-                (int)name.length, name.start);
-    const char *path =
-        local.failed ? NULL : file_resolve(loader->arena, choice->place, text_string(&local));
-    text_free(&local);
-    uv_lib_t *library = ARENA_NEW(loader->arena, uv_lib_t, 1);
-    if (!path || !library || !VECTOR_PUSH(loader->arena, &choice->files, path))
-        return false;
-    choice->library = library;
-    void *symbol = NULL;
-    if (uv_dlopen(path, library) != 0)
-        return FAIL(loader->error, choice->place, "cannot load the plug-in: %s",
-                    uv_dlerror(library));
-    if (uv_dlsym(library, "chunksim_plugin", &symbol) != 0 || !symbol)
-        return FAIL(loader->error, (Place){path, 0},
-                    "this is no plug-in; define 'const chunksim_allocator chunksim_plugin' in it");
-    choice->allocator = symbol;
-    return check_plugin(choice, loader, path);
-}
-
-/* Near enough to a shell's words to find the files that a command names. */
-static bool next_command_word(Span *rest, Span *word)
-{
-    if (span_take(rest, "'"))
-        return span_split(rest, "'", word);
-    if (span_take(rest, "\""))
-        return span_split(rest, "\"", word);
-    return span_split(rest, " \t\n;&|<()", word);
-}
-
-/* The bridge is copied so that it can bear the command's name. */
-static bool use_command(AllocatorChoice *choice, Loader *loader, const char *text, Span command)
-{
-    chunksim_allocator *bridge = arena_copy(loader->arena, &EXEC_BRIDGE, 1, sizeof *bridge);
-    if (span_trim(command).length == 0)
-        return FAIL(loader->error, choice->place, "exec: needs a command after it");
-    if (!bridge)
-        return false;
-    bridge->name = text;
-    choice->allocator = bridge;
-    choice->command = command.start;
-    choice->folder = file_resolve(loader->arena, choice->place, ".");
-    for (Span word; command.start && next_command_word(&command, &word);) {
-        const char *name = arena_strndup(loader->arena, word.start, word.length);
-        const char *path = name ? file_resolve(loader->arena, choice->place, name) : NULL;
-        if (!path || (file_exists(path) && !VECTOR_PUSH(loader->arena, &choice->files, path)))
-            return false;
-    }
-    return choice->folder != NULL;
-}
-
-bool allocator_find(AllocatorChoice *choice, Loader *loader, const char *text)
-{
-    Span rest = span_of(text);
-    if (span_take(&rest, "exec:"))
-        return may_run_code(choice, loader, text) && use_command(choice, loader, text, rest);
-    Span name = {0};
-    span_split(&rest, ":", &name);
-    bool is_path = memchr(name.start, '/', name.length) ||
-                   (name.length > 3 && span_equals(span_after(name, name.length - 3), ".so"));
-    return (is_path ? may_run_code(choice, loader, text) && load_plugin(choice, loader, name)
-                    : find_built_in(choice, loader, name)) &&
-           read_parameters(choice, loader, rest);
-}
-
-void allocator_release(AllocatorChoice *choice)
-{
-    if (choice->library)
-        uv_dlclose(choice->library);
-    choice->library = NULL;
 }

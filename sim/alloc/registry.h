@@ -1,20 +1,15 @@
-/* Finds an allocator from what a user calls it: "NAME", "PATH.so", either with ":key=value,...", or
- * "exec:COMMAND". */
+/* The allocators that are part of the library. chunksim_built_in_allocator() lists them. */
 #ifndef CHUNKSIM_SIM_ALLOC_REGISTRY_H
 #define CHUNKSIM_SIM_ALLOC_REGISTRY_H
 
-#include "sim/core/placer.h"
+#include <chunksim/chunksim.h>
 
-/* The built-in allocators; the last is NULL. */
-extern const chunksim_allocator *const BUILT_IN_ALLOCATORS[];
+#include "model/base/error.h"
 
-/*
- * Fills in `choice`, whose `place` and `terms` must be set. Code that a file names is loaded only
- * if the terms allow that. Call allocator_release() whether or not it succeeds.
- */
-bool allocator_find(AllocatorChoice *choice, Loader *loader, const char *text);
+/* Stands in for an allocator in another process. */
+extern const chunksim_allocator EXEC_BRIDGE;
 
-/* Unloads a plug-in. The choice may be zeroed. */
-void allocator_release(AllocatorChoice *choice);
+/* Fails unless an allocator from outside the library, known by `place`, can be called. */
+bool allocator_check(const chunksim_allocator *allocator, Place place, Error *error);
 
 #endif

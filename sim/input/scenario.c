@@ -4,7 +4,7 @@
 
 #include "model/rechunk.h"
 
-#include "sim/alloc/registry.h"
+#include "sim/input/allocator_choice.h"
 #include "sim/input/cloudai/cloudai.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/fill.h"

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "model/base/units.h"
-#include "sim/alloc/registry.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/values.h"
 #include "sim/report/whole_file.h"
@@ -34,14 +33,6 @@ const char *chunksim_version(void)
 void chunksim_make_printable(char *text)
 {
     string_make_printable(text);
-}
-
-const chunksim_allocator *chunksim_built_in_allocator(size_t index)
-{
-    const chunksim_allocator *const *allocator = BUILT_IN_ALLOCATORS;
-    for (; *allocator && index > 0; index--)
-        allocator++;
-    return *allocator;
 }
 
 chunksim_setup *chunksim_setup_new(void)

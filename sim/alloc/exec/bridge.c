@@ -3,6 +3,7 @@
 
 #include "sim/alloc/exec/child.h"
 #include "sim/alloc/exec/protocol.h"
+#include "sim/alloc/registry.h"
 #include "sim/json/writing.h"
 
 #define GRACE SECOND
