@@ -12,6 +12,7 @@
 #include "sim/report/text/summary.h"
 #include "sim/report/text/verdict.h"
 #include "sim/study/explain/witness.h"
+#include "sim/study/publish.h"
 #include "sim/study/run.h"
 #include "sim/study/setup.h"
 
@@ -31,13 +32,6 @@ struct chunksim_replay {
     History history;
     chunksim_sink html;
 };
-
-static bool published(bool succeeded, const Error *failure, chunksim_error *error)
-{
-    if (!succeeded)
-        error_publish(failure, error);
-    return succeeded;
-}
 
 static const char *string_at(const Interner *strings, size_t index)
 {
@@ -65,7 +59,7 @@ chunksim_scenario *chunksim_scenario_load(const chunksim_setup *setup, chunksim_
 {
     Error failure = ERROR_INIT;
     chunksim_scenario *loaded = calloc(1, sizeof *loaded);
-    if (published(loaded && load(loaded, setup, &failure), &failure, error))
+    if (result_publish(loaded && load(loaded, setup, &failure), &failure, error))
         return loaded;
     chunksim_scenario_free(loaded);
     return NULL;
@@ -166,7 +160,7 @@ bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error)
     options.observers = observers;
     options.observer_count = count;
     bool ok = run_once(replay, &options) && finish_outputs(replay);
-    return published(ok, &replay->error, error);
+    return result_publish(ok, &replay->error, error);
 }
 
 bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error)
@@ -174,9 +168,9 @@ bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error)
     RunOptions options = replay->source->options;
     options.pauses = true;
     if (!run_once(replay, &options))
-        return published(false, &replay->error, error);
+        return result_publish(false, &replay->error, error);
     replay->run.report = info_json(&replay->run.replay, &replay->source->info);
-    return published(replay->run.report != NULL, &replay->error, error);
+    return result_publish(replay->run.report != NULL, &replay->error, error);
 }
 
 bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_error *error)
@@ -187,7 +181,7 @@ bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_
     options.observer_count = 1;
     if (!run_once(replay, &options) || !witness_finish(&witness, &replay->run.replay)) {
         json_decref(witness.account);
-        return published(false, &replay->error, error);
+        return result_publish(false, &replay->error, error);
     }
     json_decref(replay->run.report);
     replay->run.report = witness.account;
@@ -199,10 +193,8 @@ static bool write_report(const chunksim_replay *replay, chunksim_format format, 
                          Error *error)
 {
     const json_t *report = replay->run.report;
-    if (!report)
-        return FAIL(error, NOWHERE, "there is no report before a run has succeeded");
-    if (format == CHUNKSIM_CSV)
-        return FAIL(error, NOWHERE, "a report is text or JSON");
+    if (!report_check(report != NULL, format, error))
+        return false;
     const Scenario *scenario = &replay->source->scenario;
     Emission emits = replay->is_inspection ? replay->source->info.emits : EMIT_NOTHING;
     if (emits != EMIT_NOTHING && format == CHUNKSIM_JSON)
@@ -232,7 +224,7 @@ bool chunksim_replay_report(const chunksim_replay *replay, chunksim_format forma
     bool ok =
         write_report(replay, format, &page, &failure) && sink_flush(&sink, &page.text, &failure);
     text_free(&page.text);
-    return published(ok, &failure, error);
+    return result_publish(ok, &failure, error);
 }
 
 bool chunksim_replay_figure(const chunksim_replay *replay, const char *path, double *figure)

@@ -1,6 +1,5 @@
 #include "sim/study/setup.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,32 +7,7 @@
 #include "sim/input/cluster_file.h"
 #include "sim/input/values.h"
 #include "sim/report/whole_file.h"
-
-chunksim_status error_publish(const Error *error, chunksim_error *published)
-{
-    static const chunksim_status STATUSES[] = {
-        [FAULT_SYSTEM] = CHUNKSIM_BAD_INPUT,
-        [FAULT_INPUT] = CHUNKSIM_BAD_INPUT,
-        [FAULT_ALLOCATOR] = CHUNKSIM_BAD_ALLOCATOR,
-        [FAULT_STOPPED] = CHUNKSIM_STOPPED,
-    };
-    static_assert(sizeof published->message == sizeof error->text, "messages are copied whole");
-    if (published) {
-        published->status = STATUSES[error->fault];
-        memcpy(published->message, error->text, strlen(error->text) + 1);
-    }
-    return STATUSES[error->fault];
-}
-
-const char *chunksim_version(void)
-{
-    return CHUNKSIM_VERSION;
-}
-
-void chunksim_make_printable(char *text)
-{
-    string_make_printable(text);
-}
+#include "sim/study/publish.h"
 
 chunksim_setup *chunksim_setup_new(void)
 {
@@ -274,6 +248,5 @@ bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *v
                         chunksim_error *error)
 {
     Error failure = ERROR_INIT;
-    return add_option(setup, option, value, &failure) ||
-           error_publish(&failure, error) == CHUNKSIM_OK;
+    return result_publish(add_option(setup, option, value, &failure), &failure, error);
 }

@@ -62,7 +62,4 @@ bool setup_spares_scenario(const chunksim_setup *setup, const Scenario *scenario
 /* Fails if the key that a flag sets is a well-known one, but lacks the name of its table. */
 bool setup_check_key(const char *flag, const char *key, Error *error);
 
-/* Converts an error for the public interface, and returns its status. */
-chunksim_status error_publish(const Error *error, chunksim_error *published);
-
 #endif

@@ -7,6 +7,7 @@
 #include "sim/report/text/comparison.h"
 #include "sim/study/compare/parts.h"
 #include "sim/study/parallel.h"
+#include "sim/study/publish.h"
 
 struct chunksim_comparison {
     Arena arena;
@@ -56,9 +57,8 @@ chunksim_comparison *chunksim_comparison_load(const chunksim_setup *setup, chunk
 {
     Error failure = ERROR_INIT;
     chunksim_comparison *comparison = calloc(1, sizeof *comparison);
-    if (comparison && load(comparison, setup, &failure))
+    if (result_publish(comparison && load(comparison, setup, &failure), &failure, error))
         return comparison;
-    error_publish(&failure, error);
     chunksim_comparison_free(comparison);
     return NULL;
 }
@@ -178,7 +178,7 @@ bool chunksim_comparison_run(chunksim_comparison *comparison, chunksim_error *er
     comparison->error = (Error)ERROR_INIT;
     bool ok = run(comparison);
     comparison->has_succeeded |= ok;
-    return ok || error_publish(&comparison->error, error) == CHUNKSIM_OK;
+    return result_publish(ok, &comparison->error, error);
 }
 
 const char *chunksim_comparison_note(const chunksim_comparison *comparison, size_t index)
@@ -190,10 +190,8 @@ const char *chunksim_comparison_note(const chunksim_comparison *comparison, size
 static bool write_report(const chunksim_comparison *comparison, chunksim_format format, Page *page,
                          Error *error)
 {
-    if (!comparison->has_succeeded)
-        return FAIL(error, NOWHERE, "there is no report before a run has succeeded");
-    if (format == CHUNKSIM_CSV)
-        return FAIL(error, NOWHERE, "a report is text or JSON");
+    if (!report_check(comparison->has_succeeded, format, error))
+        return false;
     if (comparison->part)
         text_add_exact_json(&page->text, comparison->part);
     else if (format == CHUNKSIM_JSON)
@@ -212,5 +210,5 @@ bool chunksim_comparison_report(const chunksim_comparison *comparison, chunksim_
     bool ok = write_report(comparison, format, &page, &failure) &&
               sink_flush(&sink, &page.text, &failure);
     text_free(&page.text);
-    return ok || error_publish(&failure, error) == CHUNKSIM_OK;
+    return result_publish(ok, &failure, error);
 }

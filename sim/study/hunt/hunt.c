@@ -1,12 +1,12 @@
 /* Tries made-up scenarios until an allocator goes wrong, and writes the smallest that it can find.
  */
-#include <stdio.h>
 #include <string.h>
 
 #include "sim/json/values.h"
 #include "sim/json/writing.h"
 #include "sim/report/sink.h"
 #include "sim/study/hunt/examine.h"
+#include "sim/study/publish.h"
 
 /* Shrinking can get stuck, so several findings are shrunk while tries are left. */
 enum { DEFAULT_TRIES = 3000, MOST_FINDINGS = 12 };
@@ -204,11 +204,9 @@ chunksim_status chunksim_hunt(const chunksim_setup *setup, chunksim_format forma
         describe(&hunt, &description);
     ok = ok && !description.failed &&
          write_result(&hunt, text_string(&description), format == CHUNKSIM_JSON, &sink);
-    chunksim_status status = ok ? STATUSES[hunt.finding.kind] : error_publish(&failure, error);
-    if (ok && error) {
-        error->status = status;
-        (void)snprintf(error->message, sizeof error->message, "%s", text_string(&description));
-    }
+    chunksim_status status =
+        ok ? finding_publish(STATUSES[hunt.finding.kind], text_string(&description), error)
+           : error_publish(&failure, error);
     text_free(&description);
     arena_free(&hunt.arena);
     return status;

@@ -8,6 +8,7 @@
 #include "sim/report/sink.h"
 #include "sim/report/whole_file.h"
 #include "sim/study/parallel.h"
+#include "sim/study/publish.h"
 #include "sim/study/test/junit.h"
 #include "sim/study/test/scenario_files.h"
 #include "sim/study/test/test_case.h"
@@ -241,7 +242,5 @@ chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format forma
                       .error = &failure};
     chunksim_status worst = CHUNKSIM_OK;
     bool ok = setup->test.watches ? watch(&settings) : run_round(&settings, &worst);
-    if (ok && error)
-        *error = (chunksim_error){.status = worst};
-    return ok ? worst : error_publish(&failure, error);
+    return ok ? finding_publish(worst, "", error) : error_publish(&failure, error);
 }

@@ -1,6 +1,7 @@
 #include "sim/study/test/test_case.h"
 
 #include "sim/report/whole_file.h"
+#include "sim/study/publish.h"
 #include "sim/study/run.h"
 #include "sim/study/test/baseline.h"
 #include "sim/study/test/baseline_file.h"

@@ -1,6 +1,7 @@
 /* Proposes ChunkSizes and ChunkOrder from links, and ranks lists of sizes on a workload. */
 #include "model/base/units.h"
 #include "sim/report/sink.h"
+#include "sim/study/publish.h"
 #include "sim/study/tune/advice.h"
 
 typedef struct {
