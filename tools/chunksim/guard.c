@@ -1,15 +1,13 @@
 #include "tools/chunksim/guard.h"
 
-#include <jansson.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/time.h>
-#include <unistd.h>
-#include <uv.h>
 
-enum { MOST_THREADS = 1025, TICK_MILLISECONDS = 250, SIGNAL_STACK = 1U << 17U, MOST_FILES = 4 };
+#include "tools/chunksim/abandon.h"
+
+enum { MOST_THREADS = 1025, TICK_MILLISECONDS = 250, SIGNAL_STACK = 1U << 17U };
 
 /* One thread's call into a plug-in. */
 typedef struct {
@@ -22,35 +20,8 @@ static Call calls[MOST_THREADS];
 static atomic_size_t thread_count;
 static _Thread_local Call *own_call;
 static _Thread_local char signal_stack[SIGNAL_STACK]; /* for when the plug-in has used up its own */
-static _Atomic(const char *) unfinished_files[MOST_FILES];
 
-static void replace_file(const char *old, const char *path)
-{
-    for (size_t i = 0; i < MOST_FILES; i++) {
-        if (unfinished_files[i] == old) {
-            unfinished_files[i] = path;
-            return;
-        }
-    }
-}
-
-void guard_remove_on_crash(const char *path)
-{
-    replace_file(NULL, path);
-}
-
-void guard_forget(const char *path)
-{
-    replace_file(path, NULL);
-}
-
-/* Only what is safe in a signal handler is used from here on. */
-static void say(const char *text)
-{
-    if (write(STDERR_FILENO, text, strlen(text)) < 0)
-        return; /* there is nowhere left to complain */
-}
-
+/* This and its callers run in signal handlers. */
 static void say_name(const char *name)
 {
     char copy[1024] = "";
@@ -60,17 +31,6 @@ static void say_name(const char *name)
     say("'");
     say(copy);
     say("'");
-}
-
-void guard_abandon(const char *words, chunksim_status status)
-{
-    for (size_t i = 0; i < MOST_FILES; i++) {
-        const char *file = unfinished_files[i];
-        if (file)
-            unlink(file);
-    }
-    say(words);
-    _exit((int)status);
 }
 
 static void blame(const Call *call, const char *what, const char *detail)
@@ -85,7 +45,7 @@ static void blame(const Call *call, const char *what, const char *detail)
         say_name(job);
     }
     say(detail);
-    guard_abandon("\n", CHUNKSIM_BAD_ALLOCATOR);
+    abandon("\n", CHUNKSIM_BAD_ALLOCATOR);
 }
 
 static const struct {
@@ -147,33 +107,4 @@ void guard_watch(void *unused, const char *allocator, const char *job, chunksim_
     atomic_store_explicit(&own_call->time_left, timeout, memory_order_relaxed);
     atomic_store_explicit(&own_call->job, job, memory_order_relaxed);
     atomic_store_explicit(&own_call->allocator, allocator, memory_order_release);
-}
-
-static void *required(void *memory, size_t size)
-{
-    if (!memory && size > 0)
-        guard_abandon("out of memory\n", CHUNKSIM_BAD_INPUT);
-    return memory;
-}
-
-static void *allocate(size_t size)
-{
-    return required(malloc(size), size);
-}
-
-static void *allocate_zeroed(size_t count, size_t size)
-{
-    return required(calloc(count, size), count * size);
-}
-
-static void *reallocate(void *memory, size_t size)
-{
-    return required(realloc(memory, size), size);
-}
-
-/* Without memory, jansson's parser drops characters from what it reads, and libuv aborts. */
-void guard_memory(void)
-{
-    json_set_alloc_funcs(allocate, free);
-    uv_replace_allocator(allocate, reallocate, allocate_zeroed, free);
 }

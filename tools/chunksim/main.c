@@ -1,8 +1,8 @@
 /* The chunksim program. */
 #include <string.h>
 
+#include "tools/chunksim/abandon.h"
 #include "tools/chunksim/command.h"
-#include "tools/chunksim/guard.h"
 #include "tools/chunksim/terminal.h"
 
 static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND, &COMPARE_COMMAND,
@@ -48,6 +48,6 @@ static int dispatch(int count, char **words)
 int main(int count, char **words)
 {
     terminal_start();
-    guard_memory();
+    abandon_when_out_of_memory();
     return terminal_finish(dispatch(count, words));
 }

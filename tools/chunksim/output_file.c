@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/chunksim/guard.h"
+#include "tools/chunksim/abandon.h"
 #include "tools/chunksim/terminal.h"
 
 bool has_extension(const char *path, const char *extension)
@@ -65,7 +65,7 @@ static bool open_one(OutputFile *file, const OutputFile *first, chunksim_error *
     if (!file->stream)
         return fail(error, "%s: cannot write it: %s",
                     errno == EEXIST ? file->temporary : file->path, strerror(errno));
-    guard_remove_on_crash(file->temporary);
+    unfinished_file_add(file->temporary);
     if (exists && file->temporary) /* some file systems have no modes to keep */
         (void)fchmod(fileno(file->stream), status.st_mode & 0777U);
     return true;
@@ -117,7 +117,7 @@ bool outputs_close(OutputFile *files, size_t count, bool keeps, chunksim_error *
             keeps = keeps && check(file, rename(file->temporary, file->target) == 0);
             if (!keeps)
                 (void)remove(file->temporary);
-            guard_forget(file->temporary);
+            unfinished_file_forget(file->temporary);
         }
         if (file->error_number != 0)
             fail(error, "%s: cannot write it: %s", file->path, strerror(file->error_number));

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "tools/chunksim/guard.h"
+#include "tools/chunksim/abandon.h"
 
 static const uint64_t PROGRESS_AFTER = 500000000; /* nanoseconds */
 static const uint64_t PROGRESS_EVERY = 100000000;
@@ -51,7 +51,7 @@ void terminal_start(void)
 static void note_interrupt(int number)
 {
     if (atomic_exchange(&interrupted, true))
-        guard_abandon("stopped\n", CHUNKSIM_STOPPED);
+        abandon("stopped\n", CHUNKSIM_STOPPED);
 }
 
 void terminal_catch_interrupts(void)
