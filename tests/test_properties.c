@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "model/chunk_search.h"
-#include "sim/alloc/registry.h"
 #include "tests/support.h"
 #include "tests/twins/twins.h"
 
@@ -170,12 +169,11 @@ START_TEST(nothing_is_held_twice_or_lost)
 {
     for (uint64_t seed = 100; seed < 100 + SEEDS; seed++) {
         double rejected = -1;
-        for (const chunksim_allocator *const *allocator = BUILT_IN_ALLOCATORS; *allocator;
-             allocator++) {
+        for (size_t index = 0; chunksim_built_in_allocator(index); index++) {
             Audit audit = {0};
             Trial trial;
             run_or_fail(&trial, seed,
-                        &(TrialOptions){.allocator = *allocator,
+                        &(TrialOptions){.allocator = chunksim_built_in_allocator(index),
                                         .queue = QUEUES[_i],
                                         .observer = {&AUDITOR, &audit}});
             assert_all_free(&trial.run.replay.state);

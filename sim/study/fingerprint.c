@@ -1,5 +1,4 @@
-/* Baselines store these hashes: a change to how they are made needs a new version of that format.
- */
+/* Baselines store these hashes: to make them differently needs a new BASELINE_VERSION. */
 #include "sim/study/fingerprint.h"
 
 #include <inttypes.h>

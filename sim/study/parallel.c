@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "model/base/numbers.h"
+
 enum { MOST_THREADS = 1024 };
 
 /* libuv's own pool is not used, since it aborts the process if it cannot start a thread. */

@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-
-#include "model/base/numbers.h"
+#include <stdint.h>
 
 typedef struct {
     size_t count;
@@ -17,8 +16,7 @@ typedef struct {
     bool (*collect)(void *context, size_t task);
 } Tasks;
 
-/* Returns once no task is running: true if all were collected. Few threads to be had are no error.
- */
+/* Returns once no task is running: true if all were collected. It makes do with fewer threads. */
 bool tasks_run(const Tasks *tasks);
 
 #endif

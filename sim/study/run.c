@@ -1,6 +1,7 @@
 #include "sim/study/run.h"
 
 #include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
 #include "sim/report/model_json.h"
 #include "sim/report/text/picture.h"
 #include "sim/study/expect.h"

@@ -2,8 +2,9 @@
 #ifndef CHUNKSIM_SIM_STUDY_RUN_H
 #define CHUNKSIM_SIM_STUDY_RUN_H
 
+#include <jansson.h>
+
 #include "sim/input/arrivals.h"
-#include "sim/metrics/metric.h"
 
 /* Zeroed, these give a plain run. */
 typedef struct {

@@ -8,7 +8,8 @@
 
 enum { MOST_NOTES_SHOWN = 25 };
 
-const Option SCENARIO_OPTIONS[] = {
+/* These say what to simulate. */
+static const Option SCENARIO_OPTIONS[] = {
     {"cluster", "FILE", "the cluster; repeat it to add more files", OPTION_FOR_SETUP},
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", OPTION_FOR_SETUP},
     {"skip-bad-rows", NULL, "count the trace's malformed rows and go on", OPTION_FOR_SETUP},

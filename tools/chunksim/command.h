@@ -39,25 +39,20 @@ typedef struct {
 extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND, TUNE_COMMAND,
     COMPARE_COMMAND, EXPLAIN_COMMAND;
 
-/* The options that say what to simulate; the last has no name. */
-extern const Option SCENARIO_OPTIONS[];
-
 /* Parses what follows the command's name and runs it. Returns the exit status. */
 int command_main(const Command *command, int count, char **words);
 
 /* A local option's value, "" for a flag, or NULL if it was not given. */
 const char *argument(const Arguments *arguments, const char *name);
 
-/* JSON if that was asked for; otherwise text, coloured if standard output is a terminal that wants
- * it. */
+/* JSON if that was asked for; otherwise text, coloured if standard output wants that. */
 chunksim_format chosen_format(const Arguments *arguments);
 
 /* What a command does with a replay that has not run. False on failure. */
 typedef bool ReplayAction(const Arguments *arguments, chunksim_replay *replay,
                           chunksim_error *error);
 
-/* Loads the arguments' scenario, shows its notes, and acts on a replay of it. Returns the status.
- */
+/* Loads the scenario, shows its notes, and acts on a replay of it. Returns the exit status. */
 int with_replay(const Arguments *arguments, ReplayAction *act);
 
 /* Shows note number `index`, unless too many have come before it. */

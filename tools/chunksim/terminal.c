@@ -64,11 +64,6 @@ void terminal_catch_interrupts(void)
         sigaction(SIGHUP, &action, NULL);
 }
 
-bool is_interrupted(void)
-{
-    return interrupted;
-}
-
 static void clear_progress(void)
 {
     if (atomic_exchange(&is_progress_shown, false))

@@ -13,12 +13,8 @@
 /* Sets up the signals. Call it first. */
 void terminal_start(void);
 
-/* From now on Ctrl-C asks the work to stop, instead of ending the process, so that it can tidy up.
- */
+/* From now on Ctrl-C asks the work to stop and tidy up, instead of ending the process. */
 void terminal_catch_interrupts(void);
-
-/* Whether Ctrl-C was pressed. */
-bool is_interrupted(void);
 
 /* Flushes standard output. Returns `status`, or a failure if anything could not be written. */
 int terminal_finish(int status);

@@ -4,8 +4,8 @@
 
 #include <uv.h>
 
-#include "model/base/error.h"
 #include "model/base/numbers.h"
+#include "model/base/text.h"
 
 enum { CHILD_LAST_WORDS = 1000 };
 

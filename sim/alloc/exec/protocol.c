@@ -198,7 +198,7 @@ static bool is_answer(AnswerKind kind, const json_t *answer)
     return is_list_of_indexes(json_object_get(answer, "gpus"));
 }
 
-json_t *answer_parse(AnswerKind kind, Span line, const char **problem)
+json_t *answer_parse(AnswerKind kind, Span line, const char **wanted)
 {
     static const char *const WANTED[] = {
         [ANSWER_HELLO] = "{\"protocol\": 1}",
@@ -206,6 +206,6 @@ json_t *answer_parse(AnswerKind kind, Span line, const char **problem)
         [ANSWER_GPUS] = "{\"gpus\": [NUMBER, ...]} or {\"rule\": \"best-chunk\"}",
     };
     json_t *answer = json_loadb(line.start, line.length, 0, NULL);
-    *problem = WANTED[kind];
+    *wanted = WANTED[kind];
     return json_if(answer, is_answer(kind, answer));
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/base/units.h"
 #include "model/node_classes.h"
 #include "sim/report/cluster/emit.h"
 

@@ -14,7 +14,6 @@ typedef struct {
     uint32_t partition;
     const char *feature; /* or NULL */
     const Word *nodes;
-
 } Row;
 
 static json_t *node_json(const Replay *replay, uint32_t index)

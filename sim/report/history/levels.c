@@ -7,8 +7,7 @@
 #include "sim/metrics/metric.h"
 #include "sim/report/history/parts.h"
 
-/* No job is known yet, so the sizes are the hardware's and powers of two, largest first.
- */
+/* No job is known yet, so the sizes are the hardware's and powers of two, largest first. */
 static void choose_sizes(Levels *levels, const Cluster *cluster)
 {
     Word sizes[GPU_WORDS + 1] = {0};

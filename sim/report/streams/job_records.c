@@ -104,11 +104,9 @@ static void add_csv_time(Text *text, Time time)
 static void add_csv_placement(JobRecords *records, const Cluster *cluster,
                               const Placement *placement)
 {
-
     text_clear(&records->field);
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
-
         if (i > 0)
             text_add(&records->field, " ");
         text_add(&records->field, cluster->nodes.items[share->node].name);

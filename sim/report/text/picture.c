@@ -23,11 +23,6 @@ bool holders_find(Holders *holders, const Replay *replay, Arena *arena)
     return true;
 }
 
-const Job *holders_job(const Holders *holders, uint32_t node, uint32_t gpu)
-{
-    return holders->jobs[holders->first_gpu[node] + gpu];
-}
-
 /* A bar for each size above 1 whose chunks have a border before this position. */
 static void add_border(Text *out, const Domain *domain, uint32_t position)
 {
@@ -57,7 +52,7 @@ static void picture_domain(Text *out, const Holders *holders, uint32_t node, con
     text_add(out, domain->type[0] != '\0' ? " [" : "[");
     for (uint32_t position = 0; position < domain->count; position++) {
         uint32_t gpu = domain_gpu_at(domain, position);
-        const Job *job = holders_job(holders, node, gpu);
+        const Job *job = holders->jobs[holders->first_gpu[node] + gpu];
         const char *vacancy =
             bits_has(holders->replay->state.nodes[node].free_gpus, gpu) ? "." : "x";
         if (position > 0)

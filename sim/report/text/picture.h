@@ -15,9 +15,6 @@ typedef struct {
 /* Finds the holders at this moment of a replay. False when memory runs out. */
 bool holders_find(Holders *holders, const Replay *replay, Arena *arena);
 
-/* The job on a GPU, or NULL. */
-const Job *holders_job(const Holders *holders, uint32_t node, uint32_t gpu);
-
 /* Appends a node's picture on one line, with a star on the GPUs of `marked` unless that is NULL. */
 void picture_node(Text *out, const Holders *holders, uint32_t node, const Word *marked);
 

@@ -11,8 +11,7 @@ void moments_add(Moments *moments, double value)
     moments->squares += distance * (value - moments->mean);
 }
 
-/* The 97.5th percentile of Student's t. Past the table, its series in 1/n is good to four digits.
- */
+/* The 97.5th percentile of Student's t. Past the table, a series in 1/n gives four digits. */
 static double t_percentile(uint32_t freedom)
 {
     static const double TABLE[] = {12.7062, 4.3027, 3.1824, 2.7764, 2.5706,

@@ -1,6 +1,5 @@
 #include "sim/study/compare/parts.h"
 
-#include "model/base/units.h"
 #include "sim/input/json_file.h"
 #include "sim/metrics/figures.h"
 #include "sim/study/fingerprint.h"

@@ -1,7 +1,5 @@
 #include "sim/study/compare/trial.h"
 
-#include <string.h>
-
 #include "sim/metrics/figures.h"
 #include "sim/report/history/history.h"
 #include "sim/study/run.h"

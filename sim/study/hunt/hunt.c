@@ -1,5 +1,4 @@
-/* Tries made-up scenarios until an allocator goes wrong, and writes the smallest that it can find.
- */
+/* Tries made-up scenarios until an allocator goes wrong, and writes the smallest such one. */
 #include <string.h>
 
 #include "sim/json/values.h"
@@ -150,8 +149,7 @@ static void add_comment(Text *out, const char *words)
     }
 }
 
-/* The scenario expects what should have happened, so `test` fails on it until the allocator is
- * mended. */
+/* It expects what should have happened, so `test` fails on it until the allocator is mended. */
 static void write_scenario(const Hunt *hunt, const char *description, Text *out)
 {
     add_comment(out, description);

@@ -11,8 +11,7 @@ enum { BASELINE_VERSION = 1 };
 /* Where a scenario's baseline belongs. NULL when memory runs out. */
 const char *baseline_path(Arena *arena, const char *scenario_path);
 
-/* Sets `*baseline` to the checked content, for the caller to drop, or to NULL if there is no file.
- */
+/* Sets `*baseline` to the checked JSON, for the caller to drop; to NULL if there is no file. */
 bool baseline_read(json_t **baseline, const char *path, Error *error);
 
 /* Checks that the file, if there is one, may be overwritten: that it is not of a newer version. */
