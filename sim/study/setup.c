@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/base/units.h"
+#include "sim/alloc/registry.h"
 #include "sim/input/cluster_file.h"
 #include "sim/input/values.h"
 #include "sim/report/whole_file.h"
@@ -30,6 +31,12 @@ void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progre
     setup->progress_context = context;
 }
 
+void chunksim_setup_on_note(chunksim_setup *setup, chunksim_note_taker *take_note, void *context)
+{
+    setup->take_note = take_note;
+    setup->note_context = context;
+}
+
 void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
                                   void *context)
 {
@@ -42,9 +49,16 @@ void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocato
     setup->inputs.allocator = allocator;
 }
 
+bool setup_check_allocator(const chunksim_setup *setup, Error *error)
+{
+    return !setup->inputs.allocator || allocator_check(setup->inputs.allocator, NOWHERE, error);
+}
+
 bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error)
 {
     *inputs = setup->inputs;
+    if (!setup_check_allocator(setup, error))
+        return false;
     inputs->path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
     return setup->paths.count <= 1 ||
            FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",

@@ -39,6 +39,8 @@ struct chunksim_setup {
     Strings outputs;       /* files that the caller will write */
     Progress *progress;
     void *progress_context;
+    chunksim_note_taker *take_note;
+    void *note_context;
     uint32_t threads;
     const char *against;
     uint32_t tries;
@@ -50,7 +52,10 @@ struct chunksim_setup {
     InfoOptions info;
 };
 
-/* The inputs of a setup that must name at most one scenario. */
+/* Fails if the caller gave an allocator of its own that cannot be called. */
+bool setup_check_allocator(const chunksim_setup *setup, Error *error);
+
+/* The checked inputs of a setup that must name at most one scenario. */
 bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error);
 
 /* Fails if one of the setup's outputs is the file `input`. */

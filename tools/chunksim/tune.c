@@ -11,8 +11,9 @@ static int run(const Arguments *arguments)
 {
     chunksim_error error = OUT_OF_MEMORY;
     terminal_catch_interrupts();
-    chunksim_status status = chunksim_tune(arguments->setup, chosen_format(arguments),
-                                           standard_output(), take_note, NULL, &error);
+    chunksim_setup_on_note(arguments->setup, take_note, NULL);
+    chunksim_status status =
+        chunksim_tune(arguments->setup, chosen_format(arguments), standard_output(), &error);
     return status == CHUNKSIM_OK ? CHUNKSIM_OK : show_error(&error);
 }
 

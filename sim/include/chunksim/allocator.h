@@ -8,7 +8,12 @@
  *
  * Nodes are numbered from 0 in the order of the cluster file, and GPUs by their index on the node.
  * Views, plans and picks are valid only during the call that they are passed to. A job is valid
- * until job_ended() returns. Replays may run side by side, so keep all state in `self`.
+ * until job_ended() returns, and so are its strings. Replays may run side by side, and one may be
+ * stopped and begun again, so keep all state in `self`.
+ *
+ * A plug-in that is built against this file loads in every later libchunksim.so.0. Later versions
+ * add functions, traits and values of enums. chunksim_allocator grows only at its end, with a
+ * higher ABI number. The structs that are returned by value never grow.
  */
 #ifndef CHUNKSIM_ALLOCATOR_H
 #define CHUNKSIM_ALLOCATOR_H
@@ -22,6 +27,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* Tells which fields and traits an allocator knows of. The library takes lower ones too. */
 #define CHUNKSIM_ALLOCATOR_ABI 1
 
 /* No node, or no GPU. */
@@ -40,11 +46,9 @@ typedef struct chunksim_pick chunksim_pick; /* the GPUs of one type to choose on
 enum {
     /* It may take GPUs across chunk boundaries. */
     CHUNKSIM_UNALIGNED = 1U << 0U,
-    /* It never refuses a job that has a legal placement, so a queue may skip jobs like a refused
-       one. */
+    /* It never refuses a job with a legal placement, so queues skip jobs like a refused one. */
     CHUNKSIM_COMPLETE = 1U << 1U,
-    /* It keeps each job inside one region by itself. Otherwise it is offered one region at a time.
-     */
+    /* It keeps each job inside one region by itself. Otherwise it is offered one at a time. */
     CHUNKSIM_KNOWS_TOPOLOGY = 1U << 2U,
     /* It chooses the GPU of a job that shares one. Otherwise that is the fullest with room. */
     CHUNKSIM_PICKS_SHARED = 1U << 3U,
@@ -54,8 +58,8 @@ typedef struct chunksim_allocator {
     uint32_t abi; /* CHUNKSIM_ALLOCATOR_ABI */
     uint32_t traits;
     const char *name;
-    const char *summary;
-    size_t self_size; /* each replay gives it this much zeroed memory as `self` */
+    const char *summary; /* one line; may be NULL */
+    size_t self_size;    /* each replay gives it this much zeroed memory as `self` */
 
     void (*choose_nodes)(void *self, const chunksim_view *view, chunksim_plan *plan);
     void (*choose_gpus)(void *self, const chunksim_view *view, chunksim_pick *pick);
@@ -82,8 +86,7 @@ bool chunksim_is_trial(const chunksim_view *view);
 /* The scenario's seed. */
 uint64_t chunksim_seed(const chunksim_view *view);
 
-/* The value of `key` in "NAME:key=value,...", or NULL. One that start() leaves unread is an error.
- */
+/* The value of `key` in "NAME:key=value,...", or NULL. start() must read all that are given. */
 const char *chunksim_parameter(const chunksim_view *view, const char *key);
 
 /* Zeroed memory that lasts as long as the replay. NULL, which ends the replay, if there is none. */
@@ -136,10 +139,9 @@ uint32_t chunksim_node_sockets(const chunksim_view *view, uint32_t node);
 /* The socket that a GPU is tied to, or -1. */
 int chunksim_gpu_socket(const chunksim_view *view, uint32_t node, uint32_t gpu);
 
-/* ---- The topology. Its units are switches or base blocks, numbered from 0 as they were written.
- * ---- */
+/* ---- The topology. Its units are switches or base blocks, numbered from 0 as written. ---- */
 
-typedef enum { CHUNKSIM_FLAT, CHUNKSIM_TREE, CHUNKSIM_BLOCKS } chunksim_topology;
+typedef enum { CHUNKSIM_FLAT = 0, CHUNKSIM_TREE = 1, CHUNKSIM_BLOCKS = 2 } chunksim_topology;
 
 /* How the nodes are wired. */
 chunksim_topology chunksim_topology_of(const chunksim_view *view);
@@ -225,8 +227,8 @@ bool chunksim_request_allows(const chunksim_view *view, uint32_t request, uint32
 
 /* Lighter nodes come first in either order. */
 typedef enum {
-    CHUNKSIM_NODE_ORDER,
-    CHUNKSIM_TIGHTEST_FIRST, /* by largest free chunk, then by free GPUs, then in node order */
+    CHUNKSIM_NODE_ORDER = 0,
+    CHUNKSIM_TIGHTEST_FIRST = 1, /* by largest free chunk, then by free GPUs, then in node order */
 } chunksim_order;
 
 /* Whether another node would be of use. */
@@ -274,9 +276,9 @@ typedef struct {
 
 /* How cores are chosen on nodes whose GPUs are tied to sockets. */
 typedef enum {
-    CHUNKSIM_CORES_FOLLOW_GPUS,     /* the default: after the GPUs, and near them if possible */
-    CHUNKSIM_CORES_FIRST,           /* before the GPUs, as Slurm does */
-    CHUNKSIM_CORES_FIRST_NEAR_GPUS, /* the same, and only nodes with cores beside GPUs have room */
+    CHUNKSIM_CORES_FOLLOW_GPUS = 0,     /* the default: after the GPUs, and near them if possible */
+    CHUNKSIM_CORES_FIRST = 1,           /* before the GPUs, as Slurm does */
+    CHUNKSIM_CORES_FIRST_NEAR_GPUS = 2, /* the same, and only cores beside GPUs give room */
 } chunksim_cores;
 
 /* What the plan lacks. */
@@ -294,8 +296,7 @@ void chunksim_plan_take_back(chunksim_plan *plan);
 /* Whether a node is in the plan. */
 bool chunksim_plan_has(const chunksim_plan *plan, uint32_t node);
 
-/* Node number `index` of those that the job had before this call, by -w or a constraint's counts.
- */
+/* Node number `index` of those that -w or a constraint gave the job, or CHUNKSIM_NONE. */
 uint32_t chunksim_plan_given(const chunksim_plan *plan, uint32_t index);
 
 /* Sets how cores are chosen. Call it before adding nodes. */

@@ -4,8 +4,14 @@
  *   setup (files and settings) -> scenario (loaded, read-only) -> replay (one run, and its results)
  *
  * The library never prints, exits or keeps global state. Any number of threads may replay one
- * scenario at once. Functions that free an object accept NULL. Strings that an object returns last
- * as long as it does.
+ * scenario at once; any other object is for one thread at a time.
+ *
+ * Functions that free an object accept NULL, and any `error` may be NULL. Strings that are passed
+ * in are copied if they are kept. Strings that an object returns last as long as it does. Callbacks
+ * and their contexts must outlive all that is loaded from the object that they were given to.
+ *
+ * Later versions add functions, options and values of enums. They do not change or remove what is
+ * here, and the structs in this file never grow.
  */
 #ifndef CHUNKSIM_H
 #define CHUNKSIM_H
@@ -28,7 +34,7 @@ typedef enum {
     CHUNKSIM_STOPPED = 130,     /* by the progress function */
 } chunksim_status;
 
-/* Filled in by a function that fails. Bad input reads "FILE:LINE: cause". */
+/* Filled in by a function that fails. Bad input reads "FILE:LINE: cause", for people to read. */
 typedef struct {
     chunksim_status status;
     char message[2048];
@@ -41,10 +47,10 @@ typedef struct {
 } chunksim_sink;
 
 typedef enum {
-    CHUNKSIM_TEXT,
-    CHUNKSIM_COLOUR_TEXT,
-    CHUNKSIM_JSON, /* for jobs, one object a line */
-    CHUNKSIM_CSV,
+    CHUNKSIM_TEXT = 0,
+    CHUNKSIM_COLOUR_TEXT = 1,
+    CHUNKSIM_JSON = 2, /* for jobs, one object a line */
+    CHUNKSIM_CSV = 3,  /* only for jobs */
 } chunksim_format;
 
 /*
@@ -60,6 +66,9 @@ typedef bool chunksim_progress(void *context, uint64_t jobs, double seconds);
  */
 typedef void chunksim_plugin_watcher(void *context, const char *allocator, const char *job,
                                      chunksim_time timeout);
+
+/* Is given note number `index` on what was skipped or assumed, on the caller's thread. */
+typedef void chunksim_note_taker(void *context, size_t index, const char *note);
 
 /* The version of the library that is running. */
 const char *chunksim_version(void);
@@ -94,19 +103,21 @@ bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *v
 /* Has whatever is run from this setup report its progress. */
 void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progress, void *context);
 
+/* Has chunksim_tune() pass on its notes. Scenarios, replays and comparisons keep their own. */
+void chunksim_setup_on_note(chunksim_setup *setup, chunksim_note_taker *take_note, void *context);
+
 /* Has the calls into plug-ins watched. */
 void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
                                   void *context);
 
-/* Places jobs with your own allocator, which must outlive what is run from this setup. */
+/* Places jobs with your own allocator. It is not copied, and loading checks it as a plug-in. */
 void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator);
 
 /* ---- Scenarios ---- */
 
 typedef struct chunksim_scenario chunksim_scenario;
 
-/* Loads and checks a setup's files. NULL on failure. A trace's rows are read as they are replayed.
- */
+/* Loads and checks a setup's files, but leaves a trace's rows to the replay. NULL on failure. */
 chunksim_scenario *chunksim_scenario_load(const chunksim_setup *setup, chunksim_error *error);
 
 /* Frees a scenario, after all its replays. */
@@ -135,23 +146,20 @@ void chunksim_replay_record_html(chunksim_replay *replay, chunksim_sink sink);
 /* Has the run write Chrome trace JSON, with a track for each GPU. */
 void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink);
 
-/* Runs to the end. Call this or chunksim_replay_inspect(), once. */
+/* Runs to the end, and writes what is recorded. Call this or one of the next two, once. */
 bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error);
 
-/* Runs up to the setup's "at", or not at all without one, and reports on the cluster as it is then.
- */
+/* Runs up to the setup's "at", or not at all without one, and reports on the cluster then. */
 bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error);
 
-/* Runs to the end, in place of chunksim_replay_run(), and reports on the fate of the job so named.
- */
+/* Runs to the end, and reports on the fate of the job so named. */
 bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_error *error);
 
 /* Writes the report, as text or JSON. */
 bool chunksim_replay_report(const chunksim_replay *replay, chunksim_format format,
                             chunksim_sink sink, chunksim_error *error);
 
-/* Gives the number at a dotted path of the JSON report, such as "wait.p95". False if there is none.
- */
+/* Gives the number at a dotted path of the JSON report, such as "wait.p95". False if none. */
 bool chunksim_replay_figure(const chunksim_replay *replay, const char *path, double *figure);
 
 /* The hash of every start time and placement. NULL before a run. */
@@ -186,7 +194,11 @@ const char *chunksim_comparison_note(const chunksim_comparison *comparison, size
 bool chunksim_comparison_report(const chunksim_comparison *comparison, chunksim_format format,
                                 chunksim_sink sink, chunksim_error *error);
 
-/* ---- Studies, which run many replays on several threads ---- */
+/*
+ * ---- Studies, which run many replays ----
+ *
+ * Each writes text or JSON, and returns a status, which it also puts in `error`.
+ */
 
 /*
  * Replays the setup's scenario files and folders, checks them, and writes the results as they come.
@@ -197,16 +209,12 @@ bool chunksim_comparison_report(const chunksim_comparison *comparison, chunksim_
 chunksim_status chunksim_test(const chunksim_setup *setup, chunksim_format format,
                               chunksim_sink sink, chunksim_error *error);
 
-/* Is given note number `index` on what a study skipped or assumed, on the caller's thread. */
-typedef void chunksim_note_taker(void *context, size_t index, const char *note);
-
 /*
  * Proposes ChunkSizes and ChunkOrder from the setup's "topo" file or its cluster's links. With a
- * workload it also ranks lists of sizes. `take_note` may be NULL. `error` is set only on failure.
+ * workload it also ranks lists of sizes. `error` has a message only on failure.
  */
 chunksim_status chunksim_tune(const chunksim_setup *setup, chunksim_format format,
-                              chunksim_sink sink, chunksim_note_taker *take_note, void *context,
-                              chunksim_error *error);
+                              chunksim_sink sink, chunksim_error *error);
 
 /*
  * Looks for a small scenario on which the setup's allocator goes wrong, and writes it as TOML.

@@ -197,7 +197,7 @@ chunksim_status chunksim_hunt(const chunksim_setup *setup, chunksim_format forma
     Error failure = ERROR_INIT;
     Hunt hunt = {.setup = setup, .error = &failure};
     Text description = {0};
-    bool ok = enter_both(&hunt) && search(&hunt);
+    bool ok = setup_check_allocator(setup, &failure) && enter_both(&hunt) && search(&hunt);
     if (ok)
         describe(&hunt, &description);
     ok = ok && !description.failed &&

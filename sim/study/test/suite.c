@@ -162,7 +162,7 @@ static bool find_scenarios(Suite *suite)
 static bool run_suite(Suite *suite)
 {
     const chunksim_setup *setup = suite->setup;
-    if (!find_scenarios(suite))
+    if (!setup_check_allocator(setup, suite->error) || !find_scenarios(suite))
         return false;
     suite->cases = ARENA_NEW(&suite->arena, TestCase, suite->paths.count);
     if (!suite->cases ||

@@ -105,18 +105,17 @@ static bool write_advice(const Advice *advice, chunksim_format format, const chu
 }
 
 chunksim_status chunksim_tune(const chunksim_setup *setup, chunksim_format format,
-                              chunksim_sink sink, chunksim_note_taker *take_note, void *context,
-                              chunksim_error *error)
+                              chunksim_sink sink, chunksim_error *error)
 {
     Error failure = ERROR_INIT;
     Arena arena = {0};
     Notes notes = {0};
     Tuning tuning = {.setup = setup, .loader = {&arena, &notes, &failure, NULL}};
     bool ok = advise(&tuning);
-    for (uint32_t i = 0; take_note && i < interner_count(&notes.messages); i++)
-        take_note(context, i, interner_string(&notes.messages, i));
+    for (uint32_t i = 0; setup->take_note && i < interner_count(&notes.messages); i++)
+        setup->take_note(setup->note_context, i, interner_string(&notes.messages, i));
     ok = ok && write_advice(&tuning.advice, format, &sink, &failure);
     scenario_free(&tuning.scenario);
     arena_free(&arena);
-    return ok ? CHUNKSIM_OK : error_publish(&failure, error);
+    return ok ? finding_publish(CHUNKSIM_OK, "", error) : error_publish(&failure, error);
 }
