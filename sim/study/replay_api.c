@@ -31,6 +31,8 @@ struct chunksim_replay {
     Timeline timeline;
     History history;
     chunksim_sink html;
+    chunksim_rewinder *rewinder;
+    void *rewinder_context;
 };
 
 static const char *string_at(const Interner *strings, size_t index)
@@ -112,6 +114,30 @@ void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink
     replay->timeline.sink = sink;
 }
 
+void chunksim_replay_on_rewind(chunksim_replay *replay, chunksim_rewinder *rewinder, void *context)
+{
+    replay->rewinder = rewinder;
+    replay->rewinder_context = context;
+}
+
+/* The page is written only at the end, so it has nothing to take back. */
+static bool writes_as_it_runs(const chunksim_replay *replay)
+{
+    return replay->records.sink.write || replay->timeline.sink.write;
+}
+
+static bool rewind_outputs(void *context, Error *error)
+{
+    chunksim_replay *replay = context;
+    job_records_free(&replay->records);
+    timeline_free(&replay->timeline);
+    replay->records = (JobRecords){.sink = replay->records.sink, .is_csv = replay->records.is_csv};
+    replay->timeline = (Timeline){.sink = replay->timeline.sink};
+    replay->history = (History){0};
+    return !writes_as_it_runs(replay) || replay->rewinder(replay->rewinder_context) ||
+           FAIL_AS(error, FAULT_SYSTEM, NOWHERE, "the output could not be started over");
+}
+
 static bool write_html(chunksim_replay *replay)
 {
     Run *run = &replay->run;
@@ -159,6 +185,9 @@ bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error)
         observers[count++] = (BoundObserver){&HISTORY_OBSERVER, &replay->history};
     options.observers = observers;
     options.observer_count = count;
+    options.rewind_observers =
+        replay->rewinder || !writes_as_it_runs(replay) ? rewind_outputs : NULL;
+    options.rewind_context = replay;
     bool ok = run_once(replay, &options) && finish_outputs(replay);
     return result_publish(ok, &replay->error, error);
 }

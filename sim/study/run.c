@@ -104,13 +104,14 @@ static void start_over(Run *run, Error *error)
 }
 
 /*
- * A trace is streamed in the hope that it is sorted, and the run starts over if it is not. What an
- * observer has written cannot be taken back, so with observers the trace is read through first.
+ * A trace is streamed in the hope that it is sorted, and the run starts over if it is not. With
+ * observers that cannot be rewound, the trace is read through first.
  */
 static bool play_in_order(Run *run, const Scenario *scenario, const RunOptions *options,
                           Error *error)
 {
-    bool looks_ahead = options->observer_count > 0 && scenario->trace.format;
+    bool looks_ahead =
+        options->observer_count > 0 && !options->rewind_observers && scenario->trace.format;
     Loader loader = {&run->arena, &run->notes, error, NULL};
     bool ok = looks_ahead ? arrivals_open(&run->arrivals, scenario, &loader, false) &&
                                 arrivals_finish(&run->arrivals)
@@ -119,7 +120,9 @@ static bool play_in_order(Run *run, const Scenario *scenario, const RunOptions *
     if (!sorts && !(ok && looks_ahead))
         return ok;
     start_over(run, error);
-    return play(run, scenario, options, sorts, error);
+    return (!options->rewind_observers ||
+            options->rewind_observers(options->rewind_context, error)) &&
+           play(run, scenario, options, sorts, error);
 }
 
 bool run_scenario(Run *run, const Scenario *scenario, const RunOptions *options, Error *error)

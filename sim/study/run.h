@@ -12,6 +12,9 @@ typedef struct {
     void *progress_context;
     const BoundObserver *observers; /* besides the metrics */
     size_t observer_count;
+    /* Puts the observers back as they were before the run, or fails; NULL if they cannot be. */
+    bool (*rewind_observers)(void *context, Error *error);
+    void *rewind_context;
     const Cluster *layout; /* to measure alignment and fragmentation by, or NULL for its own */
     bool pauses;           /* at `pause_at`, leaving the replay unfinished and no report */
     Time pause_at;         /* -1 for before anything has happened */

@@ -44,6 +44,17 @@ class CsvTest(CommandTest):
         self.assertEqual(self.jobs(*RUN[1:], "t.gz")["30000"]["start"], 0)
         self.assertEqual(len(self.read("out.jsonl").splitlines()), 30000)
 
+    def test_outputs_that_are_started_over_equal_those_of_the_sorted_trace(self):
+        rows = [f"j{i},{i},1,1\n" for i in range(5000)]
+        outputs = ("--jobs=j.csv", "--timeline=t.json", "--html=p.html")
+        results = []
+        for order in (rows, rows[1:] + rows[:1]):
+            self.write("t.csv", "job,submit,duration,gpus\n" + "".join(order))
+            self.chunksim(*RUN, "t.csv", *outputs)
+            piped = self.chunksim(*RUN, "t.csv", "--jobs=/dev/stdout").stdout
+            results.append([piped, *map(self.read, ("j.csv", "t.json", "p.html"))])
+        self.assertTrue(results[0] == results[1])
+
     def test_totals_are_spread_over_the_fewest_nodes(self):
         self.write("t", "job,submit,duration,gpus,cpus,memory,nodes\n"
                         "wide,0,1,16,5,100G,\nfat,0,1,8,1,100G,\nodd,0,1,12,,,\ncpu,0,1,0,3,,2\n")

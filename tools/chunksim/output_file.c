@@ -99,6 +99,18 @@ chunksim_sink output_sink(OutputFile *file)
     return (chunksim_sink){write_bytes, file};
 }
 
+bool output_can_rewind(const OutputFile *file)
+{
+    return !file->stream || file->temporary;
+}
+
+bool output_rewind(OutputFile *file)
+{
+    file->has_bytes = false;
+    return !file->stream || check(file, fseek(file->stream, 0, SEEK_SET) == 0 &&
+                                            ftruncate(fileno(file->stream), 0) == 0);
+}
+
 /* A full disk may show only when the bytes reach it. */
 static bool finish(OutputFile *file, bool keeps)
 {

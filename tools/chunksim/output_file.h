@@ -21,6 +21,12 @@ bool outputs_open(OutputFile *files, size_t count, chunksim_error *error);
 /* An open file, as the library takes it. */
 chunksim_sink output_sink(OutputFile *file);
 
+/* Whether output_rewind() can work: the file is no device or pipe, or was not asked for. */
+bool output_can_rewind(const OutputFile *file);
+
+/* Empties the file, if it is open. */
+bool output_rewind(OutputFile *file);
+
 /* If `keeps` and all are whole, puts them in place. Otherwise removes them and returns false. */
 bool outputs_close(OutputFile *files, size_t count, bool keeps, chunksim_error *error);
 

@@ -14,6 +14,12 @@ static bool record_jobs(chunksim_replay *replay, OutputFile *file, chunksim_erro
     return true;
 }
 
+static bool rewind_files(void *context)
+{
+    OutputFile *files = context;
+    return output_rewind(&files[JOBS]) && output_rewind(&files[TIMELINE]);
+}
+
 static bool replay_and_report(const Arguments *arguments, chunksim_replay *replay,
                               chunksim_error *error)
 {
@@ -26,6 +32,8 @@ static bool replay_and_report(const Arguments *arguments, chunksim_replay *repla
         chunksim_replay_record_html(replay, output_sink(&files[HTML]));
     if (files[TIMELINE].stream)
         chunksim_replay_record_timeline(replay, output_sink(&files[TIMELINE]));
+    if (output_can_rewind(&files[JOBS]) && output_can_rewind(&files[TIMELINE]))
+        chunksim_replay_on_rewind(replay, rewind_files, files);
     if (!outputs_close(files, FILE_COUNT, ok && chunksim_replay_run(replay, error), error))
         return false;
     show_replay_notes(replay);

@@ -7,8 +7,8 @@
  * scenario at once; any other object is for one thread at a time.
  *
  * Functions that free an object accept NULL, and any `error` may be NULL. Strings that are passed
- * in are copied if they are kept. Strings that an object returns last as long as it does. Callbacks
- * and their contexts must outlive all that is loaded from the object that they were given to.
+ * in are copied if they are kept. Strings that an object returns last as long as it does. Sinks,
+ * callbacks and their contexts must stay valid until the runs that use them have ended.
  *
  * Later versions add functions, options and values of enums. They do not change or remove what is
  * here, and the structs in this file never grow.
@@ -145,6 +145,15 @@ void chunksim_replay_record_html(chunksim_replay *replay, chunksim_sink sink);
 
 /* Has the run write Chrome trace JSON, with a track for each GPU. */
 void chunksim_replay_record_timeline(chunksim_replay *replay, chunksim_sink sink);
+
+/* Empties the sinks for jobs and the timeline. Returns false if it could not. */
+typedef bool chunksim_rewinder(void *context);
+
+/*
+ * Lets the run take back what it has recorded, if the trace turns out not to be sorted. Without
+ * this, a run that records jobs or a timeline reads the trace once more, to find that out first.
+ */
+void chunksim_replay_on_rewind(chunksim_replay *replay, chunksim_rewinder *rewinder, void *context);
 
 /* Runs to the end, and writes what is recorded. Call this or one of the next two, once. */
 bool chunksim_replay_run(chunksim_replay *replay, chunksim_error *error);
