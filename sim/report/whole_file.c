@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "sim/report/interrupts.h"
+
 /* These return 0, or the number of the error. */
 static int write_and_close(FILE *stream, const Text *text, bool syncs)
 {
@@ -48,7 +50,9 @@ static int replace(const char *path, const Text *text)
     const char *target = resolved ? resolved : path;
     Text temporary = {0};
     text_printf(&temporary, "%s.%ld.part", target, (long)getpid());
+    sigset_t before = interrupts_hold(); /* or one could leave the temporary file behind */
     int cause = temporary.failed ? ENOMEM : write_and_rename(temporary.bytes, target, text);
+    interrupts_release(&before);
     text_free(&temporary);
     free(resolved);
     return cause;

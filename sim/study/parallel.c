@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "model/base/numbers.h"
+#include "sim/report/interrupts.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -64,9 +65,11 @@ bool tasks_run(const Tasks *tasks)
         return false;
     }
     crew->tasks = tasks;
+    sigset_t before = interrupts_hold();
     while (crew->thread_count < wanted && crew->thread_count < tasks->count &&
            uv_thread_create(&crew->threads[crew->thread_count], work, crew) == 0)
         crew->thread_count++;
+    interrupts_release(&before);
     bool ok = crew->thread_count > 0 ? collect(crew) : run_here(tasks);
     uv_sem_destroy(&crew->news);
     free(crew);

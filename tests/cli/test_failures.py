@@ -137,6 +137,17 @@ class Signals(FailureTest):
         self.assertEqual(process.wait(60), 130)
         self.assertEqual(self.files(), before)
 
+    def test_two_signals_during_a_write_leave_a_whole_file(self):
+        environment = {**os.environ, "LD_PRELOAD": plugin("tests/shims/impatient.c"),
+                       "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        self.write("endless.toml", ENDLESS)
+        for name, *arguments in (("s.baseline.json", "endless.toml", "--update", "--threads=2"),
+                                 ("results.xml", "--junit=results.xml")):
+            before = set(self.files())
+            self.chunksim("test", "s.toml", *arguments, status=130, env=environment)
+            self.assertEqual(set(self.files()) - before, {name})
+        self.chunksim("test", "s.toml")
+
     def test_nohup_is_honoured(self):
         self.write("s.toml", ENDLESS)
         process = self.start("run", "s.toml",
