@@ -1,5 +1,7 @@
 #include "sim/report/interrupts.h"
 
+#include <stddef.h>
+
 /* None of these calls can fail with these arguments. */
 sigset_t interrupts_hold(void)
 {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "sim/input/values.h"
+#include "sim/json/values.h"
 
 typedef struct {
     uint64_t cluster, workload, settings;
