@@ -92,6 +92,7 @@ shootout: $(BUILD)/chunksim ## compare the allocators; DATA=DIR adds the Philly 
 lint: ## install what is missing, and run the formatter, the linters and both compilers' warnings
 	@$(DEPS) install build test bench lint
 	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
+	@sh tools/check_layers.sh $(filter model/% sim/% tools/%,$(ALL_SOURCES) $(ALL_HEADERS))
 	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror
 	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror
 	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
