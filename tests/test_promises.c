@@ -49,6 +49,7 @@ START_TEST(an_embedded_allocator_is_checked_before_it_is_called)
     chunksim_error error;
     ck_assert(!chunksim_scenario_load(setup, &error));
     assert_contains(error.message, UNUSABLE[_i].message);
+    ck_assert(chunksim_setup_add(setup, "vary", "until=[1,2]", NULL));
     ck_assert(!chunksim_comparison_load(setup, &error));
     assert_contains(error.message, UNUSABLE[_i].message);
     for (size_t i = 0; i < COUNT_OF(studies); i++)
