@@ -4,6 +4,21 @@
 
 #include "sim/json/values.h"
 
+typedef enum { BETTER_LOWER = -1, BETTER_NEITHER = 0, BETTER_HIGHER = 1 } Better;
+
+typedef enum { SPLIT_NONE, SPLIT_BY_SIZE, SPLIT_BY_RULE } Split;
+
+/* What comparisons and baselines must know of a figure. */
+typedef struct {
+    const char *path;
+    const char *label; /* of its row in a comparison */
+    const char *unit;  /* "count", "seconds" or "share" */
+    Better better;
+    Split split; /* if there is one, `path` has the parts, and each of those has `key` */
+    const char *key;
+    bool is_zero_if_absent;
+} Figure;
+
 /*
  * Stores `value` at the path that the format gives, making the objects on the way. Takes over the
  * value, which may be NULL for one that could not be made. False when memory runs out.

@@ -7,45 +7,39 @@
 #include "sim/metrics/figures.h"
 #include "sim/study/compare/common_jobs.h"
 
-enum { LOWER = -1, NEITHER = 0, HIGHER = 1 };
-
-typedef enum { WHOLE, BY_SIZE, BY_RULE } Split;
-
-/* A figure of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
-typedef struct {
-    const char *path, *label, *unit;
-    int better;
-    Split split; /* if there is one, `path` has the parts, and each of those has `key` */
-    const char *key;
-    bool is_zero_if_absent;
-} Figure;
-
+/* Of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
 static const Figure FIGURES[] = {
-    {"jobs.rejected", "Jobs rejected", "count", .better = LOWER},
-    {"rejections", "Jobs rejected for", "count", LOWER, BY_RULE, "jobs", true},
-    {"jobs.never_started", "Jobs never started", "count", .better = LOWER},
-    {"wait.jobs", "Jobs that all variants ran", "count", .better = NEITHER},
-    {"wait.mean", "Their mean wait", "seconds", .better = LOWER},
-    {"wait.p50", "Their median wait", "seconds", .better = LOWER},
-    {"wait.p95", "Their p95 wait", "seconds", .better = LOWER},
-    {"wait.p99", "Their p99 wait", "seconds", .better = LOWER},
-    {"wait.by_size", "Their mean wait at", "seconds", LOWER, BY_SIZE, "mean", false},
-    {"others.jobs", "Other jobs that it ran", "count", .better = NEITHER},
-    {"others.mean", "Mean wait of those", "seconds", .better = NEITHER},
-    {"makespan", "Makespan", "seconds", .better = NEITHER},
-    {"utilization.gpu", "GPU utilisation", "share", .better = NEITHER},
-    {"fragmentation.mean", "Fragmentation", "share", .better = LOWER},
-    {"placement.misaligned", "Misaligned placements", "count", .better = LOWER},
-    {"quality.jobs", "Multi-GPU jobs that it ran", "count", .better = NEITHER},
-    {"quality.linked", "Fully linked", "share", .better = HIGHER},
-    {"quality.one_socket", "On one socket", "share", .better = HIGHER},
-    {"quality.one_switch", "In one switch or block", "share", .better = HIGHER},
-    {"slowdown.gpu_hours", "GPU-hours of assumed slowdown", "count", LOWER,
+    {"jobs.rejected", "Jobs rejected", "count", .better = BETTER_LOWER},
+    {"rejections", "Jobs rejected for", "count", BETTER_LOWER, SPLIT_BY_RULE, "jobs", true},
+    {"jobs.never_started", "Jobs never started", "count", .better = BETTER_LOWER},
+    {"wait.jobs", "Jobs that all variants ran", "count", .better = BETTER_NEITHER},
+    {"wait.mean", "Their mean wait", "seconds", .better = BETTER_LOWER},
+    {"wait.p50", "Their median wait", "seconds", .better = BETTER_LOWER},
+    {"wait.p95", "Their p95 wait", "seconds", .better = BETTER_LOWER},
+    {"wait.p99", "Their p99 wait", "seconds", .better = BETTER_LOWER},
+    {"wait.by_size", "Their mean wait at", "seconds", BETTER_LOWER, SPLIT_BY_SIZE, "mean", false},
+    {"others.jobs", "Other jobs that it ran", "count", .better = BETTER_NEITHER},
+    {"others.mean", "Mean wait of those", "seconds", .better = BETTER_NEITHER},
+    {"makespan", "Makespan", "seconds", .better = BETTER_NEITHER},
+    {"utilization.gpu", "GPU utilisation", "share", .better = BETTER_NEITHER},
+    {"fragmentation.mean", "Fragmentation", "share", .better = BETTER_LOWER},
+    {"placement.misaligned", "Misaligned placements", "count", .better = BETTER_LOWER},
+    {"quality.jobs", "Multi-GPU jobs that it ran", "count", .better = BETTER_NEITHER},
+    {"quality.linked", "Fully linked", "share", .better = BETTER_HIGHER},
+    {"quality.one_socket", "On one socket", "share", .better = BETTER_HIGHER},
+    {"quality.one_switch", "In one switch or block", "share", .better = BETTER_HIGHER},
+    {"slowdown.gpu_hours", "GPU-hours of assumed slowdown", "count", BETTER_LOWER,
      .is_zero_if_absent = true},
-    {"round_up.jobs", "Jobs rounded up", "count", LOWER, .is_zero_if_absent = true},
-    {"round_up.wasted_gpu_hours", "GPU-hours wasted by that", "count", LOWER,
+    {"round_up.jobs", "Jobs rounded up", "count", BETTER_LOWER, .is_zero_if_absent = true},
+    {"round_up.wasted_gpu_hours", "GPU-hours wasted by that", "count", BETTER_LOWER,
      .is_zero_if_absent = true},
 };
+
+/* The figure in row number `index`, or NULL past the last. */
+static const Figure *compared(size_t index)
+{
+    return index < COUNT_OF(FIGURES) ? &FIGURES[index] : NULL;
+}
 
 bool tally_begin(Tally *tally, const json_t *design)
 {
@@ -58,13 +52,21 @@ bool tally_begin(Tally *tally, const json_t *design)
     return tally->runs && tally->result;
 }
 
+/* The waits of no jobs are not 0; there are none. */
+static bool is_wait_of_no_jobs(const json_t *figures, const Figure *figure)
+{
+    Span path = span_of(figure->path);
+    const char *jobs = span_take(&path, "wait.")     ? "wait.jobs"
+                       : span_take(&path, "others.") ? "others.jobs"
+                                                     : NULL;
+    return jobs && strcmp(figure->unit, "seconds") == 0 && figure_number(figures, jobs) <= 0;
+}
+
 static const json_t *value_in(const json_t *figures, const Figure *figure, const char *path)
 {
-    bool is_void =
-        strcmp(figure->unit, "seconds") == 0 && strchr(path, '.') &&
-        figure_number(figures, strcmp(path, "others.mean") == 0 ? "others.jobs" : "wait.jobs") <= 0;
     const json_t *value = figure_find(figures, path);
-    return !is_void && (json_is_number(value) || figure->is_zero_if_absent)
+    return !is_wait_of_no_jobs(figures, figure) &&
+                   (json_is_number(value) || figure->is_zero_if_absent)
                ? (value ? value : json_null())
                : NULL;
 }
@@ -79,10 +81,10 @@ static bool add_to_row(Tally *tally, Row row, const json_t *figures)
         !((row.cells = ARENA_NEW(&tally->arena, Cell, tally->variant_count)) &&
           VECTOR_PUSH(&tally->arena, &tally->rows, row)))
         return false;
-    const json_t *base = value_in(json_array_get(figures, 0), &FIGURES[row.figure], row.path);
+    const json_t *base = value_in(json_array_get(figures, 0), compared(row.figure), row.path);
     for (size_t i = 0; i < tally->variant_count; i++) {
         Cell *cell = &tally->rows.items[number].cells[i];
-        const json_t *value = value_in(json_array_get(figures, i), &FIGURES[row.figure], row.path);
+        const json_t *value = value_in(json_array_get(figures, i), compared(row.figure), row.path);
         if (value)
             moments_add(&cell->values, json_number_value(value));
         if (value && base && i > 0)
@@ -95,18 +97,18 @@ static bool add_part(Tally *tally, size_t index, uint32_t part, const char *name
                      const json_t *figures)
 {
     Text path = {0};
-    text_printf(&path, "%s.%s.%s", FIGURES[index].path, name, FIGURES[index].key);
+    text_printf(&path, "%s.%s.%s", compared(index)->path, name, compared(index)->key);
     bool ok = add_to_row(tally, (Row){text_string(&path), index, part, NULL}, figures);
     return text_free(&path) && ok;
 }
 
 static bool add_figure(Tally *tally, size_t index, const json_t *figures)
 {
-    const Figure *figure = &FIGURES[index];
-    if (figure->split == WHOLE)
+    const Figure *figure = compared(index);
+    if (figure->split == SPLIT_NONE)
         return add_to_row(tally, (Row){figure->path, index, 0, NULL}, figures);
     bool ok = true;
-    if (figure->split == BY_RULE) {
+    if (figure->split == SPLIT_BY_RULE) {
         for (Rule rule = RULE_NONE + 1; ok && rule < RULE_COUNT; rule++)
             ok = add_part(tally, index, rule, rule_name(rule), figures);
         return ok;
@@ -154,7 +156,7 @@ bool tally_add_seed(Tally *tally, const Trial *trials)
         figures = json_append(figures, own);
         ok = ok && figures && add_trial(tally, i, trials);
     }
-    for (size_t i = 0; ok && i < COUNT_OF(FIGURES); i++)
+    for (size_t i = 0; ok && compared(i); i++)
         ok = add_figure(tally, i, figures);
     json_decref(figures);
     return ok;
@@ -182,15 +184,16 @@ static json_t *cell_json(const Cell *cell, const Figure *figure, bool has_seeds)
 
 static json_t *label_json(const Figure *figure, uint32_t part)
 {
-    if (figure->split == BY_SIZE)
+    if (figure->split == SPLIT_BY_SIZE)
         return json_sprintf("%s %u GPU%s", figure->label, part, part == 1 ? "" : "s");
-    return figure->split == BY_RULE ? json_sprintf("%s %s", figure->label, rule_name((Rule)part))
-                                    : json_string(figure->label);
+    return figure->split == SPLIT_BY_RULE
+               ? json_sprintf("%s %s", figure->label, rule_name((Rule)part))
+               : json_string(figure->label);
 }
 
 static json_t *row_json(const Tally *tally, const Row *row)
 {
-    const Figure *figure = &FIGURES[row->figure];
+    const Figure *figure = compared(row->figure);
     bool has_seeds = json_array_size(json_object_get(tally->result, "seeds")) > 1;
     json_t *cells = json_array();
     for (size_t i = 0; i < tally->variant_count; i++)
@@ -202,7 +205,7 @@ static json_t *row_json(const Tally *tally, const Row *row)
 /* Rules by which no variant rejected a job are left out. */
 static bool is_listed(const Tally *tally, const Row *row)
 {
-    bool is_listed = FIGURES[row->figure].split != BY_RULE;
+    bool is_listed = compared(row->figure)->split != SPLIT_BY_RULE;
     for (size_t i = 0; i < tally->variant_count; i++)
         is_listed |= row->cells[i].values.mean > 0;
     return is_listed;

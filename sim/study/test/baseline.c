@@ -8,11 +8,10 @@ bool baseline_open(Baseline *baseline, const Scenario *scenario, const char *pat
                    Error *error)
 {
     *baseline = (Baseline){0};
-    Arena scratch = {0};
     Notes notes = {0};
-    bool ok = baseline_rules_read(&baseline->rules, &(Loader){&scratch, &notes, error, NULL},
-                                  value_get(scenario->document, "baseline"));
-    arena_free(&scratch);
+    bool ok =
+        baseline_rules_read(&baseline->rules, &(Loader){&baseline->arena, &notes, error, NULL},
+                            value_get(scenario->document, "baseline"));
     if (!ok ||
         !(updates ? baseline_may_replace(path, error) : baseline_read(&baseline->old, path, error)))
         return false;
@@ -96,4 +95,5 @@ void baseline_close(Baseline *baseline)
     decisions_free(&baseline->decisions);
     json_decref(baseline->old);
     json_decref(baseline->input);
+    arena_free(&baseline->arena);
 }

@@ -7,6 +7,7 @@
 #include "sim/study/test/decisions.h"
 
 typedef struct {
+    Arena arena;
     BaselineRules rules;
     json_t *old; /* NULL if there is none, or it is to be replaced */
     json_t *input;

@@ -1,6 +1,5 @@
 #include "sim/study/test/baseline_figures.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,28 +8,30 @@
 #include "sim/input/values.h"
 #include "sim/metrics/figures.h"
 
-static const struct {
-    const char *path;
-    bool is_more_better;
-} HELD[] = {
-    {"jobs.started", true},
-    {"jobs.rejected", false},
-    {"jobs.never_started", false},
-    {"makespan", false},
-    {"utilization.gpu", true},
-    {"utilization.cpu", true},
-    {"wait.waited", false},
-    {"wait.mean", false},
-    {"wait.p50", false},
-    {"wait.p95", false},
-    {"wait.p99", false},
-    {"wait.max", false},
-    {"wait.causes.fragmentation", false},
-    {"fragmentation.mean", false},
-    {"placement.misaligned", false},
-    {"fill.allocated", true},
+static const Figure HELD[] = {
+    {"jobs.started", .better = BETTER_HIGHER},
+    {"jobs.rejected", .better = BETTER_LOWER},
+    {"jobs.never_started", .better = BETTER_LOWER},
+    {"makespan", .better = BETTER_LOWER},
+    {"utilization.gpu", .better = BETTER_HIGHER},
+    {"utilization.cpu", .better = BETTER_HIGHER},
+    {"wait.waited", .better = BETTER_LOWER},
+    {"wait.mean", .better = BETTER_LOWER},
+    {"wait.p50", .better = BETTER_LOWER},
+    {"wait.p95", .better = BETTER_LOWER},
+    {"wait.p99", .better = BETTER_LOWER},
+    {"wait.max", .better = BETTER_LOWER},
+    {"wait.causes.fragmentation", .better = BETTER_LOWER},
+    {"fragmentation.mean", .better = BETTER_LOWER},
+    {"placement.misaligned", .better = BETTER_LOWER},
+    {"fill.allocated", .better = BETTER_HIGHER},
 };
-static_assert(COUNT_OF(HELD) == HELD_FIGURE_COUNT, "each figure has a tolerance");
+
+/* The held figure number `index`, or NULL past the last. */
+static const Figure *held(size_t index)
+{
+    return index < COUNT_OF(HELD) ? &HELD[index] : NULL;
+}
 
 static bool read_amount(Loader *loader, const Value *value, double *amount)
 {
@@ -68,10 +69,10 @@ static bool read_by_figure(BaselineRules *rules, Loader *loader, const Value *va
     char path[128];
     int length = snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", value->key);
     Suggestion suggestion = {.typed = span_of(path)};
-    for (size_t i = 0; i < HELD_FIGURE_COUNT; i++) {
-        if (strcmp(path, HELD[i].path) == 0)
-            return read_tolerance(loader, value, &rules->tolerances[i]);
-        suggestion_consider(&suggestion, HELD[i].path);
+    for (size_t i = 0; held(i); i++) {
+        if (strcmp(path, held(i)->path) == 0)
+            return read_tolerance(loader, value, &rules->tolerances.items[i]);
+        suggestion_consider(&suggestion, held(i)->path);
     }
     if (value->kind != TOML_TABLE || value->children.count == 0 || length >= (int)sizeof path)
         return FAIL(loader->error, value->place, "a baseline holds no figure '%s'%s", path,
@@ -85,8 +86,12 @@ static bool read_by_figure(BaselineRules *rules, Loader *loader, const Value *va
 bool baseline_rules_read(BaselineRules *rules, Loader *loader, const Value *table)
 {
     *rules = (BaselineRules){.is_required = table != NULL, .holds_decisions = true};
+    for (size_t i = 0; held(i); i++)
+        if (!VECTOR_PUSH(loader->arena, &rules->tolerances, (Tolerance){0}))
+            return false;
     if (!table)
         return true;
+    Tolerance usual = {0};
     const Value *decisions = value_get(table, "decisions");
     const Value *overall = value_get(table, "tolerance");
     const Value *by_figure = value_get(table, "tolerances");
@@ -94,12 +99,12 @@ bool baseline_rules_read(BaselineRules *rules, Loader *loader, const Value *tabl
                    NULL) ||
         !read_boolean(loader, decisions, &rules->holds_decisions) ||
         !read_boolean(loader, value_get(table, "allow_better"), &rules->allows_better) ||
-        (overall && !read_tolerance(loader, overall, &rules->tolerances[0])))
+        (overall && !read_tolerance(loader, overall, &usual)))
         return false;
     if (by_figure && by_figure->kind != TOML_TABLE)
         return value_must_be(loader, by_figure, "a table, such as { wait.p95 = 0.1 }");
-    for (size_t i = 1; i < HELD_FIGURE_COUNT; i++)
-        rules->tolerances[i] = rules->tolerances[0];
+    for (size_t i = 0; held(i); i++)
+        rules->tolerances.items[i] = usual;
     for (size_t i = 0; by_figure && i < by_figure->children.count; i++)
         if (!read_by_figure(rules, loader, by_figure->children.items[i], ""))
             return false;
@@ -111,10 +116,10 @@ bool baseline_rules_read(BaselineRules *rules, Loader *loader, const Value *tabl
 json_t *baseline_figures(const json_t *report)
 {
     json_t *figures = json_object();
-    for (size_t i = 0; figures && i < HELD_FIGURE_COUNT; i++) {
-        json_t *figure = figure_find(report, HELD[i].path);
+    for (size_t i = 0; figures && held(i); i++) {
+        json_t *figure = figure_find(report, held(i)->path);
         if (json_is_number(figure))
-            figures = json_if(figures, json_object_set(figures, HELD[i].path, figure) == 0);
+            figures = json_if(figures, json_object_set(figures, held(i)->path, figure) == 0);
     }
     return figures;
 }
@@ -126,11 +131,11 @@ static bool compare_figure(Text *out, size_t index, double old, double now,
     double rounding = fabs(old) * 1e-13; /* the file has 15 digits */
     if (move <= rounding)
         return true;
-    const Tolerance *tolerance = &rules->tolerances[index];
+    const Tolerance *tolerance = &rules->tolerances.items[index];
     double allowed = fmax(tolerance->absolute, tolerance->relative * fabs(old));
-    bool is_better = (now > old) == HELD[index].is_more_better;
+    bool is_better = held(index)->better == (now > old ? BETTER_HIGHER : BETTER_LOWER);
     bool holds = move <= allowed + rounding || (is_better && rules->allows_better);
-    text_printf(out, "  %-25s  %.8g -> %.8g  %s", HELD[index].path, old, now,
+    text_printf(out, "  %-25s  %.8g -> %.8g  %s", held(index)->path, old, now,
                 is_better ? "better" : "worse");
     if (old > 0)
         text_printf(out, " by %.4g%%", move / old * 100);
@@ -144,14 +149,14 @@ bool baseline_figures_compare(Text *out, const json_t *old, const json_t *now,
                               const BaselineRules *rules)
 {
     bool holds = true;
-    for (size_t i = 0; i < HELD_FIGURE_COUNT; i++) {
-        const json_t *before = json_object_get(old, HELD[i].path);
-        const json_t *after = json_object_get(now, HELD[i].path);
+    for (size_t i = 0; held(i); i++) {
+        const json_t *before = json_object_get(old, held(i)->path);
+        const json_t *after = json_object_get(now, held(i)->path);
         if (before && after) {
             holds &=
                 compare_figure(out, i, json_number_value(before), json_number_value(after), rules);
         } else if (before || after) {
-            text_printf(out, "  %-25s  is only in %s\n", HELD[i].path,
+            text_printf(out, "  %-25s  is only in %s\n", held(i)->path,
                         before ? "the baseline" : "this run");
             holds = false;
         }

@@ -6,8 +6,6 @@
 
 #include "sim/input/toml.h"
 
-enum { HELD_FIGURE_COUNT = 16 };
-
 /* A figure may move by the larger of the two. */
 typedef struct {
     double relative, absolute;
@@ -17,7 +15,7 @@ typedef struct {
     bool is_required; /* the scenario has the table */
     bool holds_decisions;
     bool allows_better;
-    Tolerance tolerances[HELD_FIGURE_COUNT];
+    VECTOR(Tolerance) tolerances; /* by held figure; in the loader's arena */
 } BaselineRules;
 
 /* Reads a [baseline] table, or gives the defaults for NULL. */
