@@ -10,14 +10,15 @@
 /* Of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
 static const Figure FIGURES[] = {
     {"jobs.rejected", "Jobs rejected", "count", .better = BETTER_LOWER},
-    {"rejections", "Jobs rejected for", "count", BETTER_LOWER, SPLIT_BY_RULE, "jobs", true},
+    {"rejections", "Jobs rejected for", "count", BETTER_LOWER, SPLIT_BY_RULE, "jobs",
+     .is_zero_if_absent = true},
     {"jobs.never_started", "Jobs never started", "count", .better = BETTER_LOWER},
     {"wait.jobs", "Jobs that all variants ran", "count", .better = BETTER_NEITHER},
     {"wait.mean", "Their mean wait", "seconds", .better = BETTER_LOWER},
     {"wait.p50", "Their median wait", "seconds", .better = BETTER_LOWER},
     {"wait.p95", "Their p95 wait", "seconds", .better = BETTER_LOWER},
     {"wait.p99", "Their p99 wait", "seconds", .better = BETTER_LOWER},
-    {"wait.by_size", "Their mean wait at", "seconds", BETTER_LOWER, SPLIT_BY_SIZE, "mean", false},
+    {"wait.by_size", "Their mean wait at", "seconds", BETTER_LOWER, SPLIT_BY_SIZE, .key = "mean"},
     {"others.jobs", "Other jobs that it ran", "count", .better = BETTER_NEITHER},
     {"others.mean", "Mean wait of those", "seconds", .better = BETTER_NEITHER},
     {"makespan", "Makespan", "seconds", .better = BETTER_NEITHER},
