@@ -149,16 +149,16 @@ $(BUILD)/obj/%.o: %.cpp Makefile | $(BUILD)/obj
 	@$(CXX) $(CXX_OPTIONS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 # The files of the HTML report become C arrays, since a string literal may be only so long.
-PAGE := sim/report/page
+PAGE := sim/report/html
 PAGE_SCRIPTS := $(PAGE)/basics.js $(PAGE)/charts.js $(PAGE)/report.js
 embed = echo 'const unsigned char $(1)[] = {' && od -An -v -tu1 $(2) | sed 's/[0-9][0-9]*/&,/g' && \
 	echo '0};'
 $(BUILD)/obj/page_files.c: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_SCRIPTS) Makefile | $(BUILD)/obj
 	@echo embed $(PAGE)
-	@{ echo '#include "sim/report/page/html.h"' && $(call embed,PAGE_HTML,$(PAGE)/page.html) && \
+	@{ echo '#include "sim/report/html/html.h"' && $(call embed,PAGE_HTML,$(PAGE)/page.html) && \
 		$(call embed,PAGE_STYLE,$(PAGE)/page.css) && $(call embed,PAGE_SCRIPT,$(PAGE_SCRIPTS)); } >$@
 
-$(BUILD)/obj/page_files.o: $(BUILD)/obj/page_files.c sim/report/page/html.h
+$(BUILD)/obj/page_files.o: $(BUILD)/obj/page_files.c sim/report/html/html.h
 	@$(CC) $(C_OPTIONS) $(CPPFLAGS) $(CFLAGS) $(LTO) -c $< -o $@
 
 $(BUILD)/obj:

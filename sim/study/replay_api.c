@@ -5,7 +5,7 @@
 #include "sim/metrics/figures.h"
 #include "sim/report/cluster/emit.h"
 #include "sim/report/history/history.h"
-#include "sim/report/page/html.h"
+#include "sim/report/html/html.h"
 #include "sim/report/streams/job_records.h"
 #include "sim/report/streams/timeline.h"
 #include "sim/report/text/explanation.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/json/writing.h"
-#include "sim/report/page/html.h"
+#include "sim/report/html/html.h"
 #include "sim/report/text/comparison.h"
 #include "sim/study/compare/parts.h"
 #include "sim/study/parallel.h"

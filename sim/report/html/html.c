@@ -1,4 +1,4 @@
-#include "sim/report/page/html.h"
+#include "sim/report/html/html.h"
 
 #include "model/rule.h"
 #include "sim/json/writing.h"

@@ -1,6 +1,6 @@
 /* The report as one HTML file that needs nothing else. */
-#ifndef CHUNKSIM_SIM_REPORT_PAGE_HTML_H
-#define CHUNKSIM_SIM_REPORT_PAGE_HTML_H
+#ifndef CHUNKSIM_SIM_REPORT_HTML_HTML_H
+#define CHUNKSIM_SIM_REPORT_HTML_HTML_H
 
 #include <jansson.h>
 
@@ -17,7 +17,7 @@
  */
 bool html_write(const json_t *document, const chunksim_sink *sink, Error *error);
 
-/* The files in sim/report/page/, as strings. The Makefile generates their definitions. */
+/* The files in sim/report/html/, as strings. The Makefile generates their definitions. */
 extern const unsigned char PAGE_HTML[], PAGE_STYLE[], PAGE_SCRIPT[];
 
 #endif
