@@ -18,11 +18,27 @@ static int add_bytes(const char *bytes, size_t length, void *text)
     return 0;
 }
 
-void text_add_json(Text *text, const json_t *value, bool is_indented)
+static void add_value(Text *text, const json_t *value, size_t flags)
 {
-    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) | JSON_INDENT(is_indented ? 2U : 0U);
     if (!value || json_dump_callback(value, add_bytes, text, flags) != 0)
         text->failed = true;
+}
+
+void text_add_json(Text *text, const json_t *value, bool is_indented)
+{
+    add_value(text, value,
+              JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) | JSON_INDENT(is_indented ? 2U : 0U));
+}
+
+void text_add_json_document(Text *text, const json_t *value)
+{
+    text_add_json(text, value, true);
+    text_add(text, "\n");
+}
+
+void text_add_exact_json(Text *text, const json_t *value)
+{
+    add_value(text, value, JSON_COMPACT);
 }
 
 void text_add_json_string(Text *text, const char *string)
@@ -39,10 +55,4 @@ void text_add_json_string(Text *text, const char *string)
     json_t *value = json_text(string);
     text_add_json(text, value, false);
     json_decref(value);
-}
-
-void text_add_exact_json(Text *text, const json_t *value)
-{
-    if (!value || json_dump_callback(value, add_bytes, text, JSON_COMPACT) != 0)
-        text->failed = true;
 }

@@ -9,6 +9,9 @@
 /* Appends a value as JSON, on one line or indented. Equal values give equal bytes. */
 void text_add_json(Text *text, const json_t *value, bool is_indented);
 
+/* Appends a whole report: indented, and with a line break after it. */
+void text_add_json_document(Text *text, const json_t *value);
+
 /* Appends what json_text() makes of a string, and is quick with a plain one. */
 void text_add_json_string(Text *text, const char *string);
 

@@ -34,3 +34,8 @@ double figure_number(const json_t *root, const char *path)
 {
     return json_number_value(figure_find(root, path));
 }
+
+const char *figure_string(const json_t *root, const char *path)
+{
+    return json_string_value(figure_find(root, path));
+}

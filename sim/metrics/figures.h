@@ -31,4 +31,7 @@ json_t *figure_find(const json_t *root, const char *path);
 /* The number at a path, or 0. */
 double figure_number(const json_t *root, const char *path);
 
+/* The string at a path, or NULL. */
+const char *figure_string(const json_t *root, const char *path);
+
 #endif

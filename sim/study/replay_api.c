@@ -35,9 +35,11 @@ struct chunksim_replay {
     void *rewinder_context;
 };
 
-static const char *string_at(const Interner *strings, size_t index)
+static const char *note_at(const Notes *notes, size_t index)
 {
-    return index < interner_count(strings) ? interner_string(strings, (uint32_t)index) : NULL;
+    return index < interner_count(&notes->messages)
+               ? interner_string(&notes->messages, (uint32_t)index)
+               : NULL;
 }
 
 static bool load(chunksim_scenario *loaded, const chunksim_setup *setup, Error *error)
@@ -76,7 +78,7 @@ void chunksim_scenario_free(chunksim_scenario *scenario)
 
 const char *chunksim_scenario_note(const chunksim_scenario *scenario, size_t index)
 {
-    return string_at(&scenario->scenario.notes.messages, index);
+    return note_at(&scenario->scenario.notes, index);
 }
 
 chunksim_replay *chunksim_replay_new(const chunksim_scenario *scenario)
@@ -233,8 +235,7 @@ static bool write_report(const chunksim_replay *replay, chunksim_format format, 
     } else if (emits == EMIT_GRES_CONF) {
         emit_gres_conf(&page->text, &scenario->cluster);
     } else if (format == CHUNKSIM_JSON) {
-        text_add_json(&page->text, report, true);
-        text_add(&page->text, "\n");
+        text_add_json_document(&page->text, report);
     } else if (replay->is_explanation) {
         explanation_write(page, report);
     } else if (replay->is_inspection) {
@@ -266,15 +267,15 @@ bool chunksim_replay_figure(const chunksim_replay *replay, const char *path, dou
 
 const char *chunksim_replay_digest(const chunksim_replay *replay)
 {
-    return json_string_value(figure_find(replay->run.report, "digest"));
+    return figure_string(replay->run.report, "digest");
 }
 
 const char *chunksim_replay_note(const chunksim_replay *replay, size_t index)
 {
-    return string_at(&replay->run.notes.messages, index);
+    return note_at(&replay->run.notes, index);
 }
 
 const char *chunksim_replay_failure(const chunksim_replay *replay, size_t index)
 {
-    return string_at(&replay->run.failures.messages, index);
+    return note_at(&replay->run.failures, index);
 }

@@ -1,6 +1,7 @@
 #include "model/chunk_search.h"
 #include "sim/core/job_life.h"
 #include "sim/core/node_life.h"
+#include "sim/input/cluster_words.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/cluster/info.h"
 #include "sim/report/model_json.h"
@@ -137,11 +138,11 @@ static bool put_limits(json_t *json, const Row *row)
 static json_t *row_json(const Row *row)
 {
     const Cluster *cluster = row->replay->cluster;
-    static const char *const STATES[] = {"up", "down", "drain", "inactive"};
-    json_t *json = json_pack(
-        "{sososssb}", "name", json_text(cluster->partitions.items[row->partition].name), "feature",
-        json_text(row->feature), "state", STATES[cluster->partitions.items[row->partition].state],
-        "default", row->partition == cluster->default_partition);
+    json_t *json =
+        json_pack("{sososssb}", "name", json_text(cluster->partitions.items[row->partition].name),
+                  "feature", json_text(row->feature), "state",
+                  PARTITION_STATE_WORDS[cluster->partitions.items[row->partition].state], "default",
+                  row->partition == cluster->default_partition);
     return json_if(json,
                    put_resources(json, row) && put_pending(json, row) && put_limits(json, row));
 }

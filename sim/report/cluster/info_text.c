@@ -82,12 +82,12 @@ static void write_partitions(Page *page, const json_t *info)
     const json_t *row = NULL;
     json_array_foreach (figure_find(info, "partitions"), index, row) {
         Text *name = grid_cell(&grid);
-        const char *feature = json_string_value(figure_find(row, "feature"));
-        text_add_printable(name, json_string_value(figure_find(row, "name")));
+        const char *feature = figure_string(row, "feature");
+        text_add_printable(name, figure_string(row, "name"));
         text_add(name, feature ? ":" : "");
         text_add_printable(name, feature ? feature : "");
         text_add(name, json_is_true(figure_find(row, "default")) ? " *" : "");
-        const char *state = json_string_value(figure_find(row, "state"));
+        const char *state = figure_string(row, "state");
         if (strcmp(state, "up") != 0)
             text_printf(name, " (%s)", state);
         add_free_of_total(&grid, row, "free_nodes", "total_nodes");
@@ -131,8 +131,7 @@ static void add_state(Text *text, const Replay *replay, uint32_t node)
 static void describe_node(Text *text, const Replay *replay, const json_t *info, uint32_t index)
 {
     const Hardware *hardware = replay->cluster->nodes.items[index].hardware;
-    const char *reason =
-        json_string_value(figure_find(json_array_get(figure_find(info, "nodes"), index), "reason"));
+    const char *reason = figure_string(json_array_get(figure_find(info, "nodes"), index), "reason");
     add_state(text, replay, index);
     text_printf(text, "\t%u\t", hardware->cpus);
 

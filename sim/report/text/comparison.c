@@ -15,9 +15,9 @@ typedef struct {
     double value, base;
 } Reading;
 
-static const char *string_at(const json_t *object, const char *key)
+static const char *string_or_empty(const json_t *object, const char *key)
 {
-    const char *string = json_string_value(json_object_get(object, key));
+    const char *string = figure_string(object, key);
     return string ? string : "";
 }
 
@@ -28,7 +28,7 @@ static size_t count_variants(const json_t *result)
 
 static const char *label_of(const json_t *result, size_t variant)
 {
-    return string_at(json_array_get(json_object_get(result, "variants"), variant), "label");
+    return string_or_empty(json_array_get(json_object_get(result, "variants"), variant), "label");
 }
 
 static Reading read_cell(const json_t *figure, size_t variant)
@@ -46,12 +46,12 @@ static Reading read_figure(const json_t *result, const char *path, size_t varian
 
 static bool has_verdict(const Reading *reading, const char *verdict)
 {
-    return strcmp(string_at(reading->cell, "verdict"), verdict) == 0;
+    return strcmp(string_or_empty(reading->cell, "verdict"), verdict) == 0;
 }
 
 static bool has_unit(const Reading *reading, const char *unit)
 {
-    return strcmp(string_at(reading->figure, "unit"), unit) == 0;
+    return strcmp(string_or_empty(reading->figure, "unit"), unit) == 0;
 }
 
 static void add_amount(Text *text, const Reading *reading, double amount)
@@ -87,7 +87,7 @@ static void add_change(Text *text, const Reading *reading)
     double margin =
         (figure_number(reading->cell, "high") - figure_number(reading->cell, "low")) / 2;
     if (has_verdict(reading, "same") || has_verdict(reading, "no clear difference")) {
-        text_add(text, string_at(reading->cell, "verdict"));
+        text_add(text, string_or_empty(reading->cell, "verdict"));
         return;
     }
     text_add(text, difference < 0 ? "-" : "+");
@@ -186,10 +186,10 @@ static void tell_method(Text *text, const json_t *result)
     if (seeds > 1)
         text_printf(text, ": the mean over %zu seeds, with its 95%% interval", seeds);
     text_add(text, ".");
-    if (string_at(result, "layout")[0] == '\0')
+    if (string_or_empty(result, "layout")[0] == '\0')
         return;
     text_add(text, "\nAlignment and fragmentation are measured by the chunks of ");
-    text_add_printable(text, string_at(result, "layout"));
+    text_add_printable(text, string_or_empty(result, "layout"));
     text_add(text, ".");
 }
 
@@ -205,7 +205,7 @@ static void write_table(Page *page, const json_t *result, size_t first, size_t e
     json_object_foreach (json_object_get(result, "figures"), path, figure) {
         if (!is_shown(path, figure))
             continue;
-        grid_add(&grid, string_at(figure, "label"));
+        grid_add(&grid, string_or_empty(figure, "label"));
         for (size_t i = 0; i < end; i = i == 0 ? first : i + 1) {
             Reading reading = read_cell(figure, i);
             add_cell(grid_cell(&grid), &reading);
@@ -249,7 +249,7 @@ static json_t *table_json(const json_t *result)
     json_object_foreach (json_object_get(result, "figures"), path, figure) {
         if (!is_shown(path, figure))
             continue;
-        json_t *row = json_pack("[s]", string_at(figure, "label"));
+        json_t *row = json_pack("[s]", string_or_empty(figure, "label"));
         for (size_t i = 0; i < count_variants(result); i++) {
             Text cell = {0};
             Reading reading = read_cell(figure, i);

@@ -7,28 +7,24 @@
 
 enum { MOST_SHARES_TOLD = 8, MOST_NODES_DRAWN = 6 };
 
-static const char *string_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 bool decision_is_sound(const json_t *decision)
 {
     const json_t *shares = json_object_get(decision, "placement");
     for (size_t i = 0; i < json_array_size(shares); i++) {
         const json_t *share = json_array_get(shares, i);
-        if (!string_at(share, "node") || !json_is_array(json_object_get(share, "gpus")) ||
+        if (!figure_string(share, "node") || !json_is_array(json_object_get(share, "gpus")) ||
             !json_is_number(json_object_get(share, "cpus")))
             return false;
     }
     return json_object_size(decision) == 3 && json_is_number(json_object_get(decision, "at")) &&
-           string_at(decision, "job") && (json_is_array(shares) || string_at(decision, "rejected"));
+           figure_string(decision, "job") &&
+           (json_is_array(shares) || figure_string(decision, "rejected"));
 }
 
 static void describe_share(Text *out, const json_t *share)
 {
     const json_t *gpus = json_object_get(share, "gpus");
-    text_add_printable(out, string_at(share, "node"));
+    text_add_printable(out, figure_string(share, "node"));
     if (json_array_size(gpus) > 0) {
         text_add(out, " gpus ");
         text_add_json(out, gpus, false);
@@ -42,10 +38,10 @@ void decision_describe(Text *out, const char *label, const json_t *decision, con
         text_printf(out, "  %s  %s\n", label, otherwise);
         return;
     }
-    const char *rule = string_at(decision, "rejected");
+    const char *rule = figure_string(decision, "rejected");
     const json_t *shares = json_object_get(decision, "placement");
     text_printf(out, "  %s  at %.15g s, job ", label, figure_number(decision, "at"));
-    text_add_printable(out, string_at(decision, "job"));
+    text_add_printable(out, figure_string(decision, "job"));
     text_add(out, rule ? " is rejected: " : " gets ");
     text_add_printable(out, rule ? rule : "");
     for (size_t i = 0; i < json_array_size(shares) && i < MOST_SHARES_TOLD; i++) {
@@ -60,7 +56,7 @@ void decision_describe(Text *out, const char *label, const json_t *decision, con
 static const json_t *share_on(const json_t *shares, const char *node)
 {
     for (size_t i = 0; i < json_array_size(shares); i++)
-        if (span_equals(span_of(node), string_at(json_array_get(shares, i), "node")))
+        if (span_equals(span_of(node), figure_string(json_array_get(shares, i), "node")))
             return json_array_get(shares, i);
     return NULL;
 }
@@ -110,7 +106,8 @@ void decision_draw_nodes(Text *out, const Replay *replay, const Job *job, const 
     json_t *shares = is_starting ? placement_json(placement, replay->cluster) : NULL;
     /* If another job now takes the very same place, that place is still worth showing. */
     const json_t *old_shares = json_object_get(old, "placement");
-    bool is_other_job = job && old && !span_equals(span_of(job->spec.name), string_at(old, "job"));
+    bool is_other_job =
+        job && old && !span_equals(span_of(job->spec.name), figure_string(old, "job"));
     if (is_other_job && json_equal(shares, old_shares))
         old_shares = NULL;
     Arena scratch = {0};

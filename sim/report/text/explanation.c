@@ -14,7 +14,7 @@ static bool has(const json_t *object, const char *path)
 
 static void add_string(Text *text, const json_t *object, const char *path)
 {
-    const char *string = json_string_value(figure_find(object, path));
+    const char *string = figure_string(object, path);
     text_add_printable(text, string ? string : "");
 }
 

@@ -19,8 +19,8 @@ void summary_title(Text *title, const json_t *report)
     text_add_counted(title, figure_number(report, has_gpus ? "cluster.gpus" : "cluster.cpus"),
                      has_gpus ? "GPU" : "CPU");
     text_add(title, ": ");
-    text_add_printable(title, json_string_value(figure_find(report, "allocator")));
-    text_printf(title, ", %s queue", json_string_value(figure_find(report, "queue")));
+    text_add_printable(title, figure_string(report, "allocator"));
+    text_printf(title, ", %s queue", figure_string(report, "queue"));
 }
 
 static void write_title(Page *page, const json_t *report)
@@ -340,7 +340,7 @@ const char *summary_remark(const json_t *report, size_t index)
     const char *remarks[3];
     size_t count = 0;
     double started = figure_number(report, "jobs.started");
-    Span queue = span_of(json_string_value(figure_find(report, "queue")));
+    Span queue = span_of(figure_string(report, "queue"));
     if (started > 0 && figure_number(report, "wait.waited") < started / 100)
         remarks[count++] = "Under 1% of jobs waited: the load is too low for allocators to differ.";
     if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&

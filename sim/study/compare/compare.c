@@ -192,13 +192,14 @@ static bool write_report(const chunksim_comparison *comparison, chunksim_format 
 {
     if (!report_check(comparison->has_succeeded, format, error))
         return false;
-    if (comparison->part)
+    if (comparison->part) {
         text_add_exact_json(&page->text, comparison->part);
-    else if (format == CHUNKSIM_JSON)
-        text_add_json(&page->text, comparison->tally.result, true);
-    else
+        text_add(&page->text, "\n");
+    } else if (format == CHUNKSIM_JSON) {
+        text_add_json_document(&page->text, comparison->tally.result);
+    } else {
         comparison_write(page, comparison->tally.result);
-    text_add(&page->text, comparison->part || format == CHUNKSIM_JSON ? "\n" : "");
+    }
     return true;
 }
 

@@ -180,8 +180,7 @@ static bool write_result(const Hunt *hunt, const char *description, bool is_json
         json_pack("{sisosIsosIso}", "version", 1, "finding", json_text(KINDS[hunt->finding.kind]),
                   "tries", (json_int_t)hunt->tries, "description", json_text(description), "jobs",
                   (json_int_t)hunt->best.job_count, "scenario", json_text(scenario.bytes));
-    text_add_json(&out, json, true);
-    text_add(&out, "\n");
+    text_add_json_document(&out, json);
     json_decref(json);
     bool ok = !scenario.failed && sink_flush(sink, is_json ? &out : &scenario, hunt->error);
     text_free(&scenario);

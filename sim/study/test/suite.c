@@ -90,8 +90,7 @@ static void write_json(Suite *suite)
     json_t *json =
         json_pack("{sisIsIso}", "version", 1, "passed", (json_int_t)suite->tally[OUTCOME_PASSED],
                   "failed", (json_int_t)count_failed(suite), "scenarios", cases);
-    text_add_json(&suite->page.text, json, true);
-    text_add(&suite->page.text, "\n");
+    text_add_json_document(&suite->page.text, json);
     json_decref(json);
 }
 

@@ -181,7 +181,6 @@ void advice_add_json(Text *out, const Advice *advice)
         json_pack("{sisosososIso}", "version", 1, "chunk_sizes", json_numbers(&first->sizes),
                   "chunk_order", json_numbers(&first->order), "proposals", proposals, "jobs",
                   (json_int_t)advice->ranking.submitted, "ranking", ranking);
-    text_add_json(out, json, true);
-    text_add(out, "\n");
+    text_add_json_document(out, json);
     json_decref(json);
 }
