@@ -59,7 +59,21 @@ START_TEST(an_embedded_allocator_is_checked_before_it_is_called)
 }
 END_TEST
 
+START_TEST(an_embedded_allocator_is_hunted_against_another)
+{
+    const chunksim_allocator *first_fit = chunksim_built_in_allocator(1);
+    ck_assert_str_eq(first_fit->name, "aligned-first-fit");
+    chunksim_setup *setup = chunksim_setup_new();
+    ck_assert(setup && chunksim_setup_add(setup, "against", "aligned-best-fit", NULL));
+    chunksim_setup_use_allocator(setup, first_fit);
+    ck_assert_int_eq(chunksim_hunt(setup, CHUNKSIM_TEXT, (chunksim_sink){discard, NULL}, NULL),
+                     CHUNKSIM_CHECK_FAILED);
+    chunksim_setup_free(setup);
+}
+END_TEST
+
 void add_promise_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, an_embedded_allocator_is_checked_before_it_is_called, UNUSABLE);
+    tcase_add_test(tests, an_embedded_allocator_is_hunted_against_another);
 }

@@ -110,7 +110,10 @@ void chunksim_setup_on_note(chunksim_setup *setup, chunksim_note_taker *take_not
 void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
                                   void *context);
 
-/* Places jobs with your own allocator. It is not copied, and loading checks it as a plug-in. */
+/*
+ * Places jobs with your own allocator, in place of any that is named other than by "against". It is
+ * not copied, and loading checks it as it would a plug-in.
+ */
 void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocator *allocator);
 
 /* ---- Scenarios ---- */

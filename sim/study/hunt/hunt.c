@@ -56,6 +56,7 @@ static bool enter_both(Hunt *hunt)
     if (setup->paths.count > 0 || setup->inputs.clusters.count > 0)
         return FAIL(hunt->error, NOWHERE, "a hunt makes up its own scenarios, and takes no file");
     hunt->subject.inputs = hunt->rival.inputs = setup->inputs;
+    hunt->rival.inputs.allocator = NULL; /* the caller's own is only the subject */
     hunt->name = setup->inputs.allocator
                      ? setup->inputs.allocator->name
                      : override_value(&setup->inputs, "scheduler.allocator", "aligned-best-fit");
