@@ -4,7 +4,6 @@
 
 #include "model/base/units.h"
 #include "sim/core/job_life.h"
-#include "sim/json/values.h"
 #include "sim/json/writing.h"
 
 /* The same as placement_json(). A tree for each job would cost more than its replay. */
