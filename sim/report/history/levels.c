@@ -5,7 +5,7 @@
 #include "model/chunk_search.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
-#include "sim/report/history/parts.h"
+#include "sim/report/history/history_parts.h"
 
 /* No job is known yet, so the sizes are the hardware's and powers of two, largest first. */
 static void choose_sizes(Levels *levels, const Cluster *cluster)

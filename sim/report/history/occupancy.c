@@ -3,7 +3,7 @@
 
 #include "sim/json/values.h"
 #include "sim/metrics/metric.h"
-#include "sim/report/history/parts.h"
+#include "sim/report/history/history_parts.h"
 
 /* With a byte a cell, this many rows keep a dozen runs on a page under 3 MB. */
 enum { MOST_ROWS = 320, GPU_CLASSES = SIZE_CLASSES - 1, FULL = 10 };

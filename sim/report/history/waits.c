@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/json/values.h"
-#include "sim/report/history/parts.h"
+#include "sim/report/history/history_parts.h"
 
 /* 0, and then four to each doubling: 1 s, 1.25 s, 1.5 s, 1.75 s, 2 s, 2.5 s, up to a century. */
 static Time mark_at(uint32_t index)

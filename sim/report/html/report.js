@@ -1,4 +1,4 @@
-// The page's sections, in order. html.h describes the document, and history/parts.h a history.
+// The page's sections, in order. html.h describes the document, and history_parts.h a history.
 
 // A name with one of these in it would reorder the words around it.
 const REORDERING = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;

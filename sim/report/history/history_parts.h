@@ -1,6 +1,6 @@
 /* The parts of a History. In their JSON, times are seconds since the first arrival. */
-#ifndef CHUNKSIM_SIM_REPORT_HISTORY_PARTS_H
-#define CHUNKSIM_SIM_REPORT_HISTORY_PARTS_H
+#ifndef CHUNKSIM_SIM_REPORT_HISTORY_HISTORY_PARTS_H
+#define CHUNKSIM_SIM_REPORT_HISTORY_HISTORY_PARTS_H
 
 #include <jansson.h>
 
