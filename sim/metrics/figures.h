@@ -17,7 +17,7 @@ typedef struct {
     Split split; /* if there is one, `path` has the parts, and each of those has `key` */
     const char *key;
     bool is_zero_if_absent;
-} Figure;
+} FigureSpec;
 
 /*
  * Stores `value` at the path that the format gives, making the objects on the way. Takes over the

@@ -8,7 +8,7 @@
 #include "sim/study/compare/common_jobs.h"
 
 /* Of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
-static const Figure FIGURES[] = {
+static const FigureSpec FIGURES[] = {
     {"jobs.rejected", "Jobs rejected", "count", .better = BETTER_LOWER},
     {"rejections", "Jobs rejected for", "count", BETTER_LOWER, SPLIT_BY_RULE, "jobs",
      .is_zero_if_absent = true},
@@ -37,7 +37,7 @@ static const Figure FIGURES[] = {
 };
 
 /* The figure in row number `index`, or NULL past the last. */
-static const Figure *compared(size_t index)
+static const FigureSpec *compared(size_t index)
 {
     return index < COUNT_OF(FIGURES) ? &FIGURES[index] : NULL;
 }
@@ -54,7 +54,7 @@ bool tally_begin(Tally *tally, const json_t *design)
 }
 
 /* The waits of no jobs are not 0; there are none. */
-static bool is_wait_of_no_jobs(const json_t *figures, const Figure *figure)
+static bool is_wait_of_no_jobs(const json_t *figures, const FigureSpec *figure)
 {
     Span path = span_of(figure->path);
     const char *jobs = span_take(&path, "wait.")     ? "wait.jobs"
@@ -63,7 +63,7 @@ static bool is_wait_of_no_jobs(const json_t *figures, const Figure *figure)
     return jobs && strcmp(figure->unit, "seconds") == 0 && figure_number(figures, jobs) <= 0;
 }
 
-static const json_t *value_in(const json_t *figures, const Figure *figure, const char *path)
+static const json_t *value_in(const json_t *figures, const FigureSpec *figure, const char *path)
 {
     const json_t *value = figure_find(figures, path);
     return !is_wait_of_no_jobs(figures, figure) &&
@@ -105,7 +105,7 @@ static bool add_part(Tally *tally, size_t index, uint32_t part, const char *name
 
 static bool add_figure(Tally *tally, size_t index, const json_t *figures)
 {
-    const Figure *figure = compared(index);
+    const FigureSpec *figure = compared(index);
     if (figure->split == SPLIT_NONE)
         return add_to_row(tally, (Row){figure->path, index, 0, NULL}, figures);
     bool ok = true;
@@ -163,7 +163,7 @@ bool tally_add_seed(Tally *tally, const Trial *trials)
     return ok;
 }
 
-static json_t *cell_json(const Cell *cell, const Figure *figure, bool has_seeds)
+static json_t *cell_json(const Cell *cell, const FigureSpec *figure, bool has_seeds)
 {
     json_t *json = json_pack("{so}", "value",
                              cell->values.count > 0 ? json_amount(cell->values.mean) : json_null());
@@ -183,7 +183,7 @@ static json_t *cell_json(const Cell *cell, const Figure *figure, bool has_seeds)
     return json_if(json, ok);
 }
 
-static json_t *label_json(const Figure *figure, uint32_t part)
+static json_t *label_json(const FigureSpec *figure, uint32_t part)
 {
     if (figure->split == SPLIT_BY_SIZE)
         return json_sprintf("%s %u GPU%s", figure->label, part, part == 1 ? "" : "s");
@@ -194,7 +194,7 @@ static json_t *label_json(const Figure *figure, uint32_t part)
 
 static json_t *row_json(const Tally *tally, const Row *row)
 {
-    const Figure *figure = compared(row->figure);
+    const FigureSpec *figure = compared(row->figure);
     bool has_seeds = json_array_size(json_object_get(tally->result, "seeds")) > 1;
     json_t *cells = json_array();
     for (size_t i = 0; i < tally->variant_count; i++)

@@ -8,7 +8,7 @@
 #include "sim/input/values.h"
 #include "sim/metrics/figures.h"
 
-static const Figure HELD[] = {
+static const FigureSpec HELD[] = {
     {"jobs.started", .better = BETTER_HIGHER},
     {"jobs.rejected", .better = BETTER_LOWER},
     {"jobs.never_started", .better = BETTER_LOWER},
@@ -28,7 +28,7 @@ static const Figure HELD[] = {
 };
 
 /* The held figure number `index`, or NULL past the last. */
-static const Figure *held(size_t index)
+static const FigureSpec *held(size_t index)
 {
     return index < COUNT_OF(HELD) ? &HELD[index] : NULL;
 }
