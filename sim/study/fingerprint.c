@@ -1,5 +1,4 @@
-/* Baselines store these hashes: a change to how they are made needs a new version of that format.
- */
+/* Baselines store these hashes: to make them differently needs a new BASELINE_VERSION. */
 #include "sim/study/fingerprint.h"
 
 #include <inttypes.h>
@@ -7,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "sim/input/values.h"
+#include "sim/json/values.h"
 
 typedef struct {
     uint64_t cluster, workload, settings;
@@ -18,11 +18,6 @@ uint64_t hash_span(uint64_t hash, Span text)
     for (size_t i = 0; i < text.length; i++)
         hash = hash_mix(hash, (unsigned char)text.start[i]);
     return hash;
-}
-
-json_t *json_hash(uint64_t hash)
-{
-    return json_sprintf("%016" PRIx64, hash);
 }
 
 /* The queue, the seed and the files count by what they turn out to be, however they are named. */

@@ -1,6 +1,5 @@
 #include "sim/study/setup.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,40 +8,7 @@
 #include "sim/input/cluster_file.h"
 #include "sim/input/values.h"
 #include "sim/report/whole_file.h"
-
-chunksim_status error_publish(const Error *error, chunksim_error *published)
-{
-    static const chunksim_status STATUSES[] = {
-        [FAULT_SYSTEM] = CHUNKSIM_BAD_INPUT,
-        [FAULT_INPUT] = CHUNKSIM_BAD_INPUT,
-        [FAULT_ALLOCATOR] = CHUNKSIM_BAD_ALLOCATOR,
-        [FAULT_STOPPED] = CHUNKSIM_STOPPED,
-    };
-    static_assert(sizeof published->message == sizeof error->text, "messages are copied whole");
-    if (published) {
-        published->status = STATUSES[error->fault];
-        memcpy(published->message, error->text, strlen(error->text) + 1);
-    }
-    return STATUSES[error->fault];
-}
-
-const char *chunksim_version(void)
-{
-    return CHUNKSIM_VERSION;
-}
-
-void chunksim_make_printable(char *text)
-{
-    string_make_printable(text);
-}
-
-const chunksim_allocator *chunksim_built_in_allocator(size_t index)
-{
-    const chunksim_allocator *const *allocator = BUILT_IN_ALLOCATORS;
-    for (; *allocator && index > 0; index--)
-        allocator++;
-    return *allocator;
-}
+#include "sim/study/publish.h"
 
 chunksim_setup *chunksim_setup_new(void)
 {
@@ -65,6 +31,12 @@ void chunksim_setup_on_progress(chunksim_setup *setup, chunksim_progress *progre
     setup->progress_context = context;
 }
 
+void chunksim_setup_on_note(chunksim_setup *setup, chunksim_note_taker *take_note, void *context)
+{
+    setup->take_note = take_note;
+    setup->note_context = context;
+}
+
 void chunksim_setup_watch_plugins(chunksim_setup *setup, chunksim_plugin_watcher *watcher,
                                   void *context)
 {
@@ -77,9 +49,16 @@ void chunksim_setup_use_allocator(chunksim_setup *setup, const chunksim_allocato
     setup->inputs.allocator = allocator;
 }
 
+bool setup_check_allocator(const chunksim_setup *setup, Error *error)
+{
+    return !setup->inputs.allocator || allocator_check(setup->inputs.allocator, NOWHERE, error);
+}
+
 bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error)
 {
     *inputs = setup->inputs;
+    if (!setup_check_allocator(setup, error))
+        return false;
     inputs->path = setup->paths.count > 0 ? setup->paths.items[0] : NULL;
     return setup->paths.count <= 1 ||
            FAIL(error, NOWHERE, "give one scenario, not %zu; only 'test' takes several",
@@ -297,6 +276,5 @@ bool chunksim_setup_add(chunksim_setup *setup, const char *option, const char *v
                         chunksim_error *error)
 {
     Error failure = ERROR_INIT;
-    return add_option(setup, option, value, &failure) ||
-           error_publish(&failure, error) == CHUNKSIM_OK;
+    return result_publish(add_option(setup, option, value, &failure), &failure, error);
 }

@@ -5,7 +5,7 @@
 #include <chunksim/chunksim.h>
 
 #include "sim/input/scenario.h"
-#include "sim/report/info.h"
+#include "sim/report/cluster/info.h"
 
 typedef struct {
     Strings filters;
@@ -39,6 +39,8 @@ struct chunksim_setup {
     Strings outputs;       /* files that the caller will write */
     Progress *progress;
     void *progress_context;
+    chunksim_note_taker *take_note;
+    void *note_context;
     uint32_t threads;
     const char *against;
     uint32_t tries;
@@ -50,7 +52,10 @@ struct chunksim_setup {
     InfoOptions info;
 };
 
-/* The inputs of a setup that must name at most one scenario. */
+/* Fails if the caller gave an allocator of its own that cannot be called. */
+bool setup_check_allocator(const chunksim_setup *setup, Error *error);
+
+/* The checked inputs of a setup that must name at most one scenario. */
 bool setup_single_inputs(const chunksim_setup *setup, ScenarioInputs *inputs, Error *error);
 
 /* Fails if one of the setup's outputs is the file `input`. */
@@ -61,8 +66,5 @@ bool setup_spares_scenario(const chunksim_setup *setup, const Scenario *scenario
 
 /* Fails if the key that a flag sets is a well-known one, but lacks the name of its table. */
 bool setup_check_key(const char *flag, const char *key, Error *error);
-
-/* Converts an error for the public interface, and returns its status. */
-chunksim_status error_publish(const Error *error, chunksim_error *published);
 
 #endif

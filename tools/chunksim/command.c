@@ -8,7 +8,8 @@
 
 enum { MOST_NOTES_SHOWN = 25 };
 
-const Option SCENARIO_OPTIONS[] = {
+/* These say what to simulate. */
+static const Option SCENARIO_OPTIONS[] = {
     {"cluster", "FILE", "the cluster; repeat it to add more files", OPTION_FOR_SETUP},
     {"trace", "FILE", "the jobs, gzipped or not; - is standard input", OPTION_FOR_SETUP},
     {"column", "COLUMN=NAME", "what the trace's header calls a column; repeatable",

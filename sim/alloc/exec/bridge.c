@@ -3,7 +3,8 @@
 
 #include "sim/alloc/exec/child.h"
 #include "sim/alloc/exec/protocol.h"
-#include "sim/metrics/figures.h"
+#include "sim/alloc/registry.h"
+#include "sim/json/writing.h"
 
 #define GRACE SECOND
 

@@ -1,10 +1,7 @@
 #include "sim/study/compare/trial.h"
 
-#include <string.h>
-
 #include "sim/metrics/figures.h"
-#include "sim/report/history.h"
-#include "sim/study/fingerprint.h"
+#include "sim/report/history/history.h"
 #include "sim/study/run.h"
 
 static void add_job(void *self, Replay *replay, Job *job)

@@ -1,8 +1,8 @@
 #include "sim/study/explain/scene.h"
 
 #include "sim/core/job_life.h"
-#include "sim/metrics/figures.h"
-#include "sim/report/picture.h"
+#include "sim/json/values.h"
+#include "sim/report/text/picture.h"
 
 enum { MOST_PICTURES = 8 };
 

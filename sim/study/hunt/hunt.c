@@ -1,11 +1,11 @@
-/* Tries made-up scenarios until an allocator goes wrong, and writes the smallest that it can find.
- */
-#include <stdio.h>
+/* Tries made-up scenarios until an allocator goes wrong, and writes the smallest such one. */
 #include <string.h>
 
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
+#include "sim/json/writing.h"
 #include "sim/report/sink.h"
 #include "sim/study/hunt/examine.h"
+#include "sim/study/publish.h"
 
 /* Shrinking can get stuck, so several findings are shrunk while tries are left. */
 enum { DEFAULT_TRIES = 3000, MOST_FINDINGS = 12 };
@@ -56,6 +56,7 @@ static bool enter_both(Hunt *hunt)
     if (setup->paths.count > 0 || setup->inputs.clusters.count > 0)
         return FAIL(hunt->error, NOWHERE, "a hunt makes up its own scenarios, and takes no file");
     hunt->subject.inputs = hunt->rival.inputs = setup->inputs;
+    hunt->rival.inputs.allocator = NULL; /* the caller's own is only the subject */
     hunt->name = setup->inputs.allocator
                      ? setup->inputs.allocator->name
                      : override_value(&setup->inputs, "scheduler.allocator", "aligned-best-fit");
@@ -149,8 +150,7 @@ static void add_comment(Text *out, const char *words)
     }
 }
 
-/* The scenario expects what should have happened, so `test` fails on it until the allocator is
- * mended. */
+/* It expects what should have happened, so `test` fails on it until the allocator is mended. */
 static void write_scenario(const Hunt *hunt, const char *description, Text *out)
 {
     add_comment(out, description);
@@ -181,8 +181,7 @@ static bool write_result(const Hunt *hunt, const char *description, bool is_json
         json_pack("{sisosIsosIso}", "version", 1, "finding", json_text(KINDS[hunt->finding.kind]),
                   "tries", (json_int_t)hunt->tries, "description", json_text(description), "jobs",
                   (json_int_t)hunt->best.job_count, "scenario", json_text(scenario.bytes));
-    text_add_json(&out, json, true);
-    text_add(&out, "\n");
+    text_add_json_document(&out, json);
     json_decref(json);
     bool ok = !scenario.failed && sink_flush(sink, is_json ? &out : &scenario, hunt->error);
     text_free(&scenario);
@@ -198,16 +197,14 @@ chunksim_status chunksim_hunt(const chunksim_setup *setup, chunksim_format forma
     Error failure = ERROR_INIT;
     Hunt hunt = {.setup = setup, .error = &failure};
     Text description = {0};
-    bool ok = enter_both(&hunt) && search(&hunt);
+    bool ok = setup_check_allocator(setup, &failure) && enter_both(&hunt) && search(&hunt);
     if (ok)
         describe(&hunt, &description);
     ok = ok && !description.failed &&
          write_result(&hunt, text_string(&description), format == CHUNKSIM_JSON, &sink);
-    chunksim_status status = ok ? STATUSES[hunt.finding.kind] : error_publish(&failure, error);
-    if (ok && error) {
-        error->status = status;
-        (void)snprintf(error->message, sizeof error->message, "%s", text_string(&description));
-    }
+    chunksim_status status =
+        ok ? finding_publish(STATUSES[hunt.finding.kind], text_string(&description), error)
+           : error_publish(&failure, error);
     text_free(&description);
     arena_free(&hunt.arena);
     return status;
