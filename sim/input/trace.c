@@ -5,12 +5,18 @@
 
 #include "sim/input/values.h"
 
-extern const TraceFormat SACCT_JSON_FORMAT, SACCT_TEXT_FORMAT, SWF_FORMAT, TRACE_CSV_FORMAT;
-extern const TraceFormat OPENB_PODS_FORMAT;
-
 /* The first that recognises a file reads it. The last takes any. */
-static const TraceFormat *const FORMATS[] = {&SACCT_JSON_FORMAT, &SWF_FORMAT, &SACCT_TEXT_FORMAT,
-                                             &OPENB_PODS_FORMAT, &TRACE_CSV_FORMAT};
+#define ALL_FORMATS(ROW)   \
+    ROW(SACCT_JSON_FORMAT) \
+    ROW(SWF_FORMAT)        \
+    ROW(SACCT_TEXT_FORMAT) \
+    ROW(OPENB_PODS_FORMAT) \
+    ROW(TRACE_CSV_FORMAT)
+
+#define DECLARATION(name) extern const TraceFormat name;
+#define ADDRESS(name) &(name),
+ALL_FORMATS(DECLARATION)
+static const TraceFormat *const FORMATS[] = {ALL_FORMATS(ADDRESS)};
 
 bool trace_read_keys(Trace *trace, Loader *loader, const Value *workload)
 {

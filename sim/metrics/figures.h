@@ -11,12 +11,13 @@ typedef enum { SPLIT_NONE, SPLIT_BY_SIZE, SPLIT_BY_RULE } Split;
 /* What comparisons and baselines must know of a figure. */
 typedef struct {
     const char *path;
-    const char *label; /* of its row in a comparison */
+    const char *label; /* of its row in a comparison, or NULL for no row */
     const char *unit;  /* "count", "seconds" or "share" */
     Better better;
     Split split; /* if there is one, `path` has the parts, and each of those has `key` */
     const char *key;
     bool is_zero_if_absent;
+    bool is_only_compared; /* baselines skip it, as they do one with no better way */
 } FigureSpec;
 
 /*

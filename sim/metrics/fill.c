@@ -29,8 +29,11 @@ static bool report_fill(void *self, Replay *replay, json_t *report)
             figure_put(report, json_real(share_of(fill->allocated, all)), "fill.allocated"));
 }
 
+static const FigureSpec FIGURES[] = {{"fill.allocated", .better = BETTER_HIGHER}, {0}};
+
 const Metric FILL_METRIC = {
     .self_size = sizeof(Fill),
     .start = start,
     .report = report_fill,
+    .figures = FIGURES,
 };

@@ -1,14 +1,23 @@
 #include "sim/metrics/metric.h"
 
-extern const Metric JOBS_METRIC, USAGE_METRIC, WAITS_METRIC, CAUSES_METRIC, FRAGMENTATION_METRIC,
-    LOSSES_METRIC, PLACEMENT_METRIC, QUALITY_METRIC, ROUNDING_METRIC, RECORDED_METRIC, FILL_METRIC;
-
 /* In the order of the report. */
-static const Metric *const METRICS[] = {
-    &JOBS_METRIC,          &USAGE_METRIC,    &WAITS_METRIC,     &CAUSES_METRIC,
-    &FRAGMENTATION_METRIC, &LOSSES_METRIC,   &PLACEMENT_METRIC, &QUALITY_METRIC,
-    &ROUNDING_METRIC,      &RECORDED_METRIC, &FILL_METRIC,
-};
+#define ALL_METRICS(ROW)      \
+    ROW(JOBS_METRIC)          \
+    ROW(USAGE_METRIC)         \
+    ROW(WAITS_METRIC)         \
+    ROW(CAUSES_METRIC)        \
+    ROW(FRAGMENTATION_METRIC) \
+    ROW(LOSSES_METRIC)        \
+    ROW(PLACEMENT_METRIC)     \
+    ROW(QUALITY_METRIC)       \
+    ROW(ROUNDING_METRIC)      \
+    ROW(RECORDED_METRIC)      \
+    ROW(FILL_METRIC)
+
+#define DECLARATION(name) extern const Metric name;
+#define ADDRESS(name) &(name),
+ALL_METRICS(DECLARATION)
+static const Metric *const METRICS[] = {ALL_METRICS(ADDRESS)};
 
 const Hardware *metric_layout(const Replay *replay, uint32_t node)
 {
@@ -17,6 +26,15 @@ const Hardware *metric_layout(const Replay *replay, uint32_t node)
     const Hardware *other =
         layout && node < layout->nodes.count ? layout->nodes.items[node].hardware : own;
     return other->gpu_count == own->gpu_count ? other : own;
+}
+
+const FigureSpec *metrics_figure(size_t index, bool (*is_wanted)(const FigureSpec *figure))
+{
+    for (size_t i = 0; i < COUNT_OF(METRICS); i++)
+        for (const FigureSpec *figure = METRICS[i]->figures; figure && figure->path; figure++)
+            if (is_wanted(figure) && index-- == 0)
+                return figure;
+    return NULL;
 }
 
 bool metrics_attach(Metrics *metrics, Replay *replay)

@@ -2,9 +2,8 @@
 #ifndef CHUNKSIM_SIM_METRICS_METRIC_H
 #define CHUNKSIM_SIM_METRICS_METRIC_H
 
-#include <jansson.h>
-
 #include "sim/core/replay.h"
+#include "sim/metrics/figures.h"
 
 typedef struct {
     size_t self_size; /* of the zeroed state that each function is given */
@@ -13,6 +12,8 @@ typedef struct {
     Observer observer;
     /* Called after replay_finish(). False when memory runs out. */
     bool (*report)(void *self, Replay *replay, json_t *report);
+    /* To compare and to hold in baselines, after the usual ones; the last has no path. Or NULL. */
+    const FigureSpec *figures;
 } Metric;
 
 /* The states of all the metrics during one replay. */
@@ -25,6 +26,9 @@ bool metrics_attach(Metrics *metrics, Replay *replay);
 
 /* Adds every metric's figures to `report`. False when memory runs out. */
 bool metrics_report(const Metrics *metrics, Replay *replay, json_t *report);
+
+/* Number `index` of the wanted ones among all the metrics' `figures`, or NULL past the last. */
+const FigureSpec *metrics_figure(size_t index, bool (*is_wanted)(const FigureSpec *figure));
 
 /* The hardware whose chunks a node is measured by. */
 const Hardware *metric_layout(const Replay *replay, uint32_t node);

@@ -34,8 +34,17 @@ static bool report_rounding(void *self, Replay *replay, json_t *report)
                       "round_up");
 }
 
+static const FigureSpec FIGURES[] = {
+    {"round_up.jobs", "Jobs rounded up", "count", BETTER_LOWER, .is_zero_if_absent = true,
+     .is_only_compared = true},
+    {"round_up.wasted_gpu_hours", "GPU-hours wasted by that", "count", BETTER_LOWER,
+     .is_zero_if_absent = true, .is_only_compared = true},
+    {0},
+};
+
 const Metric ROUNDING_METRIC = {
     .self_size = sizeof(Rounding),
     .start = start,
     .report = report_rounding,
+    .figures = FIGURES,
 };

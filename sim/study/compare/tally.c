@@ -5,6 +5,7 @@
 
 #include "model/base/units.h"
 #include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
 #include "sim/study/compare/common_jobs.h"
 
 /* Of a run's report, or of common_jobs_json(), whose "wait" replaces the report's. */
@@ -31,15 +32,18 @@ static const FigureSpec FIGURES[] = {
     {"quality.one_switch", "In one switch or block", "share", .better = BETTER_HIGHER},
     {"slowdown.gpu_hours", "GPU-hours of assumed slowdown", "count", BETTER_LOWER,
      .is_zero_if_absent = true},
-    {"round_up.jobs", "Jobs rounded up", "count", BETTER_LOWER, .is_zero_if_absent = true},
-    {"round_up.wasted_gpu_hours", "GPU-hours wasted by that", "count", BETTER_LOWER,
-     .is_zero_if_absent = true},
 };
+
+static bool has_row(const FigureSpec *figure)
+{
+    return figure->label != NULL;
+}
 
 /* The figure in row number `index`, or NULL past the last. */
 static const FigureSpec *compared(size_t index)
 {
-    return index < COUNT_OF(FIGURES) ? &FIGURES[index] : NULL;
+    return index < COUNT_OF(FIGURES) ? &FIGURES[index]
+                                     : metrics_figure(index - COUNT_OF(FIGURES), has_row);
 }
 
 bool tally_begin(Tally *tally, const json_t *design)

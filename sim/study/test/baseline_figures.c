@@ -7,6 +7,7 @@
 #include "model/base/suggest.h"
 #include "sim/input/values.h"
 #include "sim/metrics/figures.h"
+#include "sim/metrics/metric.h"
 
 static const FigureSpec HELD[] = {
     {"jobs.started", .better = BETTER_HIGHER},
@@ -24,13 +25,17 @@ static const FigureSpec HELD[] = {
     {"wait.causes.fragmentation", .better = BETTER_LOWER},
     {"fragmentation.mean", .better = BETTER_LOWER},
     {"placement.misaligned", .better = BETTER_LOWER},
-    {"fill.allocated", .better = BETTER_HIGHER},
 };
+
+static bool is_held(const FigureSpec *figure)
+{
+    return !figure->is_only_compared && figure->better != BETTER_NEITHER;
+}
 
 /* The held figure number `index`, or NULL past the last. */
 static const FigureSpec *held(size_t index)
 {
-    return index < COUNT_OF(HELD) ? &HELD[index] : NULL;
+    return index < COUNT_OF(HELD) ? &HELD[index] : metrics_figure(index - COUNT_OF(HELD), is_held);
 }
 
 static bool read_amount(Loader *loader, const Value *value, double *amount)
@@ -155,7 +160,7 @@ bool baseline_figures_compare(Text *out, const json_t *old, const json_t *now,
         if (before && after) {
             holds &=
                 compare_figure(out, i, json_number_value(before), json_number_value(after), rules);
-        } else if (before || after) {
+        } else if (before || (after && i < COUNT_OF(HELD))) { /* others may be newer than it */
             text_printf(out, "  %-25s  is only in %s\n", held(i)->path,
                         before ? "the baseline" : "this run");
             holds = false;
