@@ -142,36 +142,36 @@ void plan_add(Plan *plan, uint32_t node)
     tally(plan, &room, 1);
 }
 
-/* Fills an empty plan for a plain shape, until it has enough or a node could only displace another.
- */
+/* Fills an empty plan for a plain shape, until it has enough or a node could only displace one. */
 static void fill_plainly(Plan *plan)
 {
     const Demand *demand = &plan->attempt->shape->demand;
     const NodeState *nodes = plan->attempt->state->nodes;
-    uint64_t tries = plan->tries;
-    uint32_t *added = plan->added;
-    Room *room = plan->rooms;
-    const Room *enough = room + (demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes);
-    const Room *most = room + demand->max_nodes;
+    uint32_t least = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
+    size_t count = 0;
     int64_t lacking_tasks = demand->tasks;
     PlainNeed need = {.pool = NONE};
-    do {
-        uint32_t node = walk_next(&plan->walk);
-        if (node == NONE)
-            break;
-        if (nodes[node].pool != need.pool)
-            need = plain_need(plan->attempt, nodes[node].pool);
-        uint32_t tasks = plain_need_tasks(&need, &nodes[node]);
-        if (tasks == 0)
-            continue;
-        plan->added_in[node] = tries;
-        *added++ = node;
-        *room++ = (Room){node, tasks, {need.gpus}};
-        lacking_tasks -= tasks;
-    } while ((room < enough || lacking_tasks > 0) && room < most);
-    plan->count = plan->added_count = (uint32_t)(added - plan->added);
+    for (bool wants_more = true; wants_more && walk_refill(&plan->walk);) {
+        uint32_t first = walk_word_start(&plan->walk);
+        Word pending = plan->walk.pending;
+        for (; wants_more && pending != 0; pending &= pending - 1) {
+            uint32_t node = first + word_lowest(pending);
+            if (UNLIKELY(nodes[node].pool != need.pool))
+                need = plain_need(plan->attempt, nodes[node].pool);
+            uint32_t tasks = plain_need_tasks(&need, &nodes[node]);
+            if (tasks == 0)
+                continue;
+            plan->added_in[node] = plan->tries;
+            plan->added[count] = node;
+            plan->rooms[count++] = (Room){node, tasks, {need.gpus}};
+            lacking_tasks -= tasks;
+            wants_more = (lacking_tasks > 0 || count < least) && count < demand->max_nodes;
+        }
+        plan->walk.pending = pending;
+    }
+    plan->count = plan->added_count = (uint32_t)count;
     plan->tasks = demand->tasks - lacking_tasks;
-    plan->gpus[0] = (int64_t)plan->count * need.gpus;
+    plan->gpus[0] = (int64_t)count * need.gpus;
 }
 
 APART static void fill_node_by_node(Plan *plan)

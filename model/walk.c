@@ -1,7 +1,5 @@
 #include "model/walk.h"
 
-#include "model/base/hints.h"
-
 /* The buckets of one pool that have enough for an attempt, tightest first. */
 typedef struct {
     const FreeIndex *index;
@@ -38,9 +36,9 @@ static inline const Bucket *shelf_next(Shelf *shelf)
     }
 }
 
-bool walk_counts_enough(const Attempt *attempt)
+bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
 {
-    const Shape *shape = attempt->shape;
+    const Attempt *attempt = &(Attempt){.state = state, .shape = shape, .is_aligned = is_aligned};
     uint32_t nodes = 0;
     int64_t millicpus = 0;
     for (size_t i = 0; i < shape->uses.count; i++) {

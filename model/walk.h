@@ -2,6 +2,7 @@
 #ifndef CHUNKSIM_MODEL_WALK_H
 #define CHUNKSIM_MODEL_WALK_H
 
+#include "model/base/hints.h"
 #include "model/room.h"
 
 /* Lighter nodes come first in either order. */
@@ -33,21 +34,13 @@ bool walk_init(Walk *walk, const Cluster *cluster, Arena *arena);
 /* For walk_next(): finds the next word with nodes to visit. False at the end. */
 bool walk_refill(Walk *walk);
 
-/* For walk_could_succeed(): the answer for any shape. */
-bool walk_counts_enough(const Attempt *attempt);
+/* For walk_has_enough(): the answer for any shape. */
+bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned);
 
-/* The index of a shape that has a short walk. */
-static inline const FreeIndex *walk_short_index(const Attempt *attempt)
+/* The buckets that have nodes with enough GPUs, for a shape with a short walk. */
+static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use, bool is_aligned)
 {
-    const PoolUse *use = attempt->shape->uses.items;
-    return &attempt->state->pools[use->pool].indexes[use->index_domain];
-}
-
-/* Those of its buckets that have nodes with enough GPUs. */
-static inline Word walk_short_buckets(const Attempt *attempt)
-{
-    return walk_short_index(attempt)->occupied[0] &
-           attempt->shape->uses.items->roomy_buckets[attempt->is_aligned];
+    return index->occupied[0] & use->roomy_buckets[is_aligned];
 }
 
 /* Starts a walk over the nodes of `scope`, which must all be eligible. */
@@ -58,9 +51,10 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
     walk->order = order;
     walk->pending = 0;
     if (attempt->shape->has_short_walk) {
-        walk->index = walk_short_index(attempt);
+        const PoolUse *use = attempt->shape->uses.items;
+        walk->index = &attempt->state->pools[use->pool].indexes[use->index_domain];
         walk->buckets_at_hand = 0;
-        walk->later_buckets = walk_short_buckets(attempt);
+        walk->later_buckets = walk_short_buckets(walk->index, use, attempt->is_aligned);
     } else {
         walk->index = NULL;
         walk->attempt = attempt;
@@ -68,27 +62,37 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
     }
 }
 
+/* The first node of the word that `pending` is of. */
+static inline uint32_t walk_word_start(const Walk *walk)
+{
+    return (walk->next_word - 1) * WORD_BITS;
+}
+
 /* The next node, which may still lack CPUs or memory. NONE at the end. */
 static inline uint32_t walk_next(Walk *walk)
 {
     if (walk->pending == 0 && !walk_refill(walk))
         return NONE;
-    uint32_t node = (walk->next_word - 1) * WORD_BITS + word_lowest(walk->pending);
+    uint32_t node = walk_word_start(walk) + word_lowest(walk->pending);
     walk->pending &= walk->pending - 1;
     return node;
 }
 
-/* False if the index alone shows that the attempt cannot succeed. */
-static inline bool walk_could_succeed(const Attempt *attempt)
+/* False if the index alone shows that a shape has no room. */
+INLINED bool walk_has_enough(const State *state, const Shape *shape, bool is_aligned)
 {
-    const Shape *shape = attempt->shape;
     if (!shape->has_short_walk || shape->demand.min_nodes > 1)
-        return walk_counts_enough(attempt);
-    const State *state = attempt->state;
-    return walk_short_buckets(attempt) != 0 &&
-           (state->pools[shape->uses.items->pool].totals[true].millicpus >=
-                shape->least_millicpus ||
-            state->short_nodes > 0);
+        return walk_counts_enough(state, shape, is_aligned);
+    const PoolUse *use = shape->uses.items;
+    const PoolState *pool = &state->pools[use->pool];
+    return (pool->totals[true].millicpus >= shape->least_millicpus || state->short_nodes > 0) &&
+           walk_short_buckets(&pool->indexes[use->index_domain], use, is_aligned) != 0;
+}
+
+/* The same for an attempt. */
+INLINED bool walk_could_succeed(const Attempt *attempt)
+{
+    return walk_has_enough(attempt->state, attempt->shape, attempt->is_aligned);
 }
 
 #endif

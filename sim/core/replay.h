@@ -6,12 +6,12 @@
 #include "sim/core/failures.h"
 #include "sim/core/node_life.h"
 #include "sim/core/observer.h"
+#include "sim/core/pass.h"
 #include "sim/core/placer.h"
 #include "sim/core/policy.h"
 #include "sim/core/power.h"
 #include "sim/core/reservations.h"
 #include "sim/core/timers.h"
-#include "sim/core/waiting.h"
 
 /* Decides who goes next. */
 typedef struct {

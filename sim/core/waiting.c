@@ -1,6 +1,7 @@
 #include "sim/core/waiting.h"
 
 #include "model/base/hints.h"
+#include "sim/core/pass.h"
 
 static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition,
                        const Shape *shape)
@@ -53,19 +54,54 @@ static TreeKey queue_key(const Entry *entry, size_t choice)
                      entry->job->id << 8U | choice};
 }
 
+static inline bool head_precedes(const Lane *a, const Lane *b)
+{
+    return tree_key_precedes(lane_head(a)->node.key, lane_head(b)->node.key);
+}
+
+static inline size_t find_busy(const Waiting *waiting, const Lane *lane)
+{
+    size_t place = 0;
+    while (waiting->busy.items[place] != lane)
+        place++;
+    return place;
+}
+
+/* Puts a lane that has a new, earlier head in its place. */
+static inline void move_forward(Waiting *waiting, Lane *lane, bool was_empty)
+{
+    Lane **busy = waiting->busy.items;
+    size_t place = was_empty ? waiting->busy.count++ : find_busy(waiting, lane);
+    for (; place > 0 && head_precedes(lane, busy[place - 1]); place--)
+        busy[place] = busy[place - 1];
+    busy[place] = lane;
+}
+
+/* The same for a lane that has lost its head. An empty one drops off the end. */
+static inline void move_back(Waiting *waiting, Lane *lane)
+{
+    Lane **busy = waiting->busy.items;
+    bool is_empty = !lane->entries.root;
+    size_t place = find_busy(waiting, lane);
+    for (; place + 1 < waiting->busy.count && (is_empty || head_precedes(busy[place + 1], lane));
+         place++)
+        busy[place] = busy[place + 1];
+    busy[place] = lane;
+    waiting->busy.count -= is_empty;
+}
+
 void waiting_add(Waiting *waiting, Job *job)
 {
     for (size_t i = 0; i < job->entries.count; i++) {
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
+        bool was_empty = !lane->entries.root;
         entry->job = job;
         entry->reason = REASON_NONE;
         entry->node.key = queue_key(entry, i);
-        if (!lane->entries.root) {
-            lane->busy_index = (uint32_t)waiting->busy.count;
-            waiting->busy.items[waiting->busy.count++] = lane;
-        }
         tree_insert(&lane->entries, &entry->node);
+        if (lane_head(lane) == entry)
+            move_forward(waiting, lane, was_empty);
     }
 }
 
@@ -88,92 +124,14 @@ void waiting_remove(Waiting *waiting, Job *job)
     for (size_t i = 0; i < job->entries.count; i++) {
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
-        if (lane->next == entry && lane->entries.end[AFTER] == &entry->node)
-            lane->next = NULL;
-        else if (lane->next == entry)
-            pass_skip(entry);
+        bool was_head = lane_head(lane) == entry;
+        if (lane->next == entry)
+            pass_skip(waiting, entry);
         tree_remove(&lane->entries, &entry->node);
-        if (lane->entries.root) {
+        if (was_head)
+            move_back(waiting, lane);
+        if (lane->entries.root)
             prefetch_next_in(lane);
-        } else {
-            Lane *moved = waiting->busy.items[--waiting->busy.count];
-            moved->busy_index = lane->busy_index;
-            waiting->busy.items[moved->busy_index] = moved;
-        }
     }
     job->entries.count = 0;
-}
-
-void pass_begin(Waiting *waiting)
-{
-    waiting->pass++;
-    pass_rewind(waiting);
-}
-
-void pass_rewind(Waiting *waiting)
-{
-    waiting->open.count = waiting->busy.count;
-    for (size_t i = 0; i < waiting->busy.count; i++) {
-        Lane *lane = waiting->busy.items[i];
-        lane->next = lane_head(lane);
-        lane->filter = TREE_FILTER_NONE;
-        waiting->open.items[i] = lane;
-    }
-}
-
-void pass_resume_after(Waiting *waiting, TreeKey key)
-{
-    for (size_t i = 0; i < waiting->open.count; i++) {
-        Lane *lane = waiting->open.items[i];
-        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
-    }
-}
-
-Entry *pass_peek(const Waiting *waiting)
-{
-    Entry *first = NULL;
-    for (size_t i = 0; i < waiting->open.count; i++) {
-        Entry *entry = waiting->open.items[i]->next;
-        if (entry && (!first || tree_key_precedes(entry->node.key, first->node.key)))
-            first = entry;
-    }
-    return first;
-}
-
-void pass_skip(Entry *entry)
-{
-    entry->lane->next = (Entry *)tree_next_passing(&entry->node, &entry->lane->filter);
-}
-
-void pass_close_lane(Waiting *waiting, Lane *lane)
-{
-    size_t i = 0;
-    while (waiting->open.items[i] != lane)
-        i++;
-    waiting->open.items[i] = waiting->open.items[--waiting->open.count];
-}
-
-void pass_close_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < waiting->open.count; i++) {
-        Lane *lane = waiting->open.items[i];
-        if (lane->line != line ||
-            (state && walk_could_succeed(&(Attempt){
-                          .state = state, .shape = lane->shape, .is_aligned = is_aligned})))
-            waiting->open.items[kept++] = lane;
-    }
-    waiting->open.count = kept;
-}
-
-void pass_readmit_long_jobs(Waiting *waiting, TreeKey key)
-{
-    for (size_t i = 0; i < waiting->open.count; i++) {
-        Lane *lane = waiting->open.items[i];
-        if (lane->filter.short_limit == NEVER)
-            continue;
-        lane->filter.short_limit = NEVER;
-        lane->filter.long_below = INT64_MAX;
-        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
-    }
 }

@@ -12,11 +12,12 @@ typedef struct {
     Time clocks[CAUSE_COUNT];
     Cause running;
     Time since;
-    const Entry *head; /* scratch */
+    uint64_t round; /* of switching, in which its head was last seen */
 } LineClock;
 
 typedef struct {
     VECTOR(LineClock) lines;
+    uint64_t rounds;
     double totals[CAUSE_COUNT];
 } Causes;
 
@@ -114,19 +115,17 @@ static void switch_clocks(void *self, Replay *replay, Job *no_job)
     const Waiting *waiting = &replay->waiting;
     if (!cover_lines(causes, replay))
         return;
-    for (size_t i = 0; i < waiting->busy.count; i++) {
-        const Entry *entry = lane_head(waiting->busy.items[i]);
-        LineClock *line = &causes->lines.items[entry->lane->line->number];
-        if (!line->head || tree_key_precedes(entry->node.key, line->head->node.key))
-            line->head = entry;
-    }
-    for (size_t i = 0; i < causes->lines.count; i++) {
-        LineClock *line = &causes->lines.items[i];
-        if (!line->head)
+    causes->rounds++;
+    for (size_t i = 0, lines_left = causes->lines.count; i < waiting->busy.count && lines_left > 0;
+         i++) {
+        const Lane *lane = waiting->busy.items[i];
+        LineClock *line = &causes->lines.items[lane->line->number];
+        if (line->round == causes->rounds)
             continue;
+        line->round = causes->rounds;
+        lines_left--;
         catch_up(line, replay->now);
-        line->running = cause_of(replay, line->head);
-        line->head = NULL;
+        line->running = cause_of(replay, lane_head(lane));
     }
 }
 

@@ -67,30 +67,35 @@ static bool find_earliest(Easy *easy, Replay *replay, const Promise *promise)
     return true;
 }
 
-static bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+APART static bool work_out_anew(Easy *easy, Replay *replay, Promise *promise, ForecastKind kind)
 {
-    bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
-    ForecastKind kind =
-        goes_by_cpus(easy, promise->entry) && !is_odd ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
-    while (outlook_file_job(&easy->outlook))
-        continue;
     if (!promise->forecasts[kind])
         promise->forecasts[kind] = outlook_add_forecast(&easy->outlook, replay, kind);
     if (!replay_require(replay, promise->forecasts[kind] != NULL))
         return false;
-    promise->is_worked_out &= promise->forecast == promise->forecasts[kind];
     promise->forecast = promise->forecasts[kind];
-    if (!promise->is_worked_out || promise->job_id != promise->entry->job->id ||
-        promise->version != replay->version || promise->forecast->horizon < replay->now) {
-        promise->is_possible = find_earliest(easy, replay, promise);
-        promise->is_worked_out = true;
-        promise->job_id = promise->entry->job->id;
-        promise->version = replay->version;
-    }
+    promise->is_possible = find_earliest(easy, replay, promise);
+    promise->is_worked_out = true;
+    promise->job_id = promise->entry->job->id;
+    promise->version = replay->version;
     return promise->is_possible;
 }
 
-static bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+/* Brings the promised time up to date, for judging a later job by. False if there is none. */
+INLINED bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+{
+    bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
+    ForecastKind kind =
+        goes_by_cpus(easy, promise->entry) && !is_odd ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
+    while (easy->outlook.unfiled.count > 0)
+        outlook_file_job(&easy->outlook);
+    bool holds = promise->is_worked_out && promise->forecast->kind == kind &&
+                 promise->job_id == promise->entry->job->id &&
+                 promise->version == replay->version && promise->forecast->horizon >= replay->now;
+    return holds ? promise->is_possible : work_out_anew(easy, replay, promise, kind);
+}
+
+INLINED bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
     return promise->entry->job->state == JOB_PENDING && promise->entry->job != later->job &&
            work_out(easy, replay, promise, later) &&
@@ -114,9 +119,8 @@ static const Promise *find_delayed_by_count(Easy *easy, Replay *replay, const En
     if (easy->promises.count > 1 || promise->pass != replay->waiting.pass ||
         !goes_by_cpus(easy, entry) || !goes_by_cpus(easy, promise->entry))
         return NULL;
-    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    return walk_could_succeed(&attempt) && outlasts(easy, replay, promise, entry) &&
-                   spare_millicpus(replay, promise) < attempt.shape->least_millicpus
+    return serving_may_fit(replay, entry) && outlasts(easy, replay, promise, entry) &&
+                   spare_millicpus(replay, promise) < entry->lane->shape->least_millicpus
                ? promise
                : NULL;
 }
@@ -144,7 +148,7 @@ static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
         entry->lane->filter.short_limit = time_left;
         entry->lane->filter.long_below = entry->node.memory;
     }
-    pass_skip(entry);
+    pass_skip(&replay->waiting, entry);
 }
 
 static void promise_if_first(Easy *easy, Replay *replay, Entry *entry)
@@ -156,7 +160,7 @@ static void promise_if_first(Easy *easy, Replay *replay, Entry *entry)
         return;
     promise->entry = entry;
     promise->pass = replay->waiting.pass;
-    pass_close_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
+    pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
 static void serve(void *self, Replay *replay)

@@ -30,10 +30,10 @@ void fifo_serve(void *self, Replay *replay)
         } else if (shape->required_count >= shape->demand.min_nodes) {
             lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
             lane->reason_pass = waiting->pass;
-            pass_close_lane(waiting, lane);
+            pass_close_lane(waiting);
             hidden = hide(self, replay, hidden, shape->required);
         } else {
-            pass_close_line(waiting, lane->line, NULL, false);
+            pass_close_line(waiting, lane->line);
             if (shape->reservation == NONE)
                 hidden = hide(self, replay, hidden, lane->line->partition->nodes);
         }

@@ -13,7 +13,7 @@ static void serve(void *self, Replay *replay)
         serving_skip_unfit(replay, entry);
         if (entry->lane->line != pruned) {
             pruned = entry->lane->line;
-            pass_close_line(&replay->waiting, pruned, &replay->state, replay->placer.is_aligned);
+            pass_prune_line(&replay->waiting, pruned, &replay->state, replay->placer.is_aligned);
         }
     }
 }

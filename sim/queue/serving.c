@@ -1,14 +1,5 @@
 #include "sim/queue/serving.h"
 
-bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
-{
-    const Shape *shape = entry->lane->shape;
-    return reservations_allow_start(replay, shape, replay->now) &&
-           placer_propose(
-               replay, entry,
-               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
-}
-
 bool serving_start(Replay *replay, Entry *entry, const Word *hidden)
 {
     if (!serving_propose(replay, entry, hidden))
@@ -30,13 +21,9 @@ static bool is_all_well(const Replay *replay)
            !replay->reservations.has_any;
 }
 
-static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
+APART static Reason diagnose_closely(Replay *replay, const Entry *entry, const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
-    if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
-        return REASON_RESERVATION;
-    if (!hidden && is_all_well(replay))
-        return REASON_RESOURCES;
     uint32_t words = replay->cluster->node_words;
     Word *lost = replay->scratch_nodes;
     bits_copy(lost, replay->state.out_of_service, words);
@@ -56,6 +43,15 @@ static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
                                                              : REASON_REQUIRED_NODE_UNAVAILABLE;
 }
 
+static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
+{
+    const Shape *shape = entry->lane->shape;
+    if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
+        return REASON_RESERVATION;
+    return !hidden && is_all_well(replay) ? REASON_RESOURCES
+                                          : diagnose_closely(replay, entry, hidden);
+}
+
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
 {
     serving_explain(replay, entry, diagnose(replay, entry, hidden));
@@ -66,6 +62,15 @@ Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
     return entry->reason;
 }
 
+APART static int64_t least_unfit_memory(Replay *replay, const Entry *entry)
+{
+    if (!is_all_well(replay) || entry->lane->shape->reservation != NONE ||
+        replay->cluster->takes_no_shortcuts)
+        return entry->node.memory;
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+    return search_memory_bound(&replay->placer.search, &attempt);
+}
+
 void serving_skip_unfit(Replay *replay, Entry *entry)
 {
     Lane *lane = entry->lane;
@@ -73,19 +78,14 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
     bool limit_matters = replay->reservations.has_future;
     if (replay->placer.is_complete && entry->node.memory <= least->least_memory &&
         (!limit_matters || entry->node.limit <= least->least_limit)) {
-        pass_close_lane(&replay->waiting, lane);
+        pass_close_lane(&replay->waiting);
         return;
     }
     if (replay->placer.is_complete && limit_matters) {
         lane->filter.short_limit = entry->node.limit - 1;
         lane->filter.long_below = entry->node.memory;
     } else if (replay->placer.is_complete) {
-        lane->filter.below = entry->node.memory;
-        if (is_all_well(replay) && lane->shape->reservation == NONE &&
-            !replay->cluster->takes_no_shortcuts) {
-            Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-            lane->filter.below = search_memory_bound(&replay->placer.search, &attempt);
-        }
+        lane->filter.below = least_unfit_memory(replay, entry);
     }
-    pass_skip(entry);
+    pass_skip(&replay->waiting, entry);
 }

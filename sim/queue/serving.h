@@ -10,9 +10,21 @@ static inline Entry *serving_next(Replay *replay)
     return replay->has_failed ? NULL : pass_peek(&replay->waiting);
 }
 
-/* Asks for a placement now that keeps off the `hidden` nodes, if any, and off others' reservations.
- */
-bool serving_propose(Replay *replay, Entry *entry, const Word *hidden);
+/* False if the index alone shows that the job has no room now. */
+INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
+{
+    return walk_has_enough(&replay->state, entry->lane->shape, replay->placer.is_aligned);
+}
+
+/* Asks for a placement now, off the `hidden` nodes, if any, and off others' reservations. */
+INLINED bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
+{
+    const Shape *shape = entry->lane->shape;
+    return serving_may_fit(replay, entry) && reservations_allow_start(replay, shape, replay->now) &&
+           placer_propose(
+               replay, entry,
+               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
+}
 
 /* Starts the job if the allocator can place it off the `hidden` nodes, which may be NULL. */
 bool serving_start(Replay *replay, Entry *entry, const Word *hidden);

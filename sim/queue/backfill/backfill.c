@@ -58,12 +58,6 @@ static void add_refusal(Backfill *backfill, const Lane *lane, Refusal refusal)
     backfill->hopeful_lanes -= refusals->rule_out_all;
 }
 
-static bool may_have_room(const Replay *replay, const Entry *entry)
-{
-    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    return walk_could_succeed(&attempt);
-}
-
 /* Starts the refusals afresh, from what the index shows. */
 static bool survey_lanes(Backfill *backfill, Replay *replay)
 {
@@ -76,7 +70,7 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
 
         Refusals *refusals = &backfill->refusals.items[lane->number];
         refusals->count = 0;
-        refusals->rule_out_all = !may_have_room(replay, lane_head(lane));
+        refusals->rule_out_all = !serving_may_fit(replay, lane_head(lane));
         backfill->hopeful_lanes += !refusals->rule_out_all;
     }
     return true;
@@ -138,7 +132,7 @@ static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *tick
 APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
 {
     Ticket ticket = backfill->front.tickets.items[position];
-    if (!may_have_room(replay, ticket.entry)) {
+    if (!serving_may_fit(replay, ticket.entry)) {
         add_refusal(backfill, ticket.lane, (Refusal){0});
         return position + 1;
     }

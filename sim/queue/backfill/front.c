@@ -14,7 +14,7 @@ bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
     if (front->tickets.count > 0)
         pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->node.key);
     for (Entry *entry; front->tickets.count < count && (entry = pass_peek(waiting));
-         pass_skip(entry))
+         pass_skip(waiting, entry))
         if (!VECTOR_PUSH(arena, &front->tickets, ticket_of(entry)))
             return false;
     return true;

@@ -5,7 +5,7 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_FRONT_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_FRONT_H
 
-#include "sim/core/waiting.h"
+#include "sim/core/pass.h"
 
 /* An entry, with what a pass reads of most. */
 typedef struct {

@@ -1,0 +1,81 @@
+#include "sim/core/pass.h"
+
+/* A lane that has run out comes after all others. */
+static inline bool is_seen_before(const Lane *a, const Lane *b)
+{
+    return a->next && (!b->next || tree_key_precedes(a->next->node.key, b->next->node.key));
+}
+
+/* Moves a lane down past those that are seen before it. */
+static inline void sink(Lane **open, size_t place)
+{
+    Lane *lane = open[place];
+    for (; place > 0 && is_seen_before(open[place - 1], lane); place--)
+        open[place] = open[place - 1];
+    open[place] = lane;
+}
+
+static void sort_open(Waiting *waiting)
+{
+    for (size_t place = 1; place < waiting->open.count; place++)
+        sink(waiting->open.items, place);
+}
+
+void pass_skip(Waiting *waiting, Entry *entry)
+{
+    Lane *lane = entry->lane;
+    lane->next = lane->entries.end[AFTER] == &entry->node
+                     ? NULL
+                     : (Entry *)tree_next_passing(&entry->node, &lane->filter);
+    for (size_t place = waiting->open.count; place-- > 1;) {
+        if (waiting->open.items[place] == lane) {
+            sink(waiting->open.items, place);
+            break;
+        }
+    }
+}
+
+void pass_resume_after(Waiting *waiting, TreeKey key)
+{
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Lane *lane = waiting->open.items[i];
+        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
+    }
+    sort_open(waiting);
+}
+
+void pass_close_line(Waiting *waiting, const Line *line)
+{
+    size_t kept = 0;
+    for (size_t i = 0; waiting->lines.count > 1 && i < waiting->open.count; i++)
+        if (waiting->open.items[i]->line != line)
+            waiting->open.items[kept++] = waiting->open.items[i];
+    waiting->open.count = kept;
+}
+
+void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned)
+{
+    Lane **open = waiting->open.items;
+    size_t kept = 0;
+    for (size_t i = 0, count = waiting->open.count; i < count; i++) {
+        Lane *lane = open[kept] = open[i];
+        kept += lane->line != line || walk_has_enough(state, lane->shape, is_aligned);
+    }
+    waiting->open.count = kept;
+}
+
+void pass_readmit_long_jobs(Waiting *waiting, TreeKey key)
+{
+    bool has_changed = false;
+    for (size_t i = 0; i < waiting->open.count; i++) {
+        Lane *lane = waiting->open.items[i];
+        if (lane->filter.short_limit == NEVER)
+            continue;
+        lane->filter.short_limit = NEVER;
+        lane->filter.long_below = INT64_MAX;
+        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
+        has_changed = true;
+    }
+    if (has_changed)
+        sort_open(waiting);
+}

@@ -1,0 +1,54 @@
+/* A pass over the waiting jobs in their order, which merges the lanes. */
+#ifndef CHUNKSIM_SIM_CORE_PASS_H
+#define CHUNKSIM_SIM_CORE_PASS_H
+
+#include "sim/core/waiting.h"
+
+/* Goes back to the first entry, within the same pass. */
+static inline void pass_rewind(Waiting *waiting)
+{
+    Lane **busy = waiting->busy.items;
+    Lane **open = waiting->open.items;
+    waiting->open.count = waiting->busy.count;
+    for (size_t left = waiting->busy.count; left > 0; left--) {
+        Lane *lane = open[left - 1] = *busy++;
+        lane->next = lane_head(lane);
+        lane->filter = TREE_FILTER_NONE;
+    }
+}
+
+/* Starts a pass. */
+static inline void pass_begin(Waiting *waiting)
+{
+    waiting->pass++;
+    pass_rewind(waiting);
+}
+
+/* The first entry not yet dealt with, or NULL. It stays so until it starts or is skipped. */
+static inline Entry *pass_peek(const Waiting *waiting)
+{
+    return waiting->open.count > 0 ? waiting->open.items[waiting->open.count - 1]->next : NULL;
+}
+
+/* Rules out the rest of that entry's lane. */
+static inline void pass_close_lane(Waiting *waiting)
+{
+    waiting->open.count--;
+}
+
+/* Moves a lane past its next entry, to the one after that passes its filter. */
+void pass_skip(Waiting *waiting, Entry *entry);
+
+/* Goes on from the first entry after a place in the queue. */
+void pass_resume_after(Waiting *waiting, TreeKey key);
+
+/* Rules out the lanes of a line. */
+void pass_close_line(Waiting *waiting, const Line *line);
+
+/* Rules out the lanes of a line for which a state plainly has no room. */
+void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);
+
+/* Undoes what the open lanes' filters said about long jobs, for the entries after `key`. */
+void pass_readmit_long_jobs(Waiting *waiting, TreeKey key);
+
+#endif
