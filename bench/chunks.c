@@ -1,14 +1,13 @@
-/* The chunk search alone, and a device-by-device loop that is written to be fast. */
+/* The chunk search alone, and device-by-device loops to set it against. */
 #include "bench/work.h"
 #include "model/base/random.h"
 #include "model/chunk_search.h"
+#include "tests/twins/twins.h"
 
 enum {
     LEVELS = 4,   /* chunks of 1, 2, 4 and 8 */
     CASES = 8192, /* too many for a branch predictor to learn */
 };
-
-static const double FREE_SHARE = 0.15;
 
 typedef uint32_t ChunkFinder(const Domain *domain, const Word *free, uint32_t level);
 
@@ -83,14 +82,24 @@ static uint32_t loop_census(const Domain *domain, const Word *free, uint32_t any
     return fold_counts(counts, domain->level_count);
 }
 
+static uint32_t twin_first_fit(const Domain *domain, const Word *free, uint32_t level)
+{
+    return scan_for_chunk(domain, free, domain->levels[level].size, false);
+}
+
+static uint32_t twin_best_fit(const Domain *domain, const Word *free, uint32_t level)
+{
+    return scan_for_chunk(domain, free, domain->levels[level].size, true);
+}
+
 /* Tiles the domain with aligned chunks of random sizes, as jobs would, and frees some. */
-static void scatter(Random *random, uint32_t devices, Word *free)
+static void scatter(Random *random, uint32_t devices, double free_share, Word *free)
 {
     for (uint32_t at = 0, size; at < devices; at += size) {
         size = 1U << random_below(random, LEVELS);
         while (at % size != 0)
             size /= 2;
-        if (random_unit(random) < FREE_SHARE)
+        if (random_unit(random) < free_share)
             bits_add_range(free, at, at + size);
     }
 }
@@ -107,7 +116,7 @@ static bool time_finder(const Work *work, ChunkFinder *find, Reading *reading)
         Random random = random_stream(1, "chunks");
         uint8_t levels[CASES];
         for (size_t i = 0; i < CASES; i++) {
-            scatter(&random, domain.count, free + i * words);
+            scatter(&random, domain.count, work->free_share, free + i * words);
             levels[i] = (uint8_t)random_below(&random, LEVELS);
         }
         uint64_t answer = 0;
@@ -131,4 +140,10 @@ bool time_chunk_loop(const Work *work, Reading *reading, Error *error)
 {
     static ChunkFinder *const FINDERS[] = {loop_first_fit, loop_best_fit, loop_census};
     return time_finder(work, FINDERS[work->question], reading);
+}
+
+bool time_chunk_twin(const Work *work, Reading *reading, Error *error)
+{
+    return time_finder(work, work->question == ASK_BEST_FIT ? twin_best_fit : twin_first_fit,
+                       reading);
 }

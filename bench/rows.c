@@ -78,16 +78,32 @@ static Work from_trace(Lister *lister, Work work, const char *name)
 
 static void add_chunk_rows(Lister *lister)
 {
-    static const uint32_t DEVICES[] = {8, 64, 1024};
     static const char *const QUESTIONS[] = {"first", "best", "census"};
-    for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
-        for (ChunkQuestion question = ASK_FIRST_FIT; question <= ASK_CENSUS; question++) {
-            Work search = {time_chunk_search, .devices = DEVICES[i], .question = question,
-                           .jobs = scaled(lister, DEVICES[i] > 64 ? MILLION / 2 : 2 * MILLION)};
-            add(lister, (Row){phrase(lister, "chunks/%s-%u", QUESTIONS[question], DEVICES[i]),
-                              "the chunk search against a device-by-device loop", FIGURE_GAIN,
-                              DEVICES[i] >= 64 ? 10 : 0, .must_agree = true, .subject = search,
-                              .base = as(time_chunk_loop, search)});
+    static const char *const AGAINST_LOOP = "the chunk search against a device-by-device loop";
+    static const struct {
+        const char *folder;
+        uint32_t devices;
+        double free_share;
+        bool is_against_twin;
+    } CASES[] = {
+        {"", 8, 0.15, false},        {"", 64, 0.15, false},        {"", 1024, 0.15, false},
+        {"full/", 64, 0.02, false},  {"full/", 1024, 0.02, false}, {"twin/", 64, 0.15, true},
+        {"twin/", 1024, 0.15, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        uint32_t devices = CASES[i].devices;
+        bool is_twin = CASES[i].is_against_twin;
+        ChunkQuestion last = is_twin ? ASK_BEST_FIT : ASK_CENSUS;
+        for (ChunkQuestion question = ASK_FIRST_FIT; question <= last; question++) {
+            Work search = {time_chunk_search, .devices = devices, .question = question,
+                           .free_share = CASES[i].free_share,
+                           .jobs = scaled(lister, devices > 64 ? MILLION / 2 : 2 * MILLION)};
+            add(lister,
+                (Row){
+                    phrase(lister, "chunks/%s%s-%u", CASES[i].folder, QUESTIONS[question], devices),
+                    is_twin ? "the chunk search against the tests' plain loop" : AGAINST_LOOP,
+                    FIGURE_GAIN, devices >= 64 ? 10 : 0, .must_agree = true, .subject = search,
+                    .base = as(is_twin ? time_chunk_twin : time_chunk_loop, search)});
         }
     }
 }

@@ -40,6 +40,7 @@ struct Work {
     chunksim_format records; /* CHUNKSIM_TEXT for none */
     uint32_t devices, percentile;
     ChunkQuestion question;
+    double free_share;
     const char *const *command; /* ends with NULL */
     const char *output;
 };
@@ -84,13 +85,16 @@ Task time_decisions;
 /* The median of what time_decisions() would measure around a call that did nothing. */
 Task time_clock;
 
-/* ---- chunks.c: the `question`, asked `jobs` times of a domain of `devices` ---- */
+/* ---- chunks.c: the `question`, asked `jobs` times of `devices` with a `free_share` ---- */
 
-/* With the library's shifts and masks. */
+/* With the library's search. */
 Task time_chunk_search;
 
-/* Device by device. */
+/* Device by device, in a loop that is written to be fast. */
 Task time_chunk_loop;
+
+/* Device by device, in the loop that one would write first. */
+Task time_chunk_twin;
 
 /* ---- process.c ---- */
 

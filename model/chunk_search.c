@@ -2,137 +2,190 @@
 
 #include "model/base/hints.h"
 
-/* Each search is compiled twice: once for a single word, where its loops fall away. */
+/*
+ * A level divides a word into fields, one for each chunk, and an addition works on all of them at
+ * once. What is found out about a chunk is marked at its last position.
+ */
+typedef struct {
+    Word starts, ends;
+} Fields;
 
-/* Keeps bit p only if bit p + distance is set too. */
-INLINED void keep_if_set_above(Word *bits, uint32_t words, uint32_t distance)
+INLINED Fields fields_of(const ChunkLevel *level, uint32_t word)
 {
-    if (words == 1) {
-        bits[0] &= bits[0] >> distance;
-        return;
+    return (Fields){level->starts[word], level->ends[word]};
+}
+
+/* Adding 1 to a field carries into its last bit only if all the bits before are set. */
+INLINED Word full_fields(Fields fields, Word bits)
+{
+    return ((bits & ~fields.ends) + fields.starts) & bits & fields.ends;
+}
+
+INLINED Word nonempty_fields(Fields fields, Word bits)
+{
+    return (((bits | fields.ends) - fields.starts) | bits) & fields.ends;
+}
+
+INLINED Word without_lowest_of_each(Fields fields, Word bits)
+{
+    return ((bits | fields.ends) - fields.starts) & bits;
+}
+
+/* The free chunks that end in a word. `carry` brings one that began in the word before. */
+INLINED Word free_chunks(const ChunkLevel *level, uint32_t word, Word free, bool *carry)
+{
+    Word ends = level->ends[word];
+    Word sum = 0;
+    *carry = __builtin_add_overflow(free & ~ends, level->starts[word] | *carry, &sum);
+    return sum & free & ends;
+}
+
+/* Where the lowest marked chunk of a word starts, or NONE. It has no branch to mispredict. */
+INLINED uint32_t lowest_start(Word marks, uint32_t size)
+{
+    return (word_lowest(marks | (Word)1 << (WORD_BITS - 1)) + 1 - size) | -(uint32_t)(marks == 0);
+}
+
+/* The lowest free chunk that starts at `from` or later, or NONE. */
+INLINED uint32_t next_chunk(const Domain *domain, const Word *free, const ChunkLevel *level,
+                            uint32_t from)
+{
+    bool carry = false;
+    Word wanted = ~(Word)0 << from % WORD_BITS;
+    for (uint32_t i = from / WORD_BITS; i * WORD_BITS < domain->count; i++, wanted = ~(Word)0) {
+        Word chunks = free_chunks(level, i, free[i] & wanted, &carry);
+        if (chunks != 0)
+            return i * WORD_BITS + word_lowest(chunks) + 1 - level->size;
     }
-    uint32_t skip = distance / WORD_BITS;
-    uint32_t shift = distance % WORD_BITS;
-    for (uint32_t i = 0; i < words; i++) {
-        Word low = i + skip < words ? bits[i + skip] : 0;
-        Word high = i + skip + 1 < words ? bits[i + skip + 1] : 0;
-        bits[i] &= low >> shift | high << 1U << (WORD_BITS - 1 - shift);
-    }
-}
-
-/* Turns the starts of free runs of `known` devices into those of a level's chunks, by doubling. */
-INLINED void lengthen_runs(Word *runs, uint32_t words, uint32_t known, const ChunkLevel *level)
-{
-    while (known < level->size) {
-        uint32_t step = min_u32(known, level->size - known);
-        keep_if_set_above(runs, words, step);
-        known += step;
-    }
-    bits_intersect(runs, level->starts, words);
-}
-
-/* `counts` may be NULL. */
-INLINED uint32_t census(const Domain *domain, const Word *free, uint32_t words, uint16_t *counts)
-{
-    Word runs[CHUNK_WORDS];
-    bits_copy(runs, free, words);
-    uint32_t known = 1;
-    uint32_t level = 0;
-    for (; level < domain->level_count; level++) {
-        lengthen_runs(runs, words, known, &domain->levels[level]);
-        if (words == 1 ? runs[0] == 0 : bits_next(runs, words, 0) == NONE)
-            break; /* larger chunks are made of these */
-        known = domain->levels[level].size;
-        if (counts)
-            counts[level] = (uint16_t)bits_count(runs, words);
-    }
-    return level;
-}
-
-uint32_t chunk_levels(const Domain *domain, const Word *free)
-{
-    uint32_t words = bits_words(domain->count);
-    return words == 1 ? census(domain, free, 1, NULL) : census(domain, free, words, NULL);
-}
-
-uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
-{
-    uint32_t words = bits_words(domain->count);
-    return words == 1 ? census(domain, free, 1, counts) : census(domain, free, words, counts);
-}
-
-uint32_t chunk_count(const Domain *domain, const Word *free, uint32_t level)
-{
-    Word chunks[CHUNK_WORDS];
-    uint32_t words = bits_words(domain->count);
-    bits_copy(chunks, free, words);
-    lengthen_runs(chunks, words, 1, &domain->levels[level]);
-    return bits_count(chunks, words);
-}
-
-INLINED uint32_t first_fit(const ChunkLevel *level, const Word *free, uint32_t words, Word *chunks)
-{
-    bits_copy(chunks, free, words);
-    lengthen_runs(chunks, words, 1, level);
-    return bits_next(chunks, words, 0);
+    return NONE;
 }
 
 uint32_t chunk_first_fit(const Domain *domain, const Word *free, uint32_t level)
 {
-    Word chunks[CHUNK_WORDS];
+    const ChunkLevel *own = &domain->levels[level];
+    if (domain->count > WORD_BITS)
+        return next_chunk(domain, free, own, 0);
+    return lowest_start(full_fields(fields_of(own, 0), free[0]), own->size);
+}
+
+uint32_t chunk_levels(const Domain *domain, const Word *free)
+{
+    uint32_t levels = 0;
+    if (domain->count <= WORD_BITS)
+        for (uint32_t level = 0; level < domain->level_count; level++)
+            levels += full_fields(fields_of(&domain->levels[level], 0), free[0]) != 0;
+    else
+        while (levels < domain->level_count && chunk_first_fit(domain, free, levels) != NONE)
+            levels++;
+    return levels;
+}
+
+INLINED uint32_t count_chunks(const ChunkLevel *level, const Word *free, uint32_t words)
+{
+    uint32_t count = 0;
+    bool carry = false;
+    if (level->straddles_words)
+        for (uint32_t i = 0; i < words; i++)
+            count += word_count(free_chunks(level, i, free[i], &carry));
+    else
+        for (uint32_t i = 0; i < words; i++)
+            count += word_count(full_fields(fields_of(level, i), free[i]));
+    return count;
+}
+
+uint32_t chunk_count(const Domain *domain, const Word *free, uint32_t level)
+{
+    return count_chunks(&domain->levels[level], free, bits_words(domain->count));
+}
+
+INLINED uint32_t census(const Domain *domain, const Word *free, uint16_t *counts)
+{
     uint32_t words = bits_words(domain->count);
-    return words == 1 ? first_fit(&domain->levels[level], free, 1, chunks)
-                      : first_fit(&domain->levels[level], free, words, chunks);
+    uint32_t levels = 0;
+    uint32_t in_chunks = domain->count; /* of the level before, which larger ones are made of */
+    for (uint32_t i = 0; i < domain->level_count; i++) {
+        const ChunkLevel *level = &domain->levels[i];
+        uint32_t count = words == 1 ? word_count(full_fields(fields_of(level, 0), free[0]))
+                         : in_chunks >= level->size ? count_chunks(level, free, words)
+                                                    : 0;
+        counts[i] = (uint16_t)count;
+        in_chunks = count * level->size;
+        levels += count > 0;
+    }
+    return levels;
 }
 
-/* Removes the chunks inside wholly free parents, which are the worst fit there is. */
-INLINED void drop_whole_parents(Word *chunks, uint32_t words, uint32_t size,
-                                const ChunkLevel *parent)
+WITH_POPCOUNT static uint32_t census_by_popcount(const Domain *domain, const Word *free,
+                                                 uint16_t *counts)
 {
-    Word whole[CHUNK_WORDS];
-    bits_copy(whole, chunks, words);
-    lengthen_runs(whole, words, size, parent);
+    return census(domain, free, counts);
+}
 
-    /* Each start becomes its run when it is taken from the bit that follows the run. */
-    uint32_t skip = parent->size / WORD_BITS;
-    uint32_t shift = parent->size % WORD_BITS;
-    Word borrow = 0;
-    for (uint32_t i = 0; i < words; i++) {
-        Word high = i >= skip ? whole[i - skip] : 0;
-        Word low = i > skip ? whole[i - skip - 1] : 0;
-        Word ends = high << shift | low >> 1U >> (WORD_BITS - 1 - shift);
-        chunks[i] &= ~(ends - whole[i] - borrow);
-        borrow = ends < whole[i] || (ends == whole[i] && borrow);
+uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
+{
+    return HAS_POPCOUNT ? census_by_popcount(domain, free, counts) : census(domain, free, counts);
+}
+
+/* A free chunk, and how many other devices are free in its parent. */
+typedef struct {
+    uint32_t start, others;
+} Fit;
+
+/* Takes a device from every parent at once, until one has nothing left but its first chunk. */
+INLINED Fit best_in_word(const ChunkLevel *level, const ChunkLevel *parent, const Word *free,
+                         uint32_t word)
+{
+    Fields parents = fields_of(parent, word);
+    Word chunks = full_fields(fields_of(level, word), free[word]);
+    Word firsts = chunks ^ without_lowest_of_each(parents, chunks);
+    Word others = free[word] ^ (2 * firsts - (firsts >> (level->size - 1)));
+    /* Wholly free parents are the worst fit there is, and need no counting. */
+    Word open = nonempty_fields(parents, chunks) & ~full_fields(parents, free[word]);
+    uint32_t taken = open != 0 ? 0 : parent->size - level->size;
+    for (;; taken++, others = without_lowest_of_each(parents, others)) {
+        Word emptied = open & ~nonempty_fields(parents, others);
+        Word starts = emptied >> (parent->size - 1) | (open == 0);
+        if (starts != 0)
+            return (Fit){lowest_start(chunks & (starts | -starts), level->size), taken};
     }
 }
 
-INLINED uint32_t best_fit(const Domain *domain, const Word *free, uint32_t words, uint32_t level)
+APART static uint32_t best_of_words(const Domain *domain, const Word *free, const ChunkLevel *level)
 {
-    Word chunks[CHUNK_WORDS];
-    uint32_t size = domain->levels[level].size;
-    uint32_t best = first_fit(&domain->levels[level], free, words, chunks);
-    if (best == NONE || level + 1 >= domain->layout.sizes.count)
-        return best;
-
-    const ChunkLevel *parent = &domain->levels[level + 1];
-    drop_whole_parents(chunks, words, size, parent);
-    uint32_t fewest = parent->size;
-    for (uint32_t at = bits_next(chunks, words, 0); at != NONE && fewest > size;) {
-        uint32_t start = at - at % parent->size;
-        uint32_t count = bits_count_range(free, start, start + parent->size);
-        if (count < fewest) {
-            fewest = count;
-            best = at;
-        }
-        at = bits_next(chunks, words, start + parent->size);
+    Fit best = {NONE, NONE};
+    for (uint32_t i = 0; i * WORD_BITS < domain->count && best.others > 0; i++) {
+        if (full_fields(fields_of(level, i), free[i]) == 0)
+            continue;
+        Fit fit = best_in_word(level, &domain->levels[level->parent], free, i);
+        if (fit.others < best.others)
+            best = (Fit){i * WORD_BITS + fit.start, fit.others};
     }
-    return best;
+    return best.start;
+}
+
+APART static uint32_t best_of_parents(const Domain *domain, const Word *free,
+                                      const ChunkLevel *level)
+{
+    uint32_t parent_size = domain->levels[level->parent].size;
+    Fit best = {NONE, NONE};
+    for (uint32_t at, end = 0;
+         best.others > 0 && (at = next_chunk(domain, free, level, end)) != NONE;) {
+        end = at - at % parent_size + parent_size;
+        uint32_t others = bits_count_range(free, end - parent_size, end) - level->size;
+        if (others < best.others)
+            best = (Fit){at, others};
+    }
+    return best.start;
 }
 
 uint32_t chunk_search_best_fit(const Domain *domain, const Word *free, uint32_t level)
 {
-    uint32_t words = bits_words(domain->count);
-    return words == 1 ? best_fit(domain, free, 1, level) : best_fit(domain, free, words, level);
+    const ChunkLevel *own = &domain->levels[level];
+    const ChunkLevel *parent = &domain->levels[own->parent];
+    if (domain->count <= WORD_BITS)
+        return best_in_word(own, parent, free, 0).start;
+    return parent->straddles_words ? best_of_parents(domain, free, own)
+                                   : best_of_words(domain, free, own);
 }
 
 void chunk_positions(const Domain *domain, const Word *gpus, Word *positions)

@@ -1,5 +1,5 @@
 /*
- * Finds free chunks with shifts and masks. `free` always holds a chunked domain's free devices by
+ * Finds free chunks a word at a time. `free` always holds a chunked domain's free devices by
  * chunk position, so a chunk is a run of bits that begins at a multiple of its size.
  */
 #ifndef CHUNKSIM_MODEL_CHUNK_SEARCH_H
@@ -10,7 +10,7 @@
 /* How many levels have a wholly free chunk. They are the lowest ones. */
 uint32_t chunk_levels(const Domain *domain, const Word *free);
 
-/* The same, and fills `counts` with the wholly free chunks at each of those levels. */
+/* The same, and fills `counts` with the wholly free chunks at every level. */
 uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts);
 
 /* How many chunks of a level are wholly free. */

@@ -77,11 +77,21 @@ bool chunk_layout_fits(const ChunkLayout *layout, uint32_t devices, Place place,
 static bool add_level(Domain *domain, Arena *arena, uint32_t size)
 {
     Word *starts = ARENA_NEW(arena, Word, bits_words(domain->count));
-    if (!starts)
+    Word *ends = ARENA_NEW(arena, Word, bits_words(domain->count));
+    if (!starts || !ends)
         return false;
-    for (uint32_t position = 0; position < domain->count; position += size)
+    for (uint32_t position = 0; position < domain->count; position += size) {
         bits_add(starts, position);
-    domain->levels[domain->level_count++] = (ChunkLevel){size, starts};
+        bits_add(ends, position + size - 1);
+    }
+    uint32_t level = domain->level_count++;
+    domain->levels[level] = (ChunkLevel){
+        .size = size,
+        .parent = (uint8_t)(level + 1 < domain->layout.sizes.count ? level + 1 : level),
+        .straddles_words = domain->count > WORD_BITS && WORD_BITS % size != 0,
+        .starts = starts,
+        .ends = ends,
+    };
     return true;
 }
 

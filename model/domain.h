@@ -23,7 +23,9 @@ typedef struct {
 
 typedef struct {
     uint32_t size;
-    const Word *starts; /* the positions at which a chunk of this size begins */
+    uint8_t parent;            /* the level of the next configured size; itself if there is none */
+    bool straddles_words;      /* some chunk lies in more than one word */
+    const Word *starts, *ends; /* the first and the last position of each chunk */
 } ChunkLevel;
 
 /* All that is asked about one set of free devices in a small domain, worked out beforehand. */

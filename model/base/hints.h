@@ -8,6 +8,18 @@
 /* Stays out of its caller, whose common case then needs fewer registers and no large frame. */
 #define APART __attribute__((noinline))
 
+/*
+ * A function WITH_POPCOUNT counts bits in one instruction, and may be called only if HAS_POPCOUNT.
+ * Only x86-64 needs telling. (target_clones would do both, but crashes gcc 12's link-time pass.)
+ */
+#ifdef __x86_64__
+#define WITH_POPCOUNT __attribute__((target("popcnt")))
+#define HAS_POPCOUNT __builtin_cpu_supports("popcnt")
+#else
+#define WITH_POPCOUNT
+#define HAS_POPCOUNT 0
+#endif
+
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #endif
