@@ -83,6 +83,16 @@ static bool own_domains(Hardware *hardware, Arena *arena)
     return hardware->domain_count > 0 || domain_prepare(domains, arena);
 }
 
+static bool sort_gpus_by_socket(Hardware *hardware, Arena *arena)
+{
+    size_t words = hardware->gpu_words;
+    Word *sets = ARENA_NEW(arena, Word, (hardware->sockets + 1) * words);
+    for (uint32_t gpu = 0; sets && gpu < hardware->gpu_count; gpu++)
+        bits_add(&sets[(size_t)(hardware->gpu_socket[gpu] - NO_SOCKET) * words], gpu);
+    hardware->socket_gpus = sets;
+    return sets != NULL;
+}
+
 static bool own_sockets(Hardware *hardware, Arena *arena)
 {
     const int16_t *sockets = hardware->gpu_socket;
@@ -90,7 +100,7 @@ static bool own_sockets(Hardware *hardware, Arena *arena)
     for (uint32_t gpu = 0; sockets && gpu < hardware->gpu_count; gpu++) {
         if (sockets[gpu] != NO_SOCKET) {
             hardware->gpu_socket = arena_copy(arena, sockets, hardware->gpu_count, sizeof *sockets);
-            return hardware->gpu_socket != NULL;
+            return hardware->gpu_socket && sort_gpus_by_socket(hardware, arena);
         }
     }
     return true;
@@ -148,11 +158,13 @@ const Hardware *hardware_intern(HardwareTable *table, Arena *arena, const Hardwa
         return table->kinds.items[kind];
 
     Hardware *hardware = arena_copy(arena, draft, 1, sizeof *draft);
-    if (!hardware || !own_domains(hardware, arena) || !own_sockets(hardware, arena) ||
+    if (!hardware)
+        return NULL;
+    hardware->gpu_words = max_u32(1, bits_words(hardware->gpu_count));
+    if (!own_domains(hardware, arena) || !own_sockets(hardware, arena) ||
         !own_links(hardware, arena) || !own_counted(hardware, arena) ||
         !VECTOR_PUSH(arena, &table->kinds, hardware))
         return NULL;
-    hardware->gpu_words = max_u32(1, bits_words(hardware->gpu_count));
     return hardware;
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     uint32_t any_domain;
     uint32_t gpu_words;
     bool has_chunks;
+    const Word *socket_gpus;  /* with `gpu_socket`; see hardware_gpus_on() */
     int16_t *written_links;   /* `links` before those of chunked devices were dropped */
     const char *layout_fault; /* why Slurm would drain such a node, or NULL */
 } Hardware;
@@ -116,6 +117,12 @@ static inline uint32_t hardware_links(const Hardware *hardware, uint32_t from, u
 {
     int count = hardware->links ? hardware->links[from * hardware->gpu_count + to] : 0;
     return count > 0 ? (uint32_t)count : 0;
+}
+
+/* The GPUs that are tied to a tracked socket, or to NO_SOCKET. */
+static inline const Word *hardware_gpus_on(const Hardware *hardware, int socket)
+{
+    return &hardware->socket_gpus[(size_t)(socket - NO_SOCKET) * hardware->gpu_words];
 }
 
 /* The sockets whose cores are counted apart. They matter only where GPUs are tied to them. */

@@ -16,11 +16,15 @@ static Site site_of(const Attempt *attempt, const Room *room)
                   node->hardware->sockets};
 }
 
-static uint32_t count_on_socket(const NodeState *node, const Domain *domain, int socket)
+static inline uint32_t count_on_socket(const NodeState *node, const Domain *domain, int socket)
 {
+    const Word *tied = hardware_gpus_on(node->hardware, socket);
+    uint32_t end = domain->first + domain->count;
     uint32_t count = 0;
-    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
-        count += node->hardware->gpu_socket[gpu] == socket && bits_has(node->free_gpus, gpu);
+    for (uint32_t i = domain->first / WORD_BITS; i * WORD_BITS < end; i++)
+        if (tied[i] != 0)
+            count +=
+                word_count(node->free_gpus[i] & tied[i] & word_of_range(i, domain->first, end));
     return count;
 }
 
@@ -91,7 +95,28 @@ static void offer_free_cores(const Site *site, uint64_t sockets, CoreOffer *offe
     }
 }
 
-/* Cores far from the GPUs go first, then one at a time from the fullest near socket. */
+/* As if cores went one at a time from the fullest near socket, the first on a tie. */
+static void level_down(CoreOffer *offer, int64_t target)
+{
+    while (offer->total > target) {
+        int64_t most = offer->cores[fullest(offer->cores, offer->near)];
+        int64_t next = 0;
+        int64_t ties = 0;
+        for (uint64_t left = offer->near; left != 0; left &= left - 1) {
+            int64_t cores = offer->cores[word_lowest(left)];
+            ties += cores == most;
+            next = cores < most ? max_i64(next, cores) : next;
+        }
+        int64_t step = max_i64(min_i64(most - next, (offer->total - target) / ties), 1);
+        for (uint64_t left = offer->near; left != 0 && offer->total > target; left &= left - 1) {
+            int64_t dropped = offer->cores[word_lowest(left)] == most ? step : 0;
+            offer->cores[word_lowest(left)] -= dropped;
+            offer->total -= dropped;
+        }
+    }
+}
+
+/* Cores far from the GPUs go first. */
 static void trim(const Site *site, CoreOffer *offer, int64_t target)
 {
     bool has_gpus = site->demand->gpu_kinds > 0;
@@ -103,8 +128,7 @@ static void trim(const Site *site, CoreOffer *offer, int64_t target)
         offer->cores[socket] -= dropped;
         offer->total -= dropped;
     }
-    for (; offer->total > target; offer->total--)
-        offer->cores[fullest(offer->cores, offer->near)]--;
+    level_down(offer, target);
 }
 
 static bool must_touch_each(const Site *site)
@@ -137,7 +161,7 @@ bool sockets_offer(const Attempt *attempt, const Room *room, bool stays_near, Co
                       room->gpus[kind];
     offer_free_cores(
         &site, stays_near && site.demand->gpu_kinds > 0 ? offer->near : all_sockets(&site), offer);
-    bool has_untied = site.demand->gpu_kinds > 0 &&
+    bool has_untied = must_touch_each(&site) &&
                       count_on_socket(site.node, &site.use->hardware->domains[site.use->domains[0]],
                                       NO_SOCKET) > 0;
     return fit_to_tasks(&site, room, has_untied ? 0 : offer->near, offer) && is_covered;
@@ -145,11 +169,13 @@ bool sockets_offer(const Attempt *attempt, const Room *room, bool stays_near, Co
 
 static uint64_t sockets_under(const Site *site, const Word *gpus, bool *has_untied)
 {
+    const Hardware *hardware = site->use->hardware;
     uint64_t sockets = 0;
-    FOR_EACH_BIT (gpu, gpus, site->use->hardware->gpu_words) {
-        int socket = site->use->hardware->gpu_socket[gpu];
-        *has_untied |= socket == NO_SOCKET;
-        sockets |= socket == NO_SOCKET ? 0 : (uint64_t)1 << (unsigned)socket;
+    for (uint32_t i = 0; i < hardware->gpu_words; i++) {
+        *has_untied |= (gpus[i] & hardware_gpus_on(hardware, NO_SOCKET)[i]) != 0;
+        for (uint32_t socket = 0; socket < site->sockets; socket++)
+            sockets |= (uint64_t)((gpus[i] & hardware_gpus_on(hardware, (int)socket)[i]) != 0)
+                       << socket;
     }
     return sockets;
 }
@@ -190,15 +216,31 @@ static void deal_packed(const Site *site, CoreOffer *offer, int64_t count, Word 
     }
 }
 
+/* How many times over every socket that has a task's cores could take a task; at least once. */
+static int64_t count_turns(const Site *site, const CoreOffer *offer, int64_t count, int64_t task)
+{
+    if (count <= task * site->sockets)
+        return 1;
+    int64_t takers = 0;
+    int64_t fewest = count;
+    for (uint32_t socket = 0; socket < site->sockets; socket++) {
+        takers += offer->cores[socket] >= task;
+        fewest = offer->cores[socket] >= task ? min_i64(fewest, offer->cores[socket]) : fewest;
+    }
+    /* The last task is left to a turn of its own, since a smaller socket may hold what is left. */
+    return takers == 0 ? 1 : max_i64(min_i64(fewest, (count - task) / takers) / task, 1);
+}
+
 /* Sockets take whole tasks in turn, and then single cores in turn. */
 static void deal_in_turn(const Site *site, CoreOffer *offer, int64_t count, Word *dealt)
 {
     int64_t task = divide_up(site->use->millicpus_per_task, site->use->millicpus_per_core);
     while (count > 0 && task > 0) {
         int64_t before = count;
+        int64_t turns = count_turns(site, offer, count, task);
         for (int socket = 0; socket < (int)site->sockets; socket++)
             if (offer->cores[socket] >= min_i64(task, count))
-                deal_from(offer, socket, task, &count, dealt);
+                deal_from(offer, socket, turns * task, &count, dealt);
         if (count == before)
             task = task > 1 ? 1 : 0;
     }
@@ -236,7 +278,8 @@ bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpu
     for (int socket = 0; socket < (int)site.sockets; socket++)
         if (has_socket(sockets, socket) && site.node->free_units[socket] <= 0)
             return false;
-    CoreOffer offer = {.near = sockets};
+    CoreOffer offer;
+    offer.near = sockets;
     offer_free_cores(&site, has_untied ? all_sockets(&site) : sockets, &offer);
     return fit_to_tasks(&site, room, sockets, &offer);
 }

@@ -47,7 +47,8 @@ static bool allow_chunks(const Fitting *fitting, uint32_t kind, Word *allowed)
     uint32_t size = fitting->room->gpus[kind];
     bool has_chunk = false;
     for (uint32_t start = 0; start < domain->count; start += size) {
-        Word chunk[GPU_WORDS] = {0};
+        Word chunk[GPU_WORDS];
+        bits_clear(chunk, fitting->words);
         for (uint32_t position = start; position < start + size; position++)
             bits_add(chunk, domain_gpu_at(domain, position));
         bits_intersect(chunk, fitting->node->free_gpus, fitting->words);
