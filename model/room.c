@@ -39,14 +39,6 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     return has_counted(node, use, attempt->shape->request);
 }
 
-int64_t room_millicpus(const Attempt *attempt, const NodeState *node)
-{
-    if (attempt->shape->demand.memory_basis != MEMORY_PER_CPU || attempt->memory == 0)
-        return node->free_millicpus;
-    int64_t core = node->hardware->threads_per_core;
-    return min_i64(node->free_millicpus, node->free_memory / attempt->memory / core * core * MILLI);
-}
-
 int64_t room_size(const Attempt *attempt, const Room *room, int64_t offered)
 {
     const Demand *demand = &attempt->shape->demand;

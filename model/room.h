@@ -22,14 +22,20 @@ typedef struct {
 /* Whether an eligible node can take a part of the job now, and if so the largest part. */
 bool room_measure(const Attempt *attempt, uint32_t node, Room *room);
 
-/* The thousandths of a CPU that the job could use on a node, given what memory is free too. */
-int64_t room_millicpus(const Attempt *attempt, const NodeState *node);
-
 /* Of `offered` thousandths of a CPU, those that whole tasks could use. Slurm's size of a node. */
 int64_t room_size(const Attempt *attempt, const Room *room, int64_t offered);
 
 /* Shrinks a room to what has its cores beside its GPUs. False if that is too little. */
 bool room_keep_near(const Attempt *attempt, Room *room);
+
+/* The thousandths of a CPU that the job could use on a node, given what memory is free too. */
+static inline int64_t room_millicpus(const Attempt *attempt, const NodeState *node)
+{
+    if (attempt->shape->demand.memory_basis != MEMORY_PER_CPU || attempt->memory == 0)
+        return node->free_millicpus;
+    int64_t core = node->hardware->threads_per_core;
+    return min_i64(node->free_millicpus, node->free_memory / attempt->memory / core * core * MILLI);
+}
 
 /* The room's GPUs of all kinds. */
 static inline uint32_t room_gpus(const Room *room)

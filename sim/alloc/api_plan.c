@@ -1,7 +1,6 @@
 /* The public allocator interface: choosing nodes. */
 #include <stdlib.h>
 
-#include "model/sockets.h"
 #include "sim/core/replay.h"
 
 static WalkOrder walk_order(chunksim_order order)
@@ -136,52 +135,6 @@ chunksim_lack chunksim_plan_lack(const chunksim_plan *plan)
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
         lack.gpus += (uint32_t)max_i64(demand->gpus[kind].total - inner->gpus[kind], 0);
     return lack;
-}
-
-static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
-{
-    const Demand *demand = &attempt->shape->demand;
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
-    bool has_sockets =
-        node->hardware->gpu_socket && !(attempt->shape->request->flags & ASK_DISABLE_BINDING);
-    uint32_t gpus = 0;
-    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
-        const GpuNeed *need = &demand->gpus[kind];
-        uint32_t domain = use->domains[kind];
-        int64_t near = has_sockets ? sockets_count_near_gpus(node, &node->hardware->domains[domain])
-                                   : node->domains[domain].free;
-        int64_t wanted = need->per_node + need->total + (int64_t)need->per_task * demand->tasks;
-        bool is_per_socket =
-            attempt->shape->request->gpus[kind].per_socket > 0; /* Slurm counts all then */
-        gpus += (uint32_t)(is_per_socket ? near : min_i64(near, wanted));
-    }
-    return gpus;
-}
-
-chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node)
-{
-    const Plan *inner = plan->plan;
-    const Attempt *attempt = inner->attempt;
-    Room room = inner->offered;
-    if ((node == NONE || room.node != node) && !plan_measure(inner, node, &room))
-        return (chunksim_room){0};
-    const NodeState *state = &attempt->state->nodes[node];
-    int64_t offered = state->free_millicpus;
-    CoreOffer offer;
-    if (inner->core_rule == CORES_NEAR_GPUS && state->hardware->gpu_socket &&
-        !attempt->shape->demand.is_whole_node &&
-        !(attempt->shape->request->flags & ASK_DISABLE_BINDING) &&
-        sockets_offer(attempt, &room, true, &offer))
-        offered = offer.total * state->hardware->threads_per_core * MILLI;
-    return (chunksim_room){
-        .tasks = room.tasks,
-        .gpus = room_gpus(&room),
-        .cpus =
-            (uint32_t)((attempt->shape->demand.is_whole_node ? offered
-                                                             : room_size(attempt, &room, offered)) /
-                       MILLI),
-        .near_gpus = count_near_gpus(attempt, state),
-    };
 }
 
 bool chunksim_plan_is_one_node(const chunksim_plan *plan)

@@ -55,6 +55,8 @@ typedef struct {
     uint32_t weight, node;
 } CostedNode;
 
+typedef struct RoomMemo RoomMemo;
+
 typedef struct {
     const chunksim_allocator *allocator;
     void *self;
@@ -64,6 +66,8 @@ typedef struct {
     chunksim_view view;
     Chooser chooser;
     Search search;
+    RoomMemo *room_memos; /* made by the first chunksim_plan_list() */
+    uint32_t room_memo_count;
     bool *is_parameter_read;
     VECTOR(CostedNode) costed;
 

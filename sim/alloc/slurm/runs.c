@@ -1,6 +1,11 @@
 /* Node choice with no topology: by runs of neighbours, or by load. */
 #include "sim/alloc/slurm/slurm.h"
 
+static uint32_t end_of(const chunksim_stretch *stretch)
+{
+    return stretch->first + stretch->count;
+}
+
 /* Whether all the nodes from `first` up to, but not including, `end` were chosen beforehand. */
 static bool are_chosen(const Choice *choice, uint32_t first, uint32_t end)
 {
@@ -10,90 +15,118 @@ static bool are_chosen(const Choice *choice, uint32_t first, uint32_t end)
     return true;
 }
 
-/* A run is a sum of neighbours of one rank. Its `node` is the index of the first in the usable
- * list. */
-static uint32_t cut_runs(Choice *choice)
+/* Returns the end of the runs. */
+static Run *cut_runs(const Choice *choice)
 {
-    uint32_t runs = 0;
-    for (uint32_t i = 0; i < choice->count; i++) {
-        const Usable *node = &choice->nodes[i];
-        if (i == 0 || node[-1].rank != node->rank ||
-            !are_chosen(choice, node[-1].node + 1, node->node))
-            choice->groups[runs++] = (Usable){.node = i, .rank = node->rank};
-        usable_add(&choice->groups[runs - 1], node);
+    Run *end = choice->runs;
+    const chunksim_stretch *last = choice->stretches + choice->stretch_count;
+    for (const chunksim_stretch *stretch = choice->stretches; stretch < last; stretch++) {
+        Usable nodes = usable_of(stretch, stretch->count);
+        if (end > choice->runs && end[-1].sum.rank == nodes.rank &&
+            are_chosen(choice, end_of(stretch - 1), stretch->first)) {
+            usable_add(&end[-1].sum, &nodes);
+            end[-1].last = stretch;
+        } else {
+            *end++ = (Run){nodes, stretch, stretch, CHUNKSIM_NONE};
+        }
     }
-    return runs;
+    return end;
 }
 
-/* The first node that the job was given in or beside the run, or CHUNKSIM_NONE. */
-static uint32_t find_anchor(const Choice *choice, const Usable *run)
+static void find_anchors(const Choice *choice, const Run *end)
 {
-    uint32_t first = choice->nodes[run->node].node;
-    uint32_t last = choice->nodes[run->node + run->count - 1].node;
-    uint32_t anchor = CHUNKSIM_NONE;
     for (uint32_t i = 0, given; (given = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE;
          i++)
-        if (given + 1 >= first && given <= last + 1 && given < anchor)
-            anchor = given;
-    return anchor;
+        for (Run *run = choice->runs; run < end; run++)
+            if (given + 1 >= run->first->first && given <= end_of(run->last) && given < run->anchor)
+                run->anchor = given;
 }
 
-/* The lightest; among those the smallest that can finish the job, or else the largest. */
-static bool is_better_run(const Choice *choice, const Usable *run, const Usable *best)
+/* Is least for the smallest that can finish the job, or else for the largest. */
+static uint64_t misfit(const Choice *choice, const Usable *sum)
 {
-    bool is_anchored = find_anchor(choice, run) != CHUNKSIM_NONE;
-    if (is_anchored != (find_anchor(choice, best) != CHUNKSIM_NONE))
-        return is_anchored;
-    if (run->rank != best->rank)
-        return run->rank < best->rank;
-    bool can_finish = choice_can_finish(choice, run);
-    if (can_finish != choice_can_finish(choice, best))
-        return can_finish;
-    return can_finish ? run->cpus < best->cpus : run->cpus > best->cpus;
+    return choice_can_finish(choice, sum) ? sum->cpus : UINT64_MAX - sum->cpus;
 }
 
-static Usable *smallest_that_finishes(const Choice *choice, const Usable *run)
+/* Of the runs that are left, or of those with an anchor: the lightest, then the best fit. */
+static Run *best_run(const Choice *choice, const Run *end, bool is_anchored)
 {
-    Usable *best = NULL;
-    for (Usable *node = &choice->nodes[run->node]; node < &choice->nodes[run->node + run->count];
-         node++)
-        if ((!best || node->cpus < best->cpus) && choice_can_finish(choice, node))
-            best = node;
+    Run *best = NULL;
+    uint64_t rank = UINT64_MAX;
+    uint64_t least = UINT64_MAX;
+    for (Run *run = choice->runs; run < end; run++) {
+        if (run->sum.rank > rank || run->sum.is_spent ||
+            (is_anchored && run->anchor == CHUNKSIM_NONE))
+            continue;
+        uint64_t own = misfit(choice, &run->sum);
+        if (own < least || run->sum.rank < rank || !best) {
+            best = run;
+            rank = run->sum.rank;
+            least = own;
+        }
+    }
     return best;
 }
 
-/* Grows upward from a given node, then downward. Without one, nodes go in order. */
-static void take_from_run(Choice *choice, const Usable *run)
+/* The stretch with the smallest node that can finish the job alone, or NULL. */
+static const chunksim_stretch *smallest_that_finishes(const Choice *choice, const Run *run)
 {
-    Usable *nodes = &choice->nodes[run->node];
-    uint32_t anchor = find_anchor(choice, run);
-    Usable *last_one = anchor == CHUNKSIM_NONE && chunksim_plan_lack(choice->plan).wanted_nodes <= 1
-                           ? smallest_that_finishes(choice, run)
-                           : NULL;
-    if (last_one)
-        choice_take(choice, last_one);
-    uint32_t middle = 0;
-    while (anchor != CHUNKSIM_NONE && middle < run->count && nodes[middle].node < anchor)
+    const chunksim_stretch *best = NULL;
+    for (const chunksim_stretch *stretch = run->first; stretch <= run->last; stretch++) {
+        Usable node = usable_of(stretch, 1);
+        if ((!best || node.cpus < best->room.cpus) && choice_can_finish(choice, &node))
+            best = stretch;
+    }
+    return best;
+}
+
+/* Returns whether the plan wants more. */
+static bool take_node(Choice *choice, const chunksim_stretch *stretch, uint32_t node)
+{
+    Usable usable = usable_of(stretch, 1);
+    usable.node = node;
+    choice_take(choice, &usable);
+    return chunksim_plan_wants_more(choice->plan);
+}
+
+/* Grows upward from a given node, then downward. Without one, nodes go in order. */
+static void take_from_run(Choice *choice, const Run *run)
+{
+    bool is_anchored = run->anchor != CHUNKSIM_NONE;
+    const chunksim_stretch *last_one =
+        !is_anchored && choice->lack.wanted_nodes <= 1 ? smallest_that_finishes(choice, run) : NULL;
+    if (last_one && !take_node(choice, last_one, last_one->first))
+        return;
+    const chunksim_stretch *middle = run->first;
+    while (is_anchored && middle <= run->last && middle->first < run->anchor)
         middle++;
-    for (uint32_t i = middle; i < run->count && chunksim_plan_wants_more(choice->plan); i++)
-        choice_take(choice, &nodes[i]);
-    while (middle > 0)
-        choice_take(choice, &nodes[--middle]);
+    for (const chunksim_stretch *stretch = middle; stretch <= run->last; stretch++)
+        for (uint32_t node = stretch->first + (stretch == last_one); node < end_of(stretch); node++)
+            if (!take_node(choice, stretch, node))
+                return;
+    for (; middle > run->first; middle--)
+        for (uint32_t node = end_of(middle - 1); node-- > middle[-1].first;)
+            if (!take_node(choice, middle - 1, node))
+                return;
+}
+
+static void take_runs(Choice *choice, const Run *end, bool is_anchored)
+{
+    for (Run *run;
+         chunksim_plan_wants_more(choice->plan) && (run = best_run(choice, end, is_anchored));) {
+        run->sum.is_spent = true;
+        take_from_run(choice, run);
+    }
 }
 
 void choose_by_runs(Choice *choice)
 {
-    uint32_t runs = cut_runs(choice);
-    while (chunksim_plan_wants_more(choice->plan)) {
-        Usable *best = NULL;
-        for (Usable *run = choice->groups; run < choice->groups + runs; run++)
-            if (!run->is_spent && (!best || is_better_run(choice, run, best)))
-                best = run;
-        if (!best)
-            break;
-        best->is_spent = true;
-        take_from_run(choice, best);
+    const Run *end = cut_runs(choice);
+    if (chunksim_plan_given(choice->plan, 0) != CHUNKSIM_NONE) {
+        find_anchors(choice, end);
+        take_runs(choice, end, true);
     }
+    take_runs(choice, end, false);
     chunksim_plan_fill(choice->plan,
                        CHUNKSIM_NODE_ORDER); /* lets richer nodes displace poor ones */
 }
@@ -126,6 +159,6 @@ void choose_least_loaded(Choice *choice)
          chunksim_plan_wants_more(choice->plan) && (node = least_loaded(choice, last_free));) {
         last_free = chunksim_node_free_cpus(choice->view, node->node);
         node->is_spent = true;
-        chunksim_plan_add(choice->plan, node->node);
+        choice_add(choice, node->node);
     }
 }

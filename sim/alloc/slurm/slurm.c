@@ -2,28 +2,24 @@
 
 #include <stdlib.h>
 
-void usable_add(Usable *sum, const Usable *node)
+void choice_add(Choice *choice, uint32_t node)
 {
-    sum->count += node->count;
-    sum->tasks += node->tasks;
-    sum->gpus += node->gpus;
-    sum->cpus += node->cpus;
-}
-
-bool choice_can_finish(const Choice *choice, const Usable *sum)
-{
-    chunksim_lack lack = chunksim_plan_lack(choice->plan);
-    return sum->count > 0 && sum->count >= lack.nodes && sum->tasks >= lack.tasks &&
-           sum->gpus >= lack.gpus;
+    chunksim_plan_add(choice->plan, node);
+    choice->lack = chunksim_plan_lack(choice->plan);
 }
 
 void choice_take(Choice *choice, Usable *node)
 {
-    chunksim_lack lack = chunksim_plan_lack(choice->plan);
-    bool is_dead_end = lack.most_nodes == 1 && node->tasks < lack.tasks;
+    bool is_dead_end = choice->lack.most_nodes == 1 && node->tasks < choice->lack.tasks;
     if (!node->is_spent && !is_dead_end && chunksim_plan_wants_more(choice->plan))
-        chunksim_plan_add(choice->plan, node->node);
+        choice_add(choice, node->node);
     node->is_spent = true;
+}
+
+void choice_take_back(Choice *choice)
+{
+    chunksim_plan_take_back(choice->plan);
+    choice->lack = chunksim_plan_lack(choice->plan);
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -35,25 +31,18 @@ static int compare_ranks(const void *left, const void *right)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-static void list_usable(Choice *choice)
+static void list_one_by_one(Choice *choice)
 {
-    chunksim_plan *plan = choice->plan;
     bool is_sorted = true;
     choice->count = 0;
-    for (uint32_t node = chunksim_plan_first(plan, CHUNKSIM_NODE_ORDER); node != CHUNKSIM_NONE;
-         node = chunksim_plan_next(plan)) {
-        chunksim_room room = chunksim_plan_room(plan, node);
-        Usable *usable = &choice->nodes[choice->count++];
-        *usable = (Usable){
-            .node = node,
-            .count = 1,
-            .rank = (uint64_t)chunksim_node_weight(choice->view, node) << 32U | ~room.near_gpus,
-            .tasks = room.tasks,
-            .gpus = room.gpus,
-            .cpus = room.cpus,
-            .region = chunksim_plan_region(plan, node),
-        };
-        is_sorted &= choice->count == 1 || usable[-1].rank <= usable->rank;
+    for (uint32_t i = 0; i < choice->stretch_count; i++) {
+        const chunksim_stretch *stretch = &choice->stretches[i];
+        Usable usable = usable_of(stretch, 1);
+        is_sorted &= i == 0 || choice->nodes[choice->count - 1].rank <= usable.rank;
+        for (; usable.node < stretch->first + stretch->count; usable.node++) {
+            usable.region = chunksim_plan_region(choice->plan, usable.node);
+            choice->nodes[choice->count++] = usable;
+        }
     }
     if (!is_sorted)
         qsort(choice->nodes, choice->count, sizeof(Usable), compare_ranks);
@@ -65,15 +54,20 @@ static void choose(Choice *choice)
         chunksim_plan_fill(choice->plan, CHUNKSIM_NODE_ORDER);
         return;
     }
-    list_usable(choice);
-    if (chunksim_topology_of(choice->view) == CHUNKSIM_BLOCKS)
-        choose_by_blocks(choice);
-    else if (chunksim_topology_of(choice->view) == CHUNKSIM_TREE)
-        choose_by_switches(choice);
-    else if (chunksim_plan_spreads(choice->plan))
-        choose_least_loaded(choice);
-    else
+    choice->lack = chunksim_plan_lack(choice->plan);
+    choice->stretch_count = chunksim_plan_list(choice->plan, choice->view, choice->stretches);
+    chunksim_topology topology = chunksim_topology_of(choice->view);
+    if (topology == CHUNKSIM_FLAT && !chunksim_plan_spreads(choice->plan)) {
         choose_by_runs(choice);
+        return;
+    }
+    list_one_by_one(choice);
+    if (topology == CHUNKSIM_BLOCKS)
+        choose_by_blocks(choice);
+    else if (topology == CHUNKSIM_TREE)
+        choose_by_switches(choice);
+    else
+        choose_least_loaded(choice);
 }
 
 /* Cores beside the GPUs are tried first, and then any cores. */
@@ -95,6 +89,8 @@ static void start(void *self, const chunksim_view *view)
 {
     Choice *choice = self;
     size_t nodes = chunksim_node_count(view);
+    choice->stretches = chunksim_alloc(view, nodes, sizeof(chunksim_stretch));
+    choice->runs = chunksim_alloc(view, nodes, sizeof(Run));
     choice->nodes = chunksim_alloc(view, nodes, sizeof(Usable));
     choice->groups = chunksim_alloc(view, nodes + chunksim_unit_count(view), sizeof(Usable));
     choice->distances = chunksim_alloc(view, chunksim_unit_count(view), sizeof(uint64_t));

@@ -196,7 +196,7 @@ static void fill_region(Choice *choice, uint32_t region, uint32_t (*next_unit)(c
             continue;
         if (chunksim_plan_wants_more(choice->plan) &&
             chunksim_plan_accepts(choice->plan, node->node))
-            chunksim_plan_add(choice->plan, node->node);
+            choice_add(choice, node->node);
         node->is_spent = true;
     }
 }
@@ -217,7 +217,7 @@ static void choose_in_a_region(Choice *choice, bool wants_fewest,
         fill_region(choice, region, next_unit);
         if (chunksim_plan_is_done(choice->plan))
             return;
-        chunksim_plan_take_back(choice->plan);
+        choice_take_back(choice);
     }
 }
 

@@ -272,6 +272,13 @@ typedef struct {
     uint32_t near_gpus; /* of those that it wants, how many are free beside a free core */
 } chunksim_room;
 
+/* Nodes with consecutive numbers, each of which has this weight and this room. */
+typedef struct {
+    uint32_t first, count;
+    uint32_t weight;
+    chunksim_room room;
+} chunksim_stretch;
+
 /* How cores are chosen on nodes whose GPUs are tied to sockets. */
 typedef enum {
     CHUNKSIM_CORES_FOLLOW_GPUS,     /* the default: after the GPUs, and near them if possible */
@@ -284,6 +291,14 @@ chunksim_lack chunksim_plan_lack(const chunksim_plan *plan);
 
 /* A node's room; all zero if the plan does not accept it. */
 chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node);
+
+/*
+ * Lists all the nodes that could be added, in CHUNKSIM_NODE_ORDER, far faster than asking for each
+ * one's room. `stretches` needs space for one a node. Returns how many there are; equal neighbours
+ * are not always joined.
+ */
+uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
+                            chunksim_stretch *stretches);
 
 /* Whether the plan has enough, though it might take more. */
 bool chunksim_plan_is_done(const chunksim_plan *plan);

@@ -1,0 +1,207 @@
+/* The public allocator interface: how much room nodes have. */
+#include "model/base/hints.h"
+#include "model/sockets.h"
+#include "sim/core/replay.h"
+
+enum {
+    CORE_BITS = 16, /* hold the cores of a socket */
+    MEMOS_A_NODE = 8,
+    MOST_MEMOS = 8192,
+};
+
+/* All that a node's room depends on, if is_memorable() says so. */
+typedef struct {
+    const PoolUse *use;
+    Word gpus, cores;
+    uint32_t millicpus, usable_millicpus;
+    CoreRule core_rule;
+} Situation;
+
+/* A cluster's nodes are in few different states, and the same requests come again and again. */
+struct RoomMemo {
+    Situation situation;
+    bool has_room;
+    chunksim_room room;
+};
+
+static bool minds_sockets(const Attempt *attempt, const NodeState *node)
+{
+    return node->hardware->gpu_socket && !(attempt->shape->request->flags & ASK_DISABLE_BINDING);
+}
+
+static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
+{
+    const Demand *demand = &attempt->shape->demand;
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    uint32_t gpus = 0;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
+        const GpuNeed *need = &demand->gpus[kind];
+        uint32_t domain = use->domains[kind];
+        int64_t near = minds_sockets(attempt, node)
+                           ? sockets_count_near_gpus(node, &node->hardware->domains[domain])
+                           : node->domains[domain].free;
+        int64_t wanted = need->per_node + need->total + (int64_t)need->per_task * demand->tasks;
+        bool is_per_socket =
+            attempt->shape->request->gpus[kind].per_socket > 0; /* Slurm counts all then */
+        gpus += (uint32_t)(is_per_socket ? near : min_i64(near, wanted));
+    }
+    return gpus;
+}
+
+static int64_t usable_millicpus(const Plan *plan, const Room *room)
+{
+    const Attempt *attempt = plan->attempt;
+    const NodeState *node = &attempt->state->nodes[room->node];
+    if (attempt->shape->demand.is_whole_node)
+        return node->free_millicpus;
+    CoreOffer offer;
+    bool is_near = plan->core_rule == CORES_NEAR_GPUS && minds_sockets(attempt, node) &&
+                   sockets_offer(attempt, room, true, &offer);
+    return room_size(attempt, room,
+                     is_near ? offer.total * node->hardware->threads_per_core * MILLI
+                             : node->free_millicpus);
+}
+
+APART static bool measure(const Plan *plan, uint32_t node, chunksim_room *found)
+{
+    Room room = plan->offered;
+    if ((node == NONE || room.node != node) && !plan_measure(plan, node, &room))
+        return false;
+    *found = (chunksim_room){
+        .tasks = room.tasks,
+        .gpus = room_gpus(&room),
+        .cpus = (uint32_t)(usable_millicpus(plan, &room) / MILLI),
+        .near_gpus = count_near_gpus(plan->attempt, &plan->attempt->state->nodes[node]),
+    };
+    return true;
+}
+
+chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node)
+{
+    chunksim_room room;
+    return measure(plan->plan, node, &room) ? room : (chunksim_room){0};
+}
+
+/* One call of chunksim_plan_list(), at the nodes of one pool. */
+typedef struct {
+    const Plan *plan;
+    Attempt attempt;
+    RoomMemo *memos;
+    uint32_t memo_mask;
+    bool takes_shortcuts;
+
+    uint32_t pool;
+    const PoolUse *use;
+    int64_t least_memory;
+    uint32_t sockets;
+    bool is_memorable;
+} Survey;
+
+static bool is_memorable(const Shape *shape, const Hardware *hardware)
+{
+    const Demand *demand = &shape->demand;
+    return hardware->gpu_words == 1 &&
+           hardware_tracked_sockets(hardware) <= WORD_BITS / CORE_BITS && demand->gpu_milli == 0 &&
+           shape->request->counted_kinds == 0 &&
+           (demand->is_uniform || demand->memory_basis != MEMORY_PER_GPU);
+}
+
+static void enter_pool(Survey *survey, uint32_t pool)
+{
+    const PoolUse *use = shape_use(survey->attempt.shape, pool);
+    survey->pool = pool;
+    survey->use = use;
+    survey->least_memory =
+        attempt_memory(&survey->attempt, use->hardware, use->least_millicpus, use->least_gpu_sum);
+    survey->sockets = hardware_tracked_sockets(use->hardware);
+    survey->is_memorable =
+        survey->takes_shortcuts && is_memorable(survey->attempt.shape, use->hardware);
+}
+
+static bool is_same_situation(const Situation *a, const Situation *b)
+{
+    return a->use == b->use && a->gpus == b->gpus && a->cores == b->cores &&
+           a->millicpus == b->millicpus && a->usable_millicpus == b->usable_millicpus &&
+           a->core_rule == b->core_rule;
+}
+
+static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
+                   chunksim_room *room)
+{
+    if (!survey->is_memorable || node->free_memory < survey->least_memory)
+        return measure(survey->plan, number, room);
+    Situation now = {.use = survey->use,
+                     .gpus = node->free_gpus[0],
+                     .millicpus = (uint32_t)node->free_millicpus,
+                     .usable_millicpus = (uint32_t)room_millicpus(&survey->attempt, node),
+                     .core_rule = survey->plan->core_rule};
+    for (uint32_t socket = 0; socket < survey->sockets; socket++)
+        now.cores = now.cores << CORE_BITS | (Word)node->free_units[socket];
+
+    /* The address decides only where a memo is kept. */
+    uint64_t hash = hash_mix((uintptr_t)now.use + now.usable_millicpus + now.core_rule,
+                             hash_mix(now.gpus, now.cores << CORE_BITS));
+    RoomMemo *memo = &survey->memos[hash & survey->memo_mask];
+    if (!is_same_situation(&memo->situation, &now)) {
+        memo->situation = now;
+        memo->has_room = measure(survey->plan, number, &memo->room);
+    }
+    *room = memo->room;
+    return memo->has_room;
+}
+
+/* Takes out of the walk the idle nodes of a pool that follow one, and counts them with it. */
+static uint32_t pass_idle_nodes(Walk *walk, const NodeState *first, uint32_t number)
+{
+    const NodeState *node = first + 1;
+    Word pending = walk->pending;
+    for (Word bit = (Word)2 << number % WORD_BITS;
+         (pending & bit) && node->jobs == 0 && node->pool == first->pool; bit <<= 1U, node++)
+        pending ^= bit;
+    walk->pending = pending;
+    return (uint32_t)(node - first);
+}
+
+static bool make_memos(Placer *placer, const chunksim_view *view)
+{
+    uint32_t count = MEMOS_A_NODE;
+    while (count < chunksim_node_count(view) * MEMOS_A_NODE && count < MOST_MEMOS)
+        count *= 2;
+    placer->room_memos = chunksim_alloc(view, count, sizeof(RoomMemo));
+    placer->room_memo_count = count;
+    return placer->room_memos != NULL;
+}
+
+uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
+                            chunksim_stretch *stretches)
+{
+    Placer *placer = &view->replay->placer;
+    Plan *inner = plan->plan;
+    const State *state = inner->attempt->state;
+    if (!placer->room_memos && !make_memos(placer, view))
+        return 0;
+    Survey survey = {
+        .plan = inner,
+        .attempt = *inner->attempt,
+        .memos = placer->room_memos,
+        .memo_mask = placer->room_memo_count - 1,
+        .takes_shortcuts = state->short_nodes == 0 && !state->cluster->takes_no_shortcuts,
+        .pool = NONE,
+    };
+    bool groups_idle = survey.takes_shortcuts && inner->added_count == 0;
+    chunksim_stretch *next = stretches;
+    plan_walk(inner, WALK_IN_NODE_ORDER);
+    for (uint32_t number; (number = walk_next(&inner->walk)) != NONE;) {
+        const NodeState *node = &state->nodes[number];
+        if (plan_has_added(inner, number))
+            continue;
+        if (node->pool != survey.pool)
+            enter_pool(&survey, node->pool);
+        next->first = number;
+        next->count =
+            groups_idle && node->jobs == 0 ? pass_idle_nodes(&inner->walk, node, number) : 1;
+        next->weight = survey.use->weight;
+        next += recall(&survey, node, number, &next->room);
+    }
+    return (uint32_t)(next - stretches);
+}
