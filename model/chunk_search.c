@@ -6,27 +6,19 @@
  * A level divides a word into fields, one for each chunk, and an addition works on all of them at
  * once. What is found out about a chunk is marked at its last position.
  */
-typedef struct {
-    Word starts, ends;
-} Fields;
-
-INLINED Fields fields_of(const ChunkLevel *level, uint32_t word)
-{
-    return (Fields){level->starts[word], level->ends[word]};
-}
 
 /* Adding 1 to a field carries into its last bit only if all the bits before are set. */
-INLINED Word full_fields(Fields fields, Word bits)
+INLINED Word full_fields(ChunkFields fields, Word bits)
 {
     return ((bits & ~fields.ends) + fields.starts) & bits & fields.ends;
 }
 
-INLINED Word nonempty_fields(Fields fields, Word bits)
+INLINED Word nonempty_fields(ChunkFields fields, Word bits)
 {
     return (((bits | fields.ends) - fields.starts) | bits) & fields.ends;
 }
 
-INLINED Word without_lowest_of_each(Fields fields, Word bits)
+INLINED Word without_lowest_of_each(ChunkFields fields, Word bits)
 {
     return ((bits | fields.ends) - fields.starts) & bits;
 }
@@ -41,9 +33,10 @@ INLINED Word free_chunks(const ChunkLevel *level, uint32_t word, Word free, bool
 }
 
 /* Where the lowest marked chunk of a word starts, or NONE. It has no branch to mispredict. */
-INLINED uint32_t lowest_start(Word marks, uint32_t size)
+INLINED uint32_t lowest_start(Word marks, uint32_t word, uint32_t size)
 {
-    return (word_lowest(marks | (Word)1 << (WORD_BITS - 1)) + 1 - size) | -(uint32_t)(marks == 0);
+    uint32_t end = word * WORD_BITS + word_lowest(marks | (Word)1 << (WORD_BITS - 1)) + 1;
+    return (end - size) | -(uint32_t)(marks == 0);
 }
 
 /* The lowest free chunk that starts at `from` or later, or NONE. */
@@ -55,17 +48,29 @@ INLINED uint32_t next_chunk(const Domain *domain, const Word *free, const ChunkL
     for (uint32_t i = from / WORD_BITS; i * WORD_BITS < domain->count; i++, wanted = ~(Word)0) {
         Word chunks = free_chunks(level, i, free[i] & wanted, &carry);
         if (chunks != 0)
-            return i * WORD_BITS + word_lowest(chunks) + 1 - level->size;
+            return lowest_start(chunks, i, level->size);
     }
     return NONE;
+}
+
+APART static uint32_t first_of_words(const Domain *domain, const Word *free,
+                                     const ChunkLevel *level)
+{
+    if (level->straddles_words)
+        return next_chunk(domain, free, level, 0);
+    uint32_t last = (domain->count - 1) / WORD_BITS;
+    uint32_t i = 0;
+    while (i < last && full_fields(level->fields, free[i]) == 0)
+        i++;
+    return lowest_start(full_fields(level->fields, free[i]), i, level->size);
 }
 
 uint32_t chunk_first_fit(const Domain *domain, const Word *free, uint32_t level)
 {
     const ChunkLevel *own = &domain->levels[level];
     if (domain->count > WORD_BITS)
-        return next_chunk(domain, free, own, 0);
-    return lowest_start(full_fields(fields_of(own, 0), free[0]), own->size);
+        return first_of_words(domain, free, own);
+    return lowest_start(full_fields(own->fields, free[0]), 0, own->size);
 }
 
 uint32_t chunk_levels(const Domain *domain, const Word *free)
@@ -73,9 +78,10 @@ uint32_t chunk_levels(const Domain *domain, const Word *free)
     uint32_t levels = 0;
     if (domain->count <= WORD_BITS)
         for (uint32_t level = 0; level < domain->level_count; level++)
-            levels += full_fields(fields_of(&domain->levels[level], 0), free[0]) != 0;
+            levels += full_fields(domain->levels[level].fields, free[0]) != 0;
     else
-        while (levels < domain->level_count && chunk_first_fit(domain, free, levels) != NONE)
+        while (levels < domain->level_count &&
+               first_of_words(domain, free, &domain->levels[levels]) != NONE)
             levels++;
     return levels;
 }
@@ -89,7 +95,7 @@ INLINED uint32_t count_chunks(const ChunkLevel *level, const Word *free, uint32_
             count += word_count(free_chunks(level, i, free[i], &carry));
     else
         for (uint32_t i = 0; i < words; i++)
-            count += word_count(full_fields(fields_of(level, i), free[i]));
+            count += word_count(full_fields(level->fields, free[i]));
     return count;
 }
 
@@ -102,15 +108,20 @@ INLINED uint32_t census(const Domain *domain, const Word *free, uint16_t *counts
 {
     uint32_t words = bits_words(domain->count);
     uint32_t levels = 0;
+    if (words == 1) {
+        for (uint32_t i = 0; i < domain->level_count; i++) {
+            Word chunks = full_fields(domain->levels[i].fields, free[0]);
+            counts[i] = (uint16_t)word_count(chunks);
+            levels += chunks != 0;
+        }
+        return levels;
+    }
     uint32_t in_chunks = domain->count; /* of the level before, which larger ones are made of */
     for (uint32_t i = 0; i < domain->level_count; i++) {
         const ChunkLevel *level = &domain->levels[i];
-        uint32_t count = words == 1 ? word_count(full_fields(fields_of(level, 0), free[0]))
-                         : in_chunks >= level->size ? count_chunks(level, free, words)
-                                                    : 0;
-        counts[i] = (uint16_t)count;
-        in_chunks = count * level->size;
-        levels += count > 0;
+        counts[i] = (uint16_t)(in_chunks >= level->size ? count_chunks(level, free, words) : 0);
+        in_chunks = counts[i] * level->size;
+        levels += counts[i] > 0;
     }
     return levels;
 }
@@ -135,8 +146,8 @@ typedef struct {
 INLINED Fit best_in_word(const ChunkLevel *level, const ChunkLevel *parent, const Word *free,
                          uint32_t word)
 {
-    Fields parents = fields_of(parent, word);
-    Word chunks = full_fields(fields_of(level, word), free[word]);
+    ChunkFields parents = parent->fields;
+    Word chunks = full_fields(level->fields, free[word]);
     Word firsts = chunks ^ without_lowest_of_each(parents, chunks);
     Word others = free[word] ^ (2 * firsts - (firsts >> (level->size - 1)));
     /* Wholly free parents are the worst fit there is, and need no counting. */
@@ -146,7 +157,7 @@ INLINED Fit best_in_word(const ChunkLevel *level, const ChunkLevel *parent, cons
         Word emptied = open & ~nonempty_fields(parents, others);
         Word starts = emptied >> (parent->size - 1) | (open == 0);
         if (starts != 0)
-            return (Fit){lowest_start(chunks & (starts | -starts), level->size), taken};
+            return (Fit){lowest_start(chunks & (starts | -starts), word, level->size), taken};
     }
 }
 
@@ -154,11 +165,10 @@ APART static uint32_t best_of_words(const Domain *domain, const Word *free, cons
 {
     Fit best = {NONE, NONE};
     for (uint32_t i = 0; i * WORD_BITS < domain->count && best.others > 0; i++) {
-        if (full_fields(fields_of(level, i), free[i]) == 0)
+        if (full_fields(level->fields, free[i]) == 0)
             continue;
         Fit fit = best_in_word(level, &domain->levels[level->parent], free, i);
-        if (fit.others < best.others)
-            best = (Fit){i * WORD_BITS + fit.start, fit.others};
+        best = fit.others < best.others ? fit : best;
     }
     return best.start;
 }

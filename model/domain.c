@@ -89,6 +89,7 @@ static bool add_level(Domain *domain, Arena *arena, uint32_t size)
         .size = size,
         .parent = (uint8_t)(level + 1 < domain->layout.sizes.count ? level + 1 : level),
         .straddles_words = domain->count > WORD_BITS && WORD_BITS % size != 0,
+        .fields = {starts[0], ends[0]},
         .starts = starts,
         .ends = ends,
     };

@@ -21,11 +21,17 @@ typedef struct {
     Numbers order; /* the device at each position; empty for device order */
 } ChunkLayout;
 
+/* The first and the last position of each chunk in one word. */
+typedef struct {
+    Word starts, ends;
+} ChunkFields;
+
 typedef struct {
     uint32_t size;
     uint8_t parent;            /* the level of the next configured size; itself if there is none */
     bool straddles_words;      /* some chunk lies in more than one word */
-    const Word *starts, *ends; /* the first and the last position of each chunk */
+    ChunkFields fields;        /* of the first word, and unless chunks straddle, of every word */
+    const Word *starts, *ends; /* of the whole domain */
 } ChunkLevel;
 
 /* All that is asked about one set of free devices in a small domain, worked out beforehand. */

@@ -22,12 +22,15 @@ static void compare_searches(const Domain *domain, const Word *free_gpus)
 
     chunk_positions(domain, free_gpus, positions);
     uint32_t levels = chunk_levels(domain, positions);
+    uint16_t counts[MAX_CHUNK_LEVELS];
+    REQUIRE(chunk_census(domain, positions, counts) == levels);
     for (uint32_t level = 0; level < domain->level_count; level++) {
         uint32_t size = domain->levels[level].size;
         uint32_t whole = 0;
         for (uint32_t start = 0; start < domain->count; start += size)
             whole += bits_count_range(positions, start, start + size) == size;
         REQUIRE(chunk_count(domain, positions, level) == whole && (level < levels) == (whole > 0));
+        REQUIRE(counts[level] == whole);
         REQUIRE(chunk_first_fit(domain, positions, level) ==
                 scan_for_chunk(domain, free_gpus, size, false));
         REQUIRE(chunk_best_fit(domain, positions, level) ==
