@@ -392,7 +392,8 @@ static bool tell_if_plain(Draft *draft)
     }
     const PoolUse *only = shape->uses.items;
     const Domain *domain = &only->hardware->domains[only->index_domain];
-    shape->has_short_walk = shape->is_plain && shape->uses.count == 1 &&
+    shape->has_short_walk = !draft->cluster->takes_no_shortcuts && !shape->demand.is_whole_node &&
+                            shape->demand.gpu_milli == 0 && shape->uses.count == 1 &&
                             domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
     return true;
 }

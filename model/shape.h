@@ -34,7 +34,7 @@ typedef struct {
      * them. Most jobs are like that, and each step of a search has a short cut for them.
      */
     bool is_plain;
-    /* It is plain, and has one pool, whose buckets number no more than the bits of a word. */
+    /* It takes neither whole nodes nor parts of GPUs, and its one pool's buckets fit in a word. */
     bool has_short_walk;
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
