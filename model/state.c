@@ -173,14 +173,38 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
     }
 }
 
+APART static void update_idle(const State *state, const Placement *placement)
+{
+    for (uint32_t i = 0; i < placement->count; i++) {
+        uint32_t node = placement_share(placement, i)->node;
+        bits_remove(state->idle->nodes, node);
+        state->idle->nodes[node / WORD_BITS] |= (Word)(state->nodes[node].jobs == 0)
+                                                << node % WORD_BITS;
+    }
+}
+
 void state_take(State *state, const Placement *placement)
 {
     apply(state, placement, -1);
+    if (state->idle->is_kept)
+        update_idle(state, placement);
 }
 
 void state_release(State *state, const Placement *placement)
 {
     apply(state, placement, 1);
+    if (state->idle->is_kept)
+        update_idle(state, placement);
+}
+
+const Word *state_idle_nodes(const State *state)
+{
+    IdleSet *idle = state->idle;
+    for (uint32_t node = 0; !idle->is_kept && node < cluster_node_count(state->cluster); node++)
+        if (state->nodes[node].jobs == 0)
+            bits_add(idle->nodes, node);
+    idle->is_kept = true;
+    return idle->nodes;
 }
 
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)
@@ -304,8 +328,12 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
         .pools = ARENA_NEW(arena, PoolState, cluster->pools.count),
         .claimed = cluster_node_set(cluster, arena, NULL),
         .out_of_service = cluster_node_set(cluster, arena, NULL),
+        .idle = ARENA_NEW(arena, IdleSet, 1),
     };
-    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service)
+    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service || !state->idle)
+        return false;
+    state->idle->nodes = cluster_node_set(cluster, arena, NULL);
+    if (!state->idle->nodes)
         return false;
     for (size_t i = 0; i < cluster->pools.count; i++)
         if (!init_pool(&state->pools[i], arena, &cluster->pools.items[i]))

@@ -51,6 +51,12 @@ typedef struct {
     FreeTotals totals[2];    /* by whether the nodes are in service */
 } PoolState;
 
+/* Few allocators want it, so it is kept only from the first state_idle_nodes() on. */
+typedef struct {
+    bool is_kept;
+    Word *nodes;
+} IdleSet;
+
 typedef struct {
     const Cluster *cluster;
     NodeState *nodes;
@@ -61,6 +67,7 @@ typedef struct {
     int64_t missing_gpus;
     Word *claimed;   /* the nodes of blocks that jobs keep to themselves */
     uint32_t claims; /* how many jobs do */
+    IdleSet *idle;
 } State;
 
 /* Makes the state of a finished cluster that is idle and in service. False without memory. */
@@ -71,6 +78,9 @@ void state_take(State *state, const Placement *placement);
 
 /* Undoes state_take(). */
 void state_release(State *state, const Placement *placement);
+
+/* The nodes on which no job runs. */
+const Word *state_idle_nodes(const State *state);
 
 /* Puts a node in or out of service. What runs on it stays. */
 void state_set_service(State *state, uint32_t node, bool in_service);

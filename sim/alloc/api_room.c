@@ -151,15 +151,13 @@ static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
 }
 
 /* Takes out of the walk the idle nodes of a pool that follow one, and counts them with it. */
-static uint32_t pass_idle_nodes(Walk *walk, const NodeState *first, uint32_t number)
+static uint32_t pass_idle_nodes(Walk *walk, const Word *idle, const Pool *pool, uint32_t first)
 {
-    const NodeState *node = first + 1;
-    Word pending = walk->pending;
-    for (Word bit = (Word)2 << number % WORD_BITS;
-         (pending & bit) && node->jobs == 0 && node->pool == first->pool; bit <<= 1U, node++)
-        pending ^= bit;
-    walk->pending = pending;
-    return (uint32_t)(node - first);
+    uint32_t word = first / WORD_BITS;
+    Word alike = walk->pending & idle[word] & pool->nodes[word - pool->first_word];
+    uint32_t more = word_lowest(~(alike >> first % WORD_BITS >> 1U));
+    walk->pending &= ~(Word)1 << (first % WORD_BITS + more);
+    return 1 + more;
 }
 
 static bool make_memos(Placer *placer, const chunksim_view *view)
@@ -188,7 +186,9 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
         .takes_shortcuts = state->short_nodes == 0 && !state->cluster->takes_no_shortcuts,
         .pool = NONE,
     };
-    bool groups_idle = survey.takes_shortcuts && inner->added_count == 0;
+    const Word *idle =
+        survey.takes_shortcuts && inner->added_count == 0 ? state_idle_nodes(state) : NULL;
+    const Pool *pools = state->cluster->pools.items;
     chunksim_stretch *next = stretches;
     plan_walk(inner, WALK_IN_NODE_ORDER);
     for (uint32_t number; (number = walk_next(&inner->walk)) != NONE;) {
@@ -198,8 +198,9 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
         if (node->pool != survey.pool)
             enter_pool(&survey, node->pool);
         next->first = number;
-        next->count =
-            groups_idle && node->jobs == 0 ? pass_idle_nodes(&inner->walk, node, number) : 1;
+        next->count = idle && node->jobs == 0
+                          ? pass_idle_nodes(&inner->walk, idle, &pools[node->pool], number)
+                          : 1;
         next->weight = survey.use->weight;
         next += recall(&survey, node, number, &next->room);
     }
