@@ -62,11 +62,12 @@ void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
     CostedNode *nodes = placer->costed.items;
     uint32_t count = 0;
     uint32_t cheapest = 0;
+    const Node *configured = view->state->cluster->nodes.items;
     plan_walk(plan->plan, WALK_IN_NODE_ORDER);
     for (uint32_t node; (node = plan_next(plan->plan)) != NONE; count++) {
-        nodes[count] =
-            (CostedNode){cost(placer->self, view, node), chunksim_node_weight(view, node), node};
-        if (compare_costed(&nodes[count], &nodes[cheapest]) < 0)
+        nodes[count] = (CostedNode){cost(placer->self, view, node), configured[node].weight, node};
+        /* The walk brings lighter nodes first, and lower ones first among those. */
+        if (nodes[count].cost < nodes[cheapest].cost && nodes[count].weight == nodes[0].weight)
             cheapest = count;
     }
     if (count == 0 || !plan_wants_more(plan->plan))

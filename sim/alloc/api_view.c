@@ -133,6 +133,20 @@ uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint3
                                                 : 0;
 }
 
+chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node)
+{
+    const NodeState *state = find_node(view, node);
+    if (!state)
+        return (chunksim_vacancy){0};
+    const DomainState *all = &state->domains[state->hardware->any_domain];
+    chunksim_vacancy vacancy = {all->free, all->spare_milli};
+    /* What is left on a shared GPU that has gone missing is of no use. */
+    const uint16_t *end = state->shared_milli + state->hardware->gpu_count;
+    for (const uint16_t *held = end - state->shortfall.gpus; held < end; held++)
+        vacancy.shared_milli -= (MILLI - (uint32_t)*held) % MILLI;
+    return vacancy;
+}
+
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to)
 {
     bool exist = max_u32(from, to) < chunksim_node_gpus(view, node);

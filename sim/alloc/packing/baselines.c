@@ -23,9 +23,9 @@ static void start_best_fit(void *self, const chunksim_view *view)
 static double leftover_cost(void *self, const chunksim_view *view, uint32_t node)
 {
     const BestFit *fit = self;
-    int64_t gpu_milli = -(int64_t)fit->ask.gpus * fit->ask.gpu_milli;
-    for (uint32_t gpu = 0, gpus = chunksim_node_gpus(view, node); gpu < gpus; gpu++)
-        gpu_milli += chunksim_gpu_free_milli(view, node, gpu);
+    chunksim_vacancy vacancy = chunksim_node_vacancy(view, node);
+    int64_t gpu_milli = (int64_t)vacancy.whole * MILLI + vacancy.shared_milli -
+                        (int64_t)fit->ask.gpus * fit->ask.gpu_milli;
     double cpus_left =
         (double)(free_millicpus(view, node) - fit->ask.millicpus) / (fit->most_cpus * MILLI);
     double gpus_left = (double)gpu_milli / (fit->most_gpus * MILLI);

@@ -124,14 +124,16 @@ static bool survey(Fgd *fgd, const chunksim_view *view)
 
 static Vacancy vacancy_of(Fgd *fgd, const chunksim_view *view, uint32_t node)
 {
+    chunksim_vacancy all = chunksim_node_vacancy(view, node);
     Vacancy vacancy = {.audience = &fgd->audiences[node],
                        .millicpus = free_millicpus(view, node),
+                       .empty_gpus = all.whole,
                        .parts = fgd->parts};
-    for (uint32_t gpu = 0, gpus = chunksim_node_gpus(view, node); gpu < gpus; gpu++) {
-        uint32_t free = chunksim_gpu_free_milli(view, node, gpu);
-        vacancy.empty_gpus += free == MILLI;
-        vacancy.parts[vacancy.part_count] = free;
-        vacancy.part_count += free > 0 && free < MILLI;
+    for (uint32_t gpu = 0, unseen = all.shared_milli; unseen > 0; gpu++) {
+        uint32_t part = chunksim_gpu_free_milli(view, node, gpu) % MILLI;
+        vacancy.parts[vacancy.part_count] = part;
+        vacancy.part_count += part > 0;
+        unseen -= part;
     }
     return vacancy;
 }

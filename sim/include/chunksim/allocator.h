@@ -127,6 +127,15 @@ bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu
 /* The thousandths of one GPU that are free. A GPU that jobs share has some, but is not free. */
 uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint32_t gpu);
 
+/* What is free on all of a node's GPUs, of any type. */
+typedef struct {
+    uint32_t whole;        /* the GPUs that are free */
+    uint32_t shared_milli; /* the thousandths that are left on those that jobs share */
+} chunksim_vacancy;
+
+/* Adds up what chunksim_gpu_free_milli() would say of each GPU, at the cost of one call. */
+chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node);
+
 /* The number of links from one GPU of a node to another. */
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to);
 
