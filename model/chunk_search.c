@@ -13,6 +13,7 @@ INLINED Word full_fields(ChunkFields fields, Word bits)
     return ((bits & ~fields.ends) + fields.starts) & bits & fields.ends;
 }
 
+/* Taking 1 from a field borrows from its last bit only if all the bits before are clear. */
 INLINED Word nonempty_fields(ChunkFields fields, Word bits)
 {
     return (((bits | fields.ends) - fields.starts) | bits) & fields.ends;

@@ -34,9 +34,11 @@ uint32_t chunksim_pick_free_in(const chunksim_pick *pick, uint32_t first, uint32
     if (first >= domain->count)
         return 0;
     uint32_t end = first + min_u32(count, domain->count - first);
-    if (domain_is_chunked(domain))
-        return bits_count_range(pick->pick->positions, first, end);
-    return bits_count_range(pick->pick->allowed, domain->first + first, domain->first + end);
+    bool is_chunked = domain_is_chunked(domain);
+    const Word *set = is_chunked ? pick->pick->positions : pick->pick->allowed;
+    uint32_t offset = is_chunked ? 0 : domain->first;
+    return count == 1 ? bits_has(set, offset + first)
+                      : bits_count_range(set, offset + first, offset + end);
 }
 
 void chunksim_pick_take(chunksim_pick *pick, uint32_t gpu)

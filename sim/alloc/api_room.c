@@ -9,7 +9,7 @@ enum {
     MOST_MEMOS = 8192,
 };
 
-/* All that a node's room depends on, if is_memorable() says so. */
+/* Under one allocator, all that a node's room depends on, if is_memorable() says so. */
 typedef struct {
     const PoolUse *use;
     Word gpus, cores;
@@ -125,6 +125,8 @@ static bool is_same_situation(const Situation *a, const Situation *b)
            a->core_rule == b->core_rule;
 }
 
+/* Like measure(). A node that lacks the memory is no matter for a memo, which ignores the amount.
+ */
 static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
                    chunksim_room *room)
 {

@@ -41,14 +41,14 @@ static uint32_t links_to_chosen(const Picking *picking, uint32_t gpu)
  */
 static void take_on_socket(Picking *picking, int socket, uint32_t count)
 {
-    for (; count > 0 && picking->count < picking->wanted; count--) {
+    for (uint32_t from = picking->first; count > 0 && picking->count < picking->wanted; count--) {
         uint32_t best = CHUNKSIM_NONE;
         uint32_t most = 0;
-        for (uint32_t gpu = picking->first;
+        for (uint32_t gpu = from;
              gpu < picking->end && (picking->follows_links || best == CHUNKSIM_NONE); gpu++) {
-            if (!is_open(picking, gpu) ||
-                (socket != ANY_SOCKET &&
-                 chunksim_gpu_socket(picking->view, picking->node, gpu) != socket))
+            if ((socket != ANY_SOCKET &&
+                 chunksim_gpu_socket(picking->view, picking->node, gpu) != socket) ||
+                !is_open(picking, gpu))
                 continue;
             uint32_t links = links_to_chosen(picking, gpu);
             if (best == CHUNKSIM_NONE || links > most) {
@@ -59,6 +59,7 @@ static void take_on_socket(Picking *picking, int socket, uint32_t count)
         if (best == CHUNKSIM_NONE)
             return;
         choose(picking, best);
+        from = picking->follows_links ? from : best + 1;
     }
 }
 
