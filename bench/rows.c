@@ -131,6 +131,14 @@ static void add_allocator_rows(Lister *lister)
                   FIGURE_COST, is_slurm ? 3 : 0,
                   .subject = with(base, "allocator", allocator->name), .base = base});
     }
+    Work wired = steady(lister, MILLION / 2);
+    wired.scenario = WORKLOAD("sockets");
+    add(lister, (Row){"allocator/slurm/sockets",
+                      "against aligned-best-fit, with sockets and multi-node jobs", FIGURE_COST, 3,
+                      .subject = with(wired, "allocator", "slurm"), .base = wired});
+    wired = on_nodes(lister, wired, 25600);
+    add(lister, (Row){"allocator/slurm/25600", "the same on 25,600 nodes", FIGURE_COST, 3,
+                      .subject = with(wired, "allocator", "slurm"), .base = wired});
     Work indexed = steady(lister, MILLION / 20);
     Work scanning = indexed;
     scanning.allocator = &SCANNING_ALIGNED_BEST_FIT;
