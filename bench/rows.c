@@ -82,13 +82,13 @@ static void add_chunk_rows(Lister *lister)
     static const char *const AGAINST_LOOP = "the chunk search against a device-by-device loop";
     static const struct {
         const char *folder;
-        uint32_t devices;
         double free_share;
+        uint32_t devices;
         bool is_against_twin;
     } CASES[] = {
-        {"", 8, 0.15, false},        {"", 64, 0.15, false},        {"", 1024, 0.15, false},
-        {"full/", 64, 0.02, false},  {"full/", 1024, 0.02, false}, {"twin/", 64, 0.15, true},
-        {"twin/", 1024, 0.15, true},
+        {"", 0.15, 8, false},        {"", 0.15, 64, false},        {"", 0.15, 1024, false},
+        {"full/", 0.02, 64, false},  {"full/", 0.02, 1024, false}, {"twin/", 0.15, 64, true},
+        {"twin/", 0.15, 1024, true},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         uint32_t devices = CASES[i].devices;

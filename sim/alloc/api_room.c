@@ -186,8 +186,8 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
         .memos = placer->room_memos,
         .memo_mask = placer->room_memo_count - 1,
         .takes_shortcuts = state->short_nodes == 0 && !state->cluster->takes_no_shortcuts,
-        .pool = NONE,
     };
+    enter_pool(&survey, survey.attempt.shape->uses.items->pool);
     const Word *idle =
         survey.takes_shortcuts && inner->added_count == 0 ? state_idle_nodes(state) : NULL;
     const Pool *pools = state->cluster->pools.items;
