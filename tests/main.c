@@ -11,6 +11,7 @@ static const struct {
     {"tree", add_tree_tests},       {"input-errors", add_input_error_tests},
     {"checker", add_checker_tests}, {"properties", add_property_tests},
     {"tuning", add_tuning_tests},   {"promises", add_promise_tests},
+    {"rooms", add_room_tests},
 };
 
 int main(void)

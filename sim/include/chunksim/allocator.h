@@ -130,6 +130,15 @@ bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu
 /* The thousandths of one GPU that are free. A GPU that jobs share has some, but is not free. */
 uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint32_t gpu);
 
+/* What is free on all of a node's GPUs, of any type. */
+typedef struct {
+    uint32_t whole;        /* the GPUs that are free */
+    uint32_t shared_milli; /* the thousandths that are left on those that jobs share */
+} chunksim_vacancy;
+
+/* Adds up what chunksim_gpu_free_milli() would say of each GPU, at the cost of one call. */
+chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node);
+
 /* The number of links from one GPU of a node to another. */
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to);
 
@@ -274,6 +283,13 @@ typedef struct {
     uint32_t near_gpus; /* of those that it wants, how many are free beside a free core */
 } chunksim_room;
 
+/* Nodes with consecutive numbers, each of which has this weight and this room. */
+typedef struct {
+    uint32_t first, count;
+    uint32_t weight;
+    chunksim_room room;
+} chunksim_stretch;
+
 /* How cores are chosen on nodes whose GPUs are tied to sockets. */
 typedef enum {
     CHUNKSIM_CORES_FOLLOW_GPUS = 0,     /* the default: after the GPUs, and near them if possible */
@@ -286,6 +302,14 @@ chunksim_lack chunksim_plan_lack(const chunksim_plan *plan);
 
 /* A node's room; all zero if the plan does not accept it. */
 chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node);
+
+/*
+ * Lists all the nodes that could be added, in CHUNKSIM_NODE_ORDER, far faster than asking for each
+ * one's room. `stretches` needs space for one a node. Returns how many there are; equal neighbours
+ * are not always joined.
+ */
+uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
+                            chunksim_stretch *stretches);
 
 /* Whether the plan has enough, though it might take more. */
 bool chunksim_plan_is_done(const chunksim_plan *plan);
