@@ -7,10 +7,11 @@ static const struct {
     const char *name;
     void (*add)(TCase *tests);
 } GROUPS[] = {
-    {"units", add_unit_tests},      {"chunks", add_chunk_tests},
-    {"tree", add_tree_tests},       {"input-errors", add_input_error_tests},
-    {"checker", add_checker_tests}, {"properties", add_property_tests},
-    {"tuning", add_tuning_tests},
+    {"units", add_unit_tests},         {"chunks", add_chunk_tests},
+    {"tree", add_tree_tests},          {"input-errors", add_input_error_tests},
+    {"checker", add_checker_tests},    {"properties", add_property_tests},
+    {"tuning", add_tuning_tests},      {"checker-rules", add_checker_rule_tests},
+    {"shortcuts", add_shortcut_tests},
 };
 
 int main(void)

@@ -16,6 +16,8 @@ void add_tree_tests(TCase *tests);
 void add_input_error_tests(TCase *tests);
 void add_checker_tests(TCase *tests);
 void add_property_tests(TCase *tests);
+void add_checker_rule_tests(TCase *tests);
+void add_shortcut_tests(TCase *tests);
 
 /* Adds a test that runs once for each row of a table, with the row's index in `_i`. */
 #define ADD_TABLE_TEST(tests, test, table) \
@@ -52,5 +54,8 @@ uint32_t random_layout(Random *random, Arena *arena, uint32_t most_devices, Chun
 
 /* A small, crowded scenario of any sort, in which every job ends. The caller frees it. */
 char *random_scenario(uint64_t seed);
+
+/* One with a deep queue, most of whose jobs and nodes are of the common sorts. Likewise. */
+char *plain_scenario(uint64_t seed);
 
 #endif

@@ -1,0 +1,167 @@
+/* Makes up scenarios that are mostly plain, as real ones are, and so take the short cuts. */
+#include "tests/support.h"
+
+enum { JOBS = 150, MEAN_DURATION = 100 };
+
+#define ONE_OF(maker, ...) \
+    ((const uint32_t[]){   \
+        __VA_ARGS__})[below((maker), sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))]
+
+typedef struct {
+    Random random;
+    Text text;
+    uint32_t nodes;
+    bool has_gpus, has_two_types, has_partitions, asks_for_memory;
+    uint32_t tenths_with_limits;
+    uint32_t tick; /* times are multiples of it, so that a coarse one makes many of them equal */
+    uint32_t last_arrival;
+} Maker;
+
+static uint32_t below(Maker *maker, uint32_t bound)
+{
+    return random_below(&maker->random, bound);
+}
+
+static bool one_in(Maker *maker, uint32_t odds)
+{
+    return below(maker, odds) == 0;
+}
+
+static void add_domain(Maker *maker, char type, uint32_t count)
+{
+    static const char *const SIZES[] = {"1, 2, 4", "1, 2, 4", "1, 2", "2, 4"};
+    Text *text = &maker->text;
+    text_printf(text, "[[nodes.gpus]]\ntype = '%c'\ncount = %u\n", type, count);
+    if (count % 4 != 0 || one_in(maker, 4))
+        return;
+    text_printf(text, "chunk_sizes = [%s]\n", SIZES[below(maker, COUNT_OF(SIZES))]);
+    /* No count here is a multiple of 5, so the stride meets every device. */
+    for (uint32_t i = 0, is_shuffled = one_in(maker, 5); is_shuffled && i < count; i++)
+        text_printf(text, "%s%u%s", i == 0 ? "chunk_order = [" : ",", (i * 5 + 1) % count,
+                    i + 1 == count ? "]\n" : "");
+}
+
+static void add_pool(Maker *maker)
+{
+    Text *text = &maker->text;
+    uint32_t first = maker->nodes + 1;
+    maker->nodes += one_in(maker, 12) ? 70 : ONE_OF(maker, 2, 3, 5, 9);
+    text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\nweight = %u\n", first, maker->nodes,
+                ONE_OF(maker, 1, 1, 2));
+    if (!one_in(maker, 5))
+        text_printf(text, "memory = %u\n", ONE_OF(maker, 12, 16));
+    if (!maker->has_gpus) {
+        text_printf(text, "cores_per_socket = %u\n", ONE_OF(maker, 1, 4, 4));
+        text_printf(text, "threads_per_core = %u\n", one_in(maker, 6) ? 2U : 1U);
+        return;
+    }
+    text_printf(text, "sockets = 2\ncores_per_socket = %u\n", ONE_OF(maker, 4, 16));
+    /* An odd count in front puts the second domain's chunks off the node's own borders. */
+    if (maker->has_two_types)
+        add_domain(maker, 'b', ONE_OF(maker, 1, 3, 4));
+    add_domain(maker, 'a', ONE_OF(maker, 4, 8, 8, 8, 8, 16, 72));
+}
+
+static void add_cluster(Maker *maker)
+{
+    for (uint32_t pools = ONE_OF(maker, 1, 1, 2, 3); pools > 0; pools--)
+        add_pool(maker);
+    if (maker->has_partitions)
+        text_printf(&maker->text,
+                    "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n"
+                    "[[partitions]]\nname = 'q'\nnodes = 'n[2-%u]'\n",
+                    maker->nodes, maker->nodes);
+    if (one_in(maker, 6))
+        text_add(&maker->text,
+                 "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");
+}
+
+static void add_cpu_options(Maker *maker)
+{
+    static const char *const ODD_ONES[] = {"-n3 -c2", "-N2", "-N2-4 -n6", "-n2 -x n1"};
+    if (one_in(maker, 5))
+        text_add(&maker->text, ODD_ONES[below(maker, COUNT_OF(ODD_ONES))]);
+    else
+        text_printf(&maker->text, "-n%u", ONE_OF(maker, 1, 1, 2, 3, 8, 20));
+}
+
+static void add_gpu_options(Maker *maker)
+{
+    Text *text = &maker->text;
+    char type = maker->has_two_types && one_in(maker, 4) ? 'b' : 'a';
+    uint32_t gpus = ONE_OF(maker, 1, 1, 1, 2, 2, 4, 8);
+    switch (below(maker, 10)) {
+    case 0:
+        text_add(text, "-n4");
+        break;
+    case 1:
+        text_printf(text, "--gpus=%u", gpus);
+        break;
+    case 2:
+        text_printf(text, "--gres=gpu:%u -c%u", gpus, gpus);
+        break;
+    case 3:
+        text_printf(text, "-N%u --gres=gpu:a:%u", ONE_OF(maker, 2, 2, 4), gpus > 1 ? 8U : 4U);
+        break;
+    default:
+        text_printf(text, "-N1 --gres=gpu:%c:%u", type, gpus);
+        break;
+    }
+}
+
+static void add_job(Maker *maker, uint32_t number)
+{
+    Text *text = &maker->text;
+    uint32_t ticks = 1 + below(maker, ONE_OF(maker, 1, 1, 4) * MEAN_DURATION / maker->tick);
+    uint32_t at = number * maker->last_arrival / JOBS / maker->tick * maker->tick;
+    text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\npriority = %d\n", number, at,
+                ticks * maker->tick, one_in(maker, 8));
+    if (below(maker, 10) < maker->tenths_with_limits)
+        text_printf(text, "time_limit = %u\n", (1 + below(maker, 3 * ticks)) * maker->tick);
+    text_add(text, "sbatch = '");
+    (maker->has_gpus ? add_gpu_options : add_cpu_options)(maker);
+    /* Amounts are small, so that a job often asks for exactly what is left. */
+    if (maker->asks_for_memory && one_in(maker, 6))
+        text_printf(text, " --mem-per-cpu=%u", 1 + below(maker, 4));
+    else if (maker->asks_for_memory && !one_in(maker, 6))
+        text_printf(text, " --mem=%u", 1 + below(maker, 11));
+    if (maker->has_partitions && one_in(maker, 2))
+        text_add(text, one_in(maker, 2) ? " -p q" : " -p p,q");
+    text_add(text, "'\n");
+}
+
+static void add_events(Maker *maker)
+{
+    for (int i = 0; i < 3; i++) {
+        uint32_t at = below(maker, maker->last_arrival + 4 * MEAN_DURATION);
+        uint32_t node = 1 + below(maker, maker->nodes);
+        text_printf(&maker->text,
+                    "[[events]]\nat = %u\n%s = 'n%u'\n[[events]]\nat = %u\nresume = 'n%u'\n", at,
+                    one_in(maker, 3) ? "down" : "drain", node, at + 2 * MEAN_DURATION, node);
+        text_printf(&maker->text, "[[events]]\nat = %u\ncancel = 'j%u'\n", at, below(maker, JOBS));
+    }
+}
+
+char *plain_scenario(uint64_t seed)
+{
+    /* The main sorts take turns, so that a few seeds have them all. */
+    Maker maker = {.random = random_stream(seed, "plain scenario"),
+                   .has_gpus = seed % 3 != 0,
+                   .asks_for_memory = seed % 2 != 0};
+    maker.has_two_types = one_in(&maker, 3);
+    maker.has_partitions = one_in(&maker, 6);
+    maker.tenths_with_limits = ONE_OF(&maker, 0, 9, 10, 10, 10);
+    maker.tick = ONE_OF(&maker, 1, 20);
+    text_printf(&maker.text, "seed = %d\n", (int)seed);
+    if (one_in(&maker, 5))
+        text_add(&maker.text, "until = 900\n");
+    text_printf(&maker.text, "[scheduler]\nbackfill_depth = %u\n", ONE_OF(&maker, 5, 30, 500));
+    text_printf(&maker.text, "backfill_window = %u\n", ONE_OF(&maker, 100, 600, 86400));
+    add_cluster(&maker);
+    maker.last_arrival = JOBS * ONE_OF(&maker, 5, 20, 50) / maker.nodes;
+    for (uint32_t job = 0; job < JOBS; job++)
+        add_job(&maker, job);
+    if (one_in(&maker, 3))
+        add_events(&maker);
+    return text_release(&maker.text);
+}

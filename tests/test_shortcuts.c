@@ -1,0 +1,134 @@
+/* The short cuts change no result: each scenario runs with and without them. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/queue/backfill/bookings.h"
+#include "sim/queue/queues.h"
+#include "tests/support.h"
+
+enum { SEEDS = 30 };
+
+static const Queue *const ALL_QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
+static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm"};
+
+/* What shows that short cuts were taken. */
+typedef struct {
+    int64_t starts, plain_starts, short_walks;
+    int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
+    int64_t cpu_forecasts, agendas;
+    uint64_t searches; /* that got past the index; bounds and refusals spare some */
+    double waited;
+} Signs;
+
+static void note_start(void *self, Replay *replay, Job *job)
+{
+    Signs *signs = self;
+    signs->starts++;
+    signs->plain_starts += job->shape->is_plain;
+    signs->short_walks += job->shape->has_short_walk;
+    FOR_EACH_SHARE (share, &job->placement)
+        signs->simple_shares += share->gpu_count > 0 && replay->state.nodes[share->node].is_simple;
+}
+
+static const Observer WITNESS = {.at = {[JOB_STARTING] = note_start}};
+
+/* The state of a queue that looks ahead begins with its outlook, and backfill's with bookings. */
+static void note_end(Signs *signs, const Run *run)
+{
+    const Replay *replay = &run->replay;
+    const Outlook *outlook = replay->queue_self;
+    const Bookings *bookings = replay->queue_self;
+    const Queue *queue = replay->setup.queue;
+    for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
+        signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
+    signs->agendas += queue == &BACKFILL_QUEUE && bookings->agenda;
+    signs->searches += replay->placer.search.plan.tries;
+    signs->waited += figure_number(run->report, "wait.waited");
+}
+
+static void run_or_fail(Run *run, Scenario *scenario, bool takes_shortcuts, Signs *signs)
+{
+    Error error = ERROR_INIT;
+    RunOptions options = {.observers = &(BoundObserver){&WITNESS, signs}, .observer_count = 1};
+    scenario->cluster.takes_no_shortcuts = !takes_shortcuts;
+    if (!run_scenario(run, scenario, &options, &error))
+        ck_abort_msg("seed %d under %s: %s", (int)scenario->seed, scenario->queue->name,
+                     error.text);
+    note_end(signs, run);
+}
+
+/* The key of the first figure that differs, or NULL. Sums in another order may round otherwise. */
+static const char *find_difference(const char *key, json_t *a, json_t *b)
+{
+    if (json_is_number(a) && json_is_number(b)) {
+        double value = json_number_value(a);
+        return fabs(value - json_number_value(b)) <= 1e-9 * fmax(1, fabs(value)) ? NULL : key;
+    }
+    if (!json_is_object(a) || json_object_size(a) != json_object_size(b))
+        return json_equal(a, b) ? NULL : key;
+    const char *difference = NULL;
+    for (void *at = json_object_iter(a); at && !difference; at = json_object_iter_next(a, at))
+        difference = find_difference(json_object_iter_key(at), json_object_iter_value(at),
+                                     json_object_get(b, json_object_iter_key(at)));
+    return difference;
+}
+
+static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, const Signs *without)
+{
+    ck_assert_msg(with->waited * 3 > (double)with->starts, "too few jobs wait to show anything");
+    ck_assert_int_gt(with->plain_starts * 2, with->starts);
+    ck_assert_int_gt(with->short_walks * 10, with->starts);
+    ck_assert_int_gt(with->simple_shares * 10, with->starts);
+    if (queue != &FIFO_QUEUE)
+        ck_assert_uint_lt(with->searches, without->searches);
+    if (queue == &EASY_QUEUE)
+        ck_assert_int_gt(with->cpu_forecasts, 1);
+    if (queue == &BACKFILL_QUEUE)
+        ck_assert_int_gt(with->agendas, SEEDS / 2);
+    ck_assert_int_eq(without->plain_starts + without->short_walks + without->simple_shares +
+                         without->cpu_forecasts + without->agendas,
+                     0);
+}
+
+static void compare_runs(Scenario *scenario, Signs *with, Signs *without)
+{
+    Run quick;
+    Run slow;
+    run_or_fail(&quick, scenario, true, with);
+    run_or_fail(&slow, scenario, false, without);
+    const char *key = find_difference("report", quick.report, slow.report);
+    ck_assert_msg(!key, "short cuts change '%s' on seed %d under %s", key, (int)scenario->seed,
+                  scenario->queue->name);
+    run_free(&quick);
+    run_free(&slow);
+}
+
+/* Each allocator gets seeds of its own, since most short cuts are the same under all. */
+START_TEST(shortcuts_change_no_report)
+{
+    Override allocator = {"--allocator", "scheduler.allocator", ALLOCATORS[_i], true};
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    for (uint64_t turn = 0; turn < SEEDS; turn++) {
+        char *text = plain_scenario((uint64_t)_i * SEEDS + turn);
+        ScenarioInputs inputs = {
+            .path = "case.toml", .text = text, .overrides = {.items = &allocator, .count = 1}};
+        Scenario scenario;
+        Error error = ERROR_INIT;
+        ck_assert_msg(text && scenario_load(&scenario, &inputs, &error), "%s", error.text);
+        for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
+            scenario.queue = ALL_QUEUES[i];
+            compare_runs(&scenario, &with[i], &without[i]);
+        }
+        scenario_free(&scenario);
+        free(text);
+    }
+    for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++)
+        assert_shortcuts_were_taken(ALL_QUEUES[i], &with[i], &without[i]);
+}
+END_TEST
+
+void add_shortcut_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
+}
