@@ -2,7 +2,7 @@
 # Says which packages are missing and, on Debian or Ubuntu, installs them.
 #
 # usage: deps.sh install|check GROUP...
-# The groups are build, test, page, slurm, bench, profile, count and lint.
+# The groups are build, test, coverage, page, slurm, bench, profile, count and lint.
 # "check" only names what is missing.
 set -eu
 
@@ -38,6 +38,9 @@ probe() {
     test)
         need check "$pkg_config" --exists check
         need python3 command -v python3
+        ;;
+    coverage)
+        need gcovr gcovr --version
         ;;
     page)
         need chromium command -v "${CHROMIUM:-chromium}"

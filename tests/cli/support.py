@@ -53,6 +53,9 @@ class CommandTest(unittest.TestCase):
 
     def chunksim(self, *arguments, status=0, **options):
         options.setdefault("stdout", subprocess.PIPE)
+        if "preexec_fn" in options:
+            # Under a limit on the size of files, a build for coverage would ruin its counts.
+            options["env"] = {**options.get("env", os.environ), "GCOV_PREFIX": BUILT.name}
         done = subprocess.run([PROGRAM, *map(str, arguments)], cwd=self.folder, timeout=120,
                               stderr=subprocess.PIPE, encoding="utf-8", **options)
         self.assertEqual(done.returncode, status, f"{done.stderr}\n{done.stdout}")

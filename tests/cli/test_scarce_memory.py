@@ -10,6 +10,7 @@ import random
 import re
 import shutil
 import subprocess
+import unittest
 
 from support import PROGRAM, ROOT, CommandTest, plugin
 from test_tune import CROSSED, table
@@ -32,6 +33,7 @@ SITE = ROOT / "scenarios/examples/site"
 STUDY = ("compare", "s.toml", "--allocators", "first-fit,slurm")
 
 
+@unittest.skipIf(SWEEP == 0, "no allocation is to fail")
 class ScarceMemory(CommandTest):
     def setUp(self):
         super().setUp()
