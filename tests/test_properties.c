@@ -47,6 +47,7 @@ typedef struct {
     Word (*held)[GPU_WORDS]; /* by node */
     int64_t running, retired;
     double wait;
+    Time next_instant; /* at the soonest, since each settles once */
 } Audit;
 
 static bool is_reserved_for_others(const Replay *replay, const Job *job, uint32_t node)
@@ -117,8 +118,10 @@ static void audit_domain(const State *state, uint32_t index, uint32_t number)
 
 static void audit_state(void *self, Replay *replay, Job *no_job)
 {
-    const Audit *audit = self;
+    Audit *audit = self;
     const State *state = &replay->state;
+    REQUIRE(replay->now >= audit->next_instant);
+    audit->next_instant = replay->now + 1;
     int64_t unaccounted_millicpus = 0;
     for (uint32_t index = 0; index < cluster_node_count(replay->cluster); index++) {
         const NodeState *node = &state->nodes[index];
