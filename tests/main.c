@@ -11,7 +11,7 @@ static const struct {
     {"tree", add_tree_tests},          {"input-errors", add_input_error_tests},
     {"checker", add_checker_tests},    {"properties", add_property_tests},
     {"tuning", add_tuning_tests},      {"checker-rules", add_checker_rule_tests},
-    {"shortcuts", add_shortcut_tests},
+    {"shortcuts", add_shortcut_tests}, {"view", add_view_tests},
 };
 
 int main(void)

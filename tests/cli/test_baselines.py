@@ -144,6 +144,26 @@ class Tolerances(BaselineTest):
                 self.assertIn("figures moved", shown)
                 self.assertNotIn("decision", shown)
 
+    def test_the_wider_tolerance_counts_and_more_use_is_better(self):
+        self.record()
+        baseline = json.loads(self.read(BASELINE))
+        baseline["figures"]["makespan"] += 20
+        baseline["figures"]["utilization.gpu"] /= 2
+        self.write(BASELINE, json.dumps(baseline))
+        share = 15 / baseline["figures"]["makespan"]
+        rules = f"{PAIRS}[baseline]\ndecisions = false\ntolerance = 1\ntolerances.makespan = "
+        self.write("s.toml", f'{rules}{{ absolute = "15s", relative = {share} }}\n')
+        self.assertIn("it may move by 15\n", self.check(status=1))
+        self.write("s.toml", f'{rules}{{ absolute = "20s", relative = {share} }}\n')
+        self.assertRegex(self.check(), r"utilization.gpu .* better by 100%")
+
+    def test_a_figure_that_the_baseline_lacks_fails(self):
+        self.record()
+        baseline = json.loads(self.read(BASELINE))
+        del baseline["figures"]["wait.p95"]
+        self.write(BASELINE, json.dumps(baseline))
+        self.assertRegex(self.check(status=1), r"wait.p95 +is only in this run")
+
     def test_allow_better_does_not_allow_worse(self):
         self.record(PAIRS + "[baseline]\ndecisions = false\nallow_better = true\n")
         self.assertIn("it may move by 0", self.check("--allocator", "first-fit", status=1))
