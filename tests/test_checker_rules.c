@@ -42,6 +42,7 @@ static const char *judge(const Proposal *proposal)
 }
 
 typedef enum {
+    NO_CHANGE,
     SET_NODE,
     SET_GPUS,
     SET_TASKS,
@@ -60,6 +61,8 @@ static void spoil(Proposal *proposal, uint32_t index, Change change, uint64_t va
     Placement *placement = &proposal->placement;
     Share *share = placement_share(placement, index);
     switch (change) {
+    case NO_CHANGE:
+        break;
     case SET_NODE:
         share->node = (uint32_t)value;
         break;
@@ -109,50 +112,54 @@ static const char CLUSTER[] =
     "[[nodes]]\nnames = 'n[0-4]'\ncpus = 4\nmemory = 100\nfeatures = 'near'\n"
     "gpus = [{ type = 'a', count = 4, chunk_sizes = [1, 2] }]\n"
     "[[nodes]]\nnames = 'n5'\nsockets = 2\ncores_per_socket = 2\nresources = { disk = 2 }\n"
-    "gpus = [{ type = 's', count = 4, socket = [0, 0, 1, 1] }]\n"
+    "features = 'far'\ngpus = [{ type = 's', count = 4, socket = [0, 0, 1, 1] }]\n"
     "[[nodes]]\nnames = 'n6'\ncpus = 4\nresources = { disk = 1 }\n"
-    "gpus = [{ type = 'p', count = 4 }]\n"
+    "features = 'near'\ngpus = [{ type = 'p', count = 4 }]\n"
     "[[jobs]]\nname = 'on-0'\nsbatch = '-w n0 --gres=gpu:1 --mem=40'\n"
     "[[jobs]]\nname = 'on-6'\nsbatch = '-w n6 --gres=gpu:1,disk:1'\n";
 
-/* The change is made to the job's last share. */
+/* The changes are made to the job's last share. */
 static const struct {
     const char *job;
-    Change change;
-    uint64_t value;
+    struct {
+        Change change;
+        uint64_t value;
+    } changes[2];
     const char *rule;
 } CASES[] = {
-    {"sbatch = '-n1'", SET_NODE, 1, "legal"},
-    {"sbatch = '-n1'", SET_NODE, 3, "out-of-service"},
-    {"sbatch = '-x n1'", SET_NODE, 1, "not-eligible"},
-    {"sbatch = '-n1'", BAR_NODE, 0, "not-eligible"},
-    {"sbatch = '-n1'", CLAIM_NODE, 0, "not-eligible"},
-    {"sbatch = '-w n1'", SET_NODE, 2, "not-eligible"},
-    {"sbatch = '-N2 -w n1'", SET_NODE, 2, "not-eligible"},
-    {"sbatch = '-N2'", SET_NODE, 0, "node-twice"},
-    {"sbatch = '-N2'", SET_NODE, 4, "split-topology"},
-    {"sbatch = '-n1'", SET_MILLICPUS, 3000, "legal"},
-    {"sbatch = '-n1'", SET_MILLICPUS, 3001, "no-room"},
-    {"sbatch = '-n1'", SET_MEMORY, 60, "legal"},
-    {"sbatch = '-n1'", SET_MEMORY, 61, "no-room"},
-    {"sbatch = '--exclusive'", SET_NODE, 0, "no-room"},
-    {"sbatch = '--gres=disk:1'", SET_NODE, 6, "no-room"},
-    {"sbatch = '--gres=gpu:s:1'", SET_CORES, 30, "no-room"},
-    {"sbatch = '--gres=gpu:s:1 -c2'", SET_CORES, 10, "no-room"},
-    {"sbatch = '--gres=gpu:s:1 -n1 --gres-flags=enforce-binding'", SET_CORES, 1, "not-bound"},
-    {"sbatch = '-c2'", SET_MILLICPUS, 1999, "wrong-count"},
-    {"sbatch = '-N1'", SET_TASKS, 0, "wrong-count"},
-    {"sbatch = '-N1 -n3'", SET_TASKS, 2, "wrong-count"},
-    {"sbatch = '-n5'", SET_TASKS, 1, "wrong-count"},
-    {"sbatch = '-N2'", DROP_SHARE, 0, "wrong-count"},
-    {"sbatch = '-n1'", SET_GPUS, 0x2, "wrong-count"},
-    {"sbatch = '--gpus=p:2'", SET_GPUS, 0x2, "wrong-count"},
-    {"sbatch = '--gpus=p:2'", SET_GPUS, 0xe, "wrong-count"},
-    {"sbatch = '--gres=gpu:a:1'", SET_GPUS, 0x1, "double-booked"},
-    {"gpus = 1\ngpu_milli = 500\ngpu_type = 'p'", SET_GPUS, 0x4, "legal"},
-    {"gpus = 1\ngpu_milli = 500\ngpu_type = 'p'", SET_GPUS, 0x1, "double-booked"},
-    {"sbatch = '--gres=gpu:a:2'", SET_GPUS, 0x6, "misaligned"},
-    {"sbatch = '--gres=gpu:a:2'", SET_GPUS, 0xa, "misaligned"},
+    {"sbatch = '-n1'", {{SET_NODE, 1}}, "legal"},
+    {"sbatch = '-n1'", {{SET_NODE, 3}}, "out-of-service"},
+    {"sbatch = '-x n1'", {{SET_NODE, 1}}, "not-eligible"},
+    {"sbatch = '-n1'", {{BAR_NODE, 0}}, "not-eligible"},
+    {"sbatch = '-n1'", {{CLAIM_NODE, 0}}, "not-eligible"},
+    {"sbatch = '-w n1'", {{SET_NODE, 2}}, "not-eligible"},
+    {"sbatch = '-N2 -w n1'", {{SET_NODE, 2}}, "not-eligible"},
+    {"sbatch = '-N2 -C [near*1&far*1]'", {{SET_NODE, 6}}, "not-eligible"},
+    {"sbatch = '-N2 -x n[0-3] -C [near|far]'", {{SET_NODE, 5}, {SET_CORES, 10}}, "not-eligible"},
+    {"sbatch = '-N2'", {{SET_NODE, 0}}, "node-twice"},
+    {"sbatch = '-N2'", {{SET_NODE, 4}}, "split-topology"},
+    {"sbatch = '-n1'", {{SET_MILLICPUS, 3000}}, "legal"},
+    {"sbatch = '-n1'", {{SET_MILLICPUS, 3001}}, "no-room"},
+    {"sbatch = '-n1'", {{SET_MEMORY, 60}}, "legal"},
+    {"sbatch = '-n1'", {{SET_MEMORY, 61}}, "no-room"},
+    {"sbatch = '--exclusive'", {{SET_NODE, 0}, {SET_MILLICPUS, 1000}}, "no-room"},
+    {"sbatch = '--gres=disk:1'", {{SET_NODE, 6}}, "no-room"},
+    {"sbatch = '--gres=gpu:s:1'", {{SET_CORES, 30}}, "no-room"},
+    {"sbatch = '--gres=gpu:s:1 -c2'", {{SET_CORES, 10}}, "no-room"},
+    {"sbatch = '--gres=gpu:s:1 -n1 --gres-flags=enforce-binding'", {{SET_CORES, 1}}, "not-bound"},
+    {"sbatch = '-c2'", {{SET_MILLICPUS, 1999}}, "wrong-count"},
+    {"sbatch = '-N1'", {{SET_TASKS, 0}}, "wrong-count"},
+    {"sbatch = '-N1 -n3'", {{SET_TASKS, 2}}, "wrong-count"},
+    {"sbatch = '-n5'", {{SET_TASKS, 1}}, "wrong-count"},
+    {"sbatch = '-N2'", {{DROP_SHARE, 0}}, "wrong-count"},
+    {"sbatch = '-n1'", {{SET_GPUS, 0x2}}, "wrong-count"},
+    {"sbatch = '--gpus=p:2'", {{SET_GPUS, 0x2}}, "wrong-count"},
+    {"sbatch = '--gpus=p:2'", {{SET_GPUS, 0xe}}, "wrong-count"},
+    {"sbatch = '--gres=gpu:a:1'", {{SET_GPUS, 0x1}}, "double-booked"},
+    {"gpus = 1\ngpu_milli = 500\ngpu_type = 'p'", {{SET_GPUS, 0x4}}, "legal"},
+    {"gpus = 1\ngpu_milli = 500\ngpu_type = 'p'", {{SET_GPUS, 0x1}}, "double-booked"},
+    {"sbatch = '--gres=gpu:a:2'", {{SET_GPUS, 0x6}}, "misaligned"},
+    {"sbatch = '--gres=gpu:a:2'", {{SET_GPUS, 0xa}}, "misaligned"},
 };
 
 typedef struct {
@@ -168,7 +175,9 @@ static void spoil_as_told(void *self, Replay *replay, Job *job)
     Proposal proposal;
     copy_proposal(&proposal, replay->arena, replay, job);
     ck_assert_str_eq(judge(&proposal), "legal");
-    spoil(&proposal, proposal.placement.count - 1, CASES[test->row].change, CASES[test->row].value);
+    for (size_t i = 0; i < COUNT_OF(CASES->changes); i++)
+        spoil(&proposal, proposal.placement.count - 1, CASES[test->row].changes[i].change,
+              CASES[test->row].changes[i].value);
     test->rule = judge(&proposal);
 }
 
