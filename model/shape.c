@@ -364,58 +364,6 @@ static bool list_scopes(Draft *draft)
     return add_scopes(draft, draft->eligible);
 }
 
-static bool has_plain_demand(const Shape *shape)
-{
-    const Demand *demand = &shape->demand;
-    bool is_memory_fixed = demand->memory_basis != MEMORY_PER_CPU;
-    return demand->gpu_kinds <= 1 && demand->gpu_milli == 0 && !demand->is_whole_node &&
-           shape->request->counted_kinds == 0 && demand->memory_basis != MEMORY_WHOLE_NODE &&
-           (demand->is_uniform || (demand->gpu_kinds == 0 && is_memory_fixed));
-}
-
-static bool takes_any_nodes(const Shape *shape)
-{
-    return !shape->required && shape->quotas.count == 0 && shape->scopes.count == 1 &&
-           !shape->regions.is_bound && shape->regions.segment == 0 && !shape->claims_blocks &&
-           !(shape->request->flags & ASK_CONTIGUOUS);
-}
-
-static bool takes_any_cpus(const Shape *shape, const Cluster *cluster)
-{
-    const Demand *demand = &shape->demand;
-    int64_t cpus = shape->least_millicpus / MILLI;
-    bool does = shape->is_plain && demand->gpu_kinds == 0 && demand->min_nodes == 1 &&
-                demand->max_nodes >= cpus && demand->most_tasks >= cpus &&
-                shape->uses.count == cluster->pools.count &&
-                shape->scopes.items[0] == shape->eligible;
-    for (size_t i = 0; i < shape->uses.count; i++) {
-        const PoolUse *use = &shape->uses.items[i];
-        does &= use->is_all_eligible && use->least_millicpus == MILLI &&
-                use->millicpus_per_task == MILLI && use->millicpus_per_core == MILLI;
-    }
-    return does;
-}
-
-static bool tell_if_plain(Draft *draft)
-{
-    Shape *shape = draft->shape;
-    shape->has_plain_room = shape->is_plain =
-        !draft->cluster->takes_no_shortcuts && has_plain_demand(shape) && takes_any_nodes(shape);
-    for (size_t i = 0; i < shape->uses.count; i++) {
-        const PoolUse *use = &shape->uses.items[i];
-        shape->has_plain_room &= !use->needs_links && !use->narrows_gpus;
-        shape->is_plain &=
-            shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
-    }
-    const PoolUse *only = shape->uses.items;
-    const Domain *domain = &only->hardware->domains[only->index_domain];
-    shape->has_short_walk = !draft->cluster->takes_no_shortcuts && !shape->demand.is_whole_node &&
-                            shape->demand.gpu_milli == 0 && shape->uses.count == 1 &&
-                            domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
-    shape->takes_any_cpus = takes_any_cpus(shape, draft->cluster);
-    return true;
-}
-
 int64_t shape_asked_gpus(const Shape *shape)
 {
     const Request *request = shape->request;
@@ -433,7 +381,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
 {
     static bool (*const STEPS[])(Draft *) = {
         apply_site_rules, apply_node_lists, apply_constraints, check_counted_names, settle_demand,
-        settle_regions,   judge_pools,      keep_eligible,     list_scopes,         tell_if_plain,
+        settle_regions,   judge_pools,      keep_eligible,     list_scopes,
     };
     const Cluster *cluster = maker->cluster;
     *shape = (Shape){.request = request,
@@ -452,5 +400,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
     for (size_t i = 0; has_memory && shape->refusal == RULE_NONE && i < COUNT_OF(STEPS); i++)
         has_memory = STEPS[i](&draft);
     arena_free(&draft.scratch);
+    if (has_memory && shape->refusal == RULE_NONE && !cluster->takes_no_shortcuts)
+        shape_find_shortcuts(shape, cluster);
     return has_memory;
 }

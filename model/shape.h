@@ -56,6 +56,9 @@ typedef struct {
 bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition,
                 uint32_t reservation);
 
+/* For shape_make(): sets the short cuts of a shape that is otherwise finished, and not refused. */
+void shape_find_shortcuts(Shape *shape, const Cluster *cluster);
+
 /* The GPUs that the request asks for in all, as far as that can be told of one that is refused. */
 int64_t shape_asked_gpus(const Shape *shape);
 

@@ -27,7 +27,7 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->plain_starts += job->shape->is_plain;
     signs->short_walks += job->shape->has_short_walk;
     FOR_EACH_SHARE (share, &job->placement)
-        signs->simple_shares += share->gpu_count > 0 && replay->state.nodes[share->node].is_simple;
+        signs->simple_shares += replay->state.nodes[share->node].kind != NODE_INTRICATE;
 }
 
 static const Observer WITNESS = {.at = {[JOB_STARTING] = note_start}};
@@ -41,7 +41,7 @@ static void note_end(Signs *signs, const Run *run)
     const Queue *queue = replay->setup.queue;
     for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
         signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
-    signs->agendas += queue == &BACKFILL_QUEUE && bookings->agenda;
+    signs->agendas += queue == &BACKFILL_QUEUE && bookings->openings.agenda;
     signs->searches += replay->placer.search.plan.tries;
     signs->waited += figure_number(run->report, "wait.waited");
 }

@@ -1,22 +1,36 @@
-/*
- * The future node by node: when each running job gives a node's resources back, and when the node
- * is booked. It tells when a job could start at the soonest, without trying the times before.
- */
+/* The future node by node: when each running job gives back what it holds, and what is booked. */
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_AGENDA_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_AGENDA_H
 
 #include "sim/queue/forecast.h"
 
-typedef struct Agenda Agenda;
-
-/* The first time at which enough nodes might have room for a job, for as long as its limit. */
+/* What a running job holds on one node. */
 typedef struct {
-    Time start; /* NEVER if there is none */
-    /* If they are sure to have room, and are just as many as it needs: those nodes. Else empty. */
-    NodeList only_nodes;
-} Opening;
+    Time until;
+    int64_t memory;
+    const Share *share;
+} Tenancy;
 
-/* An agenda of the jobs that the outlook has filed, with no bookings. NULL when memory runs out. */
+typedef struct {
+    Time start, end;
+} Stretch;
+
+/* One node's, both in time order. */
+typedef struct {
+    VECTOR(Tenancy) tenancies;
+    VECTOR(Stretch) bookings;
+} Page;
+
+typedef struct {
+    Replay *replay;
+    Page *pages; /* by node */
+    NodeList booked;
+    uint64_t plan; /* counts the times that the bookings were dropped, from 1 */
+    Word *touched; /* the nodes whose room may have changed; whoever remembers rooms clears it */
+    bool has_touched;
+} Agenda;
+
+/* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
 Agenda *agenda_new(Replay *replay, const Outlook *outlook);
 
 /* Follows the filing of a job. False when memory runs out. */
@@ -34,9 +48,39 @@ bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end);
 /* Drops all the bookings. */
 void agenda_clear_bookings(Agenda *agenda);
 
-/* Finds the first opening from `from` to `last`, valid until the next call. False without memory.
- */
-bool agenda_find_opening(Agenda *agenda, const Entry *entry, Time from, Time last,
-                         Opening *opening);
+/* Whether agenda_find_room() is exact on a node, for a shape with plain room. */
+bool agenda_is_evident(const Agenda *agenda, uint32_t index);
+
+/* The soonest that a node could have the CPUs and GPUs for an attempt: 0 if it has, or NEVER. */
+Time agenda_find_room(const Agenda *agenda, const Attempt *attempt, uint32_t index);
+
+/* The same for the memory, on an eligible node. */
+INLINED Time page_find_memory(const Page *page, const Attempt *attempt, uint32_t index)
+{
+    const NodeState *node = &attempt->state->nodes[index];
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
+    int64_t lack =
+        attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum) -
+        node->free_memory - node->shortfall.memory;
+    Time from = 0;
+    for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
+        lack -= page->tenancies.items[i].memory;
+        from = page->tenancies.items[i].until;
+    }
+    return lack > 0 ? NEVER : from;
+}
+
+/* The first time from `start` on at which a node is not booked for a job with this limit. */
+INLINED Time page_find_gap(const Page *page, Time start, Time limit)
+{
+    limit = min_i64(limit, ENDLESS);
+    for (size_t i = 0; i < page->bookings.count; i++) {
+        const Stretch *booking = &page->bookings.items[i];
+        if (booking->start - start >= limit)
+            break;
+        start = max_i64(start, booking->end);
+    }
+    return start;
+}
 
 #endif

@@ -7,22 +7,22 @@ void bookings_job_stopping(void *self, Replay *replay, Job *job)
 {
     Bookings *bookings = self;
     outlook_job_stopping(&bookings->outlook, replay, job);
-    if (bookings->agenda && outlook_has_filed(job))
-        agenda_remove_job(bookings->agenda, job);
+    if (bookings->openings.agenda && outlook_has_filed(job))
+        agenda_remove_job(bookings->openings.agenda, job);
 }
 
 void bookings_node_changed(void *self, Replay *replay, uint32_t node)
 {
     Bookings *bookings = self;
     outlook_node_changed(&bookings->outlook, replay, node);
-    if (bookings->agenda)
-        agenda_touch_node(bookings->agenda, node);
+    if (bookings->openings.agenda)
+        agenda_touch_node(bookings->openings.agenda, node);
 }
 
 void bookings_clear(Bookings *bookings)
 {
-    if (bookings->agenda)
-        agenda_clear_bookings(bookings->agenda);
+    if (bookings->openings.agenda)
+        agenda_clear_bookings(bookings->openings.agenda);
     bookings->made.count = bookings->nodes.count = bookings->on_agenda = 0;
     bookings->times_tried = 0;
 }
@@ -92,16 +92,17 @@ static Time soonest_start(const Bookings *bookings, const Entry *entry, Time sta
 
 static bool update_agenda(Bookings *bookings, Replay *replay)
 {
-    if (!bookings->agenda)
-        bookings->agenda = agenda_new(replay, &bookings->outlook);
-    for (; bookings->agenda && bookings->on_agenda < bookings->made.count; bookings->on_agenda++) {
+    if (!bookings->openings.agenda)
+        bookings->openings.agenda = agenda_new(replay, &bookings->outlook);
+    for (; bookings->openings.agenda && bookings->on_agenda < bookings->made.count;
+         bookings->on_agenda++) {
         const Booking *booking = &bookings->made.items[bookings->on_agenda];
         for (size_t i = booking->first_node; i < booking->end_node; i++)
-            if (!agenda_book(bookings->agenda, bookings->nodes.items[i], booking->start,
+            if (!agenda_book(bookings->openings.agenda, bookings->nodes.items[i], booking->start,
                              booking->end))
                 return false;
     }
-    return bookings->agenda != NULL;
+    return bookings->openings.agenda != NULL;
 }
 
 /* Passes over the times at which the job cannot fit, once trying them has cost as much as that. */
@@ -111,9 +112,8 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
     Opening opening = {.start = from};
     if (from <= last && !replay->cluster->takes_no_shortcuts &&
         bookings->times_tried >= cluster_node_count(replay->cluster) / NODES_PER_TRY)
-        replay_require(replay,
-                       update_agenda(bookings, replay) &&
-                           agenda_find_opening(bookings->agenda, entry, from, last, &opening));
+        replay_require(replay, update_agenda(bookings, replay) &&
+                                   openings_find(&bookings->openings, entry, from, last, &opening));
     return opening;
 }
 
@@ -143,7 +143,8 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
     if (!bookings->barred)
         bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
     for (const Job *job; (job = outlook_file_job(&bookings->outlook));)
-        replay_require(replay, !bookings->agenda || agenda_add_job(bookings->agenda, job));
+        replay_require(replay, !bookings->openings.agenda ||
+                                   agenda_add_job(bookings->openings.agenda, job));
     if (!replay_require(replay, bookings->barred != NULL))
         return false;
     Time last = replay->now + replay->setup.policy.backfill_window;

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 
-#include "sim/queue/backfill/agenda.h"
+#include "sim/queue/backfill/openings.h"
 
 typedef struct {
     Time start, end;
@@ -14,9 +14,9 @@ typedef struct {
 /* Zeroed, it is ready. */
 typedef struct {
     Outlook outlook;
-    Forecast *forecast; /* NULL, as are the next two, until it is needed */
+    Forecast *forecast; /* NULL until it is needed, as are the next and the agenda */
     Word *barred;
-    Agenda *agenda;
+    Openings openings;
 
     VECTOR(Booking) made;
     NodeList nodes;

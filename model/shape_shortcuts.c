@@ -1,0 +1,55 @@
+/* Tells which short cuts a shape may take. */
+#include "model/shape.h"
+
+static bool has_plain_demand(const Shape *shape)
+{
+    const Demand *demand = &shape->demand;
+    bool is_memory_fixed = demand->memory_basis != MEMORY_PER_CPU;
+    return demand->gpu_kinds <= 1 && demand->gpu_milli == 0 && !demand->is_whole_node &&
+           shape->request->counted_kinds == 0 && demand->memory_basis != MEMORY_WHOLE_NODE &&
+           (demand->is_uniform || (demand->gpu_kinds == 0 && is_memory_fixed));
+}
+
+static bool takes_any_nodes(const Shape *shape)
+{
+    return !shape->required && shape->quotas.count == 0 && shape->scopes.count == 1 &&
+           !shape->regions.is_bound && shape->regions.segment == 0 && !shape->claims_blocks &&
+           !(shape->request->flags & ASK_CONTIGUOUS);
+}
+
+static bool takes_any_cpus(const Shape *shape, const Cluster *cluster)
+{
+    const Demand *demand = &shape->demand;
+    int64_t cpus = shape->least_millicpus / MILLI;
+    bool does = shape->is_plain && demand->gpu_kinds == 0 && demand->min_nodes == 1 &&
+                demand->max_nodes >= cpus && demand->most_tasks >= cpus &&
+                shape->uses.count == cluster->pools.count &&
+                shape->scopes.items[0] == shape->eligible;
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        does &= use->is_all_eligible && use->least_millicpus == MILLI &&
+                use->millicpus_per_task == MILLI && use->millicpus_per_core == MILLI;
+    }
+    return does;
+}
+
+static bool has_short_walk(const Shape *shape)
+{
+    const PoolUse *first = shape->uses.items;
+    const Domain *domain = &first->hardware->domains[first->index_domain];
+    return shape->uses.count == 1 && !shape->demand.is_whole_node && shape->demand.gpu_milli == 0 &&
+           domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
+}
+
+void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
+{
+    shape->has_plain_room = shape->is_plain = has_plain_demand(shape) && takes_any_nodes(shape);
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        shape->has_plain_room &= !use->needs_links && !use->narrows_gpus;
+        shape->is_plain &=
+            shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
+    }
+    shape->has_short_walk = has_short_walk(shape);
+    shape->takes_any_cpus = takes_any_cpus(shape, cluster);
+}
