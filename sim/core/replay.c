@@ -168,6 +168,8 @@ static void run_instant(Replay *replay)
         if (replay->waiting.busy.count == 0 || replay->has_failed)
             break;
         replay->setup.queue->serve(replay->queue_self, replay);
+        replay->served_version = replay->version;
+        replay->waiting.changes = 0;
     } while (has_timer_due(replay));
     if (replay->has_failed)
         return;

@@ -70,7 +70,8 @@ struct Replay {
     uint64_t instants;
 
     State state;
-    uint64_t version; /* changes whenever a job stops, or a node or a reservation changes */
+    uint64_t version;        /* changes whenever a job stops, or a node or a reservation changes */
+    uint64_t served_version; /* when the queue was last served */
     QualityMap quality_map;
     NodeHealth *health;
     Reservations reservations;

@@ -100,6 +100,8 @@ void waiting_add(Waiting *waiting, Job *job)
         entry->reason = REASON_NONE;
         entry->node.key = queue_key(entry, i);
         tree_insert(&lane->entries, &entry->node);
+        waiting->changes++;
+        waiting->newcomer = entry;
         if (lane_head(lane) == entry)
             move_forward(waiting, lane, was_empty);
     }
@@ -134,4 +136,6 @@ void waiting_remove(Waiting *waiting, Job *job)
             prefetch_next_in(lane);
     }
     job->entries.count = 0;
+    waiting->changes++;
+    waiting->newcomer = NULL;
 }

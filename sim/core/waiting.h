@@ -36,6 +36,10 @@ typedef struct {
     VECTOR(Lane *) busy; /* the lanes with entries, in the order of their heads */
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
+
+    /* Since the queue was last served. */
+    uint64_t changes; /* entries that joined or left */
+    Entry *newcomer;  /* the last that joined, unless one has left since */
 } Waiting;
 
 /* The lane of a route. NULL when memory runs out. */

@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     Outlook outlook;
     VECTOR(Promise) promises; /* by line */
+    /* A job was held back for where it would be placed, and might be placed elsewhere next time. */
+    bool has_doubts;
     const State *state;
     bool are_cpus_alike; /* during this pass, all are there, and for any job */
 } Easy;
@@ -163,22 +165,29 @@ static void promise_if_first(Easy *easy, Replay *replay, Entry *entry)
     pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
-static void serve(void *self, Replay *replay)
+/* Starts the job if it may. If it would fit but for a promise, `*delayed` is that; else NULL. */
+INLINED bool try_to_start(Easy *easy, Replay *replay, Entry *entry, const Promise **delayed)
 {
-    Easy *easy = self;
-    while (easy->promises.count < replay->waiting.lines.count)
-        if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
-            return;
+    *delayed = find_delayed_by_count(easy, replay, entry);
+    if (*delayed || !serving_propose(replay, entry, NULL))
+        return false;
+    *delayed = find_delayed(easy, replay, entry);
+    easy->has_doubts |= *delayed != NULL;
+    if (!*delayed)
+        job_start(replay, entry);
+    return !*delayed;
+}
 
+static void make_pass(Easy *easy, Replay *replay)
+{
     easy->state = &replay->state;
+    easy->has_doubts = false;
     easy->are_cpus_alike = replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
                            replay->state.out_of_service_count + replay->state.short_nodes == 0;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        const Promise *delayed = find_delayed_by_count(easy, replay, entry);
-        if (!delayed && serving_propose(replay, entry, NULL) &&
-            !(delayed = find_delayed(easy, replay, entry))) {
-            job_start(replay, entry);
+        const Promise *delayed = NULL;
+        if (try_to_start(easy, replay, entry, &delayed)) {
             pass_readmit_long_jobs(&replay->waiting, entry->node.key);
             continue;
         }
@@ -188,6 +197,22 @@ static void serve(void *self, Replay *replay)
             serving_skip_unfit(replay, entry);
         promise_if_first(easy, replay, entry);
     }
+}
+
+static void serve(void *self, Replay *replay)
+{
+    Easy *easy = self;
+    while (easy->promises.count < replay->waiting.lines.count)
+        if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
+            return;
+
+    const Promise *promise = easy->promises.items;
+    Entry *newcomer = easy->has_doubts ? NULL : serving_only_newcomer(replay);
+    if (newcomer && promise->pass == replay->waiting.pass &&
+        promise->entry == lane_head(replay->waiting.busy.items[0]))
+        try_to_start(easy, replay, newcomer, &promise);
+    else
+        make_pass(easy, replay);
 }
 
 const Queue EASY_QUEUE = {

@@ -18,6 +18,10 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
 void fifo_serve(void *self, Replay *replay)
 {
     Waiting *waiting = &replay->waiting;
+    FifoPass *fifo = self;
+    if (fifo->is_head_blocking && serving_only_newcomer(replay))
+        return;
+    fifo->is_head_blocking = false;
     const Word *hidden = NULL;
     pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
@@ -33,6 +37,7 @@ void fifo_serve(void *self, Replay *replay)
             pass_close_lane(waiting);
             hidden = hide(self, replay, hidden, shape->required);
         } else {
+            fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
             pass_close_line(waiting, lane->line);
             if (shape->reservation == NONE)
                 hidden = hide(self, replay, hidden, lane->line->partition->nodes);

@@ -6,7 +6,8 @@
 
 /* Zeroed, it is ready. */
 typedef struct {
-    Word *hidden; /* the nodes that blocked jobs keep from later ones */
+    Word *hidden;          /* the nodes that blocked jobs keep from later ones */
+    bool is_head_blocking; /* the last pass ended at the first job that it left */
 } FifoPass;
 
 /* Starts jobs in order. The first that does not fit blocks its line, and hides the line's nodes. */

@@ -10,6 +10,20 @@ static inline Entry *serving_next(Replay *replay)
     return replay->has_failed ? NULL : pass_peek(&replay->waiting);
 }
 
+/*
+ * The entry that has joined the only line, behind its head, if that is all that has happened since
+ * the last pass, so that what did not fit then does not now. Otherwise NULL.
+ */
+static inline Entry *serving_only_newcomer(const Replay *replay)
+{
+    const Waiting *waiting = &replay->waiting;
+    bool is_only = replay->served_version == replay->version && waiting->changes == 1 &&
+                   waiting->newcomer != lane_head(waiting->busy.items[0]) &&
+                   waiting->lines.count == 1 && replay->placer.is_complete &&
+                   !replay->reservations.has_any && !replay->cluster->takes_no_shortcuts;
+    return is_only ? waiting->newcomer : NULL;
+}
+
 /* False if the index alone shows that the job has no room now. */
 INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
 {
