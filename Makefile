@@ -89,12 +89,14 @@ check-slurm-array: ## install what is missing, and run a study as a job array on
 shootout: $(BUILD)/chunksim ## compare the allocators; DATA=DIR adds the Philly trace
 	@python3 -B bench/shootout.py $(BUILD)/chunksim '$(DATA)'
 
+# Some of gcc's warnings need its optimiser. None of clang's do.
 lint: ## install what is missing, and run the formatter, the linters and both compilers' warnings
 	@$(DEPS) install build test bench lint
 	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
 	@sh tools/check_layers.sh $(filter model/% sim/% tools/%,$(ALL_SOURCES) $(ALL_HEADERS))
-	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror
-	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror
+	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror CFLAGS=-O2
+	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror \
+		CFLAGS=-O0 CXXFLAGS=-O0
 	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
 	shellcheck .ci/run bench/*.sh tools/*.sh tests/*.sh tools/package/*.bash
 	flake8 .

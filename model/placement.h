@@ -101,9 +101,8 @@ static inline void placement_empty(Placement *placement)
 /* Takes a share's GPUs and cores away. */
 static inline void placement_clear_share(const Placement *placement, Share *share)
 {
-    share->gpus[0] = 0;
-    if (placement->share_words > sizeof(Share) / sizeof(Word) + 1)
-        bits_clear(share->gpus, placement->share_words - (uint32_t)(sizeof(Share) / sizeof(Word)));
+
+    bits_clear(share->gpus, placement->share_words - (uint32_t)(sizeof(Share) / sizeof(Word)));
 }
 
 /* The thousandths of a GPU that a share holds in all. */

@@ -98,7 +98,7 @@ static void offer_free_cores(const Site *site, uint64_t sockets, CoreOffer *offe
 /* As if cores went one at a time from the fullest near socket, the first on a tie. */
 static void level_down(CoreOffer *offer, int64_t target)
 {
-    while (offer->total > target) {
+    while (offer->total > target && offer->near != 0) {
         int64_t most = offer->cores[fullest(offer->cores, offer->near)];
         int64_t next = 0;
         int64_t ties = 0;
@@ -107,7 +107,7 @@ static void level_down(CoreOffer *offer, int64_t target)
             ties += cores == most;
             next = cores < most ? max_i64(next, cores) : next;
         }
-        int64_t step = max_i64(min_i64(most - next, (offer->total - target) / ties), 1);
+        int64_t step = max_i64(min_i64(most - next, (offer->total - target) / max_i64(ties, 1)), 1);
         for (uint64_t left = offer->near; left != 0 && offer->total > target; left &= left - 1) {
             int64_t dropped = offer->cores[word_lowest(left)] == most ? step : 0;
             offer->cores[word_lowest(left)] -= dropped;

@@ -125,23 +125,19 @@ static inline bool bits_is_subset(const Word *part, const Word *whole, uint32_t 
     return true;
 }
 
-/* Most sets of GPUs are one word, for which a call to memset or memcpy costs more than the work. */
+/* These two need at least one word. Most sets of GPUs have just that, and are spared a call. */
 static inline void bits_clear(Word *set, uint32_t words)
 {
-    if (words == 1)
-        set[0] = 0;
-    else
-        for (uint32_t i = 0; i < words; i++)
-            set[i] = 0;
+    set[0] = 0;
+    for (uint32_t i = 1; i < words; i++)
+        set[i] = 0;
 }
 
 static inline void bits_copy(Word *to, const Word *from, uint32_t words)
 {
-    if (words == 1)
-        to[0] = from[0];
-    else
-        for (uint32_t i = 0; i < words; i++)
-            to[i] = from[i];
+    to[0] = from[0];
+    for (uint32_t i = 1; i < words; i++)
+        to[i] = from[i];
 }
 
 static inline void bits_unite(Word *set, const Word *other, uint32_t words)
