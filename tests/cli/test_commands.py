@@ -50,6 +50,11 @@ class RunTest(CommandTest):
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")
 
+    def test_help_takes_a_command(self):
+        self.assertEqual(self.chunksim("help", "run").stdout, self.chunksim("run", "-h").stdout)
+        self.assertEqual(self.chunksim("help").stdout, self.chunksim("--help").stdout)
+        self.assert_refused("unknown command 'walk'", "help", "walk")
+
     def test_every_help_has_an_example_whose_options_exist(self):
         overview = self.chunksim("--help").stdout
         commands = re.findall(r"^  (\w+)", overview.split("\n\n")[2], re.M)

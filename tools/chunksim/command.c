@@ -37,7 +37,7 @@ static void print_options(const Option *option)
     }
 }
 
-static int print_help(const Command *command)
+int command_help(const Command *command)
 {
     print_output("usage: chunksim %s %s\n\n%s.\n\n", command->name, command->operands,
                  command->summary);
@@ -119,7 +119,7 @@ int command_main(const Command *command, int count, char **words)
 {
     for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++)
         if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0)
-            return print_help(command);
+            return command_help(command);
 
     chunksim_error error = OUT_OF_MEMORY;
     Arguments arguments = {.setup = chunksim_setup_new(), .words = words};

@@ -39,6 +39,9 @@ typedef struct {
 extern const Command RUN_COMMAND, TEST_COMMAND, INFO_COMMAND, HUNT_COMMAND, TUNE_COMMAND,
     COMPARE_COMMAND, EXPLAIN_COMMAND;
 
+/* Prints a command's options and its example. Returns the exit status. */
+int command_help(const Command *command);
+
 /* Parses what follows the command's name and runs it. Returns the exit status. */
 int command_main(const Command *command, int count, char **words);
 

@@ -31,17 +31,18 @@ static int dispatch(int count, char **words)
         fail(&error, "usage: chunksim COMMAND [OPTION...]; 'chunksim --help' lists the commands");
         return show_error(&error);
     }
-    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 ||
-        strcmp(words[1], "help") == 0)
+    bool is_help = strcmp(words[1], "help") == 0;
+    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 || (is_help && count == 2))
         return print_help();
     if (strcmp(words[1], "--version") == 0) {
         print_output("chunksim %s\n", chunksim_version());
         return CHUNKSIM_OK;
     }
+    const char *name = words[is_help ? 2 : 1];
     for (const Command *const *command = COMMANDS; *command; command++)
-        if (strcmp(words[1], (*command)->name) == 0)
-            return command_main(*command, count - 2, words + 2);
-    fail(&error, "unknown command '%s'; 'chunksim --help' lists the commands", words[1]);
+        if (strcmp(name, (*command)->name) == 0)
+            return is_help ? command_help(*command) : command_main(*command, count - 2, words + 2);
+    fail(&error, "unknown command '%s'; 'chunksim --help' lists the commands", name);
     return show_error(&error);
 }
 
