@@ -8,15 +8,24 @@ static const ClusterFormat *const FORMATS[] = {&SCONTROL_JSON_FORMAT, &SCONTROL_
                                                &TOPOLOGY_CONF_FORMAT, &SLURM_CONF_FORMAT,
                                                &OPENB_NODES_FORMAT,   &CLUSTER_TOML_FORMAT};
 
+static const ClusterFormat *format_of(Span text)
+{
+    size_t format = 0;
+    while (format + 1 < COUNT_OF(FORMATS) && !FORMATS[format]->recognises(text))
+        format++;
+    return FORMATS[format];
+}
+
+bool cluster_file_is_foreign(Span text)
+{
+    return format_of(text) != &CLUSTER_TOML_FORMAT;
+}
+
 bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path)
 {
     InputFile file;
-    if (!file_read(&file, reading->loader, named_at, path, FILE_WHOLE))
-        return false;
-    size_t format = 0;
-    while (format + 1 < COUNT_OF(FORMATS) && !FORMATS[format]->recognises(file.text))
-        format++;
-    return FORMATS[format]->read(reading, &file);
+    return file_read(&file, reading->loader, named_at, path, FILE_WHOLE) &&
+           format_of(file.text)->read(reading, &file);
 }
 
 bool cluster_totals_check(ClusterTotals totals, Place place, Error *error)

@@ -33,6 +33,9 @@ typedef struct {
     bool (*read)(ClusterReading *reading, const InputFile *file);
 } ClusterFormat;
 
+/* Whether this looks like a cluster in some format other than TOML. */
+bool cluster_file_is_foreign(Span text);
+
 /* Adds what a file describes to the cluster. */
 bool cluster_file_read(ClusterReading *reading, Place named_at, const char *path);
 

@@ -17,12 +17,20 @@ static const char *const SCENARIO_KEYS[] = {"version", "about",     "cluster",  
                                             "seed",    "scheduler", "workload", "jobs",
                                             "events",  "expect",    "baseline", NULL};
 
+static Value *parse_file(Loader *loader, const InputFile *file)
+{
+    Value *document = toml_parse(loader, (Place){file->path, 1}, file->exact);
+    if (!document && !error_is_fresh(loader->error) && cluster_file_is_foreign(file->text))
+        error_append(loader->error, "If this is a cluster, give it with --cluster.");
+    return document;
+}
+
 static Value *read_document(Loader *loader, const ScenarioInputs *inputs)
 {
     InputFile file = {.text = span_of(inputs->text ? inputs->text : "")};
     if (inputs->path && !inputs->text)
         return file_read(&file, loader, NOWHERE, inputs->path, FILE_WHOLE)
-                   ? toml_parse(loader, (Place){file.path, 1}, file.exact)
+                   ? parse_file(loader, &file)
                    : NULL;
     file.path = inputs->path ? arena_strdup(loader->arena, inputs->path) : "scenario";
     return file.path ? toml_parse(loader,

@@ -50,6 +50,12 @@ class RunTest(CommandTest):
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")
 
+    def test_a_slurm_conf_in_place_of_a_scenario_is_sent_to_its_option(self):
+        self.assert_refused("give it with --cluster", "run",
+                            ROOT / "scenarios/examples/site/slurm.conf")
+        self.assertNotIn("--cluster", self.chunksim("run", self.write("bad.toml", "about = ["),
+                                                    status=2).stderr)
+
     def test_help_takes_a_command(self):
         self.assertEqual(self.chunksim("help", "run").stdout, self.chunksim("run", "-h").stdout)
         self.assertEqual(self.chunksim("help").stdout, self.chunksim("--help").stdout)
