@@ -53,6 +53,11 @@ static bool may_run_code(const AllocatorChoice *choice, Loader *loader, const ch
                text);
 }
 
+static bool has_library_suffix(Span name)
+{
+    return name.length > 3 && span_equals(span_after(name, name.length - 3), ".so");
+}
+
 static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
 {
     /* Without a slash, the system's library folders would be searched instead. */
@@ -68,8 +73,11 @@ static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
     choice->library = library;
     void *symbol = NULL;
     if (uv_dlopen(path, library) != 0)
-        return FAIL(loader->error, choice->place, "cannot load the plug-in: %s",
-                    uv_dlerror(library));
+        return FAIL(loader->error, choice->place, "cannot load the plug-in: %s%s",
+                    uv_dlerror(library),
+                    has_library_suffix(name)
+                        ? ""
+                        : "; build C with 'cc -shared -fPIC', or run a program with exec:COMMAND");
     if (uv_dlsym(library, "chunksim_plugin", &symbol) != 0 || !symbol)
         return FAIL(loader->error, (Place){path, 0},
                     "this is no plug-in; define 'const chunksim_allocator chunksim_plugin' in it");
@@ -115,8 +123,7 @@ bool allocator_find(AllocatorChoice *choice, Loader *loader, const char *text)
         return may_run_code(choice, loader, text) && use_command(choice, loader, text, rest);
     Span name = {0};
     span_split(&rest, ":", &name);
-    bool is_path = memchr(name.start, '/', name.length) ||
-                   (name.length > 3 && span_equals(span_after(name, name.length - 3), ".so"));
+    bool is_path = memchr(name.start, '/', name.length) || has_library_suffix(name);
     return (is_path ? may_run_code(choice, loader, text) && load_plugin(choice, loader, name)
                     : find_built_in(choice, loader, name)) &&
            read_parameters(choice, loader, rest);

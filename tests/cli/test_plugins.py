@@ -82,6 +82,8 @@ class PluginTest(CommandTest):
     def test_bad_libraries(self):
         self.assertIn("ABI version 99", self.failure(plugin("tests/plugins/broken.c", "-DABI=99")))
         self.assert_refused("cannot load the plug-in", "run", "s.toml", "--allocator", "no.so")
+        self.assert_refused("build C with 'cc -shared -fPIC'", "run", "s.toml", "--allocator",
+                            ROOT / "tools/plugins/buddy.c")
         self.assert_refused("this is no plug-in", "run", "s.toml", "--allocator",
                             plugin("tests/plugins/broken.c", "-Dchunksim_plugin=other"))
 
