@@ -8,6 +8,7 @@ INSTALLED_AS_IS := \
 	include/chunksim:sim/include/chunksim/*.h \
 	share/man/man1:tools/package/chunksim.1 \
 	share/chunksim/examples:scenarios/examples/*.* \
+	share/chunksim/examples/site:scenarios/examples/site/* \
 	share/chunksim/plugins:tools/plugins/*.* \
 	share/chunksim/embedding:tools/embedding/*.c \
 	share/doc/chunksim:docs/*.*
