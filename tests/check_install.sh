@@ -55,10 +55,12 @@ check_help() {
     done
 }
 
-# The tutorial's blocks of commands, but for the first, which installs.
+# The commands of the guide's first section, but for its first block, which installs.
 follow_tutorial() {
-    awk '/^```/ { inside = /^```sh/ && blocks++ > 0; next } inside' \
-        "$prefix/share/doc/chunksim/your-allocator.md" >tutorial.sh
+    awk '/^## / && sections++ { exit }
+        /^```/ { kind = /^```./ && blocks++ ? $0 : ""; next }
+        kind == "```sh" || (kind == "```console" && sub(/^[$] /, ""))' \
+        "$prefix/share/doc/chunksim/guide.md" >tutorial.sh
     sh -e tutorial.sh >tutorial.log 2>&1 || { cat tutorial.log; exit 1; }
     grep -q '^FAIL' tutorial.log
     test -s tests/found.toml

@@ -165,19 +165,6 @@ class Compare(CommandTest):
                 self.assert_refused(message, "compare", "jobs.toml", *options)
         self.assertFalse((self.folder / "x.html").exists())
 
-    def test_the_walk_through_runs(self):
-        page = (ROOT / "docs/compare.md").read_text()
-        blocks = [block.split("```")[0] for block in page.split("```sh\n")[1:]]
-        script = "".join(block for block in blocks if block.startswith("chunksim "))
-        self.assertIn("chunksim explain", script)
-        for name in "slurm.conf", "gres.conf", "sacct.txt":
-            self.write(name, (ROOT / "scenarios/examples/site" / name).read_text())
-        done = subprocess.run(["sh", "-ec", f'chunksim() {{ "$0" "$@"; }}\n{script}', PROGRAM],
-                              cwd=self.folder, capture_output=True, encoding="utf-8")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        for block in page.split("```text\n")[1:]:
-            self.assertIn(block.split("```")[0], done.stdout)
-
 
 class Shards(CommandTest):
     STUDY = "compare", "it's here.toml", "--vary", CHUNKS, "--seeds", 4

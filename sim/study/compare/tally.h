@@ -33,7 +33,7 @@ bool tally_begin(Tally *tally, const json_t *design);
 /* Adds the next seed's trials, one for each variant. False when memory runs out. */
 bool tally_add_seed(Tally *tally, const Trial *trials);
 
-/* Completes `result`, which docs/compare.md describes. False when memory runs out. */
+/* Completes `result`, which docs/commands.md describes. False when memory runs out. */
 bool tally_finish(Tally *tally);
 
 /* Frees what a tally holds. */

@@ -24,7 +24,7 @@ typedef struct {
     const char *task;    /* the first array task whose name begins with `name`, or NULL */
     bool has_twin;       /* a later job has the same name */
     Rejection rejection; /* its `shape` is NULL unless the job was rejected */
-    json_t *account;     /* NULL until it arrives; docs/explain.md describes it */
+    json_t *account;     /* NULL until it arrives; docs/commands.md describes it */
 
     Reason hold; /* as it was at `held_since` */
     Time held_since;
