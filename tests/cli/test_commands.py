@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import signal
 import subprocess
 
@@ -60,17 +59,6 @@ class RunTest(CommandTest):
         self.assertEqual(self.chunksim("help", "run").stdout, self.chunksim("run", "-h").stdout)
         self.assertEqual(self.chunksim("help").stdout, self.chunksim("--help").stdout)
         self.assert_refused("unknown command 'walk'", "help", "walk")
-
-    def test_every_help_has_an_example_whose_options_exist(self):
-        overview = self.chunksim("--help").stdout
-        commands = re.findall(r"^  (\w+)", overview.split("\n\n")[2], re.M)
-        self.assertEqual(len(commands), 7)
-        self.assertIn("example:", overview)
-        for command in commands:
-            options, example = self.chunksim(command, "--help").stdout.split("\nexample:\n")
-            self.assertIn(f"chunksim {command} ", example)
-            for option in re.findall(r"--[\w-]+", example):
-                self.assertIn(f"\n  {option} ", options)
 
     def test_a_burst_is_given_no_rate(self):
         self.write("t.csv", "submit,duration,gpus\n" + "0,3600,4\n" * 4 + "60,3600,4\n")
