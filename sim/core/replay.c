@@ -124,7 +124,8 @@ APART static void fire(Replay *replay, const Timer *timer)
 
 INLINED void fire_timers(Replay *replay)
 {
-    while (replay->timers.first_at == replay->now && !replay->has_failed) {
+    while (replay->timers.first_at == replay->now && timers_first(&replay->timers) &&
+           !replay->has_failed) {
         Timer timer = *replay->timers.soon.items;
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         const Timer *next = timers_first(&replay->timers);

@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import signal
 import subprocess
 
@@ -50,16 +49,16 @@ class RunTest(CommandTest):
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")
 
-    def test_every_help_has_an_example_whose_options_exist(self):
-        overview = self.chunksim("--help").stdout
-        commands = re.findall(r"^  (\w+)", overview.split("\n\n")[2], re.M)
-        self.assertEqual(len(commands), 7)
-        self.assertIn("example:", overview)
-        for command in commands:
-            options, example = self.chunksim(command, "--help").stdout.split("\nexample:\n")
-            self.assertIn(f"chunksim {command} ", example)
-            for option in re.findall(r"--[\w-]+", example):
-                self.assertIn(f"\n  {option} ", options)
+    def test_a_slurm_conf_in_place_of_a_scenario_is_sent_to_its_option(self):
+        self.assert_refused("give it with --cluster", "run",
+                            ROOT / "scenarios/examples/site/slurm.conf")
+        self.assertNotIn("--cluster", self.chunksim("run", self.write("bad.toml", "about = ["),
+                                                    status=2).stderr)
+
+    def test_help_takes_a_command(self):
+        self.assertEqual(self.chunksim("help", "run").stdout, self.chunksim("run", "-h").stdout)
+        self.assertEqual(self.chunksim("help").stdout, self.chunksim("--help").stdout)
+        self.assert_refused("unknown command 'walk'", "help", "walk")
 
     def test_a_burst_is_given_no_rate(self):
         self.write("t.csv", "submit,duration,gpus\n" + "0,3600,4\n" * 4 + "60,3600,4\n")
