@@ -6,6 +6,7 @@
 static const char SCENARIO[] =
     "nodes = [{ names = 'n1', cpus = 4, memory = 100, gpus = [{ count = 8, chunk_sizes = [1, 2, "
     "4] }] }]\n"
+    "partitions = [{ name = 'p', nodes = 'n1', default_time = 60 }]\n"
     "jobs = [{ name = 'runs', user = 'ann', gpus = 2, memory = 30 },\n"
     "  { name = 'held', sbatch = '--begin=now+100' },\n"
     "  { name = 'asks', at = 5, gpus = 1 },\n"
@@ -44,6 +45,7 @@ static void assert_waiting(const chunksim_view *view)
     for (const chunksim_job *job = NULL; (job = chunksim_next_waiting(view, job)); count++) {
         ck_assert_int_eq(chunksim_job_submit(job), 5 * SECOND);
         ck_assert_str_eq(chunksim_job_user(job), "");
+        ck_assert_int_eq(chunksim_job_time_limit(job), MINUTE); /* whether tried yet or not */
         ck_assert(!chunksim_job_has_gpu(job, 0, 0));
     }
     ck_assert_int_eq(count, 2);
@@ -73,7 +75,7 @@ START_TEST(the_view_shows_the_replay)
     Trial trial;
     ck_assert_msg(trial_run(&trial, SCENARIO, &(TrialOptions){.allocator = &LOOKER}), "%s",
                   trial.error.text);
-    ck_assert_int_eq((int)figure_number(trial.run.report, "jobs.started"), 3);
+    ck_assert_int_eq((int)figure_number(trial.run.report, "jobs.started"), 4);
     trial_free(&trial);
 }
 END_TEST

@@ -117,6 +117,12 @@ static inline bool job_is_placed(const Job *job)
     return job->start != NEVER;
 }
 
+/* Gives a queued job the limit of its first partition, which it has except while it is tried. */
+static inline void job_show_first_limit(Job *job)
+{
+    job->time_limit = job->entries.items[0].node.limit;
+}
+
 static inline bool job_has_ended(const Job *job)
 {
     return job->state > JOB_RUNNING;

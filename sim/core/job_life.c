@@ -43,6 +43,7 @@ static void queue_or_reject(Replay *replay, Job *job)
         job->state = JOB_REJECTED;
         retire(replay, job);
     } else if (job->entries.count > 0) {
+        job_show_first_limit(job);
         waiting_add(&replay->waiting, job);
         replay_announce(replay, JOB_QUEUED, job);
     }

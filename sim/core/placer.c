@@ -125,8 +125,11 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
     Placer *placer = &replay->placer;
     Job *job = entry->job;
     Attempt attempt = placer_attempt(placer, entry, &replay->state, barred);
-    if (!find_nodes(replay, entry, &attempt, replay->now, false) ||
-        !is_found(replay, job, search_place(&placer->search, &placer->chooser, &job->placement)))
+    bool is_placed =
+        find_nodes(replay, entry, &attempt, replay->now, false) &&
+        is_found(replay, job, search_place(&placer->search, &placer->chooser, &job->placement));
+    job_show_first_limit(job);
+    if (!is_placed)
         return false;
     Breach breach = check_placement(&attempt, &job->placement);
     return !breach.rule || report_breach(replay, job, breach);
@@ -134,7 +137,9 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
 
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at)
 {
-    return find_nodes(replay, entry, attempt, at, true);
+    bool fits = find_nodes(replay, entry, attempt, at, true);
+    job_show_first_limit(entry->job);
+    return fits;
 }
 
 const Job *placer_find_refused(Replay *replay)
