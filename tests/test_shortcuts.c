@@ -9,7 +9,8 @@
 enum { SEEDS = 30 };
 
 static const Queue *const ALL_QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
-static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm"};
+static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm", "lifetime-fit",
+                                         "fgd"};
 
 /* What shows that short cuts were taken. */
 typedef struct {
@@ -103,19 +104,26 @@ static void compare_runs(Scenario *scenario, Signs *with, Signs *without)
     run_free(&slow);
 }
 
+/* Returns the text, which must outlive the scenario. */
+static char *load_or_fail(Scenario *scenario, uint64_t seed, const char *allocator)
+{
+    Override choice = {"--allocator", "scheduler.allocator", allocator, true};
+    char *text = plain_scenario(seed);
+    ScenarioInputs inputs = {
+        .path = "case.toml", .text = text, .overrides = {.items = &choice, .count = 1}};
+    Error error = ERROR_INIT;
+    ck_assert_msg(text && scenario_load(scenario, &inputs, &error), "%s", error.text);
+    return text;
+}
+
 /* Each allocator gets seeds of its own, since most short cuts are the same under all. */
 START_TEST(shortcuts_change_no_report)
 {
-    Override allocator = {"--allocator", "scheduler.allocator", ALLOCATORS[_i], true};
     Signs with[COUNT_OF(ALL_QUEUES)] = {0};
     Signs without[COUNT_OF(ALL_QUEUES)] = {0};
     for (uint64_t turn = 0; turn < SEEDS; turn++) {
-        char *text = plain_scenario((uint64_t)_i * SEEDS + turn);
-        ScenarioInputs inputs = {
-            .path = "case.toml", .text = text, .overrides = {.items = &allocator, .count = 1}};
         Scenario scenario;
-        Error error = ERROR_INIT;
-        ck_assert_msg(text && scenario_load(&scenario, &inputs, &error), "%s", error.text);
+        char *text = load_or_fail(&scenario, (uint64_t)_i * SEEDS + turn, ALLOCATORS[_i]);
         for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
             scenario.queue = ALL_QUEUES[i];
             compare_runs(&scenario, &with[i], &without[i]);
@@ -128,7 +136,42 @@ START_TEST(shortcuts_change_no_report)
 }
 END_TEST
 
+/* Asks for a place for the last job of each lane, as a queue with no short cuts might. */
+static void propose_in_vain(void *self, Replay *replay, Job *no_job)
+{
+    int64_t *found = self;
+    for (size_t i = 0; i < replay->waiting.busy.count; i++)
+        *found += placer_propose(replay, (Entry *)replay->waiting.busy.items[i]->entries.end[AFTER],
+                                 NULL);
+}
+
+/* That is what lets a queue skip proposals. */
+START_TEST(a_proposal_that_starts_no_job_changes_no_report)
+{
+    static const Observer PROPOSER = {.at = {[JOBS_LEFT_WAITING] = propose_in_vain}};
+    int64_t found = 0;
+    RunOptions options = {.observers = &(BoundObserver){&PROPOSER, &found}, .observer_count = 1};
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        Scenario scenario;
+        char *text = load_or_fail(&scenario, seed, ALLOCATORS[_i]);
+        Run quiet;
+        Run busy;
+        Error error = ERROR_INIT;
+        run_or_fail(&quiet, &scenario, true, &(Signs){0});
+        ck_assert_msg(run_scenario(&busy, &scenario, &options, &error), "%s", error.text);
+        const char *key = find_difference("report", quiet.report, busy.report);
+        ck_assert_msg(!key, "proposals change '%s' on seed %d", key, (int)seed);
+        run_free(&quiet);
+        run_free(&busy);
+        scenario_free(&scenario);
+        free(text);
+    }
+    ck_assert_int_gt(found, SEEDS);
+}
+END_TEST
+
 void add_shortcut_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
+    ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }

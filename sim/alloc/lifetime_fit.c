@@ -38,6 +38,9 @@ typedef struct {
     /* The busy nodes that may have room, kept since pricing a node is cheaper than measuring. */
     uint32_t *open, open_count;
     Tenant *spare;
+    /* The nodes whose chances the last proposal worked out anew, and the job that it was for. */
+    uint32_t *refreshed, refreshed_count;
+    uint64_t proposed_job;
     History histories[OCTAVES][SIZE_OCTAVES];
 } LifetimeFit;
 
@@ -117,10 +120,25 @@ static void price_horizons(LifetimeFit *fit, const chunksim_job *job, double *pr
         prices[i] = i < within ? prices[i] / life : -1.0 / HORIZONS;
 }
 
-static inline double cost_on(Host *host, const double *prices, chunksim_time now)
+static void refresh(LifetimeFit *fit, uint32_t node, chunksim_time now)
 {
+    foresee(&fit->hosts[node], now);
+    fit->refreshed[fit->refreshed_count++] = node;
+}
+
+/* A proposal that starts no job must leave no trace, since a queue is free to skip it. */
+static void forget_proposal(LifetimeFit *fit)
+{
+    while (fit->refreshed_count > 0)
+        fit->hosts[fit->refreshed[--fit->refreshed_count]].stale_at = 0;
+}
+
+static inline double cost_on(LifetimeFit *fit, uint32_t node, const double *prices,
+                             chunksim_time now)
+{
+    const Host *host = &fit->hosts[node];
     if (now >= host->stale_at)
-        foresee(host, now);
+        refresh(fit, node, now);
     double cost = 0;
 #pragma GCC unroll HORIZONS
     for (unsigned i = 0; i < HORIZONS; i++)
@@ -131,17 +149,20 @@ static inline double cost_on(Host *host, const double *prices, chunksim_time now
 /* Best fit's node, unless that is busy and an open node of its weight is cheaper. */
 static uint32_t cheapest_node(LifetimeFit *fit, const chunksim_view *view, chunksim_plan *plan)
 {
+    forget_proposal(fit);
     uint32_t best = chunksim_plan_first(plan, CHUNKSIM_TIGHTEST_FIRST);
     if (best == CHUNKSIM_NONE || !fit->hosts[best].tenants)
         return best;
+    const chunksim_job *job = chunksim_current_job(view);
+    fit->proposed_job = chunksim_job_id(job);
     double prices[HORIZONS];
-    price_horizons(fit, chunksim_current_job(view), prices);
+    price_horizons(fit, job, prices);
     chunksim_time now = chunksim_now(view);
     uint32_t weight = chunksim_node_weight(view, best);
-    double least = cost_on(&fit->hosts[best], prices, now);
+    double least = cost_on(fit, best, prices, now);
     for (uint32_t i = 0; i < fit->open_count; i++) {
         uint32_t node = fit->open[i];
-        double cost = cost_on(&fit->hosts[node], prices, now);
+        double cost = cost_on(fit, node, prices, now);
         if (cost < least && chunksim_node_weight(view, node) == weight &&
             chunksim_plan_accepts(plan, node)) {
             least = cost;
@@ -174,6 +195,7 @@ static void start(void *self, const chunksim_view *view)
     LifetimeFit *fit = self;
     fit->hosts = chunksim_alloc(view, chunksim_node_count(view), sizeof(Host));
     fit->open = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
+    fit->refreshed = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
 }
 
 static void note_change(LifetimeFit *fit, uint32_t node, bool is_open)
@@ -202,6 +224,8 @@ static bool may_have_room(const chunksim_view *view, uint32_t node, const chunks
 static void job_started(void *self, const chunksim_view *view, const chunksim_job *job)
 {
     LifetimeFit *fit = self;
+    if (chunksim_job_id(job) == fit->proposed_job)
+        fit->refreshed_count = 0;
     Tenant started = {.job = job,
                       .history = history_of(fit, job),
                       .start = chunksim_job_start(job),

@@ -45,7 +45,8 @@ typedef struct {
 
 typedef struct {
     Random ranks;
-    uint64_t surveyed; /* the arrivals at the last survey */
+    uint64_t surveyed; /* the arrivals at the last survey... */
+    uint64_t settled;  /* ...and at the last by which a job was started */
     Typical *typical;
     uint32_t typical_count, typical_room;
     int64_t typical_jobs;
@@ -120,6 +121,14 @@ static bool survey(Fgd *fgd, const chunksim_view *view)
     fgd->surveyed = chunksim_arrivals(view);
     find_audiences(fgd, view);
     return true;
+}
+
+/* Only a start makes a survey last, since a queue is free to skip any other proposal. */
+static bool is_survey_due(const Fgd *fgd, const chunksim_view *view)
+{
+    uint64_t arrivals = chunksim_arrivals(view);
+    return arrivals > fgd->settled + fgd->settled / GROWTH_BETWEEN_SURVEYS &&
+           arrivals != fgd->surveyed;
 }
 
 static Vacancy vacancy_of(Fgd *fgd, const chunksim_view *view, uint32_t node)
@@ -206,9 +215,8 @@ static double node_cost(void *self, const chunksim_view *view, uint32_t node)
 static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
 {
     Fgd *fgd = self;
-    bool is_stale =
-        chunksim_arrivals(view) > fgd->surveyed + fgd->surveyed / GROWTH_BETWEEN_SURVEYS;
-    if (is_stale && !survey(fgd, view))
+    if (is_survey_due(fgd, view) &&
+        (chunksim_plan_first(plan, CHUNKSIM_NODE_ORDER) == CHUNKSIM_NONE || !survey(fgd, view)))
         return;
     fgd->ask = chunksim_job_ask(chunksim_current_job(view));
     fgd->ask_hash =
@@ -225,8 +233,18 @@ static double gpu_cost(void *self, const chunksim_view *view, uint32_t node, uin
 
 static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pick)
 {
-    ((Fgd *)self)->ask = chunksim_job_ask(chunksim_current_job(view));
+    Fgd *fgd = self;
+    if (is_survey_due(fgd, view) && !survey(fgd, view)) /* the job named its nodes */
+        return;
+    fgd->ask = chunksim_job_ask(chunksim_current_job(view));
     pick_cheapest(self, view, pick, gpu_cost);
+}
+
+static void job_started(void *self, const chunksim_view *view, const chunksim_job *job)
+{
+    Fgd *fgd = self;
+    if (!is_survey_due(fgd, view) || survey(fgd, view))
+        fgd->settled = fgd->surveyed;
 }
 
 const chunksim_allocator FGD = {
@@ -238,4 +256,5 @@ const chunksim_allocator FGD = {
     .start = start,
     .choose_nodes = choose_nodes,
     .choose_gpus = choose_gpus,
+    .job_started = job_started,
 };
