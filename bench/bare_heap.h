@@ -1,5 +1,4 @@
-/* The event queue that most simulators have: a binary heap, ordered by time and then by a number.
- */
+/* The event queue that most simulators have: a binary heap, by time and then by a number. */
 #ifndef CHUNKSIM_BENCH_BARE_HEAP_H
 #define CHUNKSIM_BENCH_BARE_HEAP_H
 

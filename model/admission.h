@@ -1,5 +1,4 @@
-/* Decides whether a job could ever run. That depends on the cluster alone, never on an allocator.
- */
+/* Decides whether a job could ever run, which depends on the cluster and on no allocator. */
 #ifndef CHUNKSIM_MODEL_ADMISSION_H
 #define CHUNKSIM_MODEL_ADMISSION_H
 

@@ -49,8 +49,7 @@ static void gather(const Row *row)
     }
 }
 
-/* What the chunk of `size` around position `home` gains if its part there is replaced by `guest`.
- */
+/* What the chunk of `size` around position `home` gains if `guest` replaces its part there. */
 static int64_t gain_from(const Row *row, uint32_t size, uint32_t home, uint32_t guest,
                          uint32_t part)
 {

@@ -1,5 +1,4 @@
-/* A cluster as configured. Readers add to it, cluster_finish() seals it, and replays only read it.
- */
+/* A cluster as configured. Readers add to it, cluster_finish() seals it, and replays read it. */
 #ifndef CHUNKSIM_MODEL_CLUSTER_H
 #define CHUNKSIM_MODEL_CLUSTER_H
 
@@ -154,8 +153,7 @@ Partition partition_named(const char *name);
 bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
                            const Partition *partition);
 
-/* Adds a group to a partition. A name that is taken, or a node outside the partition, is an error.
- */
+/* Adds a group. A name that is taken, or a node outside the partition, is an error. */
 bool partition_add_group(Partition *partition, const Cluster *cluster, Loader *loader, Place place,
                          const NodeGroup *group);
 

@@ -71,8 +71,7 @@ const Hardware *hardware_intern(HardwareTable *table, Arena *arena, const Hardwa
 /* Begins an empty draft, or one of `model` as it was written, sharing its sockets and links. */
 void hardware_draft_begin(HardwareDraft *draft, const Hardware *model);
 
-/* Adds to a counted resource, whose name must outlive the draft. A bad name or too much is an
- * error. */
+/* Adds to a counted resource, whose name must outlive the draft. Fails on a bad name or count. */
 bool hardware_draft_count(HardwareDraft *draft, Loader *loader, Place place, const char *name,
                           int64_t count);
 

@@ -51,8 +51,7 @@ static uint32_t count_stranger_groups(const CliqueSearch *search, const Word *ca
     return groups;
 }
 
-/* Completes the clique from `candidates`, given that `taken` GPUs of quota number `quota` are in.
- */
+/* Completes the clique from `candidates`, with `taken` GPUs of quota number `quota` in it. */
 static bool extend(CliqueSearch *search, Word *candidates, uint32_t quota, uint32_t taken)
 {
     for (; quota < search->quota_count && taken == search->quotas[quota].count; quota++)

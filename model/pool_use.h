@@ -31,12 +31,10 @@ typedef struct {
     int64_t millicpus_per_core;
 } PoolUse;
 
-/* Fills in `use`. Returns RULE_NONE, or why no node of the pool could ever take a part of the job.
- */
+/* Fills in `use`. Returns RULE_NONE, or why no node of the pool could ever serve the job. */
 Rule pool_use_settle(PoolUse *use, const Pool *pool, const Request *request, const Demand *demand);
 
-/* Lists the unchunked ones among so many GPUs of each kind, to which links apply. Returns how many.
- */
+/* Of so many GPUs of each kind, lists the unchunked, to which links apply. Returns how many. */
 uint32_t pool_use_link_quotas(const PoolUse *use, const Demand *demand, const uint32_t *counts,
                               GpuQuota *quotas);
 

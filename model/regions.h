@@ -11,13 +11,11 @@ typedef struct {
     uint32_t segment; /* if not 0, the job is pieces of so many nodes, each inside a region */
 } RegionRule;
 
-/* Works out the rule for a job that needs at least `nodes` nodes. Returns why it has none, if so.
- */
+/* Works out the rule for a job of at least `nodes` nodes. Returns RULE_NONE, or why it has none. */
 Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request *request,
                         const Demand *demand, uint32_t nodes);
 
-/* The number of the region that a node lies in. A node outside the topology is a region by itself.
- */
+/* The number of a node's region. A node outside the topology is a region by itself. */
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 
 /* Makes `nodes` the region that `node` lies in. */

@@ -22,8 +22,7 @@ static inline bool shortfall_is_none(const Shortfall *shortfall)
     return shortfall->cpus == 0 && shortfall->gpus == 0 && shortfall->memory == 0;
 }
 
-/* Appends Slurm's reason for draining a node with this shortfall, or nothing if it stays in
- * service. */
+/* Appends Slurm's reason for draining a node with this shortfall, if it would drain it. */
 void registration_judge(const Hardware *hardware, const Shortfall *shortfall, Trust trust,
                         Text *reason);
 

@@ -91,8 +91,7 @@ typedef struct {
 /* Asks for so many thousandths of a CPU in all. */
 void plain_set_millicpus(PlainRequest *plain, int64_t millicpus);
 
-/* Squares `gpu_milli`, from 0 to 1000, with the counts. Returns NULL, or what it must be instead.
- */
+/* Squares `gpu_milli`, from 0 to 1000, with the counts. Returns NULL, or what it must be. */
 const char *plain_settle_gpu_milli(PlainRequest *plain);
 
 /* The shared request that means the same. NULL when memory runs out. */

@@ -101,8 +101,7 @@ static uint32_t count_added_in(const Plan *plan, const Word *nodes)
     return count;
 }
 
-/* Adds the nodes from `first` on, for as long as they have room and are wanted or lead to a
- * required one. */
+/* Adds the nodes from `first` on, for as long as they have room and are wanted. */
 static bool try_stretch(Plan *plan, uint32_t first)
 {
     const Shape *shape = plan->attempt->shape;

@@ -1,5 +1,4 @@
-/* Looks for a placement: asks a chooser for nodes, divides the job among them, and asks for GPUs.
- */
+/* Looks for a placement: asks a chooser for nodes, divides the job among them, then picks GPUs. */
 #ifndef CHUNKSIM_MODEL_SEARCH_H
 #define CHUNKSIM_MODEL_SEARCH_H
 

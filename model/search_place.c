@@ -122,8 +122,7 @@ static void choose_gpus(const Filling *filling, const Word *allowed)
     }
 }
 
-/* Bound to its GPUs, a job has a core on each of their sockets; with no task count, all on offer.
- */
+/* A bound job has a core on each socket of its GPUs; with no task count, all on offer. */
 static void deal_cores(const Filling *filling, CoreOffer *offer)
 {
     int64_t core = filling->use->millicpus_per_core;
@@ -136,8 +135,7 @@ static void deal_cores(const Filling *filling, CoreOffer *offer)
     sockets_deal(filling->attempt, filling->room, offer, count, filling->cores);
 }
 
-/* Slurm's way. It may find too few cores near the GPUs for a node's part, and then looks further.
- */
+/* Slurm's way. If the cores near the GPUs are too few for a node's part, it looks further. */
 static bool choose_cores_first(const Filling *filling)
 {
     CoreOffer offer;

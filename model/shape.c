@@ -160,8 +160,7 @@ static uint32_t count_nodes_with(const Draft *draft, int64_t gpus, uint32_t *nex
     return nodes;
 }
 
-/* There may be too few of the widest nodes. If no width will do, the job is judged by the widest.
- */
+/* The widest nodes may be too few. If no width will do, the job is judged by the widest. */
 static uint32_t find_even_nodes(const Draft *draft, uint32_t widest)
 {
     uint32_t gpus = draft->shape->request->gpus[0].per_job;

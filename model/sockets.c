@@ -136,8 +136,7 @@ static bool must_touch_each(const Site *site)
     return site->use->needs_binding && !site->demand->is_whole_node;
 }
 
-/* Cuts the offer down to what the most tasks that the node could run would use. A bound job has a
- * core on each socket of `touched`. */
+/* Cuts the offer to what the most tasks would use. A bound job has a core on each of `touched`. */
 static bool fit_to_tasks(const Site *site, const Room *room, uint64_t touched, CoreOffer *offer)
 {
     int64_t core = site->use->millicpus_per_core;

@@ -28,16 +28,14 @@ void sockets_offer_around(const Attempt *attempt, const Room *room, const Word *
 void sockets_narrow_offer(const Attempt *attempt, const Room *room, CoreOffer *offer,
                           int64_t count);
 
-/* Takes `count` of the offered cores, as Slurm lays tasks out, and gives the number on each socket.
- */
+/* Takes `count` of the offered cores as Slurm lays tasks out, and adds them up by socket. */
 void sockets_deal(const Attempt *attempt, const Room *room, CoreOffer *offer, int64_t count,
                   Word *dealt);
 
 /* The free GPUs of one kind that lie on sockets with a free core, or on none. */
 uint32_t sockets_count_near_gpus(const NodeState *node, const Domain *domain);
 
-/* Whether each socket under these GPUs has a free core, and together they have all that the job
- * needs. */
+/* Whether each socket under these GPUs has a free core, and together they have enough. */
 bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpus);
 
 static inline bool has_socket(uint64_t sockets, int socket)

@@ -58,8 +58,7 @@ static bool take_lowest(Share *share, const Share *spare, const Hardware *hardwa
     return count == 0;
 }
 
-/* Fills in part number `part` of the step on the job's node number `index`, if that has the room.
- */
+/* Fills in part number `part` of the step on the job's node number `index`, if that has room. */
 static bool fill_share(const StepAsk *ask, uint32_t index, uint32_t part, const Placement *step)
 {
     const Request *request = ask->request;

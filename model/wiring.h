@@ -13,8 +13,7 @@ typedef enum {
 /* Fills in `allowed`, for a job whose GPUs the node's sockets narrow. */
 Wiring wiring_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed);
 
-/* Whether the node has the room's GPUs on the sockets, and with the links, that the job insists on.
- */
+/* Whether the node has the room's GPUs with the sockets and links that the job insists on. */
 bool wiring_suits(const Attempt *attempt, const Room *room);
 
 #endif

@@ -125,8 +125,7 @@ static bool is_same_situation(const Situation *a, const Situation *b)
            a->core_rule == b->core_rule;
 }
 
-/* Like measure(). A node that lacks the memory is no matter for a memo, which ignores the amount.
- */
+/* Like measure(). A memo ignores the amount of memory, so a node that lacks it gets none. */
 static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
                    chunksim_room *room)
 {

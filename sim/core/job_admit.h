@@ -1,5 +1,4 @@
-/* Decides what becomes of a job that arrives: it is rejected, held, or given entries in the queue.
- */
+/* Decides whether a job that arrives is rejected, held, or given entries in the queue. */
 #ifndef CHUNKSIM_SIM_CORE_JOB_ADMIT_H
 #define CHUNKSIM_SIM_CORE_JOB_ADMIT_H
 

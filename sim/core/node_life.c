@@ -113,8 +113,7 @@ static void register_node(Replay *replay, const Event *event, uint32_t node)
     }
     replay_require(replay, text_free(&reason) && (health->reason || !health->is_invalid));
 
-    /* A node that is drained will be whole before it serves, so admission goes by the
-     * configuration. */
+    /* A drained node will be whole before it serves, so admission goes by the configuration. */
     if (policy->trust != TRUST_REPORT || health->is_invalid)
         shortfall = (Shortfall){0};
     bool changes =

@@ -92,8 +92,7 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred);
 /* Asks whether the job would fit at time `at`. If so, its nodes are in the search's plan. */
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at);
 
-/* The first job of the only line, if it has a legal placement now but was not started. Else NULL.
- */
+/* The first job of the only line, if it has a legal placement now but still waits. Else NULL. */
 const Job *placer_find_refused(Replay *replay);
 
 /* Calls one of the allocator's notifications, if it has that one. */

@@ -104,8 +104,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
 /* Adds an observer, before the replay first advances. False when memory runs out. */
 bool replay_observe(Replay *replay, const Observer *observer, void *self);
 
-/* Adds one hook, for an observer that seldom needs it; not during that moment. False without
- * memory. */
+/* Adds a hook that few replays need, though not during its own moment. False without memory. */
 bool replay_add_hook(Replay *replay, Moment moment, Hook *hook, void *self);
 
 /* Runs every instant up to and including `time`, which may be NEVER. False on failure. */

@@ -45,8 +45,7 @@ static bool overlaps(const Job *step)
     return step->spec.request->flags & ASK_OVERLAP;
 }
 
-/* Looks for a placement among the job's GPUs: all of them, or only those that no other step holds.
- */
+/* Looks for a placement among all the job's GPUs, or among those that no other step holds. */
 static bool find_place(Replay *replay, Job *step, bool beside_others)
 {
     const Job *job = step->parent;

@@ -1,5 +1,4 @@
-/* Job steps, which share out their job's GPUs. They are not chunked, and only GPUs make them wait.
- */
+/* Job steps, which share out their job's GPUs. They ignore chunks, and wait only for GPUs. */
 #ifndef CHUNKSIM_SIM_CORE_STEPS_H
 #define CHUNKSIM_SIM_CORE_STEPS_H
 

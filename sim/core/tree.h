@@ -32,8 +32,7 @@ typedef struct {
     TreeNode *end[2]; /* by Side: the first and the last */
 } Tree;
 
-/* Passes nodes with less memory than `below`; past `short_limit`, with less than `long_below` too.
- */
+/* Passes nodes with less memory than `below`, and past `short_limit` than `long_below` too. */
 typedef struct {
     int64_t below;
     Time short_limit;

@@ -58,8 +58,7 @@ typedef struct JobSpec {
 /* Gives jobs in order of arrival. */
 typedef struct {
     void *self;
-    /* Sets `*job` to NULL at the end. The job's name lasts until the next call. False on failure.
-     */
+    /* Sets `*job`, to NULL at the end. Its name lasts until the next call. False on failure. */
     bool (*next)(void *self, const JobSpec **job);
 } JobSource;
 

@@ -85,8 +85,7 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
         causes->totals[cause] += (double)job->waited[cause];
 }
 
-/* A job may have a placement and still wait, for another line's sake or by its allocator's choice.
- */
+/* A job with a placement may still wait, for another line's sake or by its allocator's choice. */
 static bool has_placement(Replay *replay, const Attempt *attempt)
 {
     if (replay->waiting.lines.count == 1 && replay->placer.is_complete)

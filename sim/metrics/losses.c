@@ -1,5 +1,4 @@
-/* The GPU time lost to killed jobs and to nodes out of service, and the time that nodes were
- * powered. */
+/* The GPU time lost to killed jobs and to nodes out of service, and how long nodes were powered. */
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"

@@ -1,5 +1,4 @@
-/* How close together the GPUs of multi-GPU jobs lay, and what an assumed slowdown cost those that
- * did not. */
+/* How close together the GPUs of multi-GPU jobs lay, and what an assumed slowdown cost. */
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 

@@ -1,5 +1,4 @@
-/* The jobs whose GPU counts were raised to a chunk size, and the GPU time that they held unasked.
- */
+/* The jobs whose GPU counts were raised to a chunk size, and the GPU time that this wasted. */
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 

@@ -49,8 +49,7 @@ static Time select_rank(Time *values, size_t count, size_t rank)
     return values[0];
 }
 
-/* Selecting leaves the values below a rank before it, so `*passed` of them need not be seen again.
- */
+/* Selecting leaves the values below a rank before it, so the first `*passed` can be left out. */
 static Time next_percentile(Sample *sample, int percent, size_t *passed)
 {
     int64_t zeros = sample->count - (int64_t)sample->above_zero.count;

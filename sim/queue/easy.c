@@ -140,8 +140,7 @@ static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entr
     return NULL;
 }
 
-/* Jobs of the same shape that outlast the promise, and ask for no less memory, would delay it too.
- */
+/* Jobs of its shape that outlast the promise, and ask for no less memory, would delay it too. */
 static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
 {
     Time time_left = promise->forecast->horizon - replay->now;

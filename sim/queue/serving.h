@@ -55,8 +55,7 @@ static inline bool blocks_nobody(Reason reason)
 /* Works out and records why a job found no placement. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
-/* Moves past a job that found no placement, and past those that can be known to find none either.
- */
+/* Moves past a job that found no placement, and past those that are sure to find none either. */
 void serving_skip_unfit(Replay *replay, Entry *entry);
 
 #endif

@@ -6,8 +6,7 @@
 
 #include "model/base/random.h"
 
-/* A number between 0 and 1 that depends only on the stream and the subject, so trials use none up.
- */
+/* A number from 0 to 1 that depends only on the stream and the subject, so trials use none up. */
 static inline double lot_of(Random stream, uint64_t subject)
 {
     stream.state = hash_mix(stream.state, subject);

@@ -37,8 +37,7 @@ static uint32_t links_to_chosen(const Picking *picking, uint32_t gpu)
     return links;
 }
 
-/* Takes up to `count` more on a socket: each time the best linked to those so far, then the lowest.
- */
+/* Takes up to `count` more on a socket: each the best linked to those so far, then the lowest. */
 static void take_on_socket(Picking *picking, int socket, uint32_t count)
 {
     for (uint32_t from = picking->first; count > 0 && picking->count < picking->wanted; count--) {
@@ -63,8 +62,7 @@ static void take_on_socket(Picking *picking, int socket, uint32_t count)
     }
 }
 
-/* Each socket with job cores gives its share. Then come untied GPUs, those sockets, and the rest.
- */
+/* Each socket with job cores gives its share. Then come untied GPUs, those sockets, and all. */
 static void take_by_sockets(Picking *picking)
 {
     int sockets = (int)chunksim_node_sockets(picking->view, picking->node);

@@ -1,8 +1,7 @@
 /* Node choice under topology/tree and topology/block. */
 #include "sim/alloc/slurm/slurm.h"
 
-/* The region of the nodes that the job was given; CHUNKSIM_NONE if none, or `*agrees` false if
- * several. */
+/* The region of the job's given nodes, or CHUNKSIM_NONE. Clears `*agrees` if it has several. */
 static uint32_t given_region(const Choice *choice, bool *agrees)
 {
     uint32_t region = CHUNKSIM_NONE;
@@ -26,8 +25,7 @@ static void sum_regions(Choice *choice)
     }
 }
 
-/* Of the regions that can finish the job: the lightest, then for blocks the fullest, then the
- * later. */
+/* Of the regions that can finish the job: the lightest, for blocks the fullest, then the last. */
 static uint32_t best_region(Choice *choice, bool wants_fewest)
 {
     const Usable *best = NULL;
@@ -46,8 +44,7 @@ static uint32_t best_region(Choice *choice, bool wants_fewest)
     return best ? best->region : CHUNKSIM_NONE;
 }
 
-/* Takes every rank of the region's nodes that cannot finish the job whole. Returns the next rank.
- */
+/* Takes each rank of the region's nodes that cannot finish the job whole. Returns the next. */
 static uint64_t take_lighter_ranks(Choice *choice, uint32_t region)
 {
     for (uint32_t first = 0, end = 0; first < choice->count; first = end) {
@@ -100,8 +97,7 @@ static void take_from_unit(const Stage *stage, uint32_t unit)
             choice_take(choice, node);
 }
 
-/* Positive if `a` is the better: the smaller if both can finish the job, and the larger if neither.
- */
+/* Positive if `a` is better: the smaller if both can finish the job, and the larger if neither. */
 static int compare_units(const Choice *choice, const Usable *a, const Usable *b)
 {
     int a_finishes = choice_can_finish(choice, a);
@@ -137,8 +133,7 @@ static uint32_t hops_up_to(const chunksim_view *view, uint32_t from, uint32_t ot
     return hops;
 }
 
-/* Leaves that cannot finish the job are judged by their parents. A nearer one wins only if it can.
- */
+/* A leaf that cannot finish the job is judged by its parent. A nearer one wins only if it can. */
 static bool is_better_leaf(const Choice *choice, uint32_t leaf, uint32_t best)
 {
     const Usable *a = &choice->groups[leaf];
@@ -201,8 +196,7 @@ static void fill_region(Choice *choice, uint32_t region, uint32_t (*next_unit)(c
     }
 }
 
-/* A region whose room is spread over more nodes than the job may have fails, and the next is tried.
- */
+/* A region fails if its room is spread over more nodes than the job may have. The next is tried. */
 static void choose_in_a_region(Choice *choice, bool wants_fewest,
                                uint32_t (*next_unit)(const Choice *))
 {

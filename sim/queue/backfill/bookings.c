@@ -77,8 +77,7 @@ static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time
     return placer_try(replay, entry, &attempt, start);
 }
 
-/* Room only shrinks in a pass, so a job starts no sooner than one like it that asked for no more.
- */
+/* Room only shrinks in a pass, so a job starts no sooner than a like one that asked no more. */
 static Time soonest_start(const Bookings *bookings, const Entry *entry, Time start)
 {
     for (size_t i = 0; i < bookings->made.count; i++) {
