@@ -141,11 +141,11 @@ uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
 /* A free chunk, and how many other devices are free in its parent. */
 typedef struct {
     uint32_t start, others;
-} Fit;
+} Candidate;
 
 /* Takes a device from every parent at once, until one has nothing left but its first chunk. */
-INLINED Fit best_in_word(const ChunkLevel *level, const ChunkLevel *parent, const Word *free,
-                         uint32_t word)
+INLINED Candidate best_in_word(const ChunkLevel *level, const ChunkLevel *parent, const Word *free,
+                               uint32_t word)
 {
     ChunkFields parents = parent->fields;
     Word chunks = full_fields(level->fields, free[word]);
@@ -158,18 +158,18 @@ INLINED Fit best_in_word(const ChunkLevel *level, const ChunkLevel *parent, cons
         Word emptied = open & ~nonempty_fields(parents, others);
         Word starts = emptied >> (parent->size - 1) | (open == 0);
         if (starts != 0)
-            return (Fit){lowest_start(chunks & (starts | -starts), word, level->size), taken};
+            return (Candidate){lowest_start(chunks & (starts | -starts), word, level->size), taken};
     }
 }
 
 APART static uint32_t best_of_words(const Domain *domain, const Word *free, const ChunkLevel *level)
 {
-    Fit best = {NONE, NONE};
+    Candidate best = {NONE, NONE};
     for (uint32_t i = 0; i * WORD_BITS < domain->count && best.others > 0; i++) {
         if (full_fields(level->fields, free[i]) == 0)
             continue;
-        Fit fit = best_in_word(level, &domain->levels[level->parent], free, i);
-        best = fit.others < best.others ? fit : best;
+        Candidate own = best_in_word(level, &domain->levels[level->parent], free, i);
+        best = own.others < best.others ? own : best;
     }
     return best.start;
 }
@@ -178,13 +178,13 @@ APART static uint32_t best_of_parents(const Domain *domain, const Word *free,
                                       const ChunkLevel *level)
 {
     uint32_t parent_size = domain->levels[level->parent].size;
-    Fit best = {NONE, NONE};
+    Candidate best = {NONE, NONE};
     for (uint32_t at, end = 0;
          best.others > 0 && (at = next_chunk(domain, free, level, end)) != NONE;) {
         end = at - at % parent_size + parent_size;
         uint32_t others = bits_count_range(free, end - parent_size, end) - level->size;
         if (others < best.others)
-            best = (Fit){at, others};
+            best = (Candidate){at, others};
     }
     return best.start;
 }

@@ -63,6 +63,12 @@ static inline int64_t demand_task_millicpus(const Demand *demand)
     return (int64_t)demand->cpus_per_task * MILLI - demand->unused_millicpus;
 }
 
+/* Whether each task asks for only part of its last CPU. */
+static inline bool demand_splits_cpu(const Demand *demand)
+{
+    return demand->unused_millicpus > 0;
+}
+
 /* The thousandths that the job takes of each of its GPUs. */
 static inline uint32_t demand_gpu_milli(const Demand *demand)
 {

@@ -51,8 +51,10 @@ static bool ask_gpus_by_node(Mending *mending)
 {
     const Domain *domain = mending->domain;
     Request *request = &mending->request;
-    bool is_whole = !domain || !give_up_sharing(request);
-    if (!domain || request->gpu_kinds != 1)
+    if (!domain)
+        return false;
+    bool is_whole = !give_up_sharing(request);
+    if (request->gpu_kinds != 1)
         return false;
     int64_t gpus = max_i64(shape_asked_gpus(mending->shape), 1);
     uint32_t size = (uint32_t)min_i64(gpus, domain->count);

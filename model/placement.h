@@ -15,13 +15,15 @@ typedef struct {
     Word gpus[]; /* by index */
 } Share;
 
+enum { SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word) };
+
 /* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
     const Shape *shape;
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
-    Word *words, *end;
+    Word *words, *end;    /* in `near` or `far` */
 
     /* Of all the shares together. */
     uint32_t gpus;
@@ -81,8 +83,8 @@ static inline bool placement_reset(Placement *placement, const Cluster *cluster,
                                    uint32_t count)
 {
     placement->gpu_words = cluster->most_gpu_words;
-    placement->share_words = (uint32_t)(sizeof(Share) / sizeof(Word)) + cluster->most_gpu_words +
-                             cluster->most_tracked_sockets;
+    placement->share_words =
+        SHARE_HEAD_WORDS + cluster->most_gpu_words + cluster->most_tracked_sockets;
     if (!placement_reserve(placement, arena, (size_t)count * placement->share_words))
         return false;
     placement->count = count;
@@ -101,8 +103,7 @@ static inline void placement_empty(Placement *placement)
 /* Takes a share's GPUs and cores away. */
 static inline void placement_clear_share(const Placement *placement, Share *share)
 {
-
-    bits_clear(share->gpus, placement->share_words - (uint32_t)(sizeof(Share) / sizeof(Word)));
+    bits_clear(share->gpus, placement->share_words - SHARE_HEAD_WORDS);
 }
 
 /* The thousandths of a GPU that a share holds in all. */

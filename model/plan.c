@@ -76,7 +76,7 @@ static double missing_share(int64_t held, int64_t wanted)
 }
 
 /* How much of the job would be left without room if `in` took the place of `out`. */
-static double shortfall(const Plan *plan, const Room *in, const Room *out)
+static double left_without_room(const Plan *plan, const Room *in, const Room *out)
 {
     const Demand *demand = &plan->attempt->shape->demand;
     double missing = missing_share(plan->tasks + in->tasks - out->tasks, demand->tasks);
@@ -89,9 +89,9 @@ static double shortfall(const Plan *plan, const Room *in, const Room *out)
 static void displace_poorest(Plan *plan, const Room *room)
 {
     Room *poorest = NULL;
-    double least = shortfall(plan, room, room);
+    double least = left_without_room(plan, room, room);
     for (uint32_t i = plan->count; i-- > plan->settled;) {
-        double missing = shortfall(plan, room, &plan->rooms[i]);
+        double missing = left_without_room(plan, room, &plan->rooms[i]);
         if (missing < least) {
             least = missing;
             poorest = &plan->rooms[i];

@@ -12,7 +12,7 @@ static void settle_cpus(PoolUse *use, const Request *request, const Demand *dema
     if (request->flags & ASK_ONE_TASK_A_CORE)
         use->millicpus_per_task = divide_up(use->millicpus_per_task, core) * core;
     /* Where cores are told apart, by their threads or their sockets, they are given whole. */
-    if (demand->unused_millicpus > 0 && core == MILLI && !use->hardware->gpu_socket) {
+    if (demand_splits_cpu(demand) && core == MILLI && !use->hardware->gpu_socket) {
         use->millicpus_per_core = 1;
         use->millicpus_per_task = demand_task_millicpus(demand);
     }

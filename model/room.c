@@ -25,8 +25,7 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     int64_t excused = demand->memory_basis == MEMORY_WHOLE_NODE ? node->shortfall.memory : 0;
     if (!node->in_service || node->free_millicpus < use->least_millicpus ||
         (demand->is_whole_node && node->jobs > 0) ||
-        node->free_memory + excused <
-            attempt_memory(attempt, node->hardware, use->least_millicpus, use->least_gpu_sum))
+        node->free_memory + excused < attempt_least_memory(attempt, use))
         return false;
     bool needs_chunk = attempt->is_aligned && !demand->is_whole_node;
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {

@@ -64,6 +64,12 @@ static inline int64_t attempt_memory(const Attempt *attempt, const Hardware *har
     }
 }
 
+/* The memory for the least that the job takes on a node of a pool. */
+static inline int64_t attempt_least_memory(const Attempt *attempt, const PoolUse *use)
+{
+    return attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum);
+}
+
 /* What a plain shape needs of the nodes of one pool. */
 typedef struct {
     uint32_t pool;
@@ -79,7 +85,7 @@ static inline PlainNeed plain_need(const Attempt *attempt, uint32_t pool)
     return (PlainNeed){
         pool,
         use->least_millicpus,
-        attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum),
+        attempt_least_memory(attempt, use),
         demand->is_uniform ? 0 : use->millicpus_per_task,
         demand->most_tasks,
         use->least_gpu_sum,

@@ -277,8 +277,7 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt)
     for (uint32_t index; bound < attempt->memory && (index = walk_next(walk)) != NONE;) {
         const NodeState *node = &attempt->state->nodes[index];
         const PoolUse *use = shape_use(attempt->shape, node->pool);
-        int64_t need =
-            attempt_memory(&thousand, node->hardware, use->least_millicpus, use->least_gpu_sum);
+        int64_t need = attempt_least_memory(&thousand, use);
         int64_t too_much = (node->free_memory + 1) * MILLI;
         if (node->free_millicpus >= use->least_millicpus && too_much > bound * need)
             bound = need > 0 ? divide_up(too_much, need) : attempt->memory;

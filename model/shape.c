@@ -1,6 +1,7 @@
 #include "model/shape.h"
 
 #include "model/hostlist.h"
+#include "model/survey.h"
 
 /* Each step returns false when memory runs out, and does nothing once the shape has a refusal. */
 typedef struct {
@@ -143,66 +144,13 @@ static bool check_counted_names(Draft *draft)
     return true;
 }
 
-/* The eligible nodes that have so many of the job's GPUs, and the most on any node with fewer. */
-static uint32_t count_nodes_with(const Draft *draft, int64_t gpus, uint32_t *next_width)
+static DemandContext context_of(const Draft *draft)
 {
-    uint32_t nodes = 0;
-    *next_width = 0;
-    for (size_t i = 0; i < draft->cluster->pools.count; i++) {
-        const Pool *pool = &draft->cluster->pools.items[i];
-        uint32_t domain = hardware_find_domain(pool->hardware, draft->shape->request->gpus[0].type);
-        uint32_t members = domain == NONE ? 0 : pool_count_in(pool, draft->eligible);
-        if (members > 0 && pool->hardware->domains[domain].count >= gpus)
-            nodes += members;
-        else if (members > 0)
-            *next_width = max_u32(*next_width, pool->hardware->domains[domain].count);
-    }
-    return nodes;
-}
-
-/* The widest nodes may be too few. If no width will do, the job is judged by the widest. */
-static uint32_t find_even_nodes(const Draft *draft, uint32_t widest)
-{
-    uint32_t gpus = draft->shape->request->gpus[0].per_job;
-    for (uint32_t width = widest; width > 0;) {
-        int64_t nodes = divide_up(gpus, width);
-        if (count_nodes_with(draft, divide_up(gpus, nodes), &width) >= nodes)
-            return (uint32_t)nodes;
-    }
-    return widest > 0 ? (uint32_t)divide_up(gpus, widest) : 0;
-}
-
-static uint32_t least_sharing_milli(const Draft *draft, const Counted *sharing)
-{
-    uint32_t least = 0;
-    for (size_t i = 0; sharing && i < draft->cluster->pools.count; i++) {
-        const Pool *pool = &draft->cluster->pools.items[i];
-        uint32_t milli = hardware_sharing_milli(pool->hardware, sharing);
-        if (milli > 0 && (least == 0 || milli < least) && pool_count_in(pool, draft->eligible) > 0)
-            least = milli;
-    }
-    return least;
-}
-
-static DemandContext survey(const Draft *draft)
-{
-    const Cluster *cluster = draft->cluster;
-    DemandContext context = {
-        .listed_nodes = draft->listed ? bits_count(draft->listed, cluster->node_words) : 0};
+    DemandContext context = survey_nodes(draft->cluster, draft->shape->request, draft->eligible);
+    if (draft->listed)
+        context.listed_nodes = bits_count(draft->listed, draft->cluster->node_words);
     for (size_t i = 0; i < draft->constraint.quotas.count; i++)
         context.counted_nodes += draft->constraint.quotas.items[i].count;
-    for (size_t i = 0; i < cluster->pools.count; i++) {
-        const Hardware *hardware = cluster->pools.items[i].hardware;
-        uint32_t domain = hardware_find_domain(hardware, draft->shape->request->gpus[0].type);
-        if (domain == NONE || pool_count_in(&cluster->pools.items[i], draft->eligible) == 0)
-            continue;
-        context.widest_gpus = max_u32(context.widest_gpus, hardware->domains[domain].count);
-        context.widest_cpus = max_u32(context.widest_cpus, hardware->cpus);
-    }
-    const Request *request = draft->shape->request;
-    if ((request->flags & ASK_AS_TOTALS) && request->gpus[0].per_job > 0)
-        context.even_nodes = find_even_nodes(draft, context.widest_gpus);
-    context.sharing_milli = least_sharing_milli(draft, request_sharing(request));
     return context;
 }
 
@@ -235,7 +183,7 @@ static bool settle_regions(Draft *draft)
 {
     Shape *shape = draft->shape;
     Demand *demand = &shape->demand;
-    DemandContext context = survey(draft);
+    DemandContext context = context_of(draft);
     int64_t nodes =
         max_i64(demand->min_nodes, divide_up(shape->least_gpus, max_u32(context.widest_gpus, 1)));
     nodes = max_i64(nodes, divide_up(demand_total_cpus(demand), max_u32(context.widest_cpus, 1)));
@@ -256,7 +204,7 @@ static bool settle_regions(Draft *draft)
 static bool settle_demand(Draft *draft)
 {
     Shape *shape = draft->shape;
-    DemandContext context = survey(draft);
+    DemandContext context = context_of(draft);
     Rule rule = demand_settle(&shape->demand, shape->request, draft->partition, &context);
     if (rule != RULE_NONE)
         return refuse(draft, rule);

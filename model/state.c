@@ -159,6 +159,11 @@ INLINED void apply_simply(PoolState *pool, NodeState *node, const Share *share, 
                    node->free_millicpus > 0 ? pattern->bucket : NONE);
 }
 
+INLINED const Share *share_after(const Share *share, ShareRange shares)
+{
+    return (const Share *)((const char *)share + shares.step);
+}
+
 /*
  * Nodes without GPUs have one bucket, which they leave when full. So the shares of one word of a
  * pool, from `share` on, change the index once. Returns the share after them.
@@ -185,7 +190,7 @@ INLINED const Share *apply_to_cpu_nodes(State *state, const Share *share, ShareR
             node->near_domain.bucket = sign < 0 ? NONE : 0;
             moved.bits |= (Word)1 << share->node % WORD_BITS;
         }
-        share = (const Share *)((const char *)share + shares.step);
+        share = share_after(share, shares);
     } while (share != shares.end && share->node / WORD_BITS == moved.word);
     totals->millicpus += sign * millicpus;
     totals->memory += sign * memory;
@@ -211,7 +216,7 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
             apply_simply(&state->pools[node->pool], node, share, sign);
         else
             apply_share(state, placement, share, sign);
-        share = (const Share *)((const char *)share + shares.step);
+        share = share_after(share, shares);
     }
 }
 

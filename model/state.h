@@ -30,8 +30,7 @@ typedef struct {
     bool in_service;
     uint8_t kind; /* a NodeKind */
     const Hardware *hardware;
-    Word *free_gpus;      /* followed by as many words of GPUs that would be free if they were not
-                             missing */
+    Word *free_gpus;      /* followed by as many words of missing GPUs that no job holds */
     DomainState *domains; /* up to and including the hardware's any_domain */
     /* Where those two point if they fit, so that most nodes lie in one stretch of memory. */
     Word near_gpus[2];
@@ -65,7 +64,7 @@ typedef struct {
     PoolState *pools;
     Word *out_of_service;
     uint32_t out_of_service_count;
-    uint32_t short_nodes;
+    uint32_t short_nodes; /* that have a shortfall */
     int64_t missing_gpus;
     Word *claimed;   /* the nodes of blocks that jobs keep to themselves */
     uint32_t claims; /* how many jobs do */
@@ -92,6 +91,12 @@ void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall
 
 /* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);
+
+/* Whether every node is in service, with all its hardware. */
+static inline bool state_is_whole(const State *state)
+{
+    return state->out_of_service_count + state->short_nodes == 0;
+}
 
 /* The thousandths of a GPU that a job could still be given. */
 static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)

@@ -88,7 +88,7 @@ static bool covers(const Stock *stock, const Stock *need)
 static bool is_plainly_short(const Attempt *attempt)
 {
     const Shape *shape = attempt->shape;
-    if (!shape->is_plain || attempt->state->out_of_service_count + attempt->state->short_nodes > 0)
+    if (!shape->is_plain || !state_is_whole(attempt->state))
         return false;
     int64_t millicpus = 0;
     int64_t gpu_milli = 0;

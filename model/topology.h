@@ -2,7 +2,6 @@
 #ifndef CHUNKSIM_MODEL_TOPOLOGY_H
 #define CHUNKSIM_MODEL_TOPOLOGY_H
 
-#include "model/base/bits.h"
 #include "model/domain.h"
 
 typedef VECTOR(uint32_t) NodeList;

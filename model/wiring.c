@@ -217,10 +217,10 @@ Wiring wiring_allow_gpus(const Attempt *attempt, const Room *room, Word *allowed
     Fitting fitting = fitting_of(attempt, room);
     if (!fitting.use->needs_binding || (fitting.kinds == 1 && takes_chunk(&fitting, 0)))
         return narrow(&fitting, allowed) ? WIRING_NARROWED : WIRING_NONE;
-    bool is_plain = !is_tangled(&fitting);
-    if (is_plain && narrow(&fitting, allowed))
+    bool is_separable = !is_tangled(&fitting);
+    if (is_separable && narrow(&fitting, allowed))
         return WIRING_NARROWED;
-    if (is_plain && !fitting.use->needs_links && !has_chunked_kind(&fitting))
+    if (is_separable && !fitting.use->needs_links && !has_chunked_kind(&fitting))
         return WIRING_NONE; /* narrow() has passed over nothing that Slurm would take */
     return settle_on_any_chunk(&fitting, allowed) || settle(&fitting, allowed) ? WIRING_SETTLED
                                                                                : WIRING_NONE;

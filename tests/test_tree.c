@@ -71,19 +71,29 @@ START_TEST(timers_fire_by_time_then_kind_then_age)
 }
 END_TEST
 
+static void assert_percentiles(Sample *sample, const Time *wanted)
+{
+    static const char *const KEYS[] = {"p50", "p95", "p99", "max"};
+    json_t *summary = sample_summary(sample);
+    REQUIRE(summary);
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        ck_assert_int_eq((Time)figure_number(summary, KEYS[i]), wanted[i]);
+    json_decref(summary);
+}
+
 START_TEST(percentiles_are_by_nearest_rank)
 {
     Arena arena = {0};
     Sample sample = {0};
-    ck_assert_int_eq(sample_percentile(&sample, 50), 0);
-    for (Time i = 0; i < 101; i++)
-        REQUIRE(sample_add(&sample, &arena,
-                           max_i64(0, i * 37 % 101 - 10))); /* 11 zeros, then 1 to 90 */
-    ck_assert_int_eq(sample_percentile(&sample, 10), 0);
-    ck_assert_int_eq(sample_percentile(&sample, 11), 1);
-    ck_assert_int_eq(sample_percentile(&sample, 50), 40);
-    ck_assert_int_eq(sample_percentile(&sample, 99), 89);
-    ck_assert_int_eq(sample_percentile(&sample, 100), 90);
+    assert_percentiles(&sample, (Time[]){0, 0, 0, 0});
+    for (Time i = 0; i < 101; i++) /* 11 zeros, then 1 to 90 */
+        REQUIRE(sample_add(&sample, &arena, max_i64(0, i * 37 % 101 - 10) * SECOND));
+    assert_percentiles(&sample, (Time[]){40, 85, 89, 90});
+    while (sample.count < 180) /* until the median is the last zero */
+        REQUIRE(sample_add(&sample, &arena, 0));
+    assert_percentiles(&sample, (Time[]){0, 81, 89, 90});
+    REQUIRE(sample_add(&sample, &arena, 91 * SECOND));
+    assert_percentiles(&sample, (Time[]){1, 82, 90, 91});
     arena_free(&arena);
 }
 END_TEST

@@ -1,5 +1,5 @@
 /* The public allocator interface: choosing GPUs. */
-#include "sim/core/replay.h"
+#include "sim/core/placer.h"
 
 uint32_t chunksim_pick_node(const chunksim_pick *pick)
 {

@@ -111,8 +111,7 @@ static void enter_pool(Survey *survey, uint32_t pool)
     const PoolUse *use = shape_use(survey->attempt.shape, pool);
     survey->pool = pool;
     survey->use = use;
-    survey->least_memory =
-        attempt_memory(&survey->attempt, use->hardware, use->least_millicpus, use->least_gpu_sum);
+    survey->least_memory = attempt_least_memory(&survey->attempt, use);
     survey->sockets = hardware_tracked_sockets(use->hardware);
     survey->is_memorable =
         survey->takes_shortcuts && is_memorable(survey->attempt.shape, use->hardware);

@@ -1,4 +1,4 @@
-/* The allocators that are part of the library. chunksim_built_in_allocator() lists them. */
+/* What loading an allocator needs besides chunksim_built_in_allocator(), the built-in list. */
 #ifndef CHUNKSIM_SIM_ALLOC_REGISTRY_H
 #define CHUNKSIM_SIM_ALLOC_REGISTRY_H
 

@@ -10,7 +10,6 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
     if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
-
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
 }
 

@@ -41,13 +41,13 @@ typedef struct {
 struct chunksim_job {
     uint64_t ticket; /* of the one timer that counts for it, or 0 */
     JobState state;
-    Rule rule;   /* by which it was rejected */
-    Reason hold; /* why it waits outside the queue */
-    uint32_t unfiled_at;
-    bool is_booting; /* it holds nodes that are not ready, and has not really started */
-    bool has_begun;  /* at some time, as far as those that depend on it know */
+    Rule rule;           /* by which it was rejected */
+    Reason hold;         /* why it waits outside the queue */
+    uint32_t unfiled_at; /* kept by the queues that look ahead, as is `by_deadline` */
+    bool is_booting;     /* it holds nodes that are not ready, and has not really started */
+    bool has_begun;      /* at some time, as far as those that depend on it know */
     bool has_array_turn;
-    bool has_waited; /* kept by the metrics, as is the next */
+    bool has_waited; /* kept by the metrics, as is `waited` */
     Time waited[CAUSE_COUNT];
     Time start, end; /* NEVER until they happen */
     Time placed; /* when it was last given nodes, which is before its start if they had to boot */
@@ -67,7 +67,7 @@ struct chunksim_job {
 
     Job *parent; /* of a step */
     VECTOR(char) name;
-    TreeNode by_deadline; /* kept by the queues that look ahead, as is `unfiled_at` */
+    TreeNode by_deadline;
 };
 
 /* Zeroed, it is empty. */

@@ -2,7 +2,6 @@
 #ifndef CHUNKSIM_SIM_CORE_NODE_LIFE_H
 #define CHUNKSIM_SIM_CORE_NODE_LIFE_H
 
-#include "model/registration.h"
 #include "sim/core/workload.h"
 
 typedef struct Replay Replay;

@@ -36,7 +36,6 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
     return replay->watched && replay->milestones && power_init(replay) && replay->scratch_nodes &&
            replay->queue_self && state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
-
            nodes_init(replay) && reservations_init(replay) &&
            replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
            placer_start(replay) && fetch_job(replay) && failures_start(replay);
@@ -225,9 +224,8 @@ bool replay_finish(Replay *replay)
     replay->first_arrival = min_i64(replay->first_arrival, replay->now);
     for (size_t slot = 0; !replay->has_failed && slot < replay->jobs.slots.count; slot++) {
         Job *job = replay->jobs.slots.items[slot];
-        if (job_has_ended(job))
-            continue;
-        job_announce_retirement(replay, job);
+        if (!job_has_ended(job))
+            job_announce_retirement(replay, job);
     }
     return !replay->has_failed;
 }

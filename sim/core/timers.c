@@ -30,7 +30,7 @@ static void remove_top(Timer *heap, size_t count_left)
     sift_up(heap, hole, heap[count_left]);
 }
 
-INLINED bool file(Timers *timers, Arena *arena, Timer timer)
+INLINED bool put_away(Timers *timers, Arena *arena, Timer timer)
 {
     if (timer.at > timers->soon_until) {
         uint32_t shelf = word_highest((Word)timer.at ^ (Word)timers->soon_until);
@@ -43,7 +43,7 @@ INLINED bool file(Timers *timers, Arena *arena, Timer timer)
     return true;
 }
 
-/* Moves `soon_until` into the lowest shelf's stretch of time, and files its timers anew. */
+/* Moves `soon_until` into the lowest shelf's stretch of time, and puts its timers away anew. */
 APART static bool restock(Timers *timers, Arena *arena)
 {
     while (timers->soon.count == 0 && timers->stocked != 0) {
@@ -56,7 +56,7 @@ APART static bool restock(Timers *timers, Arena *arena)
         timers->stocked &= timers->stocked - 1;
         timers->shelves[shelf].count = 0;
         for (; count > 0; count--)
-            if (!file(timers, arena, *timer++))
+            if (!put_away(timers, arena, *timer++))
                 return false;
     }
     return true;
@@ -65,7 +65,7 @@ APART static bool restock(Timers *timers, Arena *arena)
 uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void *subject)
 {
     Timer timer = {at, (uint64_t)kind << TIMER_KIND_SHIFT | ++timers->issued, subject};
-    bool ok = file(timers, arena, timer) && (timers->soon.count > 0 || restock(timers, arena));
+    bool ok = put_away(timers, arena, timer) && (timers->soon.count > 0 || restock(timers, arena));
     timers->first_at = ok ? min_i64(timers->first_at, at) : NEVER;
     return ok ? timer.ticket : 0;
 }

@@ -34,9 +34,9 @@ typedef struct {
 typedef struct {
     Time first_at;      /* when the first is due, or NEVER */
     VECTOR(Timer) soon; /* empty only if the shelves are too */
-    Time soon_until;
-    Word stocked;                     /* the shelves that are not empty */
-    VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit in which a time differs from that */
+    Time soon_until;    /* timers up to this time are in `soon`, and later ones on shelves */
+    Word stocked;       /* the shelves that are not empty */
+    VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit that differs from `soon_until` */
     uint64_t issued;
 } Timers;
 

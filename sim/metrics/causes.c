@@ -142,7 +142,6 @@ const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
     .observer.at = {[JOB_QUEUED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
-
                     [JOB_LOSING_NODE] = write_off_run,
                     [JOB_RETIRED] = add_to_totals,
                     [JOBS_LEFT_WAITING] = switch_clocks},

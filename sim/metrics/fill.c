@@ -9,7 +9,6 @@ typedef struct {
 static void count_job(void *self, Replay *replay, Job *job)
 {
     Fill *fill = self;
-
     fill->arrived += (double)shape_asked_gpus(job->shape) * demand_gpu_milli(&job->shape->demand);
     if (job->state == JOB_RUNNING)
         fill->allocated += (double)job->placement.gpu_milli;

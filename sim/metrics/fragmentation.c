@@ -227,7 +227,6 @@ static bool report_fragmentation(void *self, Replay *replay, json_t *report)
         confirm_doubtful(metric);
     for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
         book(metric, &metric->booked, replay, node, replay->now);
-
     book_patterns(metric);
 
     double weighted = 0;

@@ -36,8 +36,7 @@ static void count_stranded(void *self, Replay *replay, Job *no_job)
 {
     Losses *losses = self;
     const State *state = &replay->state;
-    if (losses->stranded == 0 && losses->stranded_time <= 0 && state->out_of_service_count == 0 &&
-        state->short_nodes == 0)
+    if (losses->stranded == 0 && losses->stranded_time <= 0 && state_is_whole(state))
         return;
     catch_up(losses, replay);
     losses->stranded = state->missing_gpus - losses->future_gpus;
@@ -62,7 +61,7 @@ static bool start(void *self, Replay *replay)
     FOR_EACH_BIT (node, replay->cluster->future_nodes, replay->cluster->node_words)
         losses->future_gpus += replay->cluster->nodes.items[node].hardware->gpu_count;
     count_stranded(self, replay, NULL);
-    if (replay->state.out_of_service_count > 0 || replay->state.short_nodes > 0)
+    if (!state_is_whole(&replay->state))
         watch_instants(self, replay, NONE);
     return !replay->has_failed;
 }

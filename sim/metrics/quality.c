@@ -19,7 +19,6 @@ static void judge_job(void *self, Replay *replay, Job *job)
     Qualities *qualities = self;
     if (!job_has_started(job))
         return;
-
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
         if (!replay->quality_map.can_tell[flaw])
             continue;

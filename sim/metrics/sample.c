@@ -1,7 +1,7 @@
 #include "sim/metrics/sample.h"
 
 #include "model/base/random.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 
 bool sample_merge(Sample *sample, Arena *arena, const Sample *other)
 {
@@ -60,11 +60,6 @@ static Time next_percentile(Sample *sample, int percent, size_t *passed)
     *passed = (size_t)(rank - zeros - 1);
     return select_rank(sample->above_zero.items + first, sample->above_zero.count - first,
                        *passed - first);
-}
-
-Time sample_percentile(Sample *sample, int percent)
-{
-    return next_percentile(sample, percent, &(size_t){0});
 }
 
 json_t *sample_summary(Sample *sample)

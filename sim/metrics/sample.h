@@ -25,9 +25,6 @@ static inline bool sample_add(Sample *sample, Arena *arena, Time wait)
 /* Adds all of another sample. False when memory runs out. */
 bool sample_merge(Sample *sample, Arena *arena, const Sample *other);
 
-/* The wait at a percentile, by nearest rank; 0 if there are none. Reorders the sample. */
-Time sample_percentile(Sample *sample, int percent);
-
 /* An object with jobs, waited, mean, p50, p95, p99 and max, in seconds. NULL without memory. */
 json_t *sample_summary(Sample *sample);
 

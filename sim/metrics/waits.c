@@ -41,7 +41,6 @@ static bool report_waits(void *self, Replay *replay, json_t *report)
     ok = ok && figure_put(report, sample_summary(&all), "wait") &&
          figure_put(report, json_object(), "wait.by_size");
     arena_free(&scratch);
-
     for (size_t size = 0; ok && size < waits->by_size.count; size++)
         ok = !waits->by_size.items[size] ||
              figure_put(report, sample_summary(waits->by_size.items[size]), "wait.by_size.%zu",

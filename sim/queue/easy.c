@@ -7,10 +7,10 @@
 #include "sim/queue/serving.h"
 
 typedef struct {
-    Entry *entry;       /* of the line's first blocked job... */
-    uint64_t pass;      /* ...in this pass */
-    Forecast *forecast; /* with its horizon at the promised time; one of these */
-    Forecast *forecasts[FORECAST_KINDS];
+    Entry *entry;                        /* of the line's first blocked job... */
+    uint64_t pass;                       /* ...in this pass */
+    Forecast *forecasts[FORECAST_KINDS]; /* each NULL until it is needed */
+    Forecast *forecast;                  /* the one of those whose horizon is the promised time */
 
     /* The time is worked out only when a later job fits, and holds until one of these changes. */
     bool is_worked_out;
@@ -23,15 +23,14 @@ typedef struct {
     VECTOR(Promise) promises; /* by line */
     /* A job was held back for where it would be placed, and might be placed elsewhere next time. */
     bool has_doubts;
-    const State *state;
     bool are_cpus_alike; /* during this pass, all are there, and for any job */
 } Easy;
 
 /* Whether the count of free CPUs is all that decides if the job is placed. */
-static bool goes_by_cpus(const Easy *easy, const Entry *entry)
+static bool goes_by_cpus(const Easy *easy, const Replay *replay, const Entry *entry)
 {
     return easy->are_cpus_alike && entry->lane->shape->takes_any_cpus && entry->node.memory == 0 &&
-           easy->outlook.odd_jobs + easy->state->claims == 0;
+           easy->outlook.cpu_splitters + replay->state.claims == 0;
 }
 
 /* Of a forecast of CPUs: those that the promised job would leave free. */
@@ -86,9 +85,9 @@ APART static bool work_out_anew(Easy *easy, Replay *replay, Promise *promise, Fo
 /* Brings the promised time up to date, for judging a later job by. False if there is none. */
 INLINED bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
-    bool is_odd = later->lane->shape->demand.unused_millicpus > 0;
-    ForecastKind kind =
-        goes_by_cpus(easy, promise->entry) && !is_odd ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
+    bool is_countable = goes_by_cpus(easy, replay, promise->entry) &&
+                        !demand_splits_cpu(&later->lane->shape->demand);
+    ForecastKind kind = is_countable ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
     while (easy->outlook.unfiled.count > 0)
         outlook_file_job(&easy->outlook);
     bool holds = promise->is_worked_out && promise->forecast->kind == kind &&
@@ -97,6 +96,7 @@ INLINED bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry 
     return holds ? promise->is_possible : work_out_anew(easy, replay, promise, kind);
 }
 
+/* Whether the later job, if it started now, might still run at the promised time. */
 INLINED bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
     return promise->entry->job->state == JOB_PENDING && promise->entry->job != later->job &&
@@ -119,7 +119,7 @@ static const Promise *find_delayed_by_count(Easy *easy, Replay *replay, const En
 {
     Promise *promise = easy->promises.items;
     if (easy->promises.count > 1 || promise->pass != replay->waiting.pass ||
-        !goes_by_cpus(easy, entry) || !goes_by_cpus(easy, promise->entry))
+        !goes_by_cpus(easy, replay, entry) || !goes_by_cpus(easy, replay, promise->entry))
         return NULL;
     return serving_may_fit(replay, entry) && outlasts(easy, replay, promise, entry) &&
                    spare_millicpus(replay, promise) < entry->lane->shape->least_millicpus
@@ -179,10 +179,9 @@ INLINED bool try_to_start(Easy *easy, Replay *replay, Entry *entry, const Promis
 
 static void make_pass(Easy *easy, Replay *replay)
 {
-    easy->state = &replay->state;
     easy->has_doubts = false;
     easy->are_cpus_alike = replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
-                           replay->state.out_of_service_count + replay->state.short_nodes == 0;
+                           state_is_whole(&replay->state);
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
@@ -206,10 +205,11 @@ static void serve(void *self, Replay *replay)
             return;
 
     const Promise *promise = easy->promises.items;
+    const Promise *delayed = NULL;
     Entry *newcomer = easy->has_doubts ? NULL : serving_only_newcomer(replay);
     if (newcomer && promise->pass == replay->waiting.pass &&
         promise->entry == lane_head(replay->waiting.busy.items[0]))
-        try_to_start(easy, replay, newcomer, &promise);
+        try_to_start(easy, replay, newcomer, &delayed);
     else
         make_pass(easy, replay);
 }

@@ -35,12 +35,12 @@ void fifo_serve(void *self, Replay *replay)
             lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
             lane->reason_pass = waiting->pass;
             pass_close_lane(waiting);
-            hidden = hide(self, replay, hidden, shape->required);
+            hidden = hide(fifo, replay, hidden, shape->required);
         } else {
             fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
             pass_close_line(waiting, lane->line);
             if (shape->reservation == NONE)
-                hidden = hide(self, replay, hidden, lane->line->partition->nodes);
+                hidden = hide(fifo, replay, hidden, lane->line->partition->nodes);
         }
     }
 }

@@ -7,7 +7,7 @@
 /* Zeroed, it is ready. */
 typedef struct {
     Word *hidden;          /* the nodes that blocked jobs keep from later ones */
-    bool is_head_blocking; /* the last pass ended at the first job that it left */
+    bool is_head_blocking; /* the first job that the last pass left blocked its line */
 } FifoPass;
 
 /* Starts jobs in order. The first that does not fit blocks its line, and hides the line's nodes. */

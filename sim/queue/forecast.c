@@ -13,7 +13,7 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 void outlook_job_starting(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
-    outlook->odd_jobs += job->shape->demand.unused_millicpus > 0;
+    outlook->cpu_splitters += demand_splits_cpu(&job->shape->demand);
     job->unfiled_at = (uint32_t)outlook->unfiled.count;
     replay_require(replay, VECTOR_PUSH(replay->arena, &outlook->unfiled, job));
 }
@@ -41,7 +41,6 @@ const Job *outlook_file_job(Outlook *outlook)
 static void unfile(Outlook *outlook, Job *job)
 {
     TreeNode *node = &job->by_deadline;
-
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major > forecast->horizon)
@@ -55,7 +54,7 @@ static void unfile(Outlook *outlook, Job *job)
 void outlook_job_stopping(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
-    outlook->odd_jobs -= job->shape->demand.unused_millicpus > 0;
+    outlook->cpu_splitters -= demand_splits_cpu(&job->shape->demand);
     if (outlook_has_filed(job)) {
         unfile(outlook, job);
         return;

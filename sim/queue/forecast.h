@@ -26,10 +26,10 @@ typedef struct {
 /* The running jobs by deadline, and the forecasts made from them. Zeroed, it is ready. */
 typedef struct {
     Tree running;
-    /* Jobs that are in neither yet. Where the queue seldom looks ahead, most end before it does. */
+    /* Not yet in `running` or a forecast. Where the queue seldom looks ahead, most never are. */
     VECTOR(Job *) unfiled;
     VECTOR(Forecast *) forecasts;
-    uint32_t odd_jobs; /* of those, the ones that hold part of a CPU */
+    uint32_t cpu_splitters; /* running jobs, filed or not, that hold part of a CPU */
 } Outlook;
 
 /* A job without a limit counts as having this one, so that older ones are expected to end first. */

@@ -17,8 +17,7 @@ void serving_explain(Replay *replay, Entry *entry, Reason reason)
 /* Whether every node is there for every job, so that other jobs are all that one can wait for. */
 static bool is_all_well(const Replay *replay)
 {
-    return replay->state.out_of_service_count == 0 && replay->state.short_nodes == 0 &&
-           !replay->reservations.has_any;
+    return state_is_whole(&replay->state) && !replay->reservations.has_any;
 }
 
 APART static Reason diagnose_closely(Replay *replay, const Entry *entry, const Word *hidden)

@@ -44,7 +44,7 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
     Word *touched = cluster_node_set(replay->cluster, replay->arena, NULL);
     if (!agenda || !pages || !touched)
         return NULL;
-    *agenda = (Agenda){.replay = replay, .pages = pages, .touched = touched, .plan = 1};
+    *agenda = (Agenda){.replay = replay, .pages = pages, .touched = touched, .edition = 1};
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))
         if (!agenda_add_job(agenda, outlook_job(node)))
             return NULL;
@@ -58,10 +58,10 @@ bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end)
     if ((page->bookings.count == 0 && !VECTOR_PUSH(arena, &agenda->booked, node)) ||
         !VECTOR_RESERVE(arena, &page->bookings, page->bookings.count + 1))
         return false;
-    Stretch *place = &page->bookings.items[page->bookings.count++];
+    Period *place = &page->bookings.items[page->bookings.count++];
     for (; place > page->bookings.items && place[-1].end > start; place--)
         *place = place[-1];
-    *place = (Stretch){start, end};
+    *place = (Period){start, end};
     return true;
 }
 
@@ -69,7 +69,7 @@ void agenda_clear_bookings(Agenda *agenda)
 {
     while (agenda->booked.count > 0)
         agenda->pages[agenda->booked.items[--agenda->booked.count]].bookings.count = 0;
-    agenda->plan++;
+    agenda->edition++;
 }
 
 /* Whether one word says which GPUs are free, and by itself which chunks are. */

@@ -13,20 +13,20 @@ typedef struct {
 
 typedef struct {
     Time start, end;
-} Stretch;
+} Period;
 
-/* One node's, both in time order. */
+/* What lies ahead on one node. Both lists are in time order. */
 typedef struct {
     VECTOR(Tenancy) tenancies;
-    VECTOR(Stretch) bookings;
+    VECTOR(Period) bookings;
 } Page;
 
 typedef struct {
     Replay *replay;
     Page *pages; /* by node */
     NodeList booked;
-    uint64_t plan; /* counts the times that the bookings were dropped, from 1 */
-    Word *touched; /* the nodes whose room may have changed; whoever remembers rooms clears it */
+    uint64_t edition; /* counts the times that the bookings were dropped, from 1 */
+    Word *touched;    /* the nodes whose room may have changed; whoever remembers rooms clears it */
     bool has_touched;
 } Agenda;
 
@@ -59,9 +59,7 @@ INLINED Time page_find_memory(const Page *page, const Attempt *attempt, uint32_t
 {
     const NodeState *node = &attempt->state->nodes[index];
     const PoolUse *use = shape_use(attempt->shape, node->pool);
-    int64_t lack =
-        attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum) -
-        node->free_memory - node->shortfall.memory;
+    int64_t lack = attempt_least_memory(attempt, use) - node->free_memory - node->shortfall.memory;
     Time from = 0;
     for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
         lack -= page->tenancies.items[i].memory;
@@ -75,7 +73,7 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
 {
     limit = min_i64(limit, ENDLESS);
     for (size_t i = 0; i < page->bookings.count; i++) {
-        const Stretch *booking = &page->bookings.items[i];
+        const Period *booking = &page->bookings.items[i];
         if (booking->start - start >= limit)
             break;
         start = max_i64(start, booking->end);

@@ -30,7 +30,7 @@ typedef struct {
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
     /* Booking is costly, and is put off until a later job could start but for it. */
-    size_t booked; /* tickets */
+    size_t booked; /* the tickets that have had their turn at it */
 } Backfill;
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
@@ -67,7 +67,6 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
     backfill->hopeful_lanes = 0;
     for (size_t i = 0; i < waiting->busy.count; i++) {
         const Lane *lane = waiting->busy.items[i];
-
         Refusals *refusals = &backfill->refusals.items[lane->number];
         refusals->count = 0;
         refusals->rule_out_all = !serving_may_fit(replay, lane_head(lane));
@@ -76,11 +75,15 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
     return true;
 }
 
+static const Word *booked_within(Backfill *backfill, const Replay *replay, Time limit)
+{
+    return bookings_during(&backfill->bookings, replay, replay->now,
+                           deadline_of(replay->now, limit));
+}
+
 static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 {
-    return serving_propose(replay, entry,
-                           bookings_during(&backfill->bookings, replay, replay->now,
-                                           deadline_of(replay->now, entry->node.limit)));
+    return serving_propose(replay, entry, booked_within(backfill, replay, entry->node.limit));
 }
 
 static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
@@ -123,8 +126,7 @@ static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *tick
     if (ticket->memory <= ticket->lane->entries.root->least_memory)
         return (Refusal){ticket->memory, ticket->limit};
     Attempt attempt = placer_attempt(&replay->placer, ticket->entry, &replay->state,
-                                     bookings_during(&backfill->bookings, replay, replay->now,
-                                                     deadline_of(replay->now, ticket->limit)));
+                                     booked_within(backfill, replay, ticket->limit));
     return (Refusal){search_memory_bound(&replay->placer.search, &attempt), ticket->limit};
 }
 

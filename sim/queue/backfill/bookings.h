@@ -14,13 +14,13 @@ typedef struct {
 /* Zeroed, it is ready. */
 typedef struct {
     Outlook outlook;
-    Forecast *forecast; /* NULL until it is needed, as are the next and the agenda */
+    Forecast *forecast; /* NULL until it is needed, as are `barred` and the agenda */
     Word *barred;
     Openings openings;
 
     VECTOR(Booking) made;
     NodeList nodes;
-    size_t on_agenda;     /* of those made */
+    size_t on_agenda;     /* how many of those made are on it */
     uint32_t times_tried; /* in this pass */
 } Bookings;
 

@@ -9,7 +9,6 @@ static Ticket ticket_of(Entry *entry)
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
 {
-
     pass_rewind(waiting);
     if (front->tickets.count > 0)
         pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->node.key);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* In a column, a time that has not been worked out. It is earlier than any other. */
 enum { UNKNOWN = -1 };
 
 static void forget_touched(Openings *openings)
@@ -40,10 +41,10 @@ static Column *column_of(Openings *openings, const Lane *lane)
         column++;
     if (column == openings->columns + MOST_COLUMNS || !column->lane)
         column = add_column(openings, lane);
-    if (column && column->plan != openings->agenda->plan) {
+    if (column && column->edition != openings->agenda->edition) {
         memcpy(column->soonest, column->roomy_from,
                openings->agenda->replay->cluster->nodes.count * sizeof(Time));
-        column->plan = openings->agenda->plan;
+        column->edition = openings->agenda->edition;
     }
     return column;
 }

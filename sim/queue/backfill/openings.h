@@ -16,7 +16,7 @@ typedef struct {
     const Lane *lane;
     Time *roomy_from; /* from agenda_find_room(), if that has been asked */
     Time *soonest;    /* no job of the lane starts there before this... */
-    uint64_t plan;    /* ...under these bookings */
+    uint64_t edition; /* ...under these bookings */
 } Column;
 
 typedef struct {
