@@ -126,9 +126,8 @@ INLINED void fire_timers(Replay *replay)
     while (replay->timers.first_at == replay->now && !replay->has_failed) {
         Timer timer = *replay->timers.soon.items;
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
-        const Timer *next = timers_first(&replay->timers);
-        if (next)
-            prefetch(next->subject, JOB_ENDING_BYTES);
+        if (replay->timers.soon.count > 0)
+            prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
         if (still_counts(&timer))
             fire(replay, &timer);
     }

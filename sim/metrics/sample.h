@@ -25,7 +25,10 @@ static inline bool sample_add(Sample *sample, Arena *arena, Time wait)
 /* Adds all of another sample. False when memory runs out. */
 bool sample_merge(Sample *sample, Arena *arena, const Sample *other);
 
-/* An object with jobs, waited, mean, p50, p95, p99 and max, in seconds. NULL without memory. */
+/*
+ * An object with jobs, waited, mean, p50, p95, p99 and max, in seconds and by nearest rank.
+ * Reorders the sample. NULL without memory.
+ */
 json_t *sample_summary(Sample *sample);
 
 #endif
