@@ -101,8 +101,7 @@ static uint32_t count_added_in(const Plan *plan, const Word *nodes)
     return count;
 }
 
-/* Adds the nodes from `first` on, for as long as they have room and are wanted or lead to a
- * required one. */
+/* Adds the nodes from `first` on, for as long as they have room and are wanted. */
 static bool try_stretch(Plan *plan, uint32_t first)
 {
     const Shape *shape = plan->attempt->shape;
@@ -278,8 +277,7 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt)
     for (uint32_t index; bound < attempt->memory && (index = walk_next(walk)) != NONE;) {
         const NodeState *node = &attempt->state->nodes[index];
         const PoolUse *use = shape_use(attempt->shape, node->pool);
-        int64_t need =
-            attempt_memory(&thousand, node->hardware, use->least_millicpus, use->least_gpu_sum);
+        int64_t need = attempt_least_memory(&thousand, use);
         int64_t too_much = (node->free_memory + 1) * MILLI;
         if (node->free_millicpus >= use->least_millicpus && too_much > bound * need)
             bound = need > 0 ? divide_up(too_much, need) : attempt->memory;

@@ -111,8 +111,7 @@ static void enter_pool(Survey *survey, uint32_t pool)
     const PoolUse *use = shape_use(survey->attempt.shape, pool);
     survey->pool = pool;
     survey->use = use;
-    survey->least_memory =
-        attempt_memory(&survey->attempt, use->hardware, use->least_millicpus, use->least_gpu_sum);
+    survey->least_memory = attempt_least_memory(&survey->attempt, use);
     survey->sockets = hardware_tracked_sockets(use->hardware);
     survey->is_memorable =
         survey->takes_shortcuts && is_memorable(survey->attempt.shape, use->hardware);
@@ -125,8 +124,7 @@ static bool is_same_situation(const Situation *a, const Situation *b)
            a->core_rule == b->core_rule;
 }
 
-/* Like measure(). A node that lacks the memory is no matter for a memo, which ignores the amount.
- */
+/* Like measure(). A memo ignores the amount of memory, so a node that lacks it gets none. */
 static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
                    chunksim_room *room)
 {

@@ -36,7 +36,6 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
     return replay->watched && replay->milestones && power_init(replay) && replay->scratch_nodes &&
            replay->queue_self && state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
-
            nodes_init(replay) && reservations_init(replay) &&
            replay_observe(replay, &setup->queue->observer, replay->queue_self) &&
            placer_start(replay) && fetch_job(replay) && failures_start(replay);
@@ -128,9 +127,8 @@ INLINED void fire_timers(Replay *replay)
            !replay->has_failed) {
         Timer timer = *replay->timers.soon.items;
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
-        const Timer *next = timers_first(&replay->timers);
-        if (next)
-            prefetch(next->subject, JOB_ENDING_BYTES);
+        if (replay->timers.soon.count > 0)
+            prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
         if (still_counts(&timer))
             fire(replay, &timer);
     }
@@ -226,9 +224,8 @@ bool replay_finish(Replay *replay)
     replay->first_arrival = min_i64(replay->first_arrival, replay->now);
     for (size_t slot = 0; !replay->has_failed && slot < replay->jobs.slots.count; slot++) {
         Job *job = replay->jobs.slots.items[slot];
-        if (job_has_ended(job))
-            continue;
-        job_announce_retirement(replay, job);
+        if (!job_has_ended(job))
+            job_announce_retirement(replay, job);
     }
     return !replay->has_failed;
 }

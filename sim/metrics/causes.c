@@ -85,8 +85,7 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
         causes->totals[cause] += (double)job->waited[cause];
 }
 
-/* A job may have a placement and still wait, for another line's sake or by its allocator's choice.
- */
+/* A job with a placement may still wait, for another line's sake or by its allocator's choice. */
 static bool has_placement(Replay *replay, const Attempt *attempt)
 {
     if (replay->waiting.lines.count == 1 && replay->placer.is_complete)
@@ -143,7 +142,6 @@ const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
     .observer.at = {[JOB_QUEUED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
-
                     [JOB_LOSING_NODE] = write_off_run,
                     [JOB_RETIRED] = add_to_totals,
                     [JOBS_LEFT_WAITING] = switch_clocks},

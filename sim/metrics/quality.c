@@ -1,5 +1,4 @@
-/* How close together the GPUs of multi-GPU jobs lay, and what an assumed slowdown cost those that
- * did not. */
+/* How close together the GPUs of multi-GPU jobs lay, and what an assumed slowdown cost. */
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
 
@@ -20,7 +19,6 @@ static void judge_job(void *self, Replay *replay, Job *job)
     Qualities *qualities = self;
     if (!job_has_started(job))
         return;
-
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
         if (!replay->quality_map.can_tell[flaw])
             continue;

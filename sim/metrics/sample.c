@@ -1,7 +1,7 @@
 #include "sim/metrics/sample.h"
 
 #include "model/base/random.h"
-#include "sim/metrics/figures.h"
+#include "sim/json/values.h"
 
 bool sample_merge(Sample *sample, Arena *arena, const Sample *other)
 {
@@ -49,8 +49,7 @@ static Time select_rank(Time *values, size_t count, size_t rank)
     return values[0];
 }
 
-/* Selecting leaves the values below a rank before it, so `*passed` of them need not be seen again.
- */
+/* Selecting leaves the values below a rank before it, so the first `*passed` can be left out. */
 static Time next_percentile(Sample *sample, int percent, size_t *passed)
 {
     int64_t zeros = sample->count - (int64_t)sample->above_zero.count;
@@ -61,11 +60,6 @@ static Time next_percentile(Sample *sample, int percent, size_t *passed)
     *passed = (size_t)(rank - zeros - 1);
     return select_rank(sample->above_zero.items + first, sample->above_zero.count - first,
                        *passed - first);
-}
-
-Time sample_percentile(Sample *sample, int percent)
-{
-    return next_percentile(sample, percent, &(size_t){0});
 }
 
 json_t *sample_summary(Sample *sample)
