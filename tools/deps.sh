@@ -2,7 +2,7 @@
 # Says which packages are missing and, on Debian or Ubuntu, installs them.
 #
 # usage: deps.sh install|check GROUP...
-# The groups are build, test, page, slurm, bench, profile, count and lint.
+# The groups are build, test, page, slurm, bench, profile, count, fuzz and lint.
 # "check" only names what is missing.
 set -eu
 
@@ -20,6 +20,11 @@ has_header() {
     # CC and CPPFLAGS may each hold several words.
     # shellcheck disable=SC2086
     printf '#include <%s>\n' "$1" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -
+}
+
+has_libfuzzer() {
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -fsanitize=fuzzer,address,undefined -x c -o /dev/null -
 }
 
 probe() {
@@ -58,6 +63,10 @@ probe() {
         ;;
     count)
         need valgrind command -v valgrind
+        ;;
+    fuzz)
+        need clang command -v clang
+        need libclang-rt-dev has_libfuzzer
         ;;
     lint)
         for tool in clang clang-format clang-tidy shellcheck flake8 mypy; do
