@@ -56,22 +56,33 @@ bool cluster_add_partition(Cluster *cluster, Loader *loader, Place place,
     return copy.name && VECTOR_PUSH(loader->arena, &cluster->partitions, copy);
 }
 
+/* Members can be added between one group and the next. */
+static bool update_member_set(Partition *partition, const Cluster *cluster, Arena *arena)
+{
+    while (partition->member_set.count < bits_words(cluster->nodes.count))
+        if (!VECTOR_PUSH(arena, &partition->member_set, 0))
+            return false;
+    while (partition->members_in_set < partition->members.count)
+        bits_add(partition->member_set.items,
+                 partition->members.items[partition->members_in_set++]);
+    return true;
+}
+
 bool partition_add_group(Partition *partition, const Cluster *cluster, Loader *loader, Place place,
                          const NodeGroup *group)
 {
-    for (size_t i = 0; i < partition->groups.count; i++)
-        if (strcmp(partition->groups.items[i].name, group->name) == 0)
-            return FAIL(loader->error, place, "partition '%s' has a group '%s' already",
-                        partition->name, group->name);
-    Word *members = ARENA_NEW(loader->arena, Word, bits_words(cluster->nodes.count));
-    for (size_t i = 0; members && i < partition->members.count; i++)
-        bits_add(members, partition->members.items[i]);
-    for (size_t i = 0; members && i < group->members.count; i++)
-        if (!bits_has(members, group->members.items[i]))
+    if (interner_find_string(&partition->group_names, group->name) != NONE)
+        return FAIL(loader->error, place, "partition '%s' has a group '%s' already",
+                    partition->name, group->name);
+    if (!update_member_set(partition, cluster, loader->arena))
+        return false;
+    for (size_t i = 0; i < group->members.count; i++)
+        if (!bits_has(partition->member_set.items, group->members.items[i]))
             return FAIL(loader->error, place, "node '%s' of group '%s' is not in partition '%s'",
                         cluster->nodes.items[group->members.items[i]].name, group->name,
                         partition->name);
-    return members && VECTOR_PUSH(loader->arena, &partition->groups, *group);
+    return intern_string(&partition->group_names, loader->arena, group->name) &&
+           VECTOR_PUSH(loader->arena, &partition->groups, *group);
 }
 
 bool cluster_add_reservation(Cluster *cluster, Loader *loader, Place place,

@@ -66,6 +66,9 @@ typedef struct {
     bool is_default;
     bool is_exclusive;
     VECTOR(NodeGroup) groups;
+    Interner group_names;
+    VECTOR(Word) member_set; /* of the first `members_in_set`, to check groups against */
+    size_t members_in_set;
     Strings required_features; /* if any, a job's constraint must name exactly one */
     uint32_t tier;
     uint32_t min_nodes, max_nodes;

@@ -8,12 +8,12 @@
 static const NodeGroup *find_group(const Partition *partition, Span name, Loader *loader,
                                    Place place)
 {
+    uint32_t number = interner_find(&partition->group_names, name.start, name.length);
+    if (number != NONE)
+        return &partition->groups.items[number];
     Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < partition->groups.count; i++) {
-        if (span_equals(name, partition->groups.items[i].name))
-            return &partition->groups.items[i];
+    for (size_t i = 0; i < partition->groups.count; i++)
         suggestion_consider(&suggestion, partition->groups.items[i].name);
-    }
     error_set(loader->error, FAULT_INPUT, place, "partition '%s' has no group '%.*s'%s",
               partition->name, SPAN_ARGS(name), suggestion_phrase(&suggestion));
     return NULL;

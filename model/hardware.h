@@ -14,7 +14,6 @@ enum {
 };
 
 #define MEMORY_NOT_COUNTED ((int64_t)-1)
-#define MAX_COUNTED_AMOUNT (INT64_MAX / 4)
 
 /* A generic resource that is only counted, such as "nvme" or "mps". */
 typedef struct {

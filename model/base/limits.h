@@ -9,12 +9,15 @@
 #define MAX_MEMORY ((int64_t)1 << 36)           /* MiB */
 #define MAX_PRIORITY ((int64_t)UINT32_MAX)
 
+/* Of one generic resource on a node, such as "nvme", which is often counted in bytes. */
+#define MAX_COUNTED_AMOUNT (INT64_MAX / 4)
+
 /* A cluster. */
 enum {
     MAX_NODES = 1000000, /* also in one hostlist */
     MAX_HOST_NAME = 255,
     MAX_CLUSTER_GPUS = 16000000,
-    MAX_PARTITION_MEMBERS = 20000000, /* in all partitions together */
+    MAX_PARTITION_MEMBERS = 20000000, /* in all partitions and their groups together */
     MAX_NODE_CPUS = 65535,
     MAX_NODE_GPUS = 4096,
     MAX_NODE_FEATURES = 1024,

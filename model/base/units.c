@@ -222,7 +222,7 @@ bool parse_gres_count(Span text, int64_t *count)
     Span number = span_take_while(&text, is_digit);
     unsigned power = take_binary_prefix(&text);
     return text.length == 0 &&
-           parse_scaled(number, (int64_t)1 << 10U * power, INT64_MAX / 4, count);
+           parse_scaled(number, (int64_t)1 << 10U * power, MAX_COUNTED_AMOUNT, count);
 }
 
 void text_add_time(Text *text, double seconds)

@@ -28,10 +28,15 @@ bool cluster_totals_check(ClusterTotals totals, Place place, Error *error)
                 MAX_PARTITION_MEMBERS);
 }
 
+bool cluster_file_count_members(ClusterReading *reading, Place place, size_t count)
+{
+    reading->partition_members += (int64_t)count;
+    return cluster_totals_check((ClusterTotals){.partition_members = reading->partition_members},
+                                place, reading->loader->error);
+}
+
 bool cluster_file_add_partition(ClusterReading *reading, Place place, const Partition *partition)
 {
-    reading->partition_members += (int64_t)partition->members.count;
-    return cluster_totals_check((ClusterTotals){.partition_members = reading->partition_members},
-                                place, reading->loader->error) &&
+    return cluster_file_count_members(reading, place, partition->members.count) &&
            cluster_add_partition(reading->cluster, reading->loader, place, partition);
 }

@@ -44,6 +44,9 @@ typedef struct {
 /* For formats: checks the totals so far, which last grew at `place`. */
 bool cluster_totals_check(ClusterTotals totals, Place place, Error *error);
 
+/* For formats: counts further members of a partition or a group against the limit on all. */
+bool cluster_file_count_members(ClusterReading *reading, Place place, size_t count);
+
 /* For formats: adds a partition, within the limit on the members of all. */
 bool cluster_file_add_partition(ClusterReading *reading, Place place, const Partition *partition);
 

@@ -66,6 +66,7 @@ static bool read_groups(ClusterReading *reading, const Value *groups, Partition 
         const Value *entry = groups->children.items[i];
         NodeGroup group = {.name = entry->key};
         if (!read_nodes(loader, entry, reading->cluster, &group.members) ||
+            !cluster_file_count_members(reading, entry->place, group.members.count) ||
             !partition_add_group(partition, reading->cluster, loader, entry->place, &group))
             return false;
     }

@@ -23,6 +23,25 @@
 #pragma pop_macro("TOML_UNREACHABLE")
 #endif
 
+// toml++ keeps lists of the tables that dotted keys and [[headers]] have made, and searches them
+// from the front, which takes time by the square of a file's length. What it looks for is nearly
+// always among the oldest or the newest, so this overload, which it prefers, works from both ends.
+TOML_IMPL_NAMESPACE_START
+{
+    template <typename Iterator, typename Node>
+    auto find(Iterator first, Iterator end, Node *const &wanted) noexcept->decltype(&*first)
+    {
+        for (; first < end; ++first, --end) {
+            if (*first == wanted)
+                return &*first;
+            if (end[-1] == wanted)
+                return &end[-1];
+        }
+        return nullptr;
+    }
+}
+TOML_IMPL_NAMESPACE_END;
+
 #include <toml++/toml.h>
 
 #include <algorithm>

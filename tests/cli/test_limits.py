@@ -64,6 +64,8 @@ CLUSTERS = [
     (CLUSTER, nodes("n[1-1000000]") + listed(
         '[[partitions]]\nname = "p{}"\nnodes = "n[1-1000000]"\n', 21, ""),
      "at most 20000000 nodes"),
+    (CLUSTER, nodes("n[1-100000]") + '[[partitions]]\nname = "p"\nnodes = "n[1-100000]"\n'
+     + listed('groups.g{} = "n[1-100000]"', 201, "\n"), "at most 20000000 nodes"),
     (CLUSTER, nodes("n" * 256), "a name is longer than 255"),
     (CLUSTER, nodes(cpus=65536), "from 1 to 65535"),
     (CLUSTER, "NodeName=n Boards=65535 Sockets=65535 CoresPerSocket=65535", "at most 65535 CPUs"),
@@ -195,6 +197,12 @@ class LimitsTest(CommandTest):
         self.assertEqual(self.jobs("f")["a"]["end"], 2e11)
         self.write("f", "submit,duration,job\n0,1," + "x" * (MIB - 4) + "\n")
         self.assertEqual(self.json(*TRACE)["jobs"]["started"], 1)
+
+    def test_fifty_thousand_groups_load(self):
+        self.write("f", nodes("n[0-49999]") + '[[partitions]]\nname = "p"\nnodes = "n[0-49999]"\n'
+                   + listed('groups.g{0} = "n{0}"', 50000, "\n"))
+        self.write("t", "Tests = [{ id = 'a', nodes = ['p:g49999:1'] }]")
+        self.assertEqual(self.jobs("t", "--cluster", "f")["a"]["placement"][0]["node"], "n49999")
 
     def test_a_hundred_thousand_nodes_load(self):
         self.write("gres.conf", listed("NodeName=n{} Name=gpu File=/dev/nvidia[0-7]", 10**5, "\n"))

@@ -28,7 +28,7 @@ for target in "$@"; do
     log=$folder/$target.log
     mkdir -p "$folder/corpus/$target" "$folder/findings"
     # shellcheck disable=SC2086 # a list of folders
-    if nice "$folder/fuzzer" --target="$target" -max_total_time="$seconds" -max_len=4096 \
+    if "$folder/fuzzer" --target="$target" -max_total_time="$seconds" -max_len=4096 \
         -timeout=60 -dict="tests/fuzz/words/$words.dict" \
         -artifact_prefix="$folder/findings/$target-" \
         "$folder/corpus/$target" "$seeds" $more >"$log" 2>&1; then

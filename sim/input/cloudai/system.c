@@ -43,6 +43,8 @@ static bool add_members(System *system, const Value *nodes)
         return true;
     system->place = nodes->place;
     return read_list(loader, nodes, &hostlist) && hostlist_check(loader, nodes->place, hostlist) &&
+           cluster_file_count_members(system->reading, nodes->place,
+                                      (size_t)hostlist_size(hostlist)) &&
            hostlist_each(hostlist, add_node_if_new, system) &&
            read_nodes(loader, nodes, system->reading->cluster, &system->partition->members);
 }
@@ -57,6 +59,7 @@ static bool read_group(void *context, const Value *table)
            read_string(loader, value_get(table, "name"), &group.name) &&
            add_members(system, value_get(table, "nodes")) &&
            read_nodes(loader, value_get(table, "nodes"), cluster, &group.members) &&
+           cluster_file_count_members(system->reading, table->place, group.members.count) &&
            partition_add_group(system->partition, cluster, loader, table->place, &group);
 }
 
