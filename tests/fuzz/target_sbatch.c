@@ -24,8 +24,6 @@ void fuzz_sbatch(Fuzz *fuzz)
 {
     RequestTable requests = {.arena = fuzz->loader.arena};
     const Request *first = parse(fuzz, &requests, COMMAND_SBATCH);
-    parse(fuzz, &requests, COMMAND_SALLOC);
-    parse(fuzz, &requests, COMMAND_SRUN);
-    const Request *again = parse(fuzz, &requests, COMMAND_SBATCH);
-    HOLDS(again == first);
+    parse(fuzz, &requests, fuzz->input.length % 2 == 0 ? COMMAND_SALLOC : COMMAND_SRUN);
+    HOLDS(!first || parse(fuzz, &requests, COMMAND_SBATCH) == first);
 }

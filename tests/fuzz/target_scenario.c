@@ -22,7 +22,8 @@ void fuzz_scenario(Fuzz *fuzz)
     if (fuzz_names_many_nodes(fuzz))
         return;
     Scenario scenario;
-    load(fuzz, &scenario);
+    if (load(fuzz, &scenario))
+        trial_check_emission(fuzz, &scenario);
     scenario_free(&scenario);
 }
 

@@ -36,9 +36,30 @@ static int64_t read_jobs(Fuzz *fuzz, const Trace *trace)
     return jobs;
 }
 
+/* A form feed stands for a blank line so long that the file is streamed, and refilled after it. */
+static const char *write_trace(Fuzz *fuzz)
+{
+    enum { BLOCK = 1U << 16U, BEFORE_REFILL = 8 };
+    Span rest = fuzz->input;
+    const char *feed = memchr(rest.start, '\f', rest.length);
+    Text text = {0};
+    if (feed && feed - rest.start < BLOCK - BEFORE_REFILL) {
+        text_add_bytes(&text, rest.start, (size_t)(feed - rest.start));
+        rest = span_after(rest, text.length + 1);
+        HOLDS(text_reserve(&text, BLOCK));
+        memset(text.bytes + text.length, ' ', BLOCK - text.length);
+        text.length = BLOCK - BEFORE_REFILL;
+        text_add(&text, "\n");
+    }
+    text_add_bytes(&text, rest.start, rest.length);
+    const char *path = fuzz_write(fuzz, "trace", (Span){text_string(&text), text.length});
+    HOLDS(text_free(&text));
+    return path;
+}
+
 static void read_trace(Fuzz *fuzz, const TraceFormat *format, const TraceFormat *other)
 {
-    const char *path = fuzz_write(fuzz, "trace", fuzz->input);
+    const char *path = write_trace(fuzz);
     Trace trace = {.cluster = &trial_sample()->cluster};
     if (!fuzz_outcome(fuzz, trace_load(&trace, &fuzz->loader, NOWHERE, path)) ||
         (trace.format != format && trace.format != other))

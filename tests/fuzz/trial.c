@@ -1,5 +1,7 @@
 #include "tests/fuzz/trial.h"
 
+#include "sim/report/emit.h"
+
 enum { MOST_PROGRESS_CALLS = 4 };
 
 static const char SAMPLE[] =
@@ -34,6 +36,24 @@ const Scenario *trial_sample(void)
     if (!sample.document)
         trial_load_sample(&sample, NULL);
     return &sample;
+}
+
+void trial_check_emission(Fuzz *fuzz, const Scenario *scenario)
+{
+    Text first = {0};
+    Text second = {0};
+    Scenario again;
+    emit_toml(&first, &scenario->cluster, &scenario->site);
+    const char *path = fuzz_write(fuzz, "as-emitted.toml", span_of(text_string(&first)));
+    ScenarioInputs inputs = {.clusters = {.items = &path, .count = 1},
+                             .allocator = scenario->allocator.allocator};
+    HOLDS_FOR(scenario_load(&again, &inputs, fuzz->loader.error), fuzz->loader.error->text);
+    emit_toml(&second, &again.cluster, &again.site);
+    HOLDS_FOR(strcmp(text_string(&first), text_string(&second)) == 0, text_string(&second));
+    HOLDS(again.cluster.total_cpus == scenario->cluster.total_cpus);
+    HOLDS(again.cluster.total_gpus == scenario->cluster.total_gpus);
+    HOLDS(text_free(&first) && text_free(&second));
+    scenario_free(&again);
 }
 
 static bool has_time_left(void *calls, uint64_t jobs, double seconds)

@@ -11,6 +11,9 @@ void trial_load_sample(Scenario *scenario, Override *override);
 /* The same without overrides, loaded once and kept. */
 const Scenario *trial_sample(void);
 
+/* Checks that the cluster, written as TOML, reads in again and is then written the same. */
+void trial_check_emission(Fuzz *fuzz, const Scenario *scenario);
+
 /* Replays the first thousand or so instants. `observer` may be NULL. The caller frees the run. */
 bool trial_replay(Fuzz *fuzz, Run *run, const Scenario *scenario, const BoundObserver *observer);
 
