@@ -11,8 +11,8 @@ extern const TraceFormat SACCT_JSON_FORMAT, SACCT_TEXT_FORMAT, SWF_FORMAT, TRACE
 static void check_job(const JobSpec *job)
 {
     HOLDS(job->name && job->name[0] != '\0' && job->request);
-    HOLDS(job->submit >= -MAX_TIME && job->submit <= 3 * MAX_TIME); /* a date may be in 9999 */
-    HOLDS(job->duration == NEVER || (job->duration >= 0 && job->duration <= 3 * MAX_TIME));
+    HOLDS(job->submit >= -MAX_TIME && job->submit <= MAX_TIME); /* a date may be before 1970 */
+    HOLDS(job->duration == NEVER || (job->duration >= 0 && job->duration <= 2 * MAX_TIME));
     HOLDS(job->amounts.time_limit >= 0 && job->recording.held >= 0);
     HOLDS(job->amounts.memory >= 0 && job->amounts.memory <= MAX_MEMORY);
 }
