@@ -13,8 +13,7 @@ enum { WORD_BITS = 64 };
 
 static inline uint32_t word_count(Word word)
 {
-    /* Compilers turn this into one instruction where they may; their builtin is a call otherwise.
-     */
+    /* Compilers make this one instruction where they may. Elsewhere their builtin is a call. */
     word -= (word >> 1U) & 0x5555555555555555U;
     word = (word & 0x3333333333333333U) + ((word >> 2U) & 0x3333333333333333U);
     return (uint32_t)((((word + (word >> 4U)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U) >> 56U);

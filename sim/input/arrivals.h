@@ -24,8 +24,7 @@ typedef struct {
     size_t next_sorted;
 } Arrivals;
 
-/* Starts from the first job. A trace is streamed, unless `sorts`. Call arrivals_close() in any
- * case. */
+/* Starts from the first job. Streams a trace unless `sorts`. Call arrivals_close() in any case. */
 bool arrivals_open(Arrivals *arrivals, const Scenario *scenario, const Loader *loader, bool sorts);
 
 /* The arrivals as a replay takes them. */

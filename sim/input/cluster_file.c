@@ -28,6 +28,21 @@ bool cluster_totals_check(ClusterTotals totals, Place place, Error *error)
                 MAX_PARTITION_MEMBERS);
 }
 
+const Hardware *cluster_file_plain_hardware(ClusterReading *reading, uint32_t cpus, int64_t memory,
+                                            uint32_t gpus, const char *gpu_type)
+{
+    HardwareDraft draft;
+    hardware_draft_begin(&draft, NULL);
+    Hardware *hardware = &draft.hardware;
+    hardware->sockets = hardware->threads_per_core = 1;
+    hardware->cpus = hardware->cores_per_socket = cpus;
+    hardware->memory = memory;
+    hardware->gpu_count = gpus;
+    if (gpus > 0)
+        draft.domains[hardware->domain_count++] = (Domain){.type = gpu_type, .count = gpus};
+    return hardware_intern(&reading->cluster->hardware, reading->loader->arena, hardware);
+}
+
 bool cluster_file_count_members(ClusterReading *reading, Place place, size_t count)
 {
     reading->partition_members += (int64_t)count;

@@ -44,6 +44,10 @@ typedef struct {
 /* For formats: checks the totals so far, which last grew at `place`. */
 bool cluster_totals_check(ClusterTotals totals, Place place, Error *error);
 
+/* For formats that give only totals: one socket, and GPUs of one type. NULL without memory. */
+const Hardware *cluster_file_plain_hardware(ClusterReading *reading, uint32_t cpus, int64_t memory,
+                                            uint32_t gpus, const char *gpu_type);
+
 /* For formats: counts further members of a partition or a group against the limit on all. */
 bool cluster_file_count_members(ClusterReading *reading, Place place, size_t count);
 

@@ -1,5 +1,4 @@
-/* [[compute_resources]]: static and dynamic cloud nodes, named and tagged as AWS ParallelCluster
- * does. */
+/* [[compute_resources]]: cloud nodes, named and tagged as AWS ParallelCluster does. */
 #include <string.h>
 
 #include "sim/input/cluster_parts.h"
@@ -43,8 +42,7 @@ static bool read_resource(ClusterReading *reading, const Value *table, Resource 
            node_toml_read(reading, table, &resource->model);
 }
 
-/* A system word is added if it is true of the node. If it is not, a custom one stays, with a note.
- */
+/* Adds a system word that is true of the node. A custom one that is not stays, with a note. */
 static bool add_system_word(Loader *loader, const Resource *resource, Node *node, const char *word,
                             bool is_true)
 {

@@ -24,8 +24,7 @@ typedef struct {
 bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path,
                FileAccess access);
 
-/* `path` as seen from where it was written: beside that file, or as it is for a flag. NULL without
- * memory. */
+/* `path` beside the file that it was written in, or as it is for a flag. NULL without memory. */
 const char *file_resolve(Arena *arena, Place written_at, const char *path);
 
 /* Whether there is a file, not a folder, at `path`. */

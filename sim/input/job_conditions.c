@@ -16,10 +16,8 @@ static bool parse_delay(Span text, Time *delay)
                  {"hours", HOUR},
                  {"days", DAY},
                  {"weeks", 7 * DAY}};
-    Span number = {text.start, 0};
-    while (number.length < text.length && is_digit(text.start[number.length]))
-        number.length++;
-    Span unit = span_after(text, number.length);
+    Span unit = text;
+    Span number = span_take_while(&unit, is_digit);
     for (size_t i = 0; i < COUNT_OF(UNITS); i++)
         if (unit.length <= strlen(UNITS[i].name) &&
             strncmp(UNITS[i].name, unit.start, unit.length) == 0)

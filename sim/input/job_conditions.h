@@ -5,12 +5,13 @@
 #include "model/sbatch.h"
 #include "sim/input/scenario_parts.h"
 
-/* The time that a --begin means, for a job submitted at `submit`. False if Slurm would refuse it.
- */
+/* What a --begin means for a job submitted at `submit`. False if Slurm would refuse it. */
 bool begin_parse(Span text, Time submit, Time *begin);
 
-/* Appends an --array's task numbers, and gives its % limit or 0. `*is_valid` is false if Slurm
- * would refuse it. */
+/*
+ * Appends an --array's task numbers, and gives its % limit or 0. `*is_valid` is false if Slurm
+ * would refuse it.
+ */
 bool array_parse(Loader *loader, Place place, Span text, Numbers *tasks, uint32_t *limit,
                  bool *is_valid);
 

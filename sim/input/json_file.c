@@ -20,6 +20,16 @@ json_t *json_file_parse(const InputFile *file, Error *error)
     return json_parse((Place){file->path, 1}, file->text, 0, error);
 }
 
+const json_t *json_unwrap(const json_t *value)
+{
+    if (!json_object_get(value, "number"))
+        return json_is_null(value) ? NULL : value;
+    return json_is_false(json_object_get(value, "set")) ||
+                   json_is_true(json_object_get(value, "infinite"))
+               ? NULL
+               : json_object_get(value, "number");
+}
+
 void text_add_json_scalar(Text *text, const json_t *value)
 {
     double real = json_real_value(value);

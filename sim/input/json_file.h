@@ -15,6 +15,9 @@ json_t *json_parse(Place origin, Span text, size_t flags, Error *error);
 /* The same for a file that was read whole. */
 json_t *json_file_parse(const InputFile *file, Error *error);
 
+/* Some versions of Slurm wrap a number in an object. NULL if the value is unset or infinite. */
+const json_t *json_unwrap(const json_t *value);
+
 /* Appends a string or a whole number, even one written "4.0", as Slurm's text forms have it. */
 void text_add_json_scalar(Text *text, const json_t *value);
 

@@ -102,8 +102,9 @@ static Span field(const List *list, Column column)
 
 static bool must_be(const List *list, Column column, const char *wanted)
 {
-    return FAIL(list->table.loader->error, list->table.place, "%s is '%.*s', but must be %s",
-                list->names[column], SPAN_ARGS(field(list, column)), wanted);
+    row_bad_field(list->table.loader->error, list->table.place, list->names[column],
+                  field(list, column), wanted);
+    return false;
 }
 
 static bool read_whole(List *list, Column column, int64_t least, int64_t most, int64_t *value)
@@ -132,9 +133,7 @@ static bool add_node(List *list, ClusterReading *reading)
     Loader *loader = reading->loader;
     int64_t millicpus = 0;
     int64_t gpus = 0;
-    HardwareDraft draft;
-    hardware_draft_begin(&draft, NULL);
-    Hardware *hardware = &draft.hardware;
+    int64_t memory = 0;
     const char *name =
         arena_strndup(loader->arena, field(list, NAME).start, field(list, NAME).length);
     const char *model =
@@ -142,17 +141,13 @@ static bool add_node(List *list, ClusterReading *reading)
     if (!name || !model || !(is_node_name(name) || must_be(list, NAME, "the name of one node")) ||
         !read_whole(list, CPU_MILLI, MILLI, (int64_t)MAX_NODE_CPUS * MILLI, &millicpus) ||
         !(millicpus % MILLI == 0 || must_be(list, CPU_MILLI, "a multiple of 1000")) ||
-        !read_whole(list, MEMORY, 1, MAX_MEMORY, &hardware->memory) ||
+        !read_whole(list, MEMORY, 1, MAX_MEMORY, &memory) ||
         !read_whole(list, GPUS, 0, MAX_NODE_GPUS, &gpus) ||
         !(gres_name_is_plain(model) || must_be(list, MODEL, "a word with none of , : = | ;")))
         return false;
-    hardware->sockets = hardware->threads_per_core = 1;
-    hardware->cpus = hardware->cores_per_socket = (uint32_t)(millicpus / MILLI);
-    hardware->gpu_count = (uint32_t)gpus;
-    if (gpus > 0)
-        draft.domains[hardware->domain_count++] = (Domain){.type = model, .count = (uint32_t)gpus};
     Node node = {.weight = 1,
-                 .hardware = hardware_intern(&reading->cluster->hardware, loader->arena, hardware)};
+                 .hardware = cluster_file_plain_hardware(reading, (uint32_t)(millicpus / MILLI),
+                                                         memory, (uint32_t)gpus, model)};
     return node.hardware &&
            cluster_add_nodes(reading->cluster, loader, list->table.place, name, &node);
 }

@@ -1,5 +1,4 @@
-/* The readers of a scenario's parts. Each needs the cluster finished, and the parts above it read.
- */
+/* The readers of a scenario's parts. Each needs the finished cluster and the parts above it. */
 #ifndef CHUNKSIM_SIM_INPUT_SCENARIO_PARTS_H
 #define CHUNKSIM_SIM_INPUT_SCENARIO_PARTS_H
 

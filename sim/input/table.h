@@ -25,8 +25,7 @@ typedef struct {
 /* Whether a header's field is this column, whatever its letter case, spaces, '-' and '_'. */
 bool table_field_is(Span field, const char *column);
 
-/* Among a file's first lines, finds the one that names most of `columns`, a NULL-terminated list.
- */
+/* Finds the line near the top that names most of `columns`, of which the last is NULL. */
 TableHeader table_find_header(Span text, const char *const *columns);
 
 /* It must not move once it is open. */

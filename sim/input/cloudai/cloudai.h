@@ -1,5 +1,4 @@
-/* NVIDIA CloudAI's files, in their old form and today's. Keys that place nothing are passed over.
- */
+/* NVIDIA CloudAI's files, in the old form and today's. Keys that place nothing are skipped. */
 #ifndef CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
 #define CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
 
@@ -11,8 +10,7 @@ bool cloudai_is_system(const Value *document);
 /* Adds a system's nodes, partitions and groups; or only its groups, if the cluster has nodes. */
 bool cloudai_read_system(ClusterReading *reading, const Value *document);
 
-/* Takes a test scenario's own keys out of a document, and gives its tests, or NULL if it is none.
- */
+/* Empties a document that is a test scenario, and gives its tests. Gives NULL for any other. */
 bool cloudai_take_tests(Loader *loader, Value *document, Value **tests);
 
 /* Adds the tests, which may be NULL, as listed jobs in the system's reservation, if it has one. */

@@ -94,26 +94,18 @@ static bool read_partition(void *context, const Value *table)
 static bool read_model(System *system, const Value *document)
 {
     Loader *loader = system->reading->loader;
-    HardwareDraft draft;
-    hardware_draft_begin(&draft, NULL);
-    Hardware *hardware = &draft.hardware;
-    hardware->cpus = hardware->sockets = hardware->threads_per_core = 1;
-    if (!read_count(loader, value_get(document, "gpus_per_node"), 0, MAX_NODE_GPUS,
-                    &hardware->gpu_count) ||
-        !read_count(loader, value_get(document, "ntasks_per_node"), 1, MAX_NODE_CPUS,
-                    &hardware->cpus))
+    uint32_t gpus = 0;
+    uint32_t cpus = 1;
+    if (!read_count(loader, value_get(document, "gpus_per_node"), 0, MAX_NODE_GPUS, &gpus) ||
+        !read_count(loader, value_get(document, "ntasks_per_node"), 1, MAX_NODE_CPUS, &cpus))
         return false;
-    hardware->cores_per_socket = hardware->cpus;
-    if (hardware->gpu_count > 0)
-        draft.domains[hardware->domain_count++] =
-            (Domain){.type = "", .count = hardware->gpu_count};
     system->model.hardware =
-        hardware_intern(&system->reading->cluster->hardware, loader->arena, hardware);
+        cluster_file_plain_hardware(system->reading, cpus, MEMORY_NOT_COUNTED, gpus, "");
     return system->model.hardware &&
            NOTE(loader, document->place,
                 "CloudAI's system gives no hardware, so each node has gpus_per_node GPUs (%u) and "
                 "ntasks_per_node CPUs (%u); give a slurm.conf first for the real ones",
-                hardware->gpu_count, hardware->cpus);
+                gpus, cpus);
 }
 
 static bool read_reservation(ClusterReading *reading, const Value *arguments)

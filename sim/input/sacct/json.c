@@ -44,16 +44,9 @@ static bool recognises(const Trace *trace)
     return span_take(&text, "{");
 }
 
-/* Versions differ in whether a number is wrapped in an object. NULL if it is unset or infinite. */
 static const json_t *member(const json_t *job, const char *object, const char *key)
 {
-    const json_t *value = json_object_get(object ? json_object_get(job, object) : job, key);
-    if (!json_object_get(value, "number"))
-        return json_is_null(value) ? NULL : value;
-    return json_is_false(json_object_get(value, "set")) ||
-                   json_is_true(json_object_get(value, "infinite"))
-               ? NULL
-               : json_object_get(value, "number");
+    return json_unwrap(json_object_get(object ? json_object_get(job, object) : job, key));
 }
 
 /* Writes a value as the text form has it. */

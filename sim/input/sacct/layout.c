@@ -239,8 +239,7 @@ bool layout_fit(Layout *layout, bool *fits)
     return true;
 }
 
-/* Only a pending job lists several partitions, so a comma more likely belongs to the name before.
- */
+/* Only a pending job lists several partitions, so a comma is likelier in the name before. */
 static bool precedes_partitions(const Layout *layout, size_t slot)
 {
     return slot + 1 < layout->slots.count && may_hold_delimiter(layout, LOOKS_LIST) &&

@@ -7,8 +7,7 @@
 /* Gives a draft whose CPUs are read its GPUs, their chunks and its counted resources. */
 bool node_gres_read(Site *site, const Record *record, HardwareDraft *draft);
 
-/* Reads sizes and an order, either of which may be NULL, and checks that some domain could have
- * them. */
+/* Reads sizes and an order, each of which may be NULL. Some domain must be able to have them. */
 bool chunk_layout_read(Loader *loader, const Field *sizes, const Field *order, ChunkLayout *layout);
 
 #endif

@@ -38,8 +38,7 @@ bool record_append(Record *record, Loader *loader, Field field);
 /* The same, with a copy of the strings. */
 bool record_add(Record *record, Loader *loader, Place place, Span key, Span value);
 
-/* Appends the Key=Value items in the value of a field, which may be NULL. Bare words are left out.
- */
+/* Appends the Key=Value items of a field, which may be NULL. Bare words are left out. */
 bool record_add_list(Record *record, Loader *loader, const Field *list);
 
 /* Takes over the fields of `other`, from number `first` on, in place of any with the same keys. */
@@ -51,8 +50,7 @@ const Field *record_get(const Record *record, const char *keys);
 /* The value of that field, or "". */
 const char *record_value(const Record *record, const char *keys);
 
-/* Checks for strange keys. A near miss is an error; any other may be a newer Slurm's, and is noted.
- */
+/* A near miss of a key is an error. Any other strange key may be a newer Slurm's, so is noted. */
 bool record_check_keys(const Record *record, Loader *loader, const char *keys);
 
 /* Fails with "KEY must be WHAT". */

@@ -26,12 +26,10 @@ static const struct {
     {"partitions", "Partitions"},
 };
 
-/* Versions differ in whether a number is wrapped in an object, and a list is an array. */
+/* Versions differ in whether a list is an array. */
 static void add_value(Text *text, const json_t *value)
 {
-    if (json_is_object(value) && json_object_get(value, "number"))
-        value =
-            json_is_false(json_object_get(value, "set")) ? NULL : json_object_get(value, "number");
+    value = json_unwrap(value);
     if (!json_is_array(value))
         text_add_json_scalar(text, value);
     for (size_t i = 0; i < json_array_size(value); i++) {
