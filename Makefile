@@ -49,7 +49,7 @@ ALL_HEADERS := $(wildcard $(addsuffix /*.h,$(ALL_FOLDERS)))
 all: $(BUILD)/chunksim $(BUILD)/libchunksim.a $(BUILD)/$(SONAME) $(PLUGINS) ## build; never installs
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile bench/*.mk tests/*/*.mk tools/*/*.mk | expand -t 20
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile bench/*.mk tools/package/*.mk | expand -t 20
 
 deps: ## install the packages for building, testing and benchmarks
 	@$(DEPS) install build test bench
@@ -175,7 +175,9 @@ $(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
 		$(if $(wildcard $*.c),-std=c11,-std=c++17) >$@ 2>&1 || { cat $@; exit 1; }
 
 include bench/bench.mk
-include tests/fuzz/fuzz.mk
 include tools/package/install.mk
+
+fuzz: ## install what is missing, and fuzz each parser, or TARGET=NAME, for SECONDS=120
+include tests/fuzz/fuzz.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_FOLDERS)))

@@ -14,7 +14,7 @@ FUZZ_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZED := BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ LTO= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
 	CFLAGS='-O1 -g $(FUZZ_CHECKS) -fsanitize=fuzzer-no-link' CXXFLAGS='-O1 $(FUZZ_CHECKS)'
 
-fuzz: ## install what is missing, and fuzz each parser, or TARGET=NAME, for SECONDS=120
+fuzz:
 	@$(DEPS) install build fuzz
 	@$(SUBMAKE) $(BUILD)/fuzz/fuzzer $(FUZZED)
 	@sh tests/fuzz/run.sh $(BUILD)/fuzz '$(or $(SECONDS),120)' $(or $(TARGET),$(FUZZ_TARGETS))

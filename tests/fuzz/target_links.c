@@ -6,7 +6,7 @@ void fuzz_links(Fuzz *fuzz)
 {
     const char *path = fuzz_write(fuzz, "topo.txt", fuzz->input);
     InputFile file;
-    LinkTable table;
+    LinkTable table = {0};
     if (!fuzz_outcome(fuzz, file_read(&file, &fuzz->loader, NOWHERE, path, FILE_WHOLE) &&
                                 link_table_read(&table, &fuzz->loader, &file)))
         return;

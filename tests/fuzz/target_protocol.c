@@ -14,10 +14,10 @@ int child_start(Child *child, const char *command, const char *folder)
     return 0;
 }
 
-ChildReply child_ask(Child *child, const Patience *patience, Span *line)
+ChildReply child_ask(Child *child, const Patience *patience, Span *answer)
 {
     text_clear(&child->unsent);
-    return span_next_line(&answers, line) ? CHILD_ANSWERED : CHILD_GONE;
+    return span_next_line(&answers, answer) ? CHILD_ANSWERED : CHILD_GONE;
 }
 
 void child_stop(Child *child, Time grace)
