@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sim/input/file.h"
 #include "tests/fuzz/harness.h"
 
 enum { PATIENCE = 60 }; /* seconds for one input, against hangs */
@@ -17,6 +18,14 @@ static void name_the_input(int number)
         write(STDERR_FILENO, ": this input failed\n", 20) > 0)
         _exit(EXIT_FAILURE);
     _exit(EXIT_FAILURE + 1);
+}
+
+/* The input is the path of a real file, which lies outside the scratch folder. */
+static void check_confinement(Fuzz *fuzz)
+{
+    InputFile file;
+    HOLDS(!file_exists(fuzz->input.start));
+    HOLDS(!file_read(&file, &fuzz->loader, NOWHERE, fuzz->input.start, FILE_WHOLE));
 }
 
 static void replay_file(Target *target, const char *path)
@@ -42,6 +51,7 @@ static size_t replay_corpus(const NamedTarget *target, const char *folder)
     size_t count = found.gl_pathc;
     for (size_t i = 0; i < count; i++)
         replay_file(target->run, found.gl_pathv[i]);
+    fuzz_one(check_confinement, span_of(found.gl_pathv[0]));
     globfree(&found);
     text_free(&pattern);
     return count;
