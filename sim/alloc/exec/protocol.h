@@ -1,4 +1,5 @@
-/* The messages to and from an allocator in another process. docs/allocators.md defines them. */
+/* The messages between chunksim and an allocator in another process. docs/allocators.md defines
+ * them. */
 #ifndef CHUNKSIM_SIM_ALLOC_EXEC_PROTOCOL_H
 #define CHUNKSIM_SIM_ALLOC_EXEC_PROTOCOL_H
 
@@ -34,7 +35,8 @@ json_t *message_news(const char *type, const chunksim_view *view, const Job *job
 
 typedef enum { ANSWER_HELLO, ANSWER_NODES, ANSWER_GPUS } AnswerKind;
 
-/* Parses an answer of this kind. For any other it gives NULL, and the right form in `problem`. */
+/* Parses an answer. NULL, with what it should have been in `problem`, if it is not one of this
+ * kind. */
 json_t *answer_parse(AnswerKind kind, Span line, const char **problem);
 
 #endif
