@@ -29,7 +29,8 @@ for target in "$@"; do
     mkdir -p "$folder/corpus/$target" "$folder/findings"
     # shellcheck disable=SC2086 # a list of folders
     if "$folder/fuzzer" --target="$target" -max_total_time="$seconds" -max_len=4096 \
-        -timeout=60 -dict="tests/fuzz/words/$words.dict" \
+        -len_control=100 -entropic_scale_per_exec_time=1 -timeout=60 \
+        -dict="tests/fuzz/words/$words.dict" \
         -artifact_prefix="$folder/findings/$target-" \
         "$folder/corpus/$target" "$seeds" $more >"$log" 2>&1; then
         echo "$target: $(tail -n 1 "$log")"
