@@ -193,6 +193,13 @@ size_t utf8_length(const char *string)
     return code >= LEAST[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
+bool string_is_utf8(const char *string)
+{
+    for (size_t length = 1; length > 0 && *string != '\0'; string += length)
+        length = utf8_length(string);
+    return *string == '\0';
+}
+
 uint32_t utf8_control(const char *string)
 {
     const unsigned char *bytes = (const unsigned char *)string;

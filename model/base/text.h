@@ -121,6 +121,9 @@ void string_make_printable(char *string);
 /* The length of the UTF-8 character at `string`, or 0 if there is no valid one. */
 size_t utf8_length(const char *string);
 
+/* Whether all of a string is valid UTF-8. */
+bool string_is_utf8(const char *string);
+
 /* The character at `string` if it is a control, or breaks or reorders a line; otherwise 0. */
 uint32_t utf8_control(const char *string);
 

@@ -128,6 +128,11 @@ static bool is_node_name(const char *name)
            strcmp(name, "Total") != 0;
 }
 
+static bool check_utf8(const List *list, Column column, const char *name)
+{
+    return string_is_utf8(name) || must_be(list, column, "UTF-8; save the file as that");
+}
+
 static bool add_node(List *list, ClusterReading *reading)
 {
     Loader *loader = reading->loader;
@@ -139,6 +144,7 @@ static bool add_node(List *list, ClusterReading *reading)
     const char *model =
         arena_strndup(loader->arena, field(list, MODEL).start, field(list, MODEL).length);
     if (!name || !model || !(is_node_name(name) || must_be(list, NAME, "the name of one node")) ||
+        !check_utf8(list, NAME, name) || !check_utf8(list, MODEL, model) ||
         !read_whole(list, CPU_MILLI, MILLI, (int64_t)MAX_NODE_CPUS * MILLI, &millicpus) ||
         !(millicpus % MILLI == 0 || must_be(list, CPU_MILLI, "a multiple of 1000")) ||
         !read_whole(list, MEMORY, 1, MAX_MEMORY, &memory) ||

@@ -229,6 +229,7 @@ class TypedFiles(FormsTest):
                 self.assertEqual(self.chunksim(*emit).stdout, wanted)
         for line, message in [('SwitchName="a Nodes=n1"', "t:1: SwitchName must be a name"),
                               ("NodeName=x RealMemory=512.000", "must be a whole number of MiB"),
+                              ("NodeName=x Feature=é".encode("latin-1"), "t:1: Feature is '?', wh"),
                               ("NodeName=x Feature=“a,b”", "t:1: this quote is a curly one")]:
             self.assert_refused(message, "info", "--cluster", "cluster.toml",
                                 "--cluster", self.write("t", line))

@@ -64,6 +64,14 @@ Span slurm_leading_key(Span text)
 
 bool record_append(Record *record, Loader *loader, Field field)
 {
+    /* No scenario could spell such a name, and reports would show different ones alike. */
+    static const char NAMING_KEYS[] =
+        "NodeName|PartitionName|Partitions|ReservationName|SwitchName|"
+        "BlockName|Feature|Features|AvailableFeatures|Gres|Name|Type";
+    if (!string_is_utf8(field.value) && word_is_among(span_of(field.key), NAMING_KEYS))
+        return FAIL(loader->error, field.place,
+                    "%s is '%.200s', which is not UTF-8; save the file as UTF-8", field.key,
+                    field.value);
     if (record->fields.count == MAX_RECORD_KEYS)
         return FAIL(loader->error, field.place, "a record can have at most %d keys",
                     MAX_RECORD_KEYS);

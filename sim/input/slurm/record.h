@@ -32,7 +32,7 @@ bool list_has(const char *list, const char *choices);
  */
 Span slurm_leading_key(Span text);
 
-/* Appends a field whose strings last. Too many fields are an error. */
+/* Appends a field whose strings last. Too many, or a name that is not UTF-8, are an error. */
 bool record_append(Record *record, Loader *loader, Field field);
 
 /* The same, with a copy of the strings. */
