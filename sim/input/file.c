@@ -54,6 +54,12 @@ static bool fail_with_errno(Error *error, Place place, const char *path, int num
 
 static gzFile open_stream(const char *path, Place named_at, Error *error)
 {
+    /* A folder can be opened, and would fail only once `named_at` is forgotten. */
+    struct stat status;
+    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        fail_with_errno(error, named_at, path, EISDIR);
+        return NULL;
+    }
     errno = 0;
     gzFile stream = gzopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "rbe");
     if (!stream && errno != 0)

@@ -112,9 +112,10 @@ static bool read_scheduler(Scenario *scenario, const ClusterReading *site,
         !read_numbers(loader, sizes, &chunk_sizes) ||
         (sizes && !cluster_rechunk(&scenario->cluster, loader, sizes->place, &chunk_sizes)) ||
         !read_string(loader, allocator, &allocator_name) ||
-        !read_string(loader, queue, &queue_name))
+        !read_string(loader, queue, &queue_name) ||
+        !queue_find(site->queue, site->named_at, loader->error))
         return false;
-    scenario->queue = queue_find(queue_name, queue ? queue->place : site->named_at, loader->error);
+    scenario->queue = queue_find(queue_name, queue ? queue->place : NOWHERE, loader->error);
     scenario->allocator =
         (AllocatorChoice){.allocator = inputs->allocator,
                           .place = allocator ? allocator->place : site->allocator_at,
