@@ -98,8 +98,10 @@ class Terminal(TextTest):
     def test_errors_and_notes_about_files(self):
         bad = os.fsencode(WORD + NOT_UTF8)
         self.write("t.csv", b"submit,duration," + bad + b"\n0,1,x\n" + bad + b",1,x\n")
-        self.write("slurm.conf", b"NodeName=n State=DOWN Features=" + bad + b" Reason=" + bad
-                   + b"\nPartitionName=" + bad + b" Nodes=n\n")
+        self.write("slurm.conf", f"NodeName=n State=DOWN Features={WORD} Reason=".encode() + bad
+                   + f"\nPartitionName={WORD} Nodes=n\n".encode())
+        self.write("bad.conf", b"NodeName=n Features=" + bad)
+        self.assert_inert("info", "--cluster=bad.conf", status=(2,))
         self.write("key.toml", f"{json.dumps(NAME)} = 1")
         self.assert_inert("run", "s.toml", "--trace=t.csv", status=(2,))
         self.assert_inert("run", "s.toml", "--trace=t.csv", "--skip-bad-rows")
