@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_REPORT_EMIT_H
 #define CHUNKSIM_SIM_REPORT_EMIT_H
 
-#include "sim/input/cluster_file.h"
+#include "sim/input/cluster/cluster_file.h"
 
 /* Appends a cluster file in TOML, with the scheduler that the cluster's own files named. */
 void emit_toml(Text *out, const Cluster *cluster, const SiteScheduler *scheduler);

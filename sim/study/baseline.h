@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_STUDY_BASELINE_H
 #define CHUNKSIM_SIM_STUDY_BASELINE_H
 
-#include "sim/input/scenario.h"
+#include "sim/input/scenario/scenario.h"
 #include "sim/study/baseline_figures.h"
 #include "sim/study/decisions.h"
 

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "sim/core/replay.h"
-#include "sim/input/expectation.h"
+#include "sim/input/scenario/expectation.h"
 
 /*
  * Checks one expectation against the replay as it is now, or a metric against `report`. If it does

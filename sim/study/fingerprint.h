@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "sim/input/scenario.h"
+#include "sim/input/scenario/scenario.h"
 
 /*
  * An object with a string for each part of the input, or NULL on failure. It leaves out the

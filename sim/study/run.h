@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_STUDY_RUN_H
 #define CHUNKSIM_SIM_STUDY_RUN_H
 
-#include "sim/input/arrivals.h"
+#include "sim/input/scenario/arrivals.h"
 #include "sim/metrics/metric.h"
 
 /* Zeroed, these give a plain run. */

@@ -6,7 +6,7 @@
 
 #include "model/base/units.h"
 #include "sim/alloc/registry.h"
-#include "sim/input/cluster_file.h"
+#include "sim/input/cluster/cluster_file.h"
 #include "sim/input/values.h"
 #include "sim/report/whole_file.h"
 

@@ -4,7 +4,7 @@
 
 #include <chunksim/chunksim.h>
 
-#include "sim/input/scenario.h"
+#include "sim/input/scenario/scenario.h"
 #include "sim/report/info.h"
 
 typedef struct {

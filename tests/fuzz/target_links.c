@@ -1,5 +1,5 @@
 /* A table of links gives a symmetric matrix, or an error. */
-#include "sim/input/link_table.h"
+#include "sim/input/cluster/link_table.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_links(Fuzz *fuzz)

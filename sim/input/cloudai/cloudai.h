@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
 #define CHUNKSIM_SIM_INPUT_CLOUDAI_CLOUDAI_H
 
-#include "sim/input/scenario_parts.h"
+#include "sim/input/scenario/parts.h"
 
 /* Whether a document is a system file. */
 bool cloudai_is_system(const Value *document);

@@ -3,7 +3,7 @@
 #define CHUNKSIM_SIM_INPUT_SACCT_JOB_H
 
 #include "sim/input/sacct/columns.h"
-#include "sim/input/trace.h"
+#include "sim/input/trace/trace.h"
 
 /* What a reading remembers from record to record. Zeroed, it is empty. */
 typedef struct {

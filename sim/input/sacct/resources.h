@@ -3,7 +3,7 @@
 #define CHUNKSIM_SIM_INPUT_SACCT_RESOURCES_H
 
 #include "sim/input/sacct/columns.h"
-#include "sim/input/trace.h"
+#include "sim/input/trace/trace.h"
 
 /* Totals for a job; 0 for what is not known. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define CHUNKSIM_SIM_INPUT_SLURM_SITE_H
 
 #include "model/node_classes.h"
-#include "sim/input/cluster_file.h"
+#include "sim/input/cluster/cluster_file.h"
 #include "sim/input/slurm/record.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The records of a topology.conf. */
 #include "model/hostlist.h"
+#include "sim/input/cluster/topology_draft.h"
 #include "sim/input/slurm/conf_file.h"
 #include "sim/input/slurm/site.h"
-#include "sim/input/topology_draft.h"
 
 static bool note_unknown(Loader *loader, Place place, const Strings *names)
 {

@@ -3,7 +3,7 @@
 #define CHUNKSIM_SIM_STUDY_TUNE_PROPOSAL_H
 
 #include "model/cluster.h"
-#include "sim/input/link_table.h"
+#include "sim/input/cluster/link_table.h"
 
 typedef struct {
     const char *nodes; /* a hostlist, or NULL without a cluster */
