@@ -181,4 +181,7 @@ include bench/bench.mk
 include tests/coverage.mk
 include tools/package/install.mk
 
+fuzz: ## install what is missing, and fuzz each parser, or TARGET=NAME, for SECONDS=120
+include tests/fuzz/fuzz.mk
+
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_FOLDERS)))

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "sim/input/arrivals.h"
+#include "sim/input/scenario/arrivals.h"
 
 /* Zeroed, these give a plain run. */
 typedef struct {

@@ -91,7 +91,7 @@ class Keys(CommandTest):
                     call += "".join(re.findall(array, source, re.S)
                                     or re.findall(array, "".join(sources), re.S))
                 keys.update(re.findall(r'"(\w+)"', call))
-        keys.update(re.findall(r'{"(\w+)", \w+, ABOUT_', text_of("sim/input/scenario_expect.c")))
+        keys.update(re.findall(r'{"(\w+)", \w+, ABOUT_', text_of("sim/input/scenario/expect.c")))
         self.assertLess({"until", "register", "unlinked", "gpus_any_of", "tolerances"}, keys)
         self.assertEqual(keys - code_words(text_of("docs/scenarios.md")), set())
 

@@ -31,7 +31,7 @@ class Layers(CommandTest):
         for name, header in (("model/a.c", '"sim/core/job.h"'),
                              ("model/a.c", "<chunksim/allocator.h>"),
                              ("model/base/a.h", '"model/cluster.h"'),
-                             ("sim/core/a.c", '"sim/input/trace.h"'),
+                             ("sim/core/a.c", '"sim/input/trace/trace.h"'),
                              ("sim/alloc/exec/a.c", '"sim/metrics/figures.h"'),
                              ("sim/report/text/a.c", "<sim/study/run.h>"),
                              ("sim/metrics/a.c", '"../report/sink.h"'),

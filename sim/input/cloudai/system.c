@@ -43,6 +43,8 @@ static bool add_members(System *system, const Value *nodes)
         return true;
     system->place = nodes->place;
     return read_list(loader, nodes, &hostlist) && hostlist_check(loader, nodes->place, hostlist) &&
+           cluster_file_count_members(system->reading, nodes->place,
+                                      (size_t)hostlist_size(hostlist)) &&
            hostlist_each(hostlist, add_node_if_new, system) &&
            read_nodes(loader, nodes, system->reading->cluster, &system->partition->members);
 }
@@ -57,6 +59,7 @@ static bool read_group(void *context, const Value *table)
            read_string(loader, value_get(table, "name"), &group.name) &&
            add_members(system, value_get(table, "nodes")) &&
            read_nodes(loader, value_get(table, "nodes"), cluster, &group.members) &&
+           cluster_file_count_members(system->reading, table->place, group.members.count) &&
            partition_add_group(system->partition, cluster, loader, table->place, &group);
 }
 
@@ -91,26 +94,18 @@ static bool read_partition(void *context, const Value *table)
 static bool read_model(System *system, const Value *document)
 {
     Loader *loader = system->reading->loader;
-    HardwareDraft draft;
-    hardware_draft_begin(&draft, NULL);
-    Hardware *hardware = &draft.hardware;
-    hardware->cpus = hardware->sockets = hardware->threads_per_core = 1;
-    if (!read_count(loader, value_get(document, "gpus_per_node"), 0, MAX_NODE_GPUS,
-                    &hardware->gpu_count) ||
-        !read_count(loader, value_get(document, "ntasks_per_node"), 1, MAX_NODE_CPUS,
-                    &hardware->cpus))
+    uint32_t gpus = 0;
+    uint32_t cpus = 1;
+    if (!read_count(loader, value_get(document, "gpus_per_node"), 0, MAX_NODE_GPUS, &gpus) ||
+        !read_count(loader, value_get(document, "ntasks_per_node"), 1, MAX_NODE_CPUS, &cpus))
         return false;
-    hardware->cores_per_socket = hardware->cpus;
-    if (hardware->gpu_count > 0)
-        draft.domains[hardware->domain_count++] =
-            (Domain){.type = "", .count = hardware->gpu_count};
     system->model.hardware =
-        hardware_intern(&system->reading->cluster->hardware, loader->arena, hardware);
+        cluster_file_plain_hardware(system->reading, cpus, MEMORY_NOT_COUNTED, gpus, "");
     return system->model.hardware &&
            NOTE(loader, document->place,
                 "CloudAI's system gives no hardware, so each node has gpus_per_node GPUs (%u) and "
                 "ntasks_per_node CPUs (%u); give a slurm.conf first for the real ones",
-                hardware->gpu_count, hardware->cpus);
+                gpus, cpus);
 }
 
 static bool read_reservation(ClusterReading *reading, const Value *arguments)

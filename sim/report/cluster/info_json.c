@@ -1,7 +1,7 @@
 #include "model/chunk_search.h"
 #include "sim/core/job_life.h"
 #include "sim/core/node_life.h"
-#include "sim/input/cluster_words.h"
+#include "sim/input/cluster/words.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/cluster/info.h"
 #include "sim/report/model_json.h"
