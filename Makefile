@@ -61,13 +61,22 @@ demo: ## install what is missing, build, and replay an example
 
 test: ## install what is missing, and run all tests, plain and under the sanitizers
 	@$(DEPS) install build test
-	@$(SUBMAKE) test-build
-	@$(SUBMAKE) test-build $(SANITIZED)
+	@$(SUBMAKE) --output-sync=target test-build
+	@$(SUBMAKE) --output-sync=target test-build $(SANITIZED)
 
-test-build: $(BUILD)/chunksim $(BUILD)/unit-tests
+# A target for each suite and for each file of the last, so that they run side by side.
+CLI_TESTS := $(patsubst tests/cli/%.py,cli-%,$(wildcard tests/cli/test_*.py))
+.PHONY: test-units test-scenarios $(CLI_TESTS)
+test-build: test-units test-scenarios $(CLI_TESTS)
+
+test-units: $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
+
+test-scenarios: $(BUILD)/chunksim
 	$(BUILD)/chunksim test scenarios
-	CHUNKSIM=$(BUILD)/chunksim python3 -B -m unittest discover -s tests/cli
+
+$(CLI_TESTS): cli-%: $(BUILD)/chunksim
+	CHUNKSIM=$(BUILD)/chunksim python3 -B -m unittest discover -s tests/cli -p $*.py
 
 check-data: all ## check the public traces in DATA=DIR against their known results
 	@test -d '$(DATA)' || { echo 'usage: make check-data DATA=DIR' >&2; exit 2; }
