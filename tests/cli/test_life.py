@@ -18,6 +18,11 @@ class LifeTest(CommandTest):
         self.assertEqual(self.rows("--by-feature", "row0"),
                          [("row0", 3, 4, 44, 48), (None, 4, 6, 174, 216)])
 
+    def test_nodes_that_the_cluster_flag_replaces_are_noted(self):
+        done = self.chunksim("info", "--cluster", "cluster.toml", "--set", "nodes.0.names='x'")
+        self.assertIn("these nodes are passed over", done.stderr)
+        self.assertNotIn("passed over", self.chunksim("info", "--cluster", "cluster.toml").stderr)
+
     def test_compute_resources_are_checked(self):
         self.write("c.toml", RESOURCE % 'max_count = 1, features = "gpu"')
         self.assertIn("'gpu' is kept", self.chunksim("info", "c.toml").stderr)

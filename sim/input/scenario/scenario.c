@@ -80,6 +80,11 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
             return false;
     if (inputs->clusters.count == 0 && !read_own_cluster(reading, document))
         return false;
+    const Value *nodes = value_get(document, "nodes");
+    if (inputs->clusters.count > 0 && nodes &&
+        !NOTE(reading->loader, nodes->place,
+              "these nodes are passed over, since --cluster gives the cluster"))
+        return false;
     if (reading->cluster->nodes.count > 0)
         return inputs->clusters.count == 0 || cluster_toml_read_reservations(reading, document);
     if (inputs->clusters.count > 0)
