@@ -188,7 +188,7 @@ static void tell_method(Text *text, const json_t *result)
     text_add(text, ".");
     if (string_or_empty(result, "layout")[0] == '\0')
         return;
-    text_add(text, "\nAlignment and fragmentation are measured by the chunk sizes set for ");
+    text_add(text, "\nAlignment and fragmentation are measured against the chunks in variant ");
     text_add_printable(text, string_or_empty(result, "layout"));
     text_add(text, ".");
 }
