@@ -11,8 +11,11 @@ static bool can_occur(const Domain *domain, uint32_t levels, uint32_t free)
     return free >= least && free <= domain->count - broken_chunks;
 }
 
-bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Domain *domain)
+bool free_index_init(FreeIndex *index, Arena *arena, const Cluster *cluster, uint32_t pool_number,
+                     uint32_t domain_number)
 {
+    const Pool *pool = &cluster->pools.items[pool_number];
+    const Domain *domain = &pool->hardware->domains[domain_number];
     uint32_t count = domain_bucket(domain, domain->level_count, domain->count) + 1;
     index->occupied_words = bits_words(count);
     index->occupied = ARENA_NEW(arena, Word, index->occupied_words);
@@ -27,10 +30,12 @@ bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Dom
             Bucket *bucket = &index->buckets[domain_bucket(domain, levels, free)];
             *bucket = (Bucket){.largest = domain_largest(domain, levels, free),
                                .free = free,
+                               .pool = pool_number,
                                .first_word = pool->first_word,
                                .words = pool->words};
             bucket->nodes = ARENA_NEW(arena, Word, pool->words + bits_words(pool->words));
-            if (!bucket->nodes)
+            if (!bucket->nodes || (pool->words > WORDS_WITHOUT_CEILINGS &&
+                                   !ceilings_init(&bucket->ceilings, arena, pool->words)))
                 return false;
         }
     }

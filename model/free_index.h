@@ -5,14 +5,20 @@
 #ifndef CHUNKSIM_MODEL_FREE_INDEX_H
 #define CHUNKSIM_MODEL_FREE_INDEX_H
 
+#include "model/ceilings.h"
 #include "model/cluster.h"
+
+/* A pool of no more words than this is walked as quickly without ceilings, and has none. */
+enum { WORDS_WITHOUT_CEILINGS = 2 };
 
 typedef struct {
     uint32_t largest; /* the largest free chunk; outside a chunk domain, the free count */
     uint32_t free;
     uint32_t node_count;
+    uint32_t pool;
     uint32_t first_word, words; /* the pool's stretch of a node set */
-    Word *nodes; /* that stretch, followed by a bit for each word that is not empty */
+    Word *nodes;       /* that stretch, followed by a bit for each word that is not empty */
+    Ceilings ceilings; /* by word of that stretch; true only once the state keeps them */
 } Bucket;
 
 typedef struct {
@@ -22,7 +28,8 @@ typedef struct {
 } FreeIndex;
 
 /* Makes an empty index for one domain of a pool. False when memory runs out. */
-bool free_index_init(FreeIndex *index, Arena *arena, const Pool *pool, const Domain *domain);
+bool free_index_init(FreeIndex *index, Arena *arena, const Cluster *cluster, uint32_t pool_number,
+                     uint32_t domain_number);
 
 /* Some nodes of one word of a node set. */
 typedef struct {

@@ -270,19 +270,21 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt)
     thousand.memory = MILLI; /* what a node needs is in proportion to this */
     if (attempt->shape->demand.memory_basis == MEMORY_WHOLE_NODE)
         return attempt->memory;
-    int64_t bound = 0;
+    /* Its memory is the bound so far, which only a node with room for that much can raise. */
+    Attempt probe = *attempt;
+    probe.memory = 0;
     Walk *walk = &search->plan.walk;
-    walk_start(walk, attempt, open_part(search, attempt, attempt->shape->eligible),
+    walk_start(walk, &probe, open_part(search, attempt, attempt->shape->eligible),
                WALK_IN_NODE_ORDER);
-    for (uint32_t index; bound < attempt->memory && (index = walk_next(walk)) != NONE;) {
+    for (uint32_t index; probe.memory < attempt->memory && (index = walk_next(walk)) != NONE;) {
         const NodeState *node = &attempt->state->nodes[index];
         const PoolUse *use = shape_use(attempt->shape, node->pool);
         int64_t need = attempt_least_memory(&thousand, use);
         int64_t too_much = (node->free_memory + 1) * MILLI;
-        if (node->free_millicpus >= use->least_millicpus && too_much > bound * need)
-            bound = need > 0 ? divide_up(too_much, need) : attempt->memory;
+        if (node->free_millicpus >= use->least_millicpus && too_much > probe.memory * need)
+            probe.memory = need > 0 ? divide_up(too_much, need) : attempt->memory;
     }
-    return min_i64(bound, attempt->memory);
+    return min_i64(probe.memory, attempt->memory);
 }
 
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)

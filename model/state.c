@@ -60,6 +60,7 @@ static void reassess_node(State *state, uint32_t index)
 {
     state->nodes[index].kind = (uint8_t)kind_of(state, &state->nodes[index]);
     refresh_node(state, index, true);
+    state_update_extras(state, index);
 }
 
 static void change_units(NodeState *node, const Shape *shape, const Word *cores, int64_t sign)
@@ -200,6 +201,12 @@ INLINED const Share *apply_to_cpu_nodes(State *state, const Share *share, ShareR
     return share;
 }
 
+APART static void update_extras(const State *state, const Placement *placement)
+{
+    FOR_EACH_SHARE (share, placement)
+        state_update_extras(state, share->node);
+}
+
 INLINED void apply(State *state, const Placement *placement, int64_t sign)
 {
     if (UNLIKELY(placement->shape->claims_blocks))
@@ -218,40 +225,18 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
             apply_share(state, placement, share, sign);
         share = share_after(share, shares);
     }
-}
-
-APART static void update_idle(const State *state, const Placement *placement)
-{
-    for (uint32_t i = 0; i < placement->count; i++) {
-        uint32_t node = placement_share(placement, i)->node;
-        bits_remove(state->idle->nodes, node);
-        state->idle->nodes[node / WORD_BITS] |= (Word)(state->nodes[node].jobs == 0)
-                                                << node % WORD_BITS;
-    }
+    if (state->extras->kept != 0)
+        update_extras(state, placement);
 }
 
 void state_take(State *state, const Placement *placement)
 {
     apply(state, placement, -1);
-    if (state->idle->is_kept)
-        update_idle(state, placement);
 }
 
 void state_release(State *state, const Placement *placement)
 {
     apply(state, placement, 1);
-    if (state->idle->is_kept)
-        update_idle(state, placement);
-}
-
-const Word *state_idle_nodes(const State *state)
-{
-    IdleSet *idle = state->idle;
-    for (uint32_t node = 0; !idle->is_kept && node < cluster_node_count(state->cluster); node++)
-        if (state->nodes[node].jobs == 0)
-            bits_add(idle->nodes, node);
-    idle->is_kept = true;
-    return idle->nodes;
 }
 
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)

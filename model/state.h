@@ -52,11 +52,13 @@ typedef struct {
     FreeTotals totals[2];    /* by whether the nodes are in service */
 } PoolState;
 
-/* Few allocators want it, so it is kept only from the first state_idle_nodes() on. */
+typedef enum { EXTRA_IDLE = 1U << 0U, EXTRA_CEILINGS = 1U << 1U } Extra;
+
+/* Summaries that few replays want, so that each is kept only from its first use on. */
 typedef struct {
-    bool is_kept;
-    Word *nodes;
-} IdleSet;
+    unsigned kept; /* a set of Extra */
+    Word *idle;
+} Extras;
 
 typedef struct {
     const Cluster *cluster;
@@ -68,7 +70,7 @@ typedef struct {
     int64_t missing_gpus;
     Word *claimed;   /* the nodes of blocks that jobs keep to themselves */
     uint32_t claims; /* how many jobs do */
-    IdleSet *idle;
+    Extras *extras;
 } State;
 
 /* Makes the state of a finished cluster that is idle and in service. False without memory. */
@@ -82,6 +84,16 @@ void state_release(State *state, const Placement *placement);
 
 /* The nodes on which no job runs. */
 const Word *state_idle_nodes(const State *state);
+
+/*
+ * The first word of a node set, from `from` on, in which a bucket of the state may have a node with
+ * so much free. Or NONE.
+ */
+uint32_t state_next_roomy_word(const State *state, const Bucket *bucket, uint32_t from,
+                               Ceiling need);
+
+/* For the state's own changes: brings the extras that are kept in line with a node. */
+void state_update_extras(const State *state, uint32_t node);
 
 /* Puts a node in or out of service. What runs on it stays. */
 void state_set_service(State *state, uint32_t node, bool in_service);

@@ -62,12 +62,13 @@ static bool init_node(State *state, Arena *arena, uint32_t index)
     return true;
 }
 
-static bool init_pool(PoolState *state, Arena *arena, const Pool *pool)
+static bool init_pool(PoolState *state, Arena *arena, const Cluster *cluster, uint32_t pool)
 {
-    state->patterns = pool->hardware->domains[0].patterns;
-    state->indexes = ARENA_NEW(arena, FreeIndex, pool->hardware->any_domain + 1);
-    for (uint32_t i = 0; state->indexes && i <= pool->hardware->any_domain; i++)
-        if (!free_index_init(&state->indexes[i], arena, pool, &pool->hardware->domains[i]))
+    const Hardware *hardware = cluster->pools.items[pool].hardware;
+    state->patterns = hardware->domains[0].patterns;
+    state->indexes = ARENA_NEW(arena, FreeIndex, hardware->any_domain + 1);
+    for (uint32_t i = 0; state->indexes && i <= hardware->any_domain; i++)
+        if (!free_index_init(&state->indexes[i], arena, cluster, pool, i))
             return false;
     return state->indexes != NULL;
 }
@@ -80,15 +81,16 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
         .pools = ARENA_NEW(arena, PoolState, cluster->pools.count),
         .claimed = cluster_node_set(cluster, arena, NULL),
         .out_of_service = cluster_node_set(cluster, arena, NULL),
-        .idle = ARENA_NEW(arena, IdleSet, 1),
+        .extras = ARENA_NEW(arena, Extras, 1),
     };
-    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service || !state->idle)
+    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service ||
+        !state->extras)
         return false;
-    state->idle->nodes = cluster_node_set(cluster, arena, NULL);
-    if (!state->idle->nodes)
+    state->extras->idle = cluster_node_set(cluster, arena, NULL);
+    if (!state->extras->idle)
         return false;
-    for (size_t i = 0; i < cluster->pools.count; i++)
-        if (!init_pool(&state->pools[i], arena, &cluster->pools.items[i]))
+    for (uint32_t i = 0; i < cluster->pools.count; i++)
+        if (!init_pool(&state->pools[i], arena, cluster, i))
             return false;
     for (uint32_t node = 0; node < cluster_node_count(cluster); node++)
         if (!init_node(state, arena, node))

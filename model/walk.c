@@ -103,6 +103,24 @@ static bool next_weight(Walk *walk)
     return walk->first_use < count;
 }
 
+/* A walk that goes on and on is passing over nodes that lack CPUs or memory, and begins to leap. */
+static inline bool is_long(const Walk *walk)
+{
+    return walk->words_seen >= WORDS_WITHOUT_CEILINGS;
+}
+
+static uint32_t next_roomy_word(const Walk *walk, const Bucket *bucket, uint32_t from)
+{
+    const Attempt *attempt = walk->attempt;
+    const PoolUse *use = shape_use(attempt->shape, bucket->pool);
+    /* A job that wants all of a node's memory makes do with what a short node has. */
+    bool makes_do =
+        attempt->shape->demand.memory_basis == MEMORY_WHOLE_NODE && attempt->state->short_nodes > 0;
+    Ceiling need = {use->least_millicpus,
+                    makes_do ? INT64_MIN : attempt_least_memory(attempt, use)};
+    return state_next_roomy_word(attempt->state, bucket, from, need);
+}
+
 /* Merges the next word in which any bucket at hand has nodes. */
 static bool load_word(Walk *walk)
 {
@@ -110,7 +128,8 @@ static bool load_word(Walk *walk)
     Word nodes = 0;
     for (uint32_t i = 0; i < walk->bucket_count; i++) {
         const Bucket *bucket = walk->buckets[i];
-        uint32_t word = bucket_next_word(bucket, walk->next_word);
+        uint32_t word = is_long(walk) ? next_roomy_word(walk, bucket, walk->next_word)
+                                      : bucket_next_word(bucket, walk->next_word);
         if (word == NONE || word > first)
             continue;
         nodes = (word < first ? 0 : nodes) | bucket->nodes[word - bucket->first_word];
@@ -120,6 +139,7 @@ static bool load_word(Walk *walk)
         return false;
     walk->pending = nodes & walk->scope[first];
     walk->next_word = first + 1;
+    walk->words_seen++;
     return true;
 }
 
@@ -164,12 +184,24 @@ INLINED bool load_short_word(Walk *walk, uint32_t from)
     return false;
 }
 
+/* The first word of the pool's stretch, from `from` on, in which a bucket at hand may have room. */
+APART static uint32_t leap(const Walk *walk, uint32_t from)
+{
+    const Bucket *buckets = walk->index->buckets;
+    uint32_t first = NONE;
+    for (Word left = walk->buckets_at_hand; left != 0; left &= left - 1)
+        first = min_u32(
+            first, next_roomy_word(walk, &buckets[word_lowest(left)], buckets->first_word + from));
+    return first - buckets->first_word;
+}
+
 bool walk_refill(Walk *walk)
 {
     if (!walk->index)
         return refill_from_pools(walk);
     uint32_t from = walk->next_word - walk->index->buckets[0].first_word;
-    while (walk->buckets_at_hand == 0 || !load_short_word(walk, from)) {
+    while (walk->buckets_at_hand == 0 ||
+           !load_short_word(walk, UNLIKELY(is_long(walk)) ? leap(walk, from) : from)) {
         Word later = walk->later_buckets;
         walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
         walk->later_buckets ^= walk->buckets_at_hand;
@@ -177,5 +209,6 @@ bool walk_refill(Walk *walk)
         if (later == 0)
             return false;
     }
+    walk->words_seen++;
     return true;
 }

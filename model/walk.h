@@ -1,4 +1,7 @@
-/* Visits, through the free index, the nodes that have enough free GPUs for an attempt. */
+/*
+ * Visits, through the free index, the nodes that have enough free GPUs for an attempt. It may leave
+ * out those that lack the CPUs or the memory.
+ */
 #ifndef CHUNKSIM_MODEL_WALK_H
 #define CHUNKSIM_MODEL_WALK_H
 
@@ -21,6 +24,7 @@ typedef struct {
     const Bucket **buckets;      /* at hand; room for one a node */
     uint32_t bucket_count;
     uint32_t next_word;
+    uint32_t words_seen;
     Word pending; /* nodes of the word before `next_word` that are yet to be visited */
 
     /* A short walk keeps its buckets as bits instead. */
@@ -47,6 +51,8 @@ static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use
 static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *scope,
                               WalkOrder order)
 {
+    walk->attempt = attempt;
+    walk->words_seen = 0;
     walk->scope = scope;
     walk->order = order;
     walk->pending = 0;
@@ -57,7 +63,6 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
         walk->later_buckets = walk_short_buckets(walk->index, use, attempt->is_aligned);
     } else {
         walk->index = NULL;
-        walk->attempt = attempt;
         walk->end_use = walk->bucket_count = 0;
     }
 }
