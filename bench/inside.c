@@ -1,5 +1,6 @@
 /* What the public interface does not reach: the generator, the event queue and single decisions. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
@@ -169,6 +170,21 @@ static bool write_jobs(Stage *stage)
 bool write_trace(const Work *work, Reading *reading, Error *error)
 {
     return on_stage(work, write_jobs, reading, error);
+}
+
+bool write_blocks(const Work *work, Reading *reading, Error *error)
+{
+    enum { BLOCK_NODES = 16 };
+    FILE *file = fopen(work->trace, "w");
+    bool ok = file && fprintf(file,
+                              "[[nodes]]\nnames = 'n[1-%u]'\ncpus = 64\n"
+                              "gpus = [{count = 8, chunk_sizes = [1, 2, 4, 8]}]\n",
+                              work->nodes) > 0;
+    for (uint32_t first = 1; ok && first < work->nodes; first += BLOCK_NODES)
+        ok = fprintf(file, "[[blocks]]\nname = 'b%u'\nnodes = 'n[%u-%u]'\n", first, first,
+                     first + BLOCK_NODES - 1) > 0;
+    return (file && fclose(file) == 0 && ok) ||
+           FAIL_AS(error, FAULT_SYSTEM, (Place){work->trace, 0}, "cannot write this cluster");
 }
 
 /* An allocator's `self` is its own, so the stopwatch around it has nowhere else to live. */

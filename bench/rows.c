@@ -188,6 +188,39 @@ static void add_node_rows(Lister *lister)
                       .must_run = true, .subject = on_nodes(lister, replay, 100000), .base = base});
 }
 
+static Work in_blocks(Lister *lister, Work work, int nodes, Work *writing)
+{
+    *writing = from_trace(lister, (Work){write_blocks, .nodes = (uint32_t)nodes},
+                          phrase(lister, "blocks-%d.toml", nodes));
+    return with(work, "cluster", writing->trace);
+}
+
+/* The same where the free GPUs do not settle which nodes will do. */
+static void add_harder_node_rows(Lister *lister)
+{
+    static const char *const SCENARIOS[][3] = {
+        {"cpus", WORKLOAD("cpu-bound"), "the same, when CPUs run out first"},
+        {"memory", WORKLOAD("memory-requests"), "the same, when memory often does"},
+    };
+    Work replay = steady(lister, MILLION / 2);
+    for (size_t i = 0; i < COUNT_OF(SCENARIOS); i++) {
+        replay.scenario = SCENARIOS[i][1];
+        add(lister, (Row){phrase(lister, "nodes/25600/%s", SCENARIOS[i][0]), SCENARIOS[i][2],
+                          FIGURE_COST, 3, .subject = on_nodes(lister, replay, 25600),
+                          .base = on_nodes(lister, replay, 256)});
+    }
+    replay.scenario = WORKLOAD("sockets");
+    for (int is_slurm = 0; is_slurm <= 1; is_slurm++) {
+        Row row = {is_slurm ? "nodes/25600/blocks/slurm" : "nodes/25600/blocks",
+                   is_slurm ? "the same under slurm" : "the same, with multi-node jobs in blocks",
+                   FIGURE_COST, .target = is_slurm ? 0 : 3};
+        Work work = is_slurm ? with(replay, "allocator", "slurm") : replay;
+        row.subject = in_blocks(lister, work, 25600, &row.traces[0]);
+        row.base = in_blocks(lister, work, 256, &row.traces[1]);
+        add(lister, row);
+    }
+}
+
 /* The cluster is small so that the shorter run, too, spends most of its time with a full one. */
 static void add_growth_rows(Lister *lister)
 {
@@ -361,6 +394,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_allocator_rows(&lister);
     add_queue_rows(&lister);
     add_node_rows(&lister);
+    add_harder_node_rows(&lister);
     add_growth_rows(&lister);
     add_file_rows(&lister);
     add_memory_rows(&lister);

@@ -38,7 +38,7 @@ struct Work {
     const chunksim_allocator *allocator; /* in place of the scenario's; or NULL */
 
     chunksim_format records; /* CHUNKSIM_TEXT for none */
-    uint32_t devices, percentile;
+    uint32_t devices, percentile, nodes;
     ChunkQuestion question;
     bool is_heap_bare; /* events go through a binary heap, not the simulator's queue */
     double free_share;
@@ -79,6 +79,9 @@ Task time_events_and_drawing;
 
 /* Writes the generator's jobs to `trace`: as SWF or CSV, and gzipped or not, by its name. */
 Task write_trace;
+
+/* Writes a cluster file to `trace`: so many `nodes` of 8 GPUs, in blocks of 16. */
+Task write_blocks;
 
 /* The `percentile` of the wall time that the allocator takes to decide on a job. */
 Task time_decisions;

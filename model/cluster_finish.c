@@ -144,6 +144,7 @@ bool cluster_finish(Cluster *cluster, Arena *arena)
     }
     Arena scratch = {0};
     bool finished = finish_partitions(cluster, arena) && finish_node_sets(cluster, arena) &&
+                    topology_finish(&cluster->topology, arena) &&
                     form_pools(cluster, arena, &scratch);
     arena_free(&scratch);
     return finished;

@@ -31,17 +31,6 @@ typedef struct {
 bool free_index_init(FreeIndex *index, Arena *arena, const Cluster *cluster, uint32_t pool_number,
                      uint32_t domain_number);
 
-/* Some nodes of one word of a node set. */
-typedef struct {
-    Word bits;
-    uint32_t word, count;
-} NodeBatch;
-
-static inline NodeBatch batch_of(uint32_t node)
-{
-    return (NodeBatch){(Word)1 << node % WORD_BITS, node / WORD_BITS, 1};
-}
-
 static inline void free_index_insert(FreeIndex *index, uint32_t number, NodeBatch nodes)
 {
     Bucket *bucket = &index->buckets[number];

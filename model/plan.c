@@ -41,10 +41,13 @@ static bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
 
 uint32_t plan_next(Plan *plan)
 {
-    for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;)
+    for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;) {
         if (plan->attempt->shape->is_plain ? measure_plainly(plan, node, &plan->offered)
-                                           : measure_room(plan, node, &plan->offered))
+                                           : measure_room(plan, node, &plan->offered)) {
+            walk_found_room(&plan->walk);
             return node;
+        }
+    }
     plan->offered.node = NONE;
     return NONE;
 }
@@ -153,6 +156,7 @@ static void fill_plainly(Plan *plan)
     PlainNeed need = {.pool = NONE};
     for (bool wants_more = true; wants_more && walk_refill(&plan->walk);) {
         uint32_t first = walk_word_start(&plan->walk);
+        size_t before = count;
         Word pending = plan->walk.pending;
         for (; wants_more && pending != 0; pending &= pending - 1) {
             uint32_t node = first + word_lowest(pending);
@@ -168,6 +172,8 @@ static void fill_plainly(Plan *plan)
             wants_more = (lacking_tasks > 0 || count < least) && count < demand->max_nodes;
         }
         plan->walk.pending = pending;
+        if (count > before)
+            walk_found_room(&plan->walk);
     }
     plan->count = plan->added_count = (uint32_t)count;
     plan->tasks = demand->tasks - lacking_tasks;

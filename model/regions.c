@@ -42,34 +42,21 @@ Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request 
     return RULE_NONE;
 }
 
-static uint32_t region_of_unit(const RegionRule *rule, const Topology *topology, uint32_t unit)
-{
-    if (topology->kind == TOPOLOGY_BLOCKS)
-        return unit / rule->blocks;
-    while (topology->units.items[unit].parent != NONE)
-        unit = topology->units.items[unit].parent;
-    return unit;
-}
-
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node)
 {
+    const Topology *topology = &cluster->topology;
     uint32_t unit = cluster->nodes.items[node].unit;
-    return unit == NONE ? (uint32_t)cluster->topology.units.count + node
-                        : region_of_unit(rule, &cluster->topology, unit);
+    if (unit == NONE)
+        return (uint32_t)topology->units.count + node;
+    return topology->kind == TOPOLOGY_BLOCKS ? unit / rule->blocks
+                                             : topology->units.items[unit].top;
 }
 
-void region_around(const RegionRule *rule, const Cluster *cluster, uint32_t node, Word *nodes)
+NodeBatches region_nodes(const RegionRule *rule, const Cluster *cluster, uint32_t node)
 {
     const Topology *topology = &cluster->topology;
-    uint32_t region = region_of(rule, cluster, node);
-    bits_clear(nodes, cluster->node_words);
-    bits_add(nodes, node);
-    for (uint32_t unit = 0; region < topology->units.count && unit < topology->units.count;
-         unit++) {
-        const NodeList *members = &topology->units.items[unit].members;
-        for (size_t i = 0,
-                    count = region_of_unit(rule, topology, unit) == region ? members->count : 0;
-             i < count; i++)
-            bits_add(nodes, members->items[i]);
-    }
+    uint32_t first = region_of(rule, cluster, node) * rule->blocks;
+    uint32_t end = min_u32(first + rule->blocks, (uint32_t)topology->units.count);
+    return (NodeBatches){topology->units.items[first].below.first,
+                         topology->units.items[end - 1].below.end};
 }

@@ -18,7 +18,7 @@ Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request 
 /* The number of a node's region. A node outside the topology is a region by itself. */
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 
-/* Makes `nodes` the region that `node` lies in. */
-void region_around(const RegionRule *rule, const Cluster *cluster, uint32_t node, Word *nodes);
+/* The nodes of the region of a node that is inside the topology. */
+NodeBatches region_nodes(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 
 #endif

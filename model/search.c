@@ -21,9 +21,7 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena)
     search->arena = arena;
     search->open = cluster_node_set(cluster, arena, NULL);
     search->part = cluster_node_set(cluster, arena, NULL);
-    search->region = cluster_node_set(cluster, arena, NULL);
-    search->untried = cluster_node_set(cluster, arena, NULL);
-    return search->open && search->part && search->region && search->untried &&
+    return search->open && search->part && region_tour_init(&search->tour, cluster, arena) &&
            plan_init(&search->plan, cluster, arena);
 }
 
@@ -157,19 +155,6 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
     return fill(plan, chooser, scope, 0);
 }
 
-/* Moves the next region that has nodes in `untried` into `region`. False if there is none. */
-static bool next_region(Search *search, const Attempt *attempt)
-{
-    const Cluster *cluster = attempt->state->cluster;
-    uint32_t node = bits_next(search->untried, cluster->node_words, 0);
-    if (node == NONE)
-        return false;
-    region_around(&attempt->shape->regions, cluster, node, search->region);
-    bits_intersect(search->region, search->untried, cluster->node_words);
-    bits_subtract(search->untried, search->region, cluster->node_words);
-    return true;
-}
-
 static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,
                               const Word *scope)
 {
@@ -177,9 +162,10 @@ static bool place_in_a_region(Search *search, const Attempt *attempt, const Choo
     if (chooser->knows_topology && shape->quotas.count == 0 &&
         !(shape->request->flags & ASK_CONTIGUOUS))
         return place_within(search, attempt, chooser, scope);
-    bits_copy(search->untried, scope, attempt->state->cluster->node_words);
-    while (!search->plan.breach.rule && next_region(search, attempt))
-        if (place_within(search, attempt, chooser, search->region))
+    region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
+    for (const Word *region; !search->plan.breach.rule &&
+                             (region = region_tour_next(&search->tour, shape->demand.min_nodes));)
+        if (place_within(search, attempt, chooser, region))
             return true;
     return false;
 }
@@ -187,12 +173,14 @@ static bool place_in_a_region(Search *search, const Attempt *attempt, const Choo
 static bool place_segment(Search *search, const Chooser *chooser, const Word *scope)
 {
     Plan *plan = &search->plan;
-    uint32_t goal = plan->count + plan->attempt->shape->regions.segment;
+    uint32_t segment = plan->attempt->shape->regions.segment;
+    uint32_t goal = plan->count + segment;
     if (chooser->knows_topology)
         return fill(plan, chooser, scope, goal);
-    bits_copy(search->untried, scope, cluster_of(plan)->node_words);
-    while (!plan->breach.rule && next_region(search, plan->attempt)) {
-        if (fill(plan, chooser, search->region, goal))
+    region_tour_start(&search->tour, plan->attempt, scope, &plan->walk);
+    for (const Word *region;
+         !plan->breach.rule && (region = region_tour_next(&search->tour, segment));) {
+        if (fill(plan, chooser, region, goal))
             return true;
         plan_take_back(plan);
     }
@@ -229,10 +217,10 @@ static void remove_busy_blocks(const State *state, Word *nodes)
 APART static const Word *remove_closed(Search *search, const Attempt *attempt, const Word *scope)
 {
     const State *state = attempt->state;
-    bits_copy(search->open, scope, state->cluster->node_words);
-    bits_subtract(search->open, state->claimed, state->cluster->node_words);
-    if (attempt->barred)
-        bits_subtract(search->open, attempt->barred, state->cluster->node_words);
+    const Word *barred = attempt->barred ? attempt->barred : state->claimed;
+    bits_difference(search->open, scope, barred, state->cluster->node_words);
+    if (attempt->barred && state->claims > 0)
+        bits_subtract(search->open, state->claimed, state->cluster->node_words);
     if (attempt->shape->claims_blocks)
         remove_busy_blocks(state, search->open);
     return search->open;

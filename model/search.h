@@ -3,6 +3,7 @@
 #define CHUNKSIM_MODEL_SEARCH_H
 
 #include "model/pick.h"
+#include "model/region_tour.h"
 
 /* The two halves of an allocator, as the model sees them. */
 typedef struct {
@@ -22,7 +23,8 @@ typedef enum { FIT_FOUND, FIT_NONE, FIT_BREACH, FIT_NO_MEMORY } Fit;
 typedef struct {
     Plan plan;
     Arena *arena;
-    Word *open, *part, *region, *untried; /* node sets */
+    RegionTour tour;
+    Word *open, *part; /* node sets */
     VECTOR(Room) parts;
 } Search;
 

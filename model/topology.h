@@ -6,13 +6,31 @@
 
 typedef VECTOR(uint32_t) NodeList;
 
+/* Some nodes of one word of a node set. */
+typedef struct {
+    Word bits;
+    uint32_t word, count;
+} NodeBatch;
+
+static inline NodeBatch batch_of(uint32_t node)
+{
+    return (NodeBatch){(Word)1 << node % WORD_BITS, node / WORD_BITS, 1};
+}
+
+typedef struct {
+    const NodeBatch *first, *end;
+} NodeBatches;
+
 typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TREE, TOPOLOGY_BLOCKS } TopologyKind;
 
 /* A switch, or a base block. */
 typedef struct {
     const char *name;
-    NodeList members; /* the nodes of a leaf switch or a block; empty for a higher switch */
-    uint32_t parent;  /* the switch above, or NONE; never part of a circle */
+    NodeList members;  /* the nodes of a leaf switch or a block; empty for a higher switch */
+    uint32_t parent;   /* the switch above, or NONE; never part of a circle */
+                       /* From cluster_finish(). */
+    uint32_t top;      /* the highest switch above it, or else itself */
+    NodeBatches below; /* of a top, all its nodes; the tops' batches follow one another */
 } TopologyUnit;
 
 /* Zeroed, it is flat. A node is in at most one unit. */
@@ -24,6 +42,12 @@ typedef struct {
      * two, and rises. If empty, they are the smallest block's size and all its doublings.
      */
     Numbers block_sizes;
+    /* From cluster_finish(). Each top's nodes are neighbours, and follow those of the one before.
+     */
+    bool is_in_node_order;
 } Topology;
+
+/* For cluster_finish(): works out the derived fields. False when memory runs out. */
+bool topology_finish(Topology *topology, Arena *arena);
 
 #endif

@@ -103,10 +103,10 @@ static bool next_weight(Walk *walk)
     return walk->first_use < count;
 }
 
-/* A walk that goes on and on is passing over nodes that lack CPUs or memory, and begins to leap. */
-static inline bool is_long(const Walk *walk)
+/* A walk that keeps passing over nodes, which lack CPUs or memory, begins to leap. */
+static inline bool leaps(const Walk *walk)
 {
-    return walk->words_seen >= WORDS_WITHOUT_CEILINGS;
+    return walk->words_in_vain >= WORDS_WITHOUT_CEILINGS;
 }
 
 static uint32_t next_roomy_word(const Walk *walk, const Bucket *bucket, uint32_t from)
@@ -128,8 +128,8 @@ static bool load_word(Walk *walk)
     Word nodes = 0;
     for (uint32_t i = 0; i < walk->bucket_count; i++) {
         const Bucket *bucket = walk->buckets[i];
-        uint32_t word = is_long(walk) ? next_roomy_word(walk, bucket, walk->next_word)
-                                      : bucket_next_word(bucket, walk->next_word);
+        uint32_t word = leaps(walk) ? next_roomy_word(walk, bucket, walk->next_word)
+                                    : bucket_next_word(bucket, walk->next_word);
         if (word == NONE || word > first)
             continue;
         nodes = (word < first ? 0 : nodes) | bucket->nodes[word - bucket->first_word];
@@ -139,7 +139,7 @@ static bool load_word(Walk *walk)
         return false;
     walk->pending = nodes & walk->scope[first];
     walk->next_word = first + 1;
-    walk->words_seen++;
+    walk->words_in_vain++;
     return true;
 }
 
@@ -201,7 +201,7 @@ bool walk_refill(Walk *walk)
         return refill_from_pools(walk);
     uint32_t from = walk->next_word - walk->index->buckets[0].first_word;
     while (walk->buckets_at_hand == 0 ||
-           !load_short_word(walk, UNLIKELY(is_long(walk)) ? leap(walk, from) : from)) {
+           !load_short_word(walk, UNLIKELY(leaps(walk)) ? leap(walk, from) : from)) {
         Word later = walk->later_buckets;
         walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
         walk->later_buckets ^= walk->buckets_at_hand;
@@ -209,6 +209,6 @@ bool walk_refill(Walk *walk)
         if (later == 0)
             return false;
     }
-    walk->words_seen++;
+    walk->words_in_vain++;
     return true;
 }

@@ -24,8 +24,8 @@ typedef struct {
     const Bucket **buckets;      /* at hand; room for one a node */
     uint32_t bucket_count;
     uint32_t next_word;
-    uint32_t words_seen;
-    Word pending; /* nodes of the word before `next_word` that are yet to be visited */
+    uint32_t words_in_vain; /* since a node was last of use */
+    Word pending;           /* nodes of the word before `next_word` that are yet to be visited */
 
     /* A short walk keeps its buckets as bits instead. */
     const FreeIndex *index; /* NULL for any other walk */
@@ -52,7 +52,7 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
                               WalkOrder order)
 {
     walk->attempt = attempt;
-    walk->words_seen = 0;
+    walk->words_in_vain = 0;
     walk->scope = scope;
     walk->order = order;
     walk->pending = 0;
@@ -65,6 +65,12 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
         walk->index = NULL;
         walk->end_use = walk->bucket_count = 0;
     }
+}
+
+/* Says that a node had room. Leaping pays only where few have. */
+static inline void walk_found_room(Walk *walk)
+{
+    walk->words_in_vain = 0;
 }
 
 /* The first node of the word that `pending` is of. */

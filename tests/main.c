@@ -13,7 +13,7 @@ static const struct {
     {"tuning", add_tuning_tests},      {"checker-rules", add_checker_rule_tests},
     {"shortcuts", add_shortcut_tests}, {"view", add_view_tests},
     {"promises", add_promise_tests},   {"rooms", add_room_tests},
-    {"ceilings", add_ceiling_tests},
+    {"ceilings", add_ceiling_tests},   {"large-clusters", add_large_cluster_tests},
 };
 
 int main(void)

@@ -151,10 +151,15 @@ static inline void bits_intersect(Word *set, const Word *other, uint32_t words)
         set[i] &= other[i];
 }
 
-static inline void bits_subtract(Word *set, const Word *other, uint32_t words)
+static inline void bits_difference(Word *to, const Word *set, const Word *other, uint32_t words)
 {
     for (uint32_t i = 0; i < words; i++)
-        set[i] &= ~other[i];
+        to[i] = set[i] & ~other[i];
+}
+
+static inline void bits_subtract(Word *set, const Word *other, uint32_t words)
+{
+    bits_difference(set, set, other, words);
 }
 
 #endif

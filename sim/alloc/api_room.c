@@ -202,7 +202,10 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
                           ? pass_idle_nodes(&inner->walk, idle, &pools[node->pool], number)
                           : 1;
         next->weight = survey.use->weight;
-        next += recall(&survey, node, number, &next->room);
+        if (recall(&survey, node, number, &next->room)) {
+            walk_found_room(&inner->walk);
+            next++;
+        }
     }
     return (uint32_t)(next - stretches);
 }

@@ -112,8 +112,12 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
         if (i == shape->reservation || !reservations->exists[i] ||
             !overlaps(other, start, time_after(start, limit)))
             continue;
+        if (!barred) {
+            barred = other->nodes;
+            continue;
+        }
         if (barred != reservations->barred)
-            bits_copy(reservations->barred, barred ? barred : other->nodes, cluster->node_words);
+            bits_copy(reservations->barred, barred, cluster->node_words);
         bits_unite(reservations->barred, other->nodes, cluster->node_words);
         barred = reservations->barred;
     }

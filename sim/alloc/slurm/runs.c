@@ -140,8 +140,8 @@ static double free_share(const chunksim_view *view, uint32_t node)
 static Usable *least_loaded(const Choice *choice, double last_free)
 {
     Usable *best = NULL;
-    for (Usable *node = choice->nodes;
-         node < choice->nodes + choice->count && (!best || node->rank == best->rank); node++) {
+    for (Usable *node = choice->pieces;
+         node < choice->pieces + choice->count && (!best || node->rank == best->rank); node++) {
         if (node->is_spent ||
             (best && free_share(choice->view, node->node) <= free_share(choice->view, best->node)))
             continue;

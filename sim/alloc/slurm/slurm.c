@@ -8,12 +8,16 @@ void choice_add(Choice *choice, uint32_t node)
     choice->lack = chunksim_plan_lack(choice->plan);
 }
 
-void choice_take(Choice *choice, Usable *node)
+void choice_take(Choice *choice, Usable *nodes)
 {
-    bool is_dead_end = choice->lack.most_nodes == 1 && node->tasks < choice->lack.tasks;
-    if (!node->is_spent && !is_dead_end && chunksim_plan_wants_more(choice->plan))
-        choice_add(choice, node->node);
-    node->is_spent = true;
+    for (uint32_t i = 0;
+         i < nodes->count && !nodes->is_spent && chunksim_plan_wants_more(choice->plan); i++) {
+        bool is_dead_end = choice->lack.most_nodes == 1 &&
+                           nodes->tasks < (uint64_t)choice->lack.tasks * nodes->count;
+        if (!is_dead_end)
+            choice_add(choice, nodes->node + i);
+    }
+    nodes->is_spent = true;
 }
 
 void choice_take_back(Choice *choice)
@@ -31,21 +35,25 @@ static int compare_ranks(const void *left, const void *right)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-static void list_one_by_one(Choice *choice)
+static void list_pieces(Choice *choice)
 {
+    Usable *next = choice->pieces;
     bool is_sorted = true;
-    choice->count = 0;
     for (uint32_t i = 0; i < choice->stretch_count; i++) {
         const chunksim_stretch *stretch = &choice->stretches[i];
-        Usable usable = usable_of(stretch, 1);
-        is_sorted &= i == 0 || choice->nodes[choice->count - 1].rank <= usable.rank;
-        for (; usable.node < stretch->first + stretch->count; usable.node++) {
-            usable.region = chunksim_plan_region(choice->plan, usable.node);
-            choice->nodes[choice->count++] = usable;
+        uint32_t end = stretch->first + stretch->count;
+        for (uint32_t node = stretch->first; node < end; node += next++->count) {
+            uint32_t unit_end = choice->unit_ends[node];
+            *next = usable_of(stretch, (unit_end < end ? unit_end : end) - node);
+            next->node = node;
+            next->unit = chunksim_node_unit(choice->view, node);
+            next->region = chunksim_plan_region(choice->plan, node);
+            is_sorted &= next == choice->pieces || next[-1].rank <= next->rank;
         }
     }
+    choice->count = (uint32_t)(next - choice->pieces);
     if (!is_sorted)
-        qsort(choice->nodes, choice->count, sizeof(Usable), compare_ranks);
+        qsort(choice->pieces, choice->count, sizeof(Usable), compare_ranks);
 }
 
 static void choose(Choice *choice)
@@ -61,7 +69,7 @@ static void choose(Choice *choice)
         choose_by_runs(choice);
         return;
     }
-    list_one_by_one(choice);
+    list_pieces(choice);
     if (topology == CHUNKSIM_BLOCKS)
         choose_by_blocks(choice);
     else if (topology == CHUNKSIM_TREE)
@@ -85,13 +93,25 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     choose(choice);
 }
 
+static void find_unit_ends(const chunksim_view *view, uint32_t *ends)
+{
+    for (uint32_t node = chunksim_node_count(view); node-- > 0;) {
+        uint32_t unit = chunksim_node_unit(view, node);
+        bool goes_on = unit != CHUNKSIM_NONE && unit == chunksim_node_unit(view, node + 1);
+        ends[node] = goes_on ? ends[node + 1] : node + 1;
+    }
+}
+
 static void start(void *self, const chunksim_view *view)
 {
     Choice *choice = self;
     size_t nodes = chunksim_node_count(view);
     choice->stretches = chunksim_alloc(view, nodes, sizeof(chunksim_stretch));
     choice->runs = chunksim_alloc(view, nodes, sizeof(Run));
-    choice->nodes = chunksim_alloc(view, nodes, sizeof(Usable));
+    choice->pieces = chunksim_alloc(view, nodes, sizeof(Usable));
+    choice->unit_ends = chunksim_alloc(view, nodes, sizeof(uint32_t));
+    if (choice->unit_ends)
+        find_unit_ends(view, choice->unit_ends);
     choice->groups = chunksim_alloc(view, nodes + chunksim_unit_count(view), sizeof(Usable));
     choice->distances = chunksim_alloc(view, chunksim_unit_count(view), sizeof(uint64_t));
 }

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t count;
     uint64_t rank; /* its weight, then how many of the wanted GPUs it lacks near a free core */
     uint64_t tasks, gpus, cpus;
-    uint32_t region;
+    uint32_t unit, region;
     bool is_spent; /* it has been added or passed over */
 } Usable;
 
@@ -28,8 +28,10 @@ typedef struct {
     chunksim_lack lack;          /* the plan's, kept up to date by the functions below */
     chunksim_stretch *stretches; /* the usable nodes */
     uint32_t stretch_count;
-    Usable *nodes; /* the same one by one, in order of rank and then of index; not for runs */
+    /* The same in pieces that lie in one unit, in order of rank and then of index; not for runs. */
+    Usable *pieces;
     uint32_t count;
+    uint32_t *unit_ends; /* by node, the first after it that is in another unit, or in none */
     Run *runs;           /* scratch: one a node */
     Usable *groups;      /* scratch: room for one a node and one a switch or block */
     uint64_t *distances; /* scratch: one a switch */
@@ -67,8 +69,11 @@ static inline bool choice_can_finish(const Choice *choice, const Usable *sum)
 /* Adds a node to the plan. */
 void choice_add(Choice *choice, uint32_t node);
 
-/* Adds a node if the plan wants more and it would not use up the last place without finishing. */
-void choice_take(Choice *choice, Usable *node);
+/*
+ * Adds each of some equal neighbours, if the plan wants more and it would not use up the last place
+ * without finishing.
+ */
+void choice_take(Choice *choice, Usable *nodes);
 
 /* Removes the nodes that were added. */
 void choice_take_back(Choice *choice);

@@ -16,12 +16,13 @@ static uint32_t given_region(const Choice *choice, bool *agrees)
 static void sum_regions(Choice *choice)
 {
     for (uint32_t i = 0; i < choice->count; i++)
-        choice->groups[choice->nodes[i].region] =
-            (Usable){.rank = UINT64_MAX, .region = choice->nodes[i].region};
+        choice->groups[choice->pieces[i].region] =
+            (Usable){.rank = UINT64_MAX, .region = choice->pieces[i].region};
     for (uint32_t i = 0; i < choice->count; i++) {
-        Usable *region = &choice->groups[choice->nodes[i].region];
-        usable_add(region, &choice->nodes[i]);
-        region->rank = choice->nodes[i].rank < region->rank ? choice->nodes[i].rank : region->rank;
+        Usable *region = &choice->groups[choice->pieces[i].region];
+        usable_add(region, &choice->pieces[i]);
+        region->rank =
+            choice->pieces[i].rank < region->rank ? choice->pieces[i].rank : region->rank;
     }
 }
 
@@ -30,9 +31,9 @@ static uint32_t best_region(Choice *choice, bool wants_fewest)
 {
     const Usable *best = NULL;
     sum_regions(choice);
-    for (const Usable *node = choice->nodes; node < choice->nodes + choice->count; node++) {
-        const Usable *region = &choice->groups[node->region];
-        if (node->is_spent || (best && region->rank > best->rank) ||
+    for (const Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+        const Usable *region = &choice->groups[piece->region];
+        if (piece->is_spent || (best && region->rank > best->rank) ||
             !choice_can_finish(choice, region))
             continue;
         bool is_tie = best && region->rank == best->rank;
@@ -49,14 +50,14 @@ static uint64_t take_lighter_ranks(Choice *choice, uint32_t region)
 {
     for (uint32_t first = 0, end = 0; first < choice->count; first = end) {
         Usable sum = {0};
-        for (; end < choice->count && choice->nodes[end].rank == choice->nodes[first].rank; end++)
-            if (choice->nodes[end].region == region)
-                usable_add(&sum, &choice->nodes[end]);
+        for (; end < choice->count && choice->pieces[end].rank == choice->pieces[first].rank; end++)
+            if (choice->pieces[end].region == region)
+                usable_add(&sum, &choice->pieces[end]);
         if (choice_can_finish(choice, &sum))
-            return choice->nodes[first].rank;
+            return choice->pieces[first].rank;
         for (uint32_t i = first; i < end; i++)
-            if (choice->nodes[i].region == region)
-                choice_take(choice, &choice->nodes[i]);
+            if (choice->pieces[i].region == region)
+                choice_take(choice, &choice->pieces[i]);
     }
     return UINT64_MAX;
 }
@@ -68,9 +69,9 @@ typedef struct {
     uint64_t rank;
 } Stage;
 
-static bool is_open(const Stage *stage, const Usable *node)
+static bool is_open(const Stage *stage, const Usable *piece)
 {
-    return !node->is_spent && node->region == stage->region && node->rank == stage->rank;
+    return !piece->is_spent && piece->region == stage->region && piece->rank == stage->rank;
 }
 
 /* Leaves in `groups` what is still to be had under each switch or in each block. */
@@ -79,22 +80,21 @@ static void sum_units(const Stage *stage)
     const Choice *choice = stage->choice;
     for (uint32_t unit = 0; unit < chunksim_unit_count(choice->view); unit++)
         choice->groups[unit] = (Usable){.node = unit, .is_spent = true};
-    for (const Usable *node = choice->nodes; node < choice->nodes + choice->count; node++) {
-        uint32_t unit =
-            is_open(stage, node) ? chunksim_node_unit(choice->view, node->node) : CHUNKSIM_NONE;
+    for (const Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+        uint32_t unit = is_open(stage, piece) ? piece->unit : CHUNKSIM_NONE;
         if (unit != CHUNKSIM_NONE)
             choice->groups[unit].is_spent = false;
         for (; unit != CHUNKSIM_NONE; unit = chunksim_unit_parent(choice->view, unit))
-            usable_add(&choice->groups[unit], node);
+            usable_add(&choice->groups[unit], piece);
     }
 }
 
 static void take_from_unit(const Stage *stage, uint32_t unit)
 {
     Choice *choice = stage->choice;
-    for (Usable *node = choice->nodes; node < choice->nodes + choice->count; node++)
-        if (is_open(stage, node) && chunksim_node_unit(choice->view, node->node) == unit)
-            choice_take(choice, node);
+    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++)
+        if (piece->unit == unit && is_open(stage, piece))
+            choice_take(choice, piece);
 }
 
 /* Positive if `a` is better: the smaller if both can finish the job, and the larger if neither. */
@@ -186,13 +186,14 @@ static void fill_region(Choice *choice, uint32_t region, uint32_t (*next_unit)(c
             break;
         use_unit(&stage, unit);
     }
-    for (Usable *node = choice->nodes; node < choice->nodes + choice->count; node++) {
-        if (node->region != region)
+    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+        if (piece->region != region)
             continue;
-        if (chunksim_plan_wants_more(choice->plan) &&
-            chunksim_plan_accepts(choice->plan, node->node))
-            choice_add(choice, node->node);
-        node->is_spent = true;
+        for (uint32_t node = piece->node;
+             node < piece->node + piece->count && chunksim_plan_wants_more(choice->plan); node++)
+            if (chunksim_plan_accepts(choice->plan, node))
+                choice_add(choice, node);
+        piece->is_spent = true;
     }
 }
 
