@@ -1,44 +1,8 @@
 #include "model/chunk_search.h"
 
-#include "model/base/hints.h"
-
-/*
- * A level divides a word into fields, one for each chunk, and an addition works on all of them at
- * once. What is found out about a chunk is marked at its last position.
- */
-
-/* Adding 1 to a field carries into its last bit only if all the bits before are set. */
-INLINED Word full_fields(ChunkFields fields, Word bits)
-{
-    return ((bits & ~fields.ends) + fields.starts) & bits & fields.ends;
-}
-
-/* Taking 1 from a field borrows from its last bit only if all the bits before are clear. */
-INLINED Word nonempty_fields(ChunkFields fields, Word bits)
-{
-    return (((bits | fields.ends) - fields.starts) | bits) & fields.ends;
-}
-
-INLINED Word without_lowest_of_each(ChunkFields fields, Word bits)
-{
-    return ((bits | fields.ends) - fields.starts) & bits;
-}
-
-/* The free chunks that end in a word. `carry` brings one that began in the word before. */
-INLINED Word free_chunks(const ChunkLevel *level, uint32_t word, Word free, bool *carry)
-{
-    Word ends = level->ends[word];
-    Word sum = 0;
-    *carry = __builtin_add_overflow(free & ~ends, level->starts[word] | *carry, &sum);
-    return sum & free & ends;
-}
-
-/* Where the lowest marked chunk of a word starts, or NONE. It has no branch to mispredict. */
-INLINED uint32_t lowest_start(Word marks, uint32_t word, uint32_t size)
-{
-    uint32_t end = word * WORD_BITS + word_lowest(marks | (Word)1 << (WORD_BITS - 1)) + 1;
-    return (end - size) | -(uint32_t)(marks == 0);
-}
+#include "model/chunk_search_avx2.h"
+#include "model/chunk_search_census.h"
+#include "model/chunk_search_fields.h"
 
 /* The lowest free chunk that starts at `from` or later, or NONE. */
 INLINED uint32_t next_chunk(const Domain *domain, const Word *free, const ChunkLevel *level,
@@ -54,24 +18,25 @@ INLINED uint32_t next_chunk(const Domain *domain, const Word *free, const ChunkL
     return NONE;
 }
 
-APART static uint32_t first_of_words(const Domain *domain, const Word *free,
-                                     const ChunkLevel *level)
+static uint32_t first_across_words(const Domain *domain, const Word *free, const ChunkLevel *level)
 {
-    if (level->straddles_words)
-        return next_chunk(domain, free, level, 0);
+    return next_chunk(domain, free, level, 0);
+}
+
+static uint32_t first_of_words(const Domain *domain, const Word *free, const ChunkLevel *level)
+{
     uint32_t last = (domain->count - 1) / WORD_BITS;
     uint32_t i = 0;
-    while (i < last && full_fields(level->fields, free[i]) == 0)
+    while (i < last && lowest_full_field(level->fields, free[i]) == 0)
         i++;
-    return lowest_start(full_fields(level->fields, free[i]), i, level->size);
+    return first_in_word(level, free, i);
 }
 
 uint32_t chunk_first_fit(const Domain *domain, const Word *free, uint32_t level)
 {
     const ChunkLevel *own = &domain->levels[level];
-    if (domain->count > WORD_BITS)
-        return first_of_words(domain, free, own);
-    return lowest_start(full_fields(own->fields, free[0]), 0, own->size);
+    return domain->count <= WORD_BITS ? first_in_word(own, free, 0)
+                                      : own->first_fit(domain, free, own);
 }
 
 uint32_t chunk_levels(const Domain *domain, const Word *free)
@@ -81,61 +46,9 @@ uint32_t chunk_levels(const Domain *domain, const Word *free)
         for (uint32_t level = 0; level < domain->level_count; level++)
             levels += full_fields(domain->levels[level].fields, free[0]) != 0;
     else
-        while (levels < domain->level_count &&
-               first_of_words(domain, free, &domain->levels[levels]) != NONE)
+        while (levels < domain->level_count && chunk_first_fit(domain, free, levels) != NONE)
             levels++;
     return levels;
-}
-
-INLINED uint32_t count_chunks(const ChunkLevel *level, const Word *free, uint32_t words)
-{
-    uint32_t count = 0;
-    bool carry = false;
-    if (level->straddles_words)
-        for (uint32_t i = 0; i < words; i++)
-            count += word_count(free_chunks(level, i, free[i], &carry));
-    else
-        for (uint32_t i = 0; i < words; i++)
-            count += word_count(full_fields(level->fields, free[i]));
-    return count;
-}
-
-uint32_t chunk_count(const Domain *domain, const Word *free, uint32_t level)
-{
-    return count_chunks(&domain->levels[level], free, bits_words(domain->count));
-}
-
-INLINED uint32_t census(const Domain *domain, const Word *free, uint16_t *counts)
-{
-    uint32_t words = bits_words(domain->count);
-    uint32_t levels = 0;
-    if (words == 1) {
-        for (uint32_t i = 0; i < domain->level_count; i++) {
-            Word chunks = full_fields(domain->levels[i].fields, free[0]);
-            counts[i] = (uint16_t)word_count(chunks);
-            levels += chunks != 0;
-        }
-        return levels;
-    }
-    uint32_t in_chunks = domain->count; /* of the level before, which larger ones are made of */
-    for (uint32_t i = 0; i < domain->level_count; i++) {
-        const ChunkLevel *level = &domain->levels[i];
-        counts[i] = (uint16_t)(in_chunks >= level->size ? count_chunks(level, free, words) : 0);
-        in_chunks = counts[i] * level->size;
-        levels += counts[i] > 0;
-    }
-    return levels;
-}
-
-WITH_POPCOUNT static uint32_t census_by_popcount(const Domain *domain, const Word *free,
-                                                 uint16_t *counts)
-{
-    return census(domain, free, counts);
-}
-
-uint32_t chunk_census(const Domain *domain, const Word *free, uint16_t *counts)
-{
-    return HAS_POPCOUNT ? census_by_popcount(domain, free, counts) : census(domain, free, counts);
 }
 
 /* A free chunk, and how many other devices are free in its parent. */
@@ -162,7 +75,12 @@ INLINED Candidate best_in_word(const ChunkLevel *level, const ChunkLevel *parent
     }
 }
 
-APART static uint32_t best_of_words(const Domain *domain, const Word *free, const ChunkLevel *level)
+static uint32_t best_of_word(const Domain *domain, const Word *free, const ChunkLevel *level)
+{
+    return best_in_word(level, &domain->levels[level->parent], free, 0).start;
+}
+
+static uint32_t best_of_words(const Domain *domain, const Word *free, const ChunkLevel *level)
 {
     Candidate best = {NONE, NONE};
     for (uint32_t i = 0; i * WORD_BITS < domain->count && best.others > 0; i++) {
@@ -174,8 +92,7 @@ APART static uint32_t best_of_words(const Domain *domain, const Word *free, cons
     return best.start;
 }
 
-APART static uint32_t best_of_parents(const Domain *domain, const Word *free,
-                                      const ChunkLevel *level)
+static uint32_t best_of_parents(const Domain *domain, const Word *free, const ChunkLevel *level)
 {
     uint32_t parent_size = domain->levels[level->parent].size;
     Candidate best = {NONE, NONE};
@@ -189,14 +106,24 @@ APART static uint32_t best_of_parents(const Domain *domain, const Word *free,
     return best.start;
 }
 
-uint32_t chunk_search_best_fit(const Domain *domain, const Word *free, uint32_t level)
+static void choose_portable_fits(Domain *domain)
 {
-    const ChunkLevel *own = &domain->levels[level];
-    const ChunkLevel *parent = &domain->levels[own->parent];
-    if (domain->count <= WORD_BITS)
-        return best_in_word(own, parent, free, 0).start;
-    return parent->straddles_words ? best_of_parents(domain, free, own)
-                                   : best_of_words(domain, free, own);
+    for (uint32_t i = 0; i < domain->level_count; i++) {
+        ChunkLevel *level = &domain->levels[i];
+        level->first_fit = level->straddles_words ? first_across_words : first_of_words;
+        if (domain->levels[level->parent].straddles_words)
+            level->best_fit = best_of_parents;
+        else
+            level->best_fit = domain->count <= WORD_BITS ? best_of_word : best_of_words;
+    }
+}
+
+bool chunk_choose_searches(Domain *domain, Arena *arena, ChunkInstructions instructions)
+{
+    bool is_native = instructions == CHUNK_NATIVE;
+    choose_portable_fits(domain);
+    return chunk_choose_census(domain, arena, is_native && HAS_POPCOUNT) &&
+           (!is_native || chunk_prefer_avx2_fits(domain, arena));
 }
 
 void chunk_positions(const Domain *domain, const Word *gpus, Word *positions)

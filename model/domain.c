@@ -151,7 +151,8 @@ bool domain_prepare(Domain *domain, Arena *arena)
             return false;
     if (sizes->items[sizes->count - 1] < domain->count && !add_level(domain, arena, domain->count))
         return false;
-    return prepare_order(domain, arena) && prepare_patterns(domain, arena);
+    return prepare_order(domain, arena) && chunk_choose_searches(domain, arena, CHUNK_NATIVE) &&
+           prepare_patterns(domain, arena);
 }
 
 uint32_t domain_level(const Domain *domain, uint32_t size)

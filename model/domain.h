@@ -26,13 +26,25 @@ typedef struct {
     Word starts, ends;
 } ChunkFields;
 
-typedef struct {
+typedef struct Domain Domain;
+typedef struct ChunkLevel ChunkLevel;
+typedef struct ByteFits ByteFits;
+typedef struct ByteTallies ByteTallies;
+
+/* The forms of the searches in chunk_search.h. Each is chosen once, for the layout and processor.
+ */
+typedef uint32_t ChunkSearch(const Domain *domain, const Word *free, const ChunkLevel *level);
+typedef uint32_t ChunkCensus(const Domain *domain, const Word *free, uint16_t *counts);
+
+struct ChunkLevel {
     uint32_t size;
     uint8_t parent;            /* the level of the next configured size; itself if there is none */
     bool straddles_words;      /* some chunk lies in more than one word */
     ChunkFields fields;        /* of the first word, and unless chunks straddle, of every word */
     const Word *starts, *ends; /* of the whole domain */
-} ChunkLevel;
+    ChunkSearch *first_fit, *best_fit;
+    const ByteFits *byte_fits; /* for those two, if they work on vectors */
+};
 
 /* All that is asked about one set of free devices in a small domain, worked out beforehand. */
 typedef struct {
@@ -43,7 +55,7 @@ typedef struct {
     uint8_t best_fit[MAX_TABLED_LEVELS]; /* the position, at each of those levels */
 } Pattern;
 
-typedef struct {
+struct Domain {
     const char *type; /* "" for GPUs with no type */
     uint32_t first;   /* the node's index of the domain's device 0 */
     uint32_t count;
@@ -56,7 +68,9 @@ typedef struct {
     const uint16_t *device_at;   /* by position; NULL for device order */
     const uint16_t *position_of; /* by device; NULL for device order */
     const Pattern *patterns;     /* by its free positions as a number; NULL if it is too large */
-} Domain;
+    ChunkCensus *census;
+    const ByteTallies *byte_tallies; /* for `census`; NULL if it has no use for them */
+};
 
 /* Appends numbers, with `separator` between them. */
 void numbers_describe(const Numbers *numbers, const char *separator, Text *out);

@@ -22,6 +22,14 @@
 #define HAS_POPCOUNT 0
 #endif
 
+/* Likewise for AVX2 and the bit instructions that came with it. Only x86-64 defines these. */
+#ifdef __x86_64__
+#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2")))
+#define HAS_AVX2                                                        \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && \
+     __builtin_cpu_supports("bmi2"))
+#endif
+
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Has the processor fetch so many bytes, a constant, ahead of their use. They need not exist. */
