@@ -14,7 +14,7 @@ enum {
 
 /* Each table is read by the free positions of a byte or a nibble. */
 struct ByteFits {
-    /* Where the first free chunk that ends in a byte starts, if one does. It may be before it. */
+    /* If a free chunk ends in the byte, where the first starts: below 0 if in an earlier byte. */
     int8_t first[BYTE_VALUES];
 
     /* The rest is filled only if the parents lie within bytes. */

@@ -4,8 +4,7 @@
 #include "model/chunk_search_bytes.h"
 #include "model/chunk_search_fields.h"
 
-/* A count for each level whose chunks lie within bytes, lowest first. One addition adds them all.
- */
+/* A count for each level whose chunks lie within bytes, lowest first. They add up all at once. */
 typedef Word Tally;
 enum { TALLY_COUNTS = 4, COUNT_BITS = WORD_BITS / TALLY_COUNTS };
 
@@ -102,17 +101,16 @@ static uint32_t portable_census(const Domain *domain, const Word *free, uint16_t
 static bool prepare_tallies(Domain *domain, Arena *arena)
 {
     domain->byte_tallies = NULL;
-    if (domain->count <= MAX_TABLED_DEVICES || !lies_within_bytes(domain->levels[0].size))
+    if (domain->count <= BYTE_BITS || !lies_within_bytes(domain->levels[0].size))
         return true;
     ByteTallies *tallies = ARENA_NEW(arena, ByteTallies, 1);
     if (!tallies)
         return false;
-    for (uint32_t i = 0; i < domain->level_count && lies_within_bytes(domain->levels[i].size);
-         i++) {
+    /* The top level is larger than a byte, and ends the loop. */
+    for (const ChunkLevel *level = domain->levels; lies_within_bytes(level->size); level++) {
+        uint32_t shift = tallies->level_count++ * COUNT_BITS;
         for (Word byte = 0; byte < BYTE_VALUES; byte++)
-            tallies->of[byte] |= (Tally)word_count(full_fields(domain->levels[i].fields, byte))
-                                 << i * COUNT_BITS;
-        tallies->level_count++;
+            tallies->of[byte] |= (Tally)word_count(full_fields(level->fields, byte)) << shift;
     }
     domain->byte_tallies = tallies;
     return true;

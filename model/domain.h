@@ -31,8 +31,7 @@ typedef struct ChunkLevel ChunkLevel;
 typedef struct ByteFits ByteFits;
 typedef struct ByteTallies ByteTallies;
 
-/* The forms of the searches in chunk_search.h. Each is chosen once, for the layout and processor.
- */
+/* The searches behind chunk_search.h. Each is chosen once, for the layout and the processor. */
 typedef uint32_t ChunkSearch(const Domain *domain, const Word *free, const ChunkLevel *level);
 typedef uint32_t ChunkCensus(const Domain *domain, const Word *free, uint16_t *counts);
 
