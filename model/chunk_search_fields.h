@@ -14,8 +14,7 @@ INLINED Word full_fields(ChunkFields fields, Word bits)
     return ((bits & ~fields.ends) + fields.starts) & bits & fields.ends;
 }
 
-/* A cheaper test, whose carries run on into the next fields. Only the lowest mark can be trusted.
- */
+/* A cheaper test, whose carries run on into the next fields. Only its lowest mark is sure. */
 INLINED Word lowest_full_field(ChunkFields fields, Word bits)
 {
     return ~(bits + fields.starts) & bits & fields.ends;
