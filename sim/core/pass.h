@@ -24,6 +24,13 @@ static inline void pass_begin(Waiting *waiting)
     pass_rewind(waiting);
 }
 
+/* Starts a pass whose queue finds the entries by itself. It may use `open.items` as scratch. */
+static inline void pass_begin_unaided(Waiting *waiting)
+{
+    waiting->pass++;
+    waiting->open.count = 0;
+}
+
 /* The first entry not yet dealt with, or NULL. It stays so until it starts or is skipped. */
 static inline Entry *pass_peek(const Waiting *waiting)
 {

@@ -102,6 +102,7 @@ void waiting_add(Waiting *waiting, Job *job)
         tree_insert(&lane->entries, &entry->node);
         waiting->changes++;
         waiting->newcomer = entry;
+        waiting->has_had_particular_jobs |= !lane->shape->takes_any_cpus | (entry->node.memory > 0);
         if (lane_head(lane) == entry)
             move_forward(waiting, lane, was_empty);
     }

@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(Lane *) busy; /* the lanes with entries, in the order of their heads */
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
+    bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
 
     /* Since the queue was last served. */
     uint64_t changes; /* entries that joined or left */

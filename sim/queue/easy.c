@@ -2,15 +2,14 @@
  * EASY backfilling. The first blocked job of each line is promised a start time, worked out from
  * the running jobs' limits, and a later job may start if it delays no promise.
  */
-#include "sim/queue/forecast.h"
+#include "sim/queue/easy_counting.h"
 #include "sim/queue/queues.h"
 #include "sim/queue/serving.h"
 
 typedef struct {
-    Entry *entry;                        /* of the line's first blocked job... */
-    uint64_t pass;                       /* ...in this pass */
-    Forecast *forecasts[FORECAST_KINDS]; /* each NULL until it is needed */
-    Forecast *forecast;                  /* the one of those whose horizon is the promised time */
+    Entry *entry;       /* of the line's first blocked job... */
+    uint64_t pass;      /* ...in this pass */
+    Forecast *forecast; /* whose horizon is the promised time; NULL until it is needed */
 
     /* The time is worked out only when a later job fits, and holds until one of these changes. */
     bool is_worked_out;
@@ -23,28 +22,12 @@ typedef struct {
     VECTOR(Promise) promises; /* by line */
     /* A job was held back for where it would be placed, and might be placed elsewhere next time. */
     bool has_doubts;
-    bool are_cpus_alike; /* during this pass, all are there, and for any job */
+    Counting counting;
 } Easy;
-
-/* Whether the count of free CPUs is all that decides if the job is placed. */
-static bool goes_by_cpus(const Easy *easy, const Replay *replay, const Entry *entry)
-{
-    return easy->are_cpus_alike && entry->lane->shape->takes_any_cpus && entry->node.memory == 0 &&
-           easy->outlook.cpu_splitters + replay->state.claims == 0;
-}
-
-/* Of a forecast of CPUs: those that the promised job would leave free. */
-static int64_t spare_millicpus(const Replay *replay, const Promise *promise)
-{
-    return replay->cluster->total_cpus * MILLI - promise->forecast->held_millicpus -
-           promise->entry->lane->shape->least_millicpus;
-}
 
 static bool fits_at_horizon(Replay *replay, const Promise *promise)
 {
     const Forecast *forecast = promise->forecast;
-    if (forecast->kind == FORECAST_OF_CPUS)
-        return spare_millicpus(replay, promise) >= 0;
     Attempt attempt =
         placer_attempt(&replay->placer, promise->entry, &forecast->state,
                        reservations_barring(replay, promise->entry->lane->shape, replay->now,
@@ -68,13 +51,12 @@ static bool find_earliest(Easy *easy, Replay *replay, const Promise *promise)
     return true;
 }
 
-APART static bool work_out_anew(Easy *easy, Replay *replay, Promise *promise, ForecastKind kind)
+APART static bool work_out_anew(Easy *easy, Replay *replay, Promise *promise)
 {
-    if (!promise->forecasts[kind])
-        promise->forecasts[kind] = outlook_add_forecast(&easy->outlook, replay, kind);
-    if (!replay_require(replay, promise->forecasts[kind] != NULL))
+    if (!promise->forecast)
+        promise->forecast = outlook_add_forecast(&easy->outlook, replay, FORECAST_OF_NODES);
+    if (!replay_require(replay, promise->forecast != NULL))
         return false;
-    promise->forecast = promise->forecasts[kind];
     promise->is_possible = find_earliest(easy, replay, promise);
     promise->is_worked_out = true;
     promise->job_id = promise->entry->job->id;
@@ -82,25 +64,21 @@ APART static bool work_out_anew(Easy *easy, Replay *replay, Promise *promise, Fo
     return promise->is_possible;
 }
 
-/* Brings the promised time up to date, for judging a later job by. False if there is none. */
-INLINED bool work_out(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+/* Brings the promised time up to date. False if there is none. */
+static bool work_out(Easy *easy, Replay *replay, Promise *promise)
 {
-    bool is_countable = goes_by_cpus(easy, replay, promise->entry) &&
-                        !demand_splits_cpu(&later->lane->shape->demand);
-    ForecastKind kind = is_countable ? FORECAST_OF_CPUS : FORECAST_OF_NODES;
     while (easy->outlook.unfiled.count > 0)
         outlook_file_job(&easy->outlook);
-    bool holds = promise->is_worked_out && promise->forecast->kind == kind &&
-                 promise->job_id == promise->entry->job->id &&
+    bool holds = promise->is_worked_out && promise->job_id == promise->entry->job->id &&
                  promise->version == replay->version && promise->forecast->horizon >= replay->now;
-    return holds ? promise->is_possible : work_out_anew(easy, replay, promise, kind);
+    return holds ? promise->is_possible : work_out_anew(easy, replay, promise);
 }
 
 /* Whether the later job, if it started now, might still run at the promised time. */
-INLINED bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
+static bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
     return promise->entry->job->state == JOB_PENDING && promise->entry->job != later->job &&
-           work_out(easy, replay, promise, later) &&
+           work_out(easy, replay, promise) &&
            deadline_of(replay->now, later->node.limit) > promise->forecast->horizon;
 }
 
@@ -112,19 +90,6 @@ static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entr
     bool still_fits = fits_at_horizon(replay, promise);
     forecast_hold(promise->forecast, &later->job->placement, false);
     return !still_fits;
-}
-
-/* The only line's promise, if counting CPUs shows that the job fits now but would delay it. */
-static const Promise *find_delayed_by_count(Easy *easy, Replay *replay, const Entry *entry)
-{
-    Promise *promise = easy->promises.items;
-    if (easy->promises.count > 1 || promise->pass != replay->waiting.pass ||
-        !goes_by_cpus(easy, replay, entry) || !goes_by_cpus(easy, replay, promise->entry))
-        return NULL;
-    return serving_may_fit(replay, entry) && outlasts(easy, replay, promise, entry) &&
-                   spare_millicpus(replay, promise) < entry->lane->shape->least_millicpus
-               ? promise
-               : NULL;
 }
 
 /* The promise that the entry's proposed placement would delay, or NULL. */
@@ -164,11 +129,10 @@ static void promise_if_first(Easy *easy, Replay *replay, Entry *entry)
     pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
-/* Starts the job if it may. If it would fit but for a promise, `*delayed` is that; else NULL. */
+/* Starts the job if it may. If it would fit but for a promise, sets `*delayed` to that. */
 INLINED bool try_to_start(Easy *easy, Replay *replay, Entry *entry, const Promise **delayed)
 {
-    *delayed = find_delayed_by_count(easy, replay, entry);
-    if (*delayed || !serving_propose(replay, entry, NULL))
+    if (!serving_propose(replay, entry, NULL))
         return false;
     *delayed = find_delayed(easy, replay, entry);
     easy->has_doubts |= *delayed != NULL;
@@ -180,8 +144,6 @@ INLINED bool try_to_start(Easy *easy, Replay *replay, Entry *entry, const Promis
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_doubts = false;
-    easy->are_cpus_alike = replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
-                           state_is_whole(&replay->state);
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
@@ -197,9 +159,8 @@ static void make_pass(Easy *easy, Replay *replay)
     }
 }
 
-static void serve(void *self, Replay *replay)
+APART static void serve_by_trying(Easy *easy, Replay *replay)
 {
-    Easy *easy = self;
     while (easy->promises.count < replay->waiting.lines.count)
         if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
             return;
@@ -212,6 +173,13 @@ static void serve(void *self, Replay *replay)
         try_to_start(easy, replay, newcomer, &delayed);
     else
         make_pass(easy, replay);
+}
+
+static void serve(void *self, Replay *replay)
+{
+    Easy *easy = self;
+    if (!counting_serve(&easy->counting, &easy->outlook, replay))
+        serve_by_trying(easy, replay);
 }
 
 const Queue EASY_QUEUE = {

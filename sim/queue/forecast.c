@@ -13,7 +13,7 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 void outlook_job_starting(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
-    outlook->cpu_splitters += demand_splits_cpu(&job->shape->demand);
+    outlook->running_millicpus += job->placement.millicpus;
     job->unfiled_at = (uint32_t)outlook->unfiled.count;
     replay_require(replay, VECTOR_PUSH(replay->arena, &outlook->unfiled, job));
 }
@@ -54,7 +54,7 @@ static void unfile(Outlook *outlook, Job *job)
 void outlook_job_stopping(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
-    outlook->cpu_splitters -= demand_splits_cpu(&job->shape->demand);
+    outlook->running_millicpus -= job->placement.millicpus;
     if (outlook_has_filed(job)) {
         unfile(outlook, job);
         return;
@@ -119,6 +119,30 @@ void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon)
         }
     }
     forecast->horizon = horizon;
+}
+
+static inline int64_t millicpus_of(const TreeNode *node)
+{
+    return outlook_job(node)->placement.millicpus;
+}
+
+void forecast_move_until_held(Forecast *forecast, const Outlook *outlook, int64_t most_millicpus)
+{
+    int64_t held = forecast->held_millicpus;
+    TreeNode *next = forecast->first_held;
+    TreeNode *last = last_released(forecast, outlook);
+    for (; last && held + millicpus_of(last) <= most_millicpus; last = tree_step(last, BEFORE)) {
+        held += millicpus_of(last);
+        next = last;
+    }
+    for (; next && (held > most_millicpus || next->key.major == last->key.major);
+         next = tree_step(next, AFTER)) {
+        held -= millicpus_of(next);
+        last = next;
+    }
+    forecast->held_millicpus = held;
+    forecast->first_held = next;
+    forecast->horizon = last->key.major;
 }
 
 Time forecast_next_deadline(const Forecast *forecast)

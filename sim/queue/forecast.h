@@ -29,7 +29,7 @@ typedef struct {
     /* Not yet in `running` or a forecast. Where the queue seldom looks ahead, most never are. */
     VECTOR(Job *) unfiled;
     VECTOR(Forecast *) forecasts;
-    uint32_t cpu_splitters; /* running jobs, filed or not, that hold part of a CPU */
+    int64_t running_millicpus; /* of all jobs, filed or not */
 } Outlook;
 
 /* A job without a limit counts as having this one, so that older ones are expected to end first. */
@@ -67,6 +67,9 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 
 /* Moves the horizon to a time. */
 void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon);
+
+/* Moves a forecast of CPUs to the first deadline after which at most so many are still held. */
+void forecast_move_until_held(Forecast *forecast, const Outlook *outlook, int64_t most_millicpus);
 
 /* The first deadline beyond the horizon, or NEVER. */
 Time forecast_next_deadline(const Forecast *forecast);

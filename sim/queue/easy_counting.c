@@ -1,0 +1,141 @@
+#include "sim/queue/easy_counting.h"
+
+#include "sim/queue/serving.h"
+
+/* What a later job may have without delaying the first. */
+typedef struct {
+    int64_t free;   /* thousandths of a CPU, now */
+    int64_t spare;  /* those that the first job leaves free at its promised time... */
+    Time time_left; /* ...which a job with no longer a limit than this does not reach */
+} Leeway;
+
+static inline int64_t need_of(const Lane *lane)
+{
+    return lane->shape->least_millicpus;
+}
+
+static bool can_count(const Replay *replay)
+{
+    return !replay->waiting.has_had_particular_jobs && replay->waiting.lines.count == 1 &&
+           replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
+           state_is_whole(&replay->state);
+}
+
+static inline int64_t free_millicpus(const Outlook *outlook, const Replay *replay)
+{
+    return replay->cluster->total_cpus * MILLI - outlook->running_millicpus;
+}
+
+/* Lists the lanes whose jobs fit now, without a branch that would go either way at random. */
+static inline size_t list_fitting(const Waiting *waiting, int64_t free, Lane **fitting)
+{
+    size_t count = 0;
+    for (size_t i = 1, busy = waiting->busy.count; i < busy; i++) {
+        Lane *lane = fitting[count] = waiting->busy.items[i];
+        count += need_of(lane) <= free;
+    }
+    return count;
+}
+
+/* Works out the first job's promise. False when memory runs out. */
+static bool find_leeway(Counting *counting, Outlook *outlook, Replay *replay, Leeway *leeway)
+{
+    while (outlook->unfiled.count > 0)
+        outlook_file_job(outlook);
+    if (!counting->forecast)
+        counting->forecast = outlook_add_forecast(outlook, replay, FORECAST_OF_CPUS);
+    Forecast *forecast = counting->forecast;
+    if (!forecast)
+        return false;
+    int64_t for_others =
+        replay->cluster->total_cpus * MILLI - need_of(replay->waiting.busy.items[0]);
+    forecast_move_until_held(forecast, outlook, for_others);
+    Time time_left = forecast->horizon - replay->now;
+    leeway->spare = for_others - forecast->held_millicpus;
+    leeway->time_left = time_left < ENDLESS ? time_left : NEVER;
+    return true;
+}
+
+/* Keeps the lanes that have a job within the leeway, and returns how many they are. */
+static inline size_t keep_harmless(Lane **lanes, size_t count, const Leeway *leeway)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        Lane *lane = lanes[kept] = lanes[i];
+        kept += (need_of(lane) <= leeway->free) &
+                ((need_of(lane) <= leeway->spare) |
+                 (lane->entries.root->least_limit <= leeway->time_left));
+    }
+    return kept;
+}
+
+/* Each of the lanes has a job within the leeway. Returns the place of the one with the first. */
+static size_t find_first_harmless(Lane *const *lanes, size_t count, const Leeway *leeway,
+                                  Entry **first)
+{
+    size_t place = 0;
+    for (size_t i = 0; i < count; i++) {
+        Time longest = need_of(lanes[i]) <= leeway->spare ? NEVER : leeway->time_left;
+        Entry *entry = lane_head(lanes[i]);
+        if (entry->node.limit > longest)
+            entry = (Entry *)tree_next_passing(&entry->node, &(TreeFilter){INT64_MAX, longest, 0});
+        if (i == 0 || tree_key_precedes(entry->node.key, (*first)->node.key)) {
+            *first = entry;
+            place = i;
+        }
+    }
+    return place;
+}
+
+static inline bool start(Replay *replay, Entry *entry)
+{
+    if (!placer_propose(replay, entry, NULL))
+        return false;
+    job_start(replay, entry);
+    return !replay->has_failed;
+}
+
+/* The leeway only shrinks, so a lane that has been dropped stays out. */
+static bool backfill(Counting *counting, Outlook *outlook, Replay *replay)
+{
+    Lane **lanes = replay->waiting.open.items;
+    Leeway leeway = {.free = free_millicpus(outlook, replay)};
+    size_t count = list_fitting(&replay->waiting, leeway.free, lanes);
+    if (count > 0 && !replay_require(replay, find_leeway(counting, outlook, replay, &leeway)))
+        return false;
+    while ((count = keep_harmless(lanes, count, &leeway)) > 0) {
+        Entry *entry = NULL;
+        size_t place = find_first_harmless(lanes, count, &leeway, &entry);
+        leeway.free -= need_of(entry->lane);
+        leeway.spare -= entry->node.limit > leeway.time_left ? need_of(entry->lane) : 0;
+        if (!start(replay, entry))
+            return false;
+        lanes[place] = lanes[count - 1];
+        lanes[count - 1] = entry->lane;
+        count -= !entry->lane->entries.root;
+    }
+    return true;
+}
+
+static bool make_pass(Counting *counting, Outlook *outlook, Replay *replay)
+{
+    Waiting *waiting = &replay->waiting;
+    pass_begin_unaided(waiting);
+    while (need_of(waiting->busy.items[0]) <= free_millicpus(outlook, replay)) {
+        if (!start(replay, lane_head(waiting->busy.items[0])))
+            return false;
+        if (waiting->busy.count == 0)
+            return true;
+    }
+    serving_explain(replay, lane_head(waiting->busy.items[0]), REASON_RESOURCES);
+    return backfill(counting, outlook, replay);
+}
+
+bool counting_serve(Counting *counting, Outlook *outlook, Replay *replay)
+{
+    /* A pass fails if an allocator refuses a job, though it has declared that it never would. */
+    if (!counting->has_given_up && can_count(replay) && make_pass(counting, outlook, replay))
+        return true;
+    counting->has_given_up = true;
+    return false;
+}
