@@ -12,7 +12,9 @@ enum { INSTANTS_BETWEEN_PROGRESS = 256 };
 static bool fetch_job(Replay *replay)
 {
     const JobSource *source = &replay->setup.source;
-    return replay_require(replay, source->next(source->self, &replay->next_job));
+    bool ok = replay_require(replay, source->next(source->self, &replay->next_job));
+    replay->next_arrival = ok && replay->next_job ? replay->next_job->submit : NEVER;
+    return ok;
 }
 
 bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
@@ -86,11 +88,6 @@ static void set_next_event(Replay *replay, size_t number)
     replay->next_event_at = number < setup->event_count ? setup->events[number].at : NEVER;
 }
 
-static Time next_arrival(const Replay *replay)
-{
-    return replay->next_job ? replay->next_job->submit : NEVER;
-}
-
 APART static void fire(Replay *replay, const Timer *timer)
 {
     Job *job = timer->subject;
@@ -157,7 +154,7 @@ static void run_instant(Replay *replay)
     for (; replay->next_event_at == replay->now && !replay->has_failed;
          set_next_event(replay, replay->next_event + 1))
         apply_event(replay, &replay->setup.events[replay->next_event]);
-    while (next_arrival(replay) == replay->now && !replay->has_failed) {
+    while (replay->next_arrival == replay->now && !replay->has_failed) {
         job_submit(replay, replay->next_job);
         if (!replay->has_failed)
             fetch_job(replay);
@@ -199,7 +196,7 @@ bool replay_advance(Replay *replay, Time time)
     Time until = min_i64(time, replay->setup.until);
     while (!replay->has_failed) {
         Time next = min_i64(replay->next_event_at, replay->reservations.next_change);
-        next = next_timer_before(replay, min_i64(next, next_arrival(replay)));
+        next = next_timer_before(replay, min_i64(next, replay->next_arrival));
         if (next == NEVER && replay->setup.watch_count > 0)
             conditions_give_up(replay);
         if (next == NEVER || next > until)

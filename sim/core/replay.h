@@ -92,6 +92,7 @@ struct Replay {
     Word *scratch_nodes;
 
     const JobSpec *next_job;
+    Time next_arrival; /* or NEVER */
     size_t next_event;
     Time next_event_at; /* or NEVER */
     VECTOR(BoundHook) hooks[MOMENT_COUNT];
@@ -128,7 +129,8 @@ void replay_close(Replay *replay);
 /* Fails the replay unless `succeeded`. Returns whether the replay is still sound. */
 static inline bool replay_require(Replay *replay, bool succeeded)
 {
-    replay->has_failed |= !succeeded;
+    if (UNLIKELY(!succeeded))
+        replay->has_failed = true;
     return !replay->has_failed;
 }
 

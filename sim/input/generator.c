@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/base/hints.h"
 #include "model/base/units.h"
 
 bool generator_makes(const Recipe *recipe, const char *name)
@@ -19,8 +20,7 @@ void generator_start(Generator *generator, const Recipe *recipe, uint64_t seed)
         .durations = random_stream(seed, "durations"),
         .limits = random_stream(seed, "limits"),
         .memory = random_stream(seed, "memory"),
-        .log_median = log(recipe->mean_duration) - recipe->sigma * recipe->sigma / 2,
-        .job = {.name = generator->name + sizeof generator->name - 1},
+        .number.first = sizeof generator->number.digits - 1,
     };
 }
 
@@ -29,35 +29,38 @@ static double draw_between(Random *random, double least, double most)
     return least + (most - least) * random_unit(random);
 }
 
-/* Marsaglia's polar method, which gives two at a time. */
-static double draw_normal(Generator *generator)
+/* Marsaglia's polar method: each point that falls within the unit circle gives two. */
+static void draw_normals(Random *random, double *normals)
 {
-    generator->has_spare_normal = !generator->has_spare_normal;
-    if (!generator->has_spare_normal)
-        return generator->spare_normal;
-    for (;;) {
-        double x = draw_between(&generator->durations, -1, 1);
-        double y = draw_between(&generator->durations, -1, 1);
-        double square = x * x + y * y;
-        if (square < 1) {
-            double scale = sqrt(-2 * log(square) / square);
-            generator->spare_normal = y * scale;
-            return x * scale;
-        }
+    for (double *point = normals; point < normals + GENERATOR_BATCH;) {
+        double x = point[0] = draw_between(random, -1, 1);
+        double y = point[1] = draw_between(random, -1, 1);
+        point += (ptrdiff_t)2 * (x * x + y * y < 1);
+    }
+    for (double *point = normals; point < normals + GENERATOR_BATCH; point += 2) {
+        double square = point[0] * point[0] + point[1] * point[1];
+        double scale = sqrt(-2 * log(square) / square);
+        point[0] *= scale;
+        point[1] *= scale;
     }
 }
 
-static double draw_duration(Generator *generator)
+static void draw_lognormals(const Recipe *recipe, Random *random, double *lengths)
 {
-    const Recipe *recipe = generator->recipe;
+    double log_median = log(recipe->mean_duration) - recipe->sigma * recipe->sigma / 2;
+    draw_normals(random, lengths);
+    for (size_t i = 0; i < GENERATOR_BATCH; i++)
+        lengths[i] = exp(log_median + recipe->sigma * lengths[i]);
+}
+
+static double draw_by_simple_law(const Recipe *recipe, Random *random)
+{
     switch (recipe->law) {
     case DURATION_UNIFORM:
-        return draw_between(&generator->durations, recipe->least_duration,
+        return draw_between(random, recipe->least_duration,
                             2 * recipe->mean_duration - recipe->least_duration);
     case DURATION_EXPONENTIAL:
-        return -recipe->mean_duration * log(random_unit(&generator->durations));
-    case DURATION_LOGNORMAL:
-        return exp(generator->log_median + recipe->sigma * draw_normal(generator));
+        return -recipe->mean_duration * log(random_unit(random));
     default:
         return recipe->mean_duration;
     }
@@ -87,32 +90,34 @@ static Time to_time(double milliseconds)
     return milliseconds < (double)MAX_TIME ? (Time)milliseconds : MAX_TIME;
 }
 
-static void count_up_name(Generator *generator)
+static void draw_arrivals(Generator *generator)
 {
-    char *digit = generator->name + sizeof generator->name - 2;
-    for (; *digit == '9'; digit--)
-        *digit = '0';
-    if (*digit == '\0') {
-        *digit = '0';
-        generator->job.name = digit;
+    for (size_t i = 0; i < GENERATOR_BATCH; i++) {
+        if (i > 0 || generator->given > 0)
+            generator->clock += draw_gap(generator);
+        generator->batch[i].submit = to_time(generator->clock);
     }
-    ++*digit;
 }
 
-JobSpec *generator_next(Generator *generator)
+static void draw_durations(Generator *generator)
 {
     const Recipe *recipe = generator->recipe;
-    JobSpec *job = &generator->job;
-    if (generator->made == recipe->jobs)
-        return NULL;
-    if (generator->made++ > 0)
-        generator->clock += draw_gap(generator);
-    count_up_name(generator);
+    double lengths[GENERATOR_BATCH];
+    if (recipe->law == DURATION_LOGNORMAL)
+        draw_lognormals(recipe, &generator->durations, lengths);
+    else
+        for (size_t i = 0; i < GENERATOR_BATCH; i++)
+            lengths[i] = draw_by_simple_law(recipe, &generator->durations);
+    for (size_t i = 0; i < GENERATOR_BATCH; i++)
+        generator->batch[i].duration = to_time(lengths[i]);
+}
 
+/* What a job of a known duration asks for. */
+static void draw_wishes(Generator *generator, JobSpec *job)
+{
+    const Recipe *recipe = generator->recipe;
     const JobSize *size = draw_size(generator);
     job->request = size->request;
-    job->submit = to_time(generator->clock);
-    job->duration = to_time(draw_duration(generator));
     job->amounts = AMOUNTS_UNSET;
     job->watch = NONE;
     if (recipe->overestimate[1] > 0) {
@@ -125,5 +130,35 @@ JobSpec *generator_next(Generator *generator)
                                    (double)recipe->memory_per_gpu[1]);
         job->amounts.memory = (int64_t)fmin(each * max_u32(size->gpus, 1), (double)MAX_MEMORY);
     }
+}
+
+APART static void draw_batch(Generator *generator)
+{
+    draw_arrivals(generator);
+    draw_durations(generator);
+    for (size_t i = 0; i < GENERATOR_BATCH; i++)
+        draw_wishes(generator, &generator->batch[i]);
+}
+
+static const char *count_up(JobNumber *number)
+{
+    size_t place = sizeof number->digits - 2;
+    for (; number->digits[place] == '9'; place--)
+        number->digits[place] = '0';
+    if (place < number->first)
+        number->digits[--number->first] = '0';
+    number->digits[place]++;
+    return &number->digits[number->first];
+}
+
+JobSpec *generator_next(Generator *generator)
+{
+    if (generator->given == generator->recipe->jobs)
+        return NULL;
+    JobSpec *job = &generator->batch[(uint64_t)generator->given % GENERATOR_BATCH];
+    if (job == generator->batch)
+        draw_batch(generator);
+    generator->given++;
+    job->name = count_up(&generator->number);
     return job;
 }

@@ -35,16 +35,26 @@ typedef struct {
 bool recipe_read(Recipe *recipe, Loader *loader, RequestTable *requests, const Cluster *cluster,
                  const Value *table);
 
+/*
+ * Jobs are drawn a batch at a time, and each of their traits in a loop of its own, so that the
+ * processor can overlap the logarithms. The batch is even, since normal numbers come in pairs.
+ */
+enum { GENERATOR_BATCH = 32 };
+
+/* A decimal counter, right-aligned. */
+typedef struct {
+    char digits[23];
+    uint8_t first;
+} JobNumber;
+
+/* It must not move. */
 typedef struct {
     const Recipe *recipe;
     Random arrivals, sizes, durations, limits, memory;
     double clock;
-    double log_median; /* of lognormal durations */
-    double spare_normal;
-    bool has_spare_normal;
-    int64_t made;
-    JobSpec job;
-    char name[24]; /* a decimal counter, right-aligned */
+    int64_t given;
+    JobSpec batch[GENERATOR_BATCH];
+    JobNumber number;
 } Generator;
 
 /* Whether one of the recipe's jobs has this name. */
