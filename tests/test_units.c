@@ -142,8 +142,36 @@ START_TEST(amounts_are_written_for_people)
 }
 END_TEST
 
+/* Whatever the quick reader takes, it reads as the general one does; and it takes what it should.
+ */
+START_TEST(thousandths_are_read_as_any_decimal_is)
+{
+    static const char BYTES[] = "00123456789...e-";
+    Random random = random_stream(1, "thousandths");
+    int taken = 0;
+    for (int turn = 0; turn < 50000; turn++) {
+        char bytes[17] = "";
+        Span text = {bytes, random_below(&random, sizeof bytes)};
+        for (size_t i = 0; i < text.length; i++)
+            bytes[i] = BYTES[random_below(&random, sizeof BYTES - 1)];
+        size_t wholes = strspn(bytes, "0123456789");
+        size_t decimals = bytes[wholes] == '.' ? strspn(bytes + wholes + 1, "0123456789") : 0;
+        int64_t quick = -1;
+        int64_t general = -1;
+        bool is_plain = wholes > 0 && decimals > 0 && decimals <= 3 &&
+                        wholes + 1 + decimals == text.length &&
+                        parse_scaled(text, MILLI, MAX_TIME - 1, &general);
+        REQUIRE(parse_thousandths(text, MAX_TIME / SECOND, &quick) == is_plain);
+        REQUIRE(quick == general);
+        taken += is_plain;
+    }
+    ck_assert_int_gt(taken, 1000);
+}
+END_TEST
+
 void add_unit_tests(TCase *tests)
 {
+    tcase_add_test(tests, thousandths_are_read_as_any_decimal_is);
     ADD_TABLE_TEST(tests, numbers_are_read_or_refused, NUMBERS);
     ADD_TABLE_TEST(tests, hostlists_expand_and_fold, HOSTLISTS);
     tcase_add_test(tests, amounts_are_written_for_people);

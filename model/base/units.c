@@ -49,6 +49,23 @@ static bool parse_decimal(Span text, double *value)
     return true;
 }
 
+bool parse_thousandths(Span text, int64_t most, int64_t *thousandths)
+{
+    static const int64_t UNITS[] = {0, 100, 10, 1};
+    size_t decimals = 1;
+    while (decimals < COUNT_OF(UNITS) && decimals < text.length &&
+           text.start[text.length - 1 - decimals] != '.')
+        decimals++;
+    int64_t whole = 0;
+    int64_t part = 0;
+    if (decimals == COUNT_OF(UNITS) || decimals >= text.length ||
+        !parse_digits((Span){text.start, text.length - 1 - decimals}, most - 1, &whole) ||
+        !parse_digits(span_after(text, text.length - decimals), MILLI, &part))
+        return false;
+    *thousandths = whole * MILLI + part * UNITS[decimals];
+    return true;
+}
+
 bool parse_scaled(Span text, int64_t scale, int64_t most, int64_t *value)
 {
     int64_t whole = 0;

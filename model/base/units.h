@@ -30,6 +30,9 @@ static inline bool parse_digits(Span text, int64_t most, int64_t *value)
     return true;
 }
 
+/* Digits, a point, and one to three digits more, in thousandths. It is below `most` whole ones. */
+bool parse_thousandths(Span text, int64_t most, int64_t *thousandths);
+
 /* A decimal number, with or without an exponent, times `scale`, rounded, and at most `most`. */
 bool parse_scaled(Span text, int64_t scale, int64_t most, int64_t *value);
 

@@ -71,4 +71,10 @@ static inline bool spelling_has_seconds(const Spelling *spelling)
     return spelling->form == DATES_SECONDS;
 }
 
+/* Whether a point is known to be the decimal mark, so that "1.024" need not be asked about. */
+static inline bool spelling_has_points(const Spelling *spelling)
+{
+    return spelling->decimal_mark == '.';
+}
+
 #endif

@@ -312,15 +312,28 @@ static RowResult read_text(Csv *csv, TraceReader *reader, Column column, Span fi
     return !string || request_set_string(&reader->requests, string, field) ? ROW_READ : ROW_FAILED;
 }
 
-static RowResult read_field(Csv *csv, TraceReader *reader, Column column, Span field, Row *row)
+/* Reads a number as programs write it, if the file's spelling leaves no doubt about it. */
+static inline bool read_plain(const Spelling *spelling, Column column, Span field, int64_t *value)
 {
     const Measure *measure = &MEASURES[column];
-    if (!measure->wanted)
+    if (column == SUBMIT && !spelling_has_seconds(spelling))
+        return false;
+    if (measure->scale == MILLI && spelling_has_points(spelling) &&
+        parse_thousandths(field, measure->most, value))
+        return true;
+    if (!parse_digits(field, measure->most, value))
+        return false;
+    *value *= measure->scale;
+    return true;
+}
+
+static RowResult read_field(Csv *csv, TraceReader *reader, Column column, Span field, Row *row)
+{
+    if (!MEASURES[column].wanted)
         return read_text(csv, reader, column, field, row);
     int64_t value = 0;
-    if (parse_digits(field, measure->most, &value) &&
-        (column != SUBMIT || spelling_has_seconds(&reader->spelling))) {
-        set_number(column, value * measure->scale, &reader->job, row);
+    if (read_plain(&reader->spelling, column, field, &value)) {
+        set_number(column, value, &reader->job, row);
         return ROW_READ;
     }
     if (field.length == 0 && column > DURATION)

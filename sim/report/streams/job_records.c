@@ -14,7 +14,8 @@ static void add_json_placement(Text *text, const Placement *placement, const Clu
         text_add(text, i > 0 ? ", {\"node\": " : "{\"node\": ");
         text_add_json_string(text, cluster->nodes.items[share->node].name);
         text_add(text, ", \"gpus\": [");
-        text_add_bits(text, share->gpus, placement->gpu_words, ", ");
+        if (share->gpu_count > 0)
+            text_add_bits(text, share->gpus, placement->gpu_words, ", ");
         text_add(text, "], \"cpus\": ");
         text_add_thousandths(text, share->millicpus);
         if (share->gpu_milli > 0) {
@@ -109,8 +110,9 @@ static void add_csv_placement(JobRecords *records, const Cluster *cluster,
         if (i > 0)
             text_add(&records->field, " ");
         text_add(&records->field, cluster->nodes.items[share->node].name);
-        if (share->gpu_count > 0)
-            text_add(&records->field, ":");
+        if (share->gpu_count == 0)
+            continue;
+        text_add(&records->field, ":");
         text_add_bits(&records->field, share->gpus, placement->gpu_words, "+");
     }
     text_add_number(&records->pending, placement->count);
