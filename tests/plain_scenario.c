@@ -12,6 +12,7 @@ typedef struct {
     Text text;
     uint32_t nodes;
     bool has_gpus, has_two_types, has_partitions, asks_for_memory;
+    uint32_t first_odd_job; /* without GPUs, the jobs before it take any CPUs */
     uint32_t tenths_with_limits;
     uint32_t tick; /* times are multiples of it, so that a coarse one makes many of them equal */
     uint32_t last_arrival;
@@ -52,7 +53,8 @@ static void add_pool(Maker *maker)
         text_printf(text, "memory = %u\n", ONE_OF(maker, 12, 16));
     if (!maker->has_gpus) {
         text_printf(text, "cores_per_socket = %u\n", ONE_OF(maker, 1, 4, 4));
-        text_printf(text, "threads_per_core = %u\n", one_in(maker, 6) ? 2U : 1U);
+        text_printf(text, "threads_per_core = %u\n",
+                    maker->first_odd_job == 0 && one_in(maker, 3) ? 2U : 1U);
         return;
     }
     text_printf(text, "sockets = 2\ncores_per_socket = %u\n", ONE_OF(maker, 4, 16));
@@ -76,10 +78,10 @@ static void add_cluster(Maker *maker)
                  "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");
 }
 
-static void add_cpu_options(Maker *maker)
+static void add_cpu_options(Maker *maker, uint32_t number)
 {
     static const char *const ODD_ONES[] = {"-n3 -c2", "-N2", "-N2-4 -n6", "-n2 -x n1"};
-    if (one_in(maker, 5))
+    if (number >= maker->first_odd_job && one_in(maker, 5))
         text_add(&maker->text, ODD_ONES[below(maker, COUNT_OF(ODD_ONES))]);
     else
         text_printf(&maker->text, "-n%u", ONE_OF(maker, 1, 1, 2, 3, 8, 20));
@@ -119,7 +121,10 @@ static void add_job(Maker *maker, uint32_t number)
     if (below(maker, 10) < maker->tenths_with_limits)
         text_printf(text, "time_limit = %u\n", (1 + below(maker, 3 * ticks)) * maker->tick);
     text_add(text, "sbatch = '");
-    (maker->has_gpus ? add_gpu_options : add_cpu_options)(maker);
+    if (maker->has_gpus)
+        add_gpu_options(maker);
+    else
+        add_cpu_options(maker, number);
     /* Amounts are small, so that a job often asks for exactly what is left. */
     if (maker->asks_for_memory && one_in(maker, 6))
         text_printf(text, " --mem-per-cpu=%u", 1 + below(maker, 4));
@@ -148,8 +153,9 @@ char *plain_scenario(uint64_t seed)
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
                    .asks_for_memory = seed % 2 != 0};
+    maker.first_odd_job = (uint32_t)(seed / 6 % 3) * JOBS / 2;
     maker.has_two_types = one_in(&maker, 3);
-    maker.has_partitions = one_in(&maker, 6);
+    maker.has_partitions = maker.first_odd_job == 0 && one_in(&maker, 2);
     maker.tenths_with_limits = ONE_OF(&maker, 0, 9, 10, 10, 10);
     maker.tick = ONE_OF(&maker, 1, 20);
     text_printf(&maker.text, "seed = %d\n", (int)seed);

@@ -203,6 +203,5 @@ Reason job_reason(const Replay *replay, const Job *job)
         return entry->reason;
     if (entry->lane->reason_pass == replay->waiting.pass)
         return entry->lane->reason;
-    /* Behind another job, Slurm keeps an earlier reason that says more. */
-    return entry->reason > REASON_PRIORITY ? entry->reason : replay->setup.queue->reason_unseen;
+    return reason_lasts(entry->reason) ? entry->reason : replay->setup.queue->reason_unseen;
 }

@@ -128,6 +128,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
         bool was_head = lane_head(lane) == entry;
+        waiting->lasting_reasons -= reason_lasts(entry->reason);
         if (lane->next == entry)
             pass_skip(waiting, entry);
         tree_remove(&lane->entries, &entry->node);

@@ -37,6 +37,7 @@ typedef struct {
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
+    uint64_t lasting_reasons;     /* entries whose reason outlasts the pass that gave it */
 
     /* Since the queue was last served. */
     uint64_t changes; /* entries that joined or left */
@@ -51,6 +52,12 @@ void waiting_add(Waiting *waiting, Job *job);
 
 /* Takes all a job's entries out of the queue. They stay readable until the job is queued again. */
 void waiting_remove(Waiting *waiting, Job *job);
+
+/* Behind another job, Slurm keeps an earlier reason that says more. */
+static inline bool reason_lasts(Reason reason)
+{
+    return reason > REASON_PRIORITY;
+}
 
 /* The first entry of a lane that has any. */
 static inline Entry *lane_head(const Lane *lane)

@@ -14,11 +14,17 @@ static inline int64_t need_of(const Lane *lane)
     return lane->shape->least_millicpus;
 }
 
+/*
+ * A lasting reason is left to the pass that comes to each job, and may replace it. Where nodes must
+ * boot, a job's deadline depends on which it gets.
+ */
 static bool can_count(const Replay *replay)
 {
-    return !replay->waiting.has_had_particular_jobs && replay->waiting.lines.count == 1 &&
-           replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
-           state_is_whole(&replay->state);
+    const Waiting *waiting = &replay->waiting;
+    return !waiting->has_had_particular_jobs && waiting->lasting_reasons == 0 &&
+           waiting->lines.count == 1 && replay->placer.is_complete &&
+           replay->cluster->reservations.count == 0 && state_is_whole(&replay->state) &&
+           !replay->power.nodes;
 }
 
 static inline int64_t free_millicpus(const Outlook *outlook, const Replay *replay)
@@ -133,9 +139,8 @@ static bool make_pass(Counting *counting, Outlook *outlook, Replay *replay)
 
 bool counting_serve(Counting *counting, Outlook *outlook, Replay *replay)
 {
-    /* A pass fails if an allocator refuses a job, though it has declared that it never would. */
-    if (!counting->has_given_up && can_count(replay) && make_pass(counting, outlook, replay))
-        return true;
-    counting->has_given_up = true;
-    return false;
+    if (counting->has_given_up || !can_count(replay))
+        return false;
+    counting->has_given_up = !make_pass(counting, outlook, replay);
+    return !counting->has_given_up;
 }

@@ -10,11 +10,11 @@
 
 /* Zeroed, it is ready. */
 typedef struct {
-    bool has_given_up;  /* for good, at the first job or node that counting cannot judge */
+    bool has_given_up; /* on an allocator that refused a job, having declared that it never would */
     Forecast *forecast; /* of CPUs; NULL until it is needed */
 } Counting;
 
-/* Makes one pass over the waiting jobs. False if that is left to the caller, from now on. */
+/* Makes one pass over the waiting jobs. False if that is left to the caller. */
 bool counting_serve(Counting *counting, Outlook *outlook, Replay *replay);
 
 #endif

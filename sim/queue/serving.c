@@ -10,6 +10,8 @@ bool serving_start(Replay *replay, Entry *entry, const Word *hidden)
 
 void serving_explain(Replay *replay, Entry *entry, Reason reason)
 {
+    replay->waiting.lasting_reasons -= reason_lasts(entry->reason);
+    replay->waiting.lasting_reasons += reason_lasts(reason);
     entry->reason = reason;
     entry->pass = replay->waiting.pass;
 }
