@@ -54,7 +54,7 @@ static void add_pool(Maker *maker)
     if (!maker->has_gpus) {
         text_printf(text, "cores_per_socket = %u\n", ONE_OF(maker, 1, 4, 4));
         text_printf(text, "threads_per_core = %u\n",
-                    maker->first_odd_job == 0 && one_in(maker, 3) ? 2U : 1U);
+                    one_in(maker, 6) && maker->first_odd_job == 0 ? 2U : 1U);
         return;
     }
     text_printf(text, "sockets = 2\ncores_per_socket = %u\n", ONE_OF(maker, 4, 16));
@@ -153,9 +153,10 @@ char *plain_scenario(uint64_t seed)
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
                    .asks_for_memory = seed % 2 != 0};
-    maker.first_odd_job = (uint32_t)(seed / 6 % 3) * JOBS / 2;
+    if (!maker.has_gpus && !maker.asks_for_memory)
+        maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
     maker.has_two_types = one_in(&maker, 3);
-    maker.has_partitions = maker.first_odd_job == 0 && one_in(&maker, 2);
+    maker.has_partitions = one_in(&maker, 6) && maker.first_odd_job == 0;
     maker.tenths_with_limits = ONE_OF(&maker, 0, 9, 10, 10, 10);
     maker.tick = ONE_OF(&maker, 1, 20);
     text_printf(&maker.text, "seed = %d\n", (int)seed);
