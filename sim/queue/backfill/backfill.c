@@ -30,7 +30,8 @@ typedef struct {
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
     /* Booking is costly, and is put off until a later job could start but for it. */
-    size_t booked; /* the tickets that have had their turn at it */
+    size_t booked;         /* the tickets that have had their turn at it */
+    bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 } Backfill;
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
@@ -75,15 +76,35 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
     return true;
 }
 
-static const Word *booked_within(Backfill *backfill, const Replay *replay, Time limit)
+static const Word *booked_against(Backfill *backfill, const Replay *replay, const Entry *entry)
 {
-    return bookings_during(&backfill->bookings, replay, replay->now,
-                           deadline_of(replay->now, limit));
+    Period run = {replay->now, deadline_of(replay->now, entry->node.limit)};
+    return bookings_during(&backfill->bookings, replay, run, entry->job);
 }
 
 static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 {
-    return serving_propose(replay, entry, booked_within(backfill, replay, entry->node.limit));
+    return serving_propose(replay, entry, booked_against(backfill, replay, entry));
+}
+
+/* Whether the job also waits in a lower tier, where other jobs may stand in between. */
+static bool comes_again(const Entry *entry)
+{
+    for (size_t i = 0; i < entry->job->entries.count; i++)
+        if (entry->job->entries.items[i].node.key.major > entry->node.key.major)
+            return true;
+    return false;
+}
+
+/* Whether the job has had a turn at booking before this entry's place in the queue. */
+static bool came_before(const Entry *entry)
+{
+    for (size_t i = 0; i < entry->job->entries.count; i++) {
+        const Entry *other = &entry->job->entries.items[i];
+        if (!other->lane->shape->is_drawn_in && tree_key_precedes(other->node.key, entry->node.key))
+            return true;
+    }
+    return false;
 }
 
 static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
@@ -96,24 +117,25 @@ static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
     return false;
 }
 
-/* Makes the bookings that were put off, for as long as the job still fits beside them. */
-static bool fits_after_booking(Backfill *backfill, Replay *replay, size_t position)
+/* Makes the bookings that were put off, up to `end`, for as long as the job fits beside them. */
+static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t end)
 {
     Bookings *bookings = &backfill->bookings;
-    Entry *entry = backfill->front.tickets.items[position].entry;
     Time deadline = deadline_of(replay->now, entry->node.limit);
     bool fits = fits_now(backfill, replay, entry);
     bool is_outdated = false; /* it fits, but might now be placed elsewhere */
-    while (fits && backfill->booked < position) {
+    while (fits && backfill->booked < end) {
         const Entry *blocked = backfill->front.tickets.items[backfill->booked++].entry;
-        if (blocked->lane->shape->is_drawn_in || blocked->job == entry->job)
+        if (blocked->lane->shape->is_drawn_in)
             continue;
+        backfill->has_split_booker |= comes_again(blocked);
         if (!bookings_add(bookings, replay, blocked))
             return false;
         const Booking *booking = &bookings->made.items[bookings->made.count - 1];
-        if (booking->start >= deadline)
+        bool is_own = blocked->job == entry->job; /* then its trials have undone the placement */
+        if (booking->start >= deadline && !is_own)
             continue;
-        is_outdated = replay->placer.is_complete &&
+        is_outdated = replay->placer.is_complete && !is_own &&
                       !takes_a_node_of(bookings, booking, &entry->job->placement);
         fits = is_outdated || fits_now(backfill, replay, entry);
     }
@@ -126,8 +148,15 @@ static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *tick
     if (ticket->memory <= ticket->lane->entries.root->least_memory)
         return (Refusal){ticket->memory, ticket->limit};
     Attempt attempt = placer_attempt(&replay->placer, ticket->entry, &replay->state,
-                                     booked_within(backfill, replay, ticket->limit));
+                                     booked_against(backfill, replay, ticket->entry));
     return (Refusal){search_memory_bound(&replay->placer.search, &attempt), ticket->limit};
+}
+
+static void drop_bookings(Backfill *backfill)
+{
+    bookings_clear(&backfill->bookings);
+    backfill->booked = 0;
+    backfill->has_split_booker = false;
 }
 
 /* Returns the position of the next ticket. */
@@ -138,22 +167,31 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
         add_refusal(backfill, ticket.lane, (Refusal){0});
         return position + 1;
     }
-    if (!fits_after_booking(backfill, replay, position)) {
-        if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts)
+    /* A job is tried in all of its partitions that come together, before it books in any. */
+    size_t run_start = front_run_start(&backfill->front, position);
+    if (!fits_after_booking(backfill, replay, ticket.entry, run_start)) {
+        /* What holds for this job need not for one that has made some of the bookings. */
+        if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
+            !backfill->has_split_booker)
             add_refusal(backfill, ticket.lane, refusal_of(backfill, replay, &ticket));
         return position + 1;
     }
+    bool leaves_bookings = came_before(backfill->front.tickets.items[run_start].entry);
     job_start(replay, ticket.entry);
-    backfill->booked = front_count_before(&backfill->front, ticket.entry->node.key);
-    return backfill->booked;
+    position = front_count_before(&backfill->front, ticket.entry->node.key);
+    backfill->booked = position;
+    if (leaves_bookings) {
+        drop_bookings(backfill);
+        replay_require(replay, survey_lanes(backfill, replay));
+    }
+    return position;
 }
 
 static void fill_gaps(Backfill *backfill, Replay *replay)
 {
     Front *front = &backfill->front;
     size_t position = 1; /* the first job is known to be blocked */
-    bookings_clear(&backfill->bookings);
-    backfill->booked = 0;
+    drop_bookings(backfill);
     for (size_t left = replay->setup.policy.backfill_depth - 1;
          left > 0 && backfill->hopeful_lanes > 0 && !replay->has_failed; left--) {
         if (position >= front->tickets.count &&

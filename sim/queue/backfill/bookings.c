@@ -27,12 +27,13 @@ void bookings_clear(Bookings *bookings)
     bookings->times_tried = 0;
 }
 
-const Word *bookings_during(Bookings *bookings, const Replay *replay, Time start, Time end)
+const Word *bookings_during(Bookings *bookings, const Replay *replay, Period period,
+                            const Job *except)
 {
     bool has_any = false;
     for (size_t number = 0; number < bookings->made.count; number++) {
         const Booking *booking = &bookings->made.items[number];
-        if (booking->start >= end || booking->end <= start)
+        if (booking->start >= period.end || booking->end <= period.start || booking->job == except)
             continue;
         if (!has_any)
             bits_clear(bookings->barred, replay->cluster->node_words);
@@ -71,8 +72,8 @@ static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time
     Attempt attempt = placer_attempt(&replay->placer, entry, &bookings->forecast->state, NULL);
     if (!reservations_allow_start(replay, attempt.shape, start) || !walk_could_succeed(&attempt))
         return false;
-    const Word *booked =
-        bookings_during(bookings, replay, start, deadline_of(start, entry->node.limit));
+    const Word *booked = bookings_during(
+        bookings, replay, (Period){start, deadline_of(start, entry->node.limit)}, NULL);
     attempt.barred = reservations_barring(replay, attempt.shape, start, entry->node.limit, booked);
     return placer_try(replay, entry, &attempt, start);
 }
@@ -149,8 +150,12 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
     Time last = replay->now + replay->setup.policy.backfill_window;
     size_t first_node = bookings->nodes.count;
     Time start = min_i64(find_nodes(bookings, replay, entry, last), last + 1);
-    Booking booking = {start,       deadline_of(start, entry->node.limit),
-                       first_node,  bookings->nodes.count,
-                       entry->lane, entry->node.memory};
+    Booking booking = {start,
+                       deadline_of(start, entry->node.limit),
+                       first_node,
+                       bookings->nodes.count,
+                       entry->job,
+                       entry->lane,
+                       entry->node.memory};
     return replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->made, booking));
 }

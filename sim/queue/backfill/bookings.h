@@ -7,6 +7,7 @@
 typedef struct {
     Time start, end;
     size_t first_node, end_node; /* in `nodes` */
+    const Job *job;
     const Lane *lane;
     int64_t memory;
 } Booking;
@@ -34,7 +35,8 @@ void bookings_clear(Bookings *bookings);
 /* Books nodes for a job, at the first time within the window at which it fits. False on failure. */
 bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry);
 
-/* The nodes that are booked for some of the time from `start` to `end`; NULL if none are. */
-const Word *bookings_during(Bookings *bookings, const Replay *replay, Time start, Time end);
+/* The nodes that jobs other than `except` have booked within a period; NULL if there are none. */
+const Word *bookings_during(Bookings *bookings, const Replay *replay, Period period,
+                            const Job *except);
 
 #endif

@@ -32,6 +32,14 @@ size_t front_count_before(const Front *front, TreeKey key)
     return least;
 }
 
+size_t front_run_start(const Front *front, size_t position)
+{
+    const Ticket *tickets = front->tickets.items;
+    while (position > 0 && tickets[position - 1].entry->job == tickets[position].entry->job)
+        position--;
+    return position;
+}
+
 /* An entry that goes ahead of others pushes the last one out, so the array need not grow. */
 void front_add(Front *front, const Job *job)
 {
