@@ -11,27 +11,62 @@ enum { SEEDS = 30 };
 static const Queue *const ALL_QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm", "lifetime-fit",
                                          "fgd"};
+enum { NEARSIGHTED_ALLOCATORS = 3 }; /* the first of those */
 
 /* What shows that short cuts were taken. */
 typedef struct {
     int64_t starts, plain_starts, short_walks;
     int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, agendas;
-    uint64_t searches; /* that got past the index; bounds and refusals spare some */
+    int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
+    int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
+    uint64_t edition;     /* ...which had this edition */
+    uint64_t searches;    /* that got past the index; bounds and refusals spare some */
     double waited;
 } Signs;
+
+static size_t count_jobs_ahead(const Replay *replay, const Job *job)
+{
+    size_t count = 0;
+    for (const Job *other = NULL; (other = jobs_next(&replay->jobs, other, JOB_PENDING));)
+        count += other->entries.count > 0 && tree_key_precedes(other->entries.items[0].node.key,
+                                                               job->entries.items[0].node.key);
+    return count;
+}
+
+/* Only then does the pass in strict order never go past a job, and each job book once. */
+static bool is_plain_backfill(const Replay *replay)
+{
+    return replay->setup.queue == &BACKFILL_QUEUE && replay->waiting.lines.count == 1 &&
+           state_is_whole(&replay->state) && !replay->reservations.has_any;
+}
+
+static void note_waiting(void *self, Replay *replay, Job *no_job)
+{
+    Signs *signs = self;
+    const Bookings *bookings = replay->queue_self;
+    if (!is_plain_backfill(replay) || !bookings->openings.agenda)
+        return;
+    signs->kept_plans +=
+        bookings->made.count > 0 && bookings->openings.agenda->edition == signs->edition;
+    signs->edition = bookings->openings.agenda->edition;
+}
 
 static void note_start(void *self, Replay *replay, Job *job)
 {
     Signs *signs = self;
+    const Bookings *bookings = replay->queue_self;
     signs->starts++;
+    signs->early_starts +=
+        is_plain_backfill(replay) && bookings->made.count < count_jobs_ahead(replay, job);
     signs->plain_starts += job->shape->is_plain;
     signs->short_walks += job->shape->has_short_walk;
     FOR_EACH_SHARE (share, &job->placement)
         signs->simple_shares += replay->state.nodes[share->node].kind != NODE_INTRICATE;
 }
 
-static const Observer WITNESS = {.at = {[JOB_STARTING] = note_start}};
+static const Observer WITNESS = {
+    .at = {[JOB_STARTING] = note_start, [JOBS_LEFT_WAITING] = note_waiting}};
 
 /* The state of a queue that looks ahead begins with its outlook, and backfill's with bookings. */
 static void note_end(Signs *signs, const Run *run)
@@ -43,6 +78,7 @@ static void note_end(Signs *signs, const Run *run)
     for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
         signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
     signs->agendas += queue == &BACKFILL_QUEUE && bookings->openings.agenda;
+    signs->edition = 0;
     signs->searches += replay->placer.search.plan.tries;
     signs->waited += figure_number(run->report, "wait.waited");
 }
@@ -84,10 +120,13 @@ static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, c
         ck_assert_uint_lt(with->searches, without->searches);
     if (queue == &EASY_QUEUE)
         ck_assert_int_gt(with->cpu_forecasts, 1);
-    if (queue == &BACKFILL_QUEUE)
+    if (queue == &BACKFILL_QUEUE) {
         ck_assert_int_gt(with->agendas, SEEDS / 2);
+        ck_assert_int_gt(with->kept_plans, SEEDS / 3);
+    }
     ck_assert_int_eq(without->plain_starts + without->short_walks + without->simple_shares +
-                         without->cpu_forecasts + without->agendas,
+                         without->cpu_forecasts + without->agendas + without->early_starts +
+                         without->kept_plans,
                      0);
 }
 
@@ -133,6 +172,9 @@ START_TEST(shortcuts_change_no_report)
     }
     for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++)
         assert_shortcuts_were_taken(ALL_QUEUES[i], &with[i], &without[i]);
+    /* The last queue is backfill. An allocator that learns from starts must see all bookings. */
+    int64_t early_starts = with[COUNT_OF(ALL_QUEUES) - 1].early_starts;
+    ck_assert(_i < NEARSIGHTED_ALLOCATORS ? early_starts > SEEDS : early_starts == 0);
 }
 END_TEST
 

@@ -41,10 +41,14 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
 {
     Agenda *agenda = ARENA_NEW(replay->arena, Agenda, 1);
     Page *pages = ARENA_NEW(replay->arena, Page, replay->cluster->nodes.count);
+    Outline *outlines = ARENA_NEW(replay->arena, Outline, replay->cluster->nodes.count);
     Word *touched = cluster_node_set(replay->cluster, replay->arena, NULL);
-    if (!agenda || !pages || !touched)
+    if (!agenda || !pages || !outlines || !touched)
         return NULL;
-    *agenda = (Agenda){.replay = replay, .pages = pages, .touched = touched, .edition = 1};
+    *agenda = (Agenda){
+        .replay = replay, .pages = pages, .outlines = outlines, .touched = touched, .edition = 1};
+    for (size_t node = 0; node < replay->cluster->nodes.count; node++)
+        outlines[node].start = NEVER;
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))
         if (!agenda_add_job(agenda, outlook_job(node)))
             return NULL;
@@ -62,13 +66,21 @@ bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end)
     for (; place > page->bookings.items && place[-1].end > start; place--)
         *place = place[-1];
     *place = (Period){start, end};
+    const Period *all = page->bookings.items;
+    Outline outline = {all[0].start, all[page->bookings.count - 1].end, -1};
+    for (size_t i = 1; i < page->bookings.count; i++)
+        outline.widest_gap = max_i64(outline.widest_gap, all[i].start - all[i - 1].end);
+    agenda->outlines[node] = outline;
     return true;
 }
 
 void agenda_clear_bookings(Agenda *agenda)
 {
-    while (agenda->booked.count > 0)
-        agenda->pages[agenda->booked.items[--agenda->booked.count]].bookings.count = 0;
+    while (agenda->booked.count > 0) {
+        uint32_t node = agenda->booked.items[--agenda->booked.count];
+        agenda->pages[node].bookings.count = 0;
+        agenda->outlines[node] = (Outline){.start = NEVER};
+    }
     agenda->edition++;
 }
 

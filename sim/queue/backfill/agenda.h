@@ -21,9 +21,16 @@ typedef struct {
     VECTOR(Period) bookings;
 } Page;
 
+/* A node's bookings in outline. A job longer than `widest_gap` fits only before or after them. */
+typedef struct {
+    Time start, end; /* NEVER and 0 if there are none */
+    Time widest_gap;
+} Outline;
+
 typedef struct {
     Replay *replay;
-    Page *pages; /* by node */
+    Page *pages;       /* by node */
+    Outline *outlines; /* by node */
     NodeList booked;
     uint64_t edition; /* counts the times that the bookings were dropped, from 1 */
     Word *touched;    /* the nodes whose room may have changed; whoever remembers rooms clears it */
@@ -54,18 +61,25 @@ bool agenda_is_evident(const Agenda *agenda, uint32_t index);
 /* The soonest that a node could have the CPUs and GPUs for an attempt: 0 if it has, or NEVER. */
 Time agenda_find_room(const Agenda *agenda, const Attempt *attempt, uint32_t index);
 
-/* The same for the memory, on an eligible node. */
-INLINED Time page_find_memory(const Page *page, const Attempt *attempt, uint32_t index)
+/* The same for an amount of memory. */
+INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t index)
 {
-    const NodeState *node = &attempt->state->nodes[index];
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
-    int64_t lack = attempt_least_memory(attempt, use) - node->free_memory - node->shortfall.memory;
+    const Page *page = &agenda->pages[index];
+    const NodeState *node = &agenda->replay->state.nodes[index];
+    int64_t lack = memory - node->free_memory - node->shortfall.memory;
     Time from = 0;
     for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
         lack -= page->tenancies.items[i].memory;
         from = page->tenancies.items[i].until;
     }
     return lack > 0 ? NEVER : from;
+}
+
+/* The least memory that an attempt needs on an eligible node. */
+static inline int64_t memory_needed_on(const Attempt *attempt, uint32_t index)
+{
+    return attempt_least_memory(attempt,
+                                shape_use(attempt->shape, attempt->state->nodes[index].pool));
 }
 
 /* The first time from `start` on at which a node is not booked for a job with this limit. */
@@ -79,6 +93,13 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
         start = max_i64(start, booking->end);
     }
     return start;
+}
+
+/* No later than that, for a limit of at most ENDLESS, and without a branch to mispredict. */
+INLINED Time outline_find_gap(const Outline *outline, Time start, Time limit)
+{
+    bool may_fit = max_i64(outline->start - start, outline->widest_gap) >= limit;
+    return max_i64(start, outline->end * !may_fit);
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "model/base/hints.h"
 #include "sim/queue/backfill/bookings.h"
 #include "sim/queue/backfill/front.h"
+#include "sim/queue/backfill/stake.h"
 #include "sim/queue/fifo.h"
 #include "sim/queue/queues.h"
 
@@ -20,13 +21,16 @@ enum { MOST_REFUSALS = 8 };
 typedef struct {
     Refusal items[MOST_REFUSALS]; /* none rules out another */
     size_t count;
-    bool rule_out_all;
+    Time longest; /* a longer limit is refused with any memory */
 } Refusals;
 
 typedef struct {
     Bookings bookings;
     FifoPass fifo;
     Front front;
+    size_t reached; /* the tickets that the last pass dealt with */
+    Stake stake;
+    const Word *barred;        /* by the bookings, from the job that was tried last; or NULL */
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
     /* Booking is costly, and is put off until a later job could start but for it. */
@@ -36,7 +40,7 @@ typedef struct {
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
 {
-    if (refusals->rule_out_all)
+    if (ticket->limit > refusals->longest)
         return true;
     for (size_t i = 0; i < refusals->count; i++)
         if (ticket->limit >= refusals->items[i].limit &&
@@ -54,9 +58,10 @@ static void add_refusal(Backfill *backfill, const Lane *lane, Refusal refusal)
             refusals->items[kept++] = refusals->items[i];
     refusals->items[kept] = refusal;
     refusals->count = kept + 1;
-    refusals->rule_out_all = refusal.limit <= lane->entries.root->least_limit &&
-                             refusal.memory <= lane->entries.root->least_memory;
-    backfill->hopeful_lanes -= refusals->rule_out_all;
+    if (refusal.memory <= lane->entries.root->least_memory) {
+        refusals->longest = refusal.limit - 1;
+        backfill->hopeful_lanes -= refusal.limit <= lane->entries.root->least_limit;
+    }
 }
 
 /* Starts the refusals afresh, from what the index shows. */
@@ -70,21 +75,17 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
         const Lane *lane = waiting->busy.items[i];
         Refusals *refusals = &backfill->refusals.items[lane->number];
         refusals->count = 0;
-        refusals->rule_out_all = !serving_may_fit(replay, lane_head(lane));
-        backfill->hopeful_lanes += !refusals->rule_out_all;
+        refusals->longest = serving_may_fit(replay, lane_head(lane)) ? NEVER : -1;
+        backfill->hopeful_lanes += refusals->longest >= 0;
     }
     return true;
 }
 
-static const Word *booked_against(Backfill *backfill, const Replay *replay, const Entry *entry)
-{
-    Period run = {replay->now, deadline_of(replay->now, entry->node.limit)};
-    return bookings_during(&backfill->bookings, replay, run, entry->job);
-}
-
 static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 {
-    return serving_propose(replay, entry, booked_against(backfill, replay, entry));
+    Period run = {replay->now, deadline_of(replay->now, entry->node.limit)};
+    backfill->barred = bookings_during(&backfill->bookings, replay, run, entry->job);
+    return serving_propose(replay, entry, backfill->barred);
 }
 
 /* Whether the job also waits in a lower tier, where other jobs may stand in between. */
@@ -117,38 +118,75 @@ static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
     return false;
 }
 
-/* Makes the bookings that were put off, up to `end`, for as long as the job fits beside them. */
-static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t end)
+/* The stake of a job that is tried behind the tickets up to `end`; NULL if all count as rivals. */
+static Stake *stake_of(Backfill *backfill, Replay *replay, const Entry *entry, size_t end)
 {
-    Bookings *bookings = &backfill->bookings;
-    Time deadline = deadline_of(replay->now, entry->node.limit);
-    bool fits = fits_now(backfill, replay, entry);
-    bool is_outdated = false; /* it fits, but might now be placed elsewhere */
-    while (fits && backfill->booked < end) {
+    if (backfill->booked >= end || came_before(entry))
+        return NULL;
+    const Agenda *agenda = bookings_agenda(&backfill->bookings, replay);
+    return agenda && stake_out(&backfill->stake, agenda, entry, end - backfill->booked)
+               ? &backfill->stake
+               : NULL;
+}
+
+/* Makes the bookings that were put off, up to and including a ticket's. False on failure. */
+static bool book_through(Backfill *backfill, Replay *replay, size_t position)
+{
+    while (backfill->booked <= position) {
         const Entry *blocked = backfill->front.tickets.items[backfill->booked++].entry;
         if (blocked->lane->shape->is_drawn_in)
             continue;
         backfill->has_split_booker |= comes_again(blocked);
-        if (!bookings_add(bookings, replay, blocked))
+        if (!bookings_add(&backfill->bookings, replay, blocked))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * Has the rivals of a job that fits, among the tickets up to `end`, book until one takes a node
+ * from it. Returns whether its placement still stands.
+ */
+static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *entry, size_t end)
+{
+    const Bookings *bookings = &backfill->bookings;
+    const Ticket *tickets = backfill->front.tickets.items;
+    Stake *stake = stake_of(backfill, replay, entry, end);
+    Time deadline = deadline_of(replay->now, entry->node.limit);
+    bool is_outdated = false; /* it fits, but might now be placed elsewhere */
+    for (size_t position = backfill->booked; position < end; position++) {
+        const Ticket *ticket = &tickets[position];
+        if ((stake && !stake_has_rival(stake, ticket)) || ticket->entry->lane->shape->is_drawn_in)
+            continue;
+        /* The job's own booking is no obstacle, but the trials for it undo the placement. */
+        if (!book_through(backfill, replay, position) || ticket->entry->job == entry->job)
             return false;
         const Booking *booking = &bookings->made.items[bookings->made.count - 1];
-        bool is_own = blocked->job == entry->job; /* then its trials have undone the placement */
-        if (booking->start >= deadline && !is_own)
+        if (booking->start >= deadline)
             continue;
-        is_outdated = replay->placer.is_complete && !is_own &&
-                      !takes_a_node_of(bookings, booking, &entry->job->placement);
-        fits = is_outdated || fits_now(backfill, replay, entry);
+        if (!replay->placer.is_complete ||
+            takes_a_node_of(bookings, booking, &entry->job->placement))
+            return false;
+        is_outdated = true;
     }
-    return fits && (!is_outdated || fits_now(backfill, replay, entry));
+    return !is_outdated;
+}
+
+static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t end)
+{
+    while (!replay->has_failed && fits_now(backfill, replay, entry))
+        if (outlasts_rivals(backfill, replay, entry, end))
+            return true;
+    return false;
 }
 
 /* What follows from a job's not fitting beside the bookings. */
 static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *ticket)
 {
-    if (ticket->memory <= ticket->lane->entries.root->least_memory)
+    if (ticket->memory <= ticket->entry->lane->entries.root->least_memory)
         return (Refusal){ticket->memory, ticket->limit};
-    Attempt attempt = placer_attempt(&replay->placer, ticket->entry, &replay->state,
-                                     booked_against(backfill, replay, ticket->entry));
+    Attempt attempt =
+        placer_attempt(&replay->placer, ticket->entry, &replay->state, backfill->barred);
     return (Refusal){search_memory_bound(&replay->placer.search, &attempt), ticket->limit};
 }
 
@@ -164,22 +202,25 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
 {
     Ticket ticket = backfill->front.tickets.items[position];
     if (!serving_may_fit(replay, ticket.entry)) {
-        add_refusal(backfill, ticket.lane, (Refusal){0});
+        add_refusal(backfill, ticket.entry->lane, (Refusal){0});
         return position + 1;
     }
     /* A job is tried in all of its partitions that come together, before it books in any. */
     size_t run_start = front_run_start(&backfill->front, position);
     if (!fits_after_booking(backfill, replay, ticket.entry, run_start)) {
-        /* What holds for this job need not for one that has made some of the bookings. */
+        /* A refusal would not hold for a job that has made some of the bookings itself. */
         if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
             !backfill->has_split_booker)
-            add_refusal(backfill, ticket.lane, refusal_of(backfill, replay, &ticket));
+            add_refusal(backfill, ticket.entry->lane, refusal_of(backfill, replay, &ticket));
         return position + 1;
     }
     bool leaves_bookings = came_before(backfill->front.tickets.items[run_start].entry);
+    TreeKey unbooked = backfill->front.tickets.items[backfill->booked].entry->node.key;
     job_start(replay, ticket.entry);
+    backfill->booked = front_count_before(&backfill->front, unbooked);
     position = front_count_before(&backfill->front, ticket.entry->node.key);
-    backfill->booked = position;
+    if (!keeps_to_itself(replay, ticket.entry))
+        backfill->bookings.firm_until = replay->now;
     if (leaves_bookings) {
         drop_bookings(backfill);
         replay_require(replay, survey_lanes(backfill, replay));
@@ -187,23 +228,35 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
     return position;
 }
 
+/* Whether a new pass would go just as the last did, as far as that got. */
+static bool can_go_on(const Backfill *backfill, const Replay *replay)
+{
+    const Entry *newcomer = serving_only_newcomer(replay);
+    return newcomer && replay->now < backfill->bookings.firm_until &&
+           front_count_before(&backfill->front, newcomer->node.key) >= backfill->reached;
+}
+
 static void fill_gaps(Backfill *backfill, Replay *replay)
 {
     Front *front = &backfill->front;
-    size_t position = 1; /* the first job is known to be blocked */
-    drop_bookings(backfill);
-    for (size_t left = replay->setup.policy.backfill_depth - 1;
+    if (!can_go_on(backfill, replay)) {
+        drop_bookings(backfill);
+        backfill->reached = 1; /* the first job is known to be blocked */
+    }
+    size_t position = backfill->reached;
+    for (size_t left = replay->setup.policy.backfill_depth - position;
          left > 0 && backfill->hopeful_lanes > 0 && !replay->has_failed; left--) {
         if (position >= front->tickets.count &&
             (!replay_require(
                  replay, front_extend(front, replay->arena, &replay->waiting, position + left)) ||
              position >= front->tickets.count))
-            return;
+            break;
         const Ticket *ticket = &front->tickets.items[position];
-        position = is_refused(&backfill->refusals.items[ticket->lane->number], ticket)
+        position = is_refused(&backfill->refusals.items[ticket->lane], ticket)
                        ? position + 1
                        : try_to_start(backfill, replay, position);
     }
+    backfill->reached = position;
 }
 
 static void serve(void *self, Replay *replay)

@@ -23,8 +23,9 @@ void bookings_clear(Bookings *bookings)
 {
     if (bookings->openings.agenda)
         agenda_clear_bookings(bookings->openings.agenda);
-    bookings->made.count = bookings->nodes.count = bookings->on_agenda = 0;
+    bookings->made.count = bookings->nodes.count = 0;
     bookings->times_tried = 0;
+    bookings->firm_until = NEVER;
 }
 
 const Word *bookings_during(Bookings *bookings, const Replay *replay, Period period,
@@ -90,19 +91,30 @@ static Time soonest_start(const Bookings *bookings, const Entry *entry, Time sta
     return start;
 }
 
-static bool update_agenda(Bookings *bookings, Replay *replay)
+static bool put_on_agenda(Bookings *bookings, const Booking *booking)
 {
-    if (!bookings->openings.agenda)
-        bookings->openings.agenda = agenda_new(replay, &bookings->outlook);
-    for (; bookings->openings.agenda && bookings->on_agenda < bookings->made.count;
-         bookings->on_agenda++) {
-        const Booking *booking = &bookings->made.items[bookings->on_agenda];
-        for (size_t i = booking->first_node; i < booking->end_node; i++)
-            if (!agenda_book(bookings->openings.agenda, bookings->nodes.items[i], booking->start,
-                             booking->end))
-                return false;
-    }
-    return bookings->openings.agenda != NULL;
+    for (size_t i = booking->first_node; i < booking->end_node; i++)
+        if (!agenda_book(bookings->openings.agenda, bookings->nodes.items[i], booking->start,
+                         booking->end))
+            return false;
+    return true;
+}
+
+static bool start_agenda(Bookings *bookings, Replay *replay)
+{
+    bookings->openings.agenda = agenda_new(replay, &bookings->outlook);
+    bool is_sound = bookings->openings.agenda != NULL;
+    for (size_t i = 0; is_sound && i < bookings->made.count; i++)
+        is_sound = put_on_agenda(bookings, &bookings->made.items[i]);
+    return is_sound;
+}
+
+const Agenda *bookings_agenda(Bookings *bookings, Replay *replay)
+{
+    Agenda *agenda = bookings->openings.agenda;
+    for (const Job *job; (job = outlook_file_job(&bookings->outlook));)
+        replay_require(replay, !agenda || agenda_add_job(agenda, job));
+    return agenda;
 }
 
 /* Passes over the times at which the job cannot fit, once trying them has cost as much as that. */
@@ -112,7 +124,7 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
     Opening opening = {.start = from};
     if (from <= last && !replay->cluster->takes_no_shortcuts &&
         bookings->times_tried >= cluster_node_count(replay->cluster) / NODES_PER_TRY)
-        replay_require(replay, update_agenda(bookings, replay) &&
+        replay_require(replay, (bookings->openings.agenda || start_agenda(bookings, replay)) &&
                                    openings_find(&bookings->openings, entry, from, last, &opening));
     return opening;
 }
@@ -125,8 +137,10 @@ static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, T
         for (size_t i = 0; i < opening.only_nodes.count; i++)
             replay_require(
                 replay, VECTOR_PUSH(replay->arena, &bookings->nodes, opening.only_nodes.items[i]));
+        bookings->firm_until = min_i64(bookings->firm_until, opening.start);
         return opening.start;
     }
+    bookings->firm_until = replay->now;
     Time start = opening.start <= last ? soonest_start(bookings, entry, opening.start) : NEVER;
     while (start <= last && !fits_at(bookings, replay, entry, start) && !replay->has_failed)
         start =
@@ -142,9 +156,7 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
 {
     if (!bookings->barred)
         bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
-    for (const Job *job; (job = outlook_file_job(&bookings->outlook));)
-        replay_require(replay, !bookings->openings.agenda ||
-                                   agenda_add_job(bookings->openings.agenda, job));
+    bookings_agenda(bookings, replay);
     if (!replay_require(replay, bookings->barred != NULL))
         return false;
     Time last = replay->now + replay->setup.policy.backfill_window;
@@ -157,5 +169,7 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
                        entry->job,
                        entry->lane,
                        entry->node.memory};
-    return replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->made, booking));
+    return replay_require(replay,
+                          VECTOR_PUSH(replay->arena, &bookings->made, booking) &&
+                              (!bookings->openings.agenda || put_on_agenda(bookings, &booking)));
 }

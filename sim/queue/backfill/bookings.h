@@ -1,4 +1,4 @@
-/* The whole nodes that blocked jobs book, during one pass, for their expected starts. */
+/* The whole nodes that blocked jobs book for their expected starts. */
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 
@@ -21,19 +21,22 @@ typedef struct {
 
     VECTOR(Booking) made;
     NodeList nodes;
-    size_t on_agenda;     /* how many of those made are on it */
-    uint32_t times_tried; /* in this pass */
+    uint32_t times_tried; /* for those made */
+    Time firm_until;      /* a pass before this would make the same, if jobs have only started */
 } Bookings;
 
 /* For the queue's observer. Their `self` must begin with Bookings. */
 Hook bookings_job_stopping;
 void bookings_node_changed(void *self, Replay *replay, uint32_t node);
 
-/* Drops them all, for a new pass. */
+/* Drops them all, to plan afresh. */
 void bookings_clear(Bookings *bookings);
 
 /* Books nodes for a job, at the first time within the window at which it fits. False on failure. */
 bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry);
+
+/* Files the jobs that have started, and returns the agenda; NULL if none is kept yet. */
+const Agenda *bookings_agenda(Bookings *bookings, Replay *replay);
 
 /* The nodes that jobs other than `except` have booked within a period; NULL if there are none. */
 const Word *bookings_during(Bookings *bookings, const Replay *replay, Period period,

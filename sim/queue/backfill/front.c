@@ -4,7 +4,7 @@
 
 static Ticket ticket_of(Entry *entry)
 {
-    return (Ticket){entry, entry->lane, entry->node.memory, entry->node.limit};
+    return (Ticket){entry, entry->lane->number, entry->node.memory, entry->node.limit};
 }
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)

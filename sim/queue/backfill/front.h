@@ -10,7 +10,7 @@
 /* An entry, with what a pass reads of most. */
 typedef struct {
     Entry *entry;
-    const Lane *lane;
+    uint32_t lane; /* its number */
     int64_t memory;
     Time limit;
 } Ticket;

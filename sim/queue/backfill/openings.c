@@ -5,73 +5,99 @@
 /* In a column, a time that has not been worked out. It is earlier than any other. */
 enum { UNKNOWN = -1 };
 
+/* Jobs whose amounts of memory agree in so many leading bits share a column. */
+enum { AMOUNT_BITS = 3 };
+
+static void forget_node(Columns *columns, uint32_t node)
+{
+    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++)
+        columns->items[i].roomy_from[node] = UNKNOWN;
+}
+
 static void forget_touched(Openings *openings)
 {
     Agenda *agenda = openings->agenda;
     uint32_t words = agenda->replay->cluster->node_words;
     if (!agenda->has_touched)
         return;
-    FOR_EACH_BIT (node, agenda->touched, words)
-        for (size_t i = 0; i < openings->columns_made && i < MOST_COLUMNS; i++)
-            openings->columns[i].roomy_from[node] = UNKNOWN;
+    FOR_EACH_BIT (node, agenda->touched, words) {
+        forget_node(&openings->lanes, node);
+        forget_node(&openings->amounts, node);
+    }
     bits_clear(agenda->touched, words);
     agenda->has_touched = false;
 }
 
-static Column *add_column(Openings *openings, const Lane *lane)
+/* NULL when memory runs out. */
+static Column *column_of(Columns *columns, const Replay *replay, int64_t key)
 {
-    size_t nodes = openings->agenda->replay->cluster->nodes.count;
-    Column *column = &openings->columns[openings->columns_made % MOST_COLUMNS];
-    Time *times = column->lane ? column->roomy_from
-                               : ARENA_NEW(openings->agenda->replay->arena, Time, 2 * nodes);
+    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++)
+        if (columns->items[i].key == key)
+            return &columns->items[i];
+    size_t nodes = replay->cluster->nodes.count;
+    Column *column = &columns->items[columns->made % MOST_COLUMNS];
+    Time *times =
+        column->roomy_from ? column->roomy_from : ARENA_NEW(replay->arena, Time, 2 * nodes);
     if (!times)
         return NULL;
     for (size_t node = 0; node < nodes; node++)
         times[node] = UNKNOWN;
-    *column = (Column){lane, times, times + nodes, 0};
-    openings->columns_made++;
+    *column = (Column){key, times, times + nodes, 0, 0};
+    columns->made++;
     return column;
 }
 
-/* NULL when memory runs out. */
-static Column *column_of(Openings *openings, const Lane *lane)
+static Column *column_of_lane(Openings *openings, const Lane *lane)
 {
-    Column *column = openings->columns;
-    while (column < openings->columns + MOST_COLUMNS && column->lane && column->lane != lane)
-        column++;
-    if (column == openings->columns + MOST_COLUMNS || !column->lane)
-        column = add_column(openings, lane);
-    if (column && column->edition != openings->agenda->edition) {
+    const Agenda *agenda = openings->agenda;
+    Column *column = column_of(&openings->lanes, agenda->replay, lane->number);
+    if (!column)
+        return NULL;
+    Time least_limit = lane->entries.root->least_limit;
+    if (column->edition != agenda->edition || least_limit < column->least_limit)
         memcpy(column->soonest, column->roomy_from,
-               openings->agenda->replay->cluster->nodes.count * sizeof(Time));
-        column->edition = openings->agenda->edition;
-    }
+               agenda->replay->cluster->nodes.count * sizeof(Time));
+    column->least_limit = least_limit;
+    column->edition = agenda->edition;
     return column;
+}
+
+/* The column of a round amount that is no more than an attempt needs on any node. */
+static Column *column_of_amount(Openings *openings, const Attempt *attempt)
+{
+    int64_t least = attempt->memory > 0 ? INT64_MAX : 0;
+    for (size_t i = 0; least > 0 && i < attempt->shape->uses.count; i++)
+        least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
+    uint32_t dropped = max_u32(word_highest((Word)least | 1U) + 1, AMOUNT_BITS) - AMOUNT_BITS;
+    return column_of(&openings->amounts, openings->agenda->replay,
+                     (int64_t)((Word)least >> dropped << dropped));
 }
 
 /* One search for an opening. */
 typedef struct {
     Openings *openings;
-    Column *column;
+    Column *column, *amount;
     Attempt attempt;
     Time limit;
-    Time least_limit; /* in the lane */
-    size_t wanted;    /* nodes */
+    size_t wanted; /* nodes */
 } Quest;
 
 /* The first start on a node from `from` on, unless that is after `last`. */
 INLINED Time start_on(const Quest *quest, uint32_t node, Time from, Time last)
 {
-    const Page *page = &quest->openings->agenda->pages[node];
+    const Agenda *agenda = quest->openings->agenda;
+    const Page *page = &agenda->pages[node];
     Column *column = quest->column;
     if (column->roomy_from[node] == UNKNOWN)
-        column->roomy_from[node] = agenda_find_room(quest->openings->agenda, &quest->attempt, node);
+        column->roomy_from[node] = agenda_find_room(agenda, &quest->attempt, node);
+    if (quest->amount->roomy_from[node] == UNKNOWN)
+        quest->amount->roomy_from[node] = agenda_find_memory(agenda, quest->amount->key, node);
     Time start = max_i64(column->soonest[node], column->roomy_from[node]);
-    start = page_find_gap(page, max_i64(start, quest->openings->agenda->replay->now),
-                          quest->least_limit);
+    start = page_find_gap(page, max_i64(start, agenda->replay->now), column->least_limit);
     column->soonest[node] = start;
     if (start <= last && quest->attempt.memory > 0)
-        start = max_i64(start, page_find_memory(page, &quest->attempt, node));
+        start = max_i64(start,
+                        agenda_find_memory(agenda, memory_needed_on(&quest->attempt, node), node));
     return start <= last ? page_find_gap(page, max_i64(start, from), quest->limit) : NEVER;
 }
 
@@ -80,12 +106,18 @@ static void list_candidates(const Quest *quest, Time from, Time last)
 {
     Candidate *candidates = quest->openings->candidates.items;
     const Time *soonest = quest->column->soonest;
+    const Time *memory_from = quest->amount->roomy_from;
+    const Outline *outlines = quest->openings->agenda->outlines;
     size_t count = 0;
     for (uint32_t node = 0, end = cluster_node_count(quest->attempt.state->cluster); node < end;
          node++) {
         if (soonest[node] > last)
             continue;
-        Time start = start_on(quest, node, from, last);
+        Time start = max_i64(soonest[node], memory_from[node]);
+        if (start > last ||
+            outline_find_gap(&outlines[node], max_i64(start, from), quest->limit) > last)
+            continue;
+        start = start_on(quest, node, from, last);
         if (start > last)
             continue;
         size_t place = count > quest->wanted ? quest->wanted : count++;
@@ -127,13 +159,14 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
 {
     Replay *replay = openings->agenda->replay;
     forget_touched(openings);
-    Quest quest = {openings,
-                   column_of(openings, entry->lane),
-                   placer_attempt(&replay->placer, entry, &replay->state, NULL),
-                   entry->node.limit,
-                   entry->lane->entries.root->least_limit,
-                   fewest_nodes(entry->lane->shape)};
-    if (!quest.column || !VECTOR_RESERVE(replay->arena, &openings->candidates, quest.wanted + 1) ||
+    Quest quest = {.openings = openings,
+                   .column = column_of_lane(openings, entry->lane),
+                   .attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL),
+                   .limit = min_i64(entry->node.limit, ENDLESS),
+                   .wanted = fewest_nodes(entry->lane->shape)};
+    quest.amount = column_of_amount(openings, &quest.attempt);
+    if (!quest.column || !quest.amount ||
+        !VECTOR_RESERVE(replay->arena, &openings->candidates, quest.wanted + 1) ||
         !VECTOR_RESERVE(replay->arena, &openings->chosen, quest.wanted))
         return false;
 

@@ -11,26 +11,31 @@ typedef struct {
     NodeList only_nodes;
 } Opening;
 
-/* What is known about one lane, by node. */
+/* What is known, by node, about one lane or about one amount of memory. */
 typedef struct {
-    const Lane *lane;
-    Time *roomy_from; /* from agenda_find_room(), if that has been asked */
+    int64_t key;      /* the lane's number, or the amount */
+    Time *roomy_from; /* from agenda_find_room() or agenda_find_memory(), if that has been asked */
     Time *soonest;    /* no job of the lane starts there before this... */
+    Time least_limit; /* ...with at least this limit... */
     uint64_t edition; /* ...under these bookings */
 } Column;
+
+enum { MOST_COLUMNS = 48 };
+
+typedef struct {
+    Column items[MOST_COLUMNS];
+    size_t made; /* past the most, each new one takes the place of the oldest */
+} Columns;
 
 typedef struct {
     Time start;
     uint32_t node;
 } Candidate;
 
-enum { MOST_COLUMNS = 32 };
-
 /* Start with only `agenda` set. */
 typedef struct {
     Agenda *agenda;
-    Column columns[MOST_COLUMNS];
-    size_t columns_made; /* past the most, each new one takes the place of the oldest */
+    Columns lanes, amounts;
     VECTOR(Candidate) candidates;
     NodeList chosen;
 } Openings;

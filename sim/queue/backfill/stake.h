@@ -1,0 +1,41 @@
+/*
+ * The nodes on which a job could start now. Whether it does, and where, depends only on the jobs
+ * ahead of it that could book one of them before it would end. Those are its rivals. The others
+ * need not book yet, even if it starts: they would book just the same afterwards.
+ */
+#ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_STAKE_H
+#define CHUNKSIM_SIM_QUEUE_BACKFILL_STAKE_H
+
+#include "sim/queue/backfill/agenda.h"
+#include "sim/queue/backfill/front.h"
+
+/* Zeroed, it is ready. */
+typedef struct {
+    const Agenda *agenda;
+    NodeList nodes;
+    Time deadline;        /* of the job */
+    VECTOR(Time) longest; /* by lane: no job with a longer limit is a rival */
+} Stake;
+
+/* Whether a job, once started, bears only on its own nodes, and only until its limit is up. */
+static inline bool keeps_to_itself(const Replay *replay, const Entry *entry)
+{
+    return !replay->power.nodes && !entry->lane->shape->claims_blocks;
+}
+
+/*
+ * Lists the nodes for a job that has just been given a placement, behind so many jobs that have not
+ * booked, at least one. False if that would not pay or could change a result, and on failure.
+ */
+bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t unbooked);
+
+/* For stake_has_rival(): the answer, node by node. */
+bool stake_examine(Stake *stake, const Ticket *ticket);
+
+/* Whether the job and a blocked one ahead of it could bear on each other. In doubt, they could. */
+static inline bool stake_has_rival(Stake *stake, const Ticket *ticket)
+{
+    return ticket->limit <= stake->longest.items[ticket->lane] && stake_examine(stake, ticket);
+}
+
+#endif
