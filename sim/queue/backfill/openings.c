@@ -8,6 +8,9 @@ enum { UNKNOWN = -1 };
 /* Jobs whose amounts of memory agree in so many leading bits share a column. */
 enum { AMOUNT_BITS = 3 };
 
+/* So many nodes in a row share a floor, so that a search can pass over them together. */
+enum { STRETCH = 32 };
+
 static void forget_node(Columns *columns, uint32_t node)
 {
     for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++)
@@ -36,13 +39,15 @@ static Column *column_of(Columns *columns, const Replay *replay, int64_t key)
             return &columns->items[i];
     size_t nodes = replay->cluster->nodes.count;
     Column *column = &columns->items[columns->made % MOST_COLUMNS];
-    Time *times =
-        column->roomy_from ? column->roomy_from : ARENA_NEW(replay->arena, Time, 2 * nodes);
+    Time *times = column->roomy_from
+                      ? column->roomy_from
+                      : ARENA_NEW(replay->arena, Time, 2 * nodes + nodes / STRETCH + 1);
     if (!times)
         return NULL;
     for (size_t node = 0; node < nodes; node++)
         times[node] = UNKNOWN;
-    *column = (Column){key, times, times + nodes, 0, 0};
+    *column = (Column){
+        .key = key, .roomy_from = times, .soonest = times + nodes, .floors = times + 2 * nodes};
     columns->made++;
     return column;
 }
@@ -54,9 +59,11 @@ static Column *column_of_lane(Openings *openings, const Lane *lane)
     if (!column)
         return NULL;
     Time least_limit = lane->entries.root->least_limit;
-    if (column->edition != agenda->edition || least_limit < column->least_limit)
-        memcpy(column->soonest, column->roomy_from,
-               agenda->replay->cluster->nodes.count * sizeof(Time));
+    size_t nodes = agenda->replay->cluster->nodes.count;
+    if (column->edition != agenda->edition || least_limit < column->least_limit) {
+        memcpy(column->soonest, column->roomy_from, nodes * sizeof(Time));
+        memset(column->floors, 0, (nodes / STRETCH + 1) * sizeof(Time));
+    }
     column->least_limit = least_limit;
     column->edition = agenda->edition;
     return column;
@@ -101,33 +108,48 @@ INLINED Time start_on(const Quest *quest, uint32_t node, Time from, Time last)
     return start <= last ? page_find_gap(page, max_i64(start, from), quest->limit) : NEVER;
 }
 
+/* False if a node plainly has no start by `last`. That spares reading its page. */
+INLINED bool may_start_on(const Quest *quest, uint32_t node, Time from, Time last)
+{
+    Time soonest = quest->column->soonest[node];
+    Time start = max_i64(soonest, quest->amount->roomy_from[node]);
+    const Outline *outline = &quest->openings->agenda->outlines[node];
+    /* With no gap before the bookings, the page will put off `soonest` for the whole lane. */
+    return start <= last && (soonest >= outline->start ||
+                             outline_find_gap(outline, max_i64(start, from), quest->limit) <= last);
+}
+
+/* Puts a candidate in its place. Returns the latest start that is still of interest. */
+static Time add_candidate(const Quest *quest, Candidate candidate, Time last)
+{
+    Candidate *candidates = quest->openings->candidates.items;
+    size_t *count = &quest->openings->candidates.count;
+    size_t place = *count > quest->wanted ? quest->wanted : (*count)++;
+    for (; place > 0 && candidates[place - 1].start > candidate.start; place--)
+        candidates[place] = candidates[place - 1];
+    candidates[place] = candidate;
+    return *count >= quest->wanted ? candidates[quest->wanted - 1].start : last;
+}
+
 /* Lists the nodes that could start first, in order: as many as are wanted, and one that ties. */
 static void list_candidates(const Quest *quest, Time from, Time last)
 {
-    Candidate *candidates = quest->openings->candidates.items;
-    const Time *soonest = quest->column->soonest;
-    const Time *memory_from = quest->amount->roomy_from;
-    const Outline *outlines = quest->openings->agenda->outlines;
-    size_t count = 0;
-    for (uint32_t node = 0, end = cluster_node_count(quest->attempt.state->cluster); node < end;
-         node++) {
-        if (soonest[node] > last)
+    const Column *column = quest->column;
+    uint32_t nodes = cluster_node_count(quest->attempt.state->cluster);
+    quest->openings->candidates.count = 0;
+    for (uint32_t first = 0; first < nodes; first += STRETCH) {
+        if (column->floors[first / STRETCH] > last)
             continue;
-        Time start = max_i64(soonest[node], memory_from[node]);
-        if (start > last ||
-            outline_find_gap(&outlines[node], max_i64(start, from), quest->limit) > last)
-            continue;
-        start = start_on(quest, node, from, last);
-        if (start > last)
-            continue;
-        size_t place = count > quest->wanted ? quest->wanted : count++;
-        for (; place > 0 && candidates[place - 1].start > start; place--)
-            candidates[place] = candidates[place - 1];
-        candidates[place] = (Candidate){start, node};
-        if (count >= quest->wanted)
-            last = candidates[quest->wanted - 1].start;
+        Time least = NEVER;
+        for (uint32_t node = first, end = min_u32(nodes, first + STRETCH); node < end; node++) {
+            Time start =
+                may_start_on(quest, node, from, last) ? start_on(quest, node, from, last) : NEVER;
+            if (start <= last)
+                last = add_candidate(quest, (Candidate){start, node}, last);
+            least = min_i64(least, column->soonest[node]);
+        }
+        column->floors[first / STRETCH] = least;
     }
-    quest->openings->candidates.count = count;
 }
 
 static size_t fewest_nodes(const Shape *shape)

@@ -16,6 +16,7 @@ typedef struct {
     int64_t key;      /* the lane's number, or the amount */
     Time *roomy_from; /* from agenda_find_room() or agenda_find_memory(), if that has been asked */
     Time *soonest;    /* no job of the lane starts there before this... */
+    Time *floors;     /* ...nor in each stretch of nodes before this... */
     Time least_limit; /* ...with at least this limit... */
     uint64_t edition; /* ...under these bookings */
 } Column;
