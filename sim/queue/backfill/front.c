@@ -4,7 +4,7 @@
 
 static Ticket ticket_of(Entry *entry)
 {
-    return (Ticket){entry, entry->lane, entry->node.memory, entry->node.limit};
+    return (Ticket){entry, entry->lane->number, entry->node.memory, entry->node.limit};
 }
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
@@ -30,6 +30,14 @@ size_t front_count_before(const Front *front, TreeKey key)
             most = middle;
     }
     return least;
+}
+
+size_t front_run_start(const Front *front, size_t position)
+{
+    const Ticket *tickets = front->tickets.items;
+    while (position > 0 && tickets[position - 1].entry->job == tickets[position].entry->job)
+        position--;
+    return position;
 }
 
 /* An entry that goes ahead of others pushes the last one out, so the array need not grow. */

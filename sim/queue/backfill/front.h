@@ -10,7 +10,7 @@
 /* An entry, with what a pass reads of most. */
 typedef struct {
     Entry *entry;
-    const Lane *lane;
+    uint32_t lane; /* its number */
     int64_t memory;
     Time limit;
 } Ticket;
@@ -28,6 +28,9 @@ void front_add(Front *front, const Job *job);
 
 /* Follows a job's leaving it, while it still has its entries. */
 void front_remove(Front *front, const Job *job);
+
+/* Where the run of one job's tickets begins that a position lies in. */
+size_t front_run_start(const Front *front, size_t position);
 
 /* How many tickets come before a place in the queue. */
 size_t front_count_before(const Front *front, TreeKey key);
