@@ -29,6 +29,7 @@ typedef struct {
     FifoPass fifo;
     Front front;
     size_t reached; /* the tickets that the last pass dealt with */
+    size_t resumed; /* the tickets ahead of the job that this pass started last */
     Stake stake;
     const Word *barred;        /* by the bookings, from the job that was tried last; or NULL */
     VECTOR(Refusals) refusals; /* by lane */
@@ -205,8 +206,11 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
         add_refusal(backfill, ticket.entry->lane, (Refusal){0});
         return position + 1;
     }
-    /* A job is tried in all of its partitions that come together, before it books in any. */
-    size_t run_start = front_run_start(&backfill->front, position);
+    /*
+     * A job is tried in all of its partitions that come together, before it books in any. Those
+     * that stood apart until another job started have booked already.
+     */
+    size_t run_start = front_run_start(&backfill->front, backfill->resumed, position);
     if (!fits_after_booking(backfill, replay, ticket.entry, run_start)) {
         /* A refusal would not hold for a job that has made some of the bookings itself. */
         if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
@@ -218,14 +222,14 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
     TreeKey unbooked = backfill->front.tickets.items[backfill->booked].entry->node.key;
     job_start(replay, ticket.entry);
     backfill->booked = front_count_before(&backfill->front, unbooked);
-    position = front_count_before(&backfill->front, ticket.entry->node.key);
+    backfill->resumed = front_count_before(&backfill->front, ticket.entry->node.key);
     if (!keeps_to_itself(replay, ticket.entry))
         backfill->bookings.firm_until = replay->now;
     if (leaves_bookings) {
         drop_bookings(backfill);
         replay_require(replay, survey_lanes(backfill, replay));
     }
-    return position;
+    return backfill->resumed;
 }
 
 /* Whether a new pass would go just as the last did, as far as that got. */
@@ -243,6 +247,7 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
         drop_bookings(backfill);
         backfill->reached = 1; /* the first job is known to be blocked */
     }
+    backfill->resumed = 0;
     size_t position = backfill->reached;
     for (size_t left = replay->setup.policy.backfill_depth - position;
          left > 0 && backfill->hopeful_lanes > 0 && !replay->has_failed; left--) {

@@ -32,10 +32,10 @@ size_t front_count_before(const Front *front, TreeKey key)
     return least;
 }
 
-size_t front_run_start(const Front *front, size_t position)
+size_t front_run_start(const Front *front, size_t least, size_t position)
 {
     const Ticket *tickets = front->tickets.items;
-    while (position > 0 && tickets[position - 1].entry->job == tickets[position].entry->job)
+    while (position > least && tickets[position - 1].entry->job == tickets[position].entry->job)
         position--;
     return position;
 }

@@ -29,8 +29,8 @@ void front_add(Front *front, const Job *job);
 /* Follows a job's leaving it, while it still has its entries. */
 void front_remove(Front *front, const Job *job);
 
-/* Where the run of one job's tickets begins that a position lies in. */
-size_t front_run_start(const Front *front, size_t position);
+/* Where the run of one job's tickets begins that a position lies in, or `least` if before that. */
+size_t front_run_start(const Front *front, size_t least, size_t position);
 
 /* How many tickets come before a place in the queue. */
 size_t front_count_before(const Front *front, TreeKey key);

@@ -15,8 +15,7 @@ static bool is_nearsighted(const chunksim_allocator *allocator)
     return chunksim_built_in_allocator(i) && !allocator->job_started;
 }
 
-/* Nodes without room decide the order in which regions are offered, so all bookings bear on that.
- */
+/* Even nodes without room decide the order of regions, so every booking bears on a bound job. */
 static bool can_have_stake(const Replay *replay, const Entry *entry)
 {
     return keeps_to_itself(replay, entry) && !entry->lane->shape->regions.is_bound &&
@@ -44,8 +43,7 @@ bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t un
     stake->nodes.count = 0;
     for (size_t i = 0; i < waiting->busy.count; i++)
         stake->longest.items[waiting->busy.items[i]->number] = NEVER;
-    /* The best node stays the best if others are booked, unless it was chosen for its neighbours.
-     */
+    /* Booking other nodes leaves the best one best, unless it was chosen for its neighbours. */
     const Shape *shape = entry->lane->shape;
     if (shape->demand.is_one_node && !(shape->request->flags & ASK_CONTIGUOUS)) {
         stake->nodes.items[stake->nodes.count++] = placement_share(&entry->job->placement, 0)->node;
