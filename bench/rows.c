@@ -337,15 +337,15 @@ static void add_peer_rows(Lister *lister)
     const char *processors = options->processors ? options->processors : "100";
     const char *nodes = phrase(lister, "nodes.0.names='n[1-%s]'", processors);
     const char *records = phrase(lister, "%s/records.csv", options->folder);
-    const char *cluster = WORKLOAD("processors");
+    const char *scenario = WORKLOAD("processors");
     Work peer = command(lister, (const char *[]){"sh", "-c",
                                                  phrase(lister, "exec %s \"$@\"", options->peer),
                                                  "peer", trace, processors, options->queue, NULL});
     for (int has_records = 0; has_records <= 1; has_records++) {
-        Work ours = command(lister, (const char *[]){options->chunksim, "run", "--cluster", cluster,
-                                                     "--set", nodes, "--trace", trace, "--queue",
-                                                     options->queue, has_records ? "--jobs" : NULL,
-                                                     records, NULL});
+        Work ours =
+            command(lister, (const char *[]){options->chunksim, "run", scenario, "--set", nodes,
+                                             "--trace", trace, "--queue", options->queue,
+                                             has_records ? "--jobs" : NULL, records, NULL});
         add(lister, (Row){has_records ? "peer/records" : "peer/report",
                           has_records ? "the same, with a CSV record written for each job"
                                       : "the whole chunksim process against the peer's",

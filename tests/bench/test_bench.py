@@ -70,6 +70,16 @@ class Bench(unittest.TestCase):
                          ["peer/report", "peer/records"])
         self.assertEqual(seen.read_text(), "-x 30 100 fifo\n")
 
+    def test_chunksim_has_as_many_processors_as_the_peer(self):
+        trace, report = self.folder / "a.swf", self.folder / "report.json"
+        trace.write_text("".join(f"{size} 0 0 10 {size} -1 -1 {size} 10 -1 1 1 1 1 1 1 -1 -1\n"
+                                 for size in (7, 8)))
+        ours = self.script("ours", f'exec {BUILD}/chunksim "$@" --json >{report}')
+        self.rows(f"CHUNKSIM={ours}", "PEER=true", f"TRACE={trace}", "PROCESSORS=7",
+                  "ONLY=peer/report")
+        jobs = json.loads(report.read_text())["jobs"]
+        self.assertEqual((jobs["started"], jobs["rejected"]), (1, 1))
+
     def test_work_that_never_ends_is_stopped_at_the_limit(self):
         peer = self.script("peer", "while :; do :; done")
         row = self.rows(f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")["peer/report"]
