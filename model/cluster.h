@@ -124,8 +124,8 @@ typedef struct {
     LimitPolicy limit_policy;
     bool shares_memory; /* requests must fit a node's memory, but take none of it */
 
-    bool packs_sockets; /* tasks fill one socket before the next: CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK
-                         */
+    /* Tasks fill one socket before the next: CR_CPU, CR_CORE_DEFAULT_DIST_BLOCK. */
+    bool packs_sockets;
     bool gives_whole_cores_to_tasks; /* CR_ONE_TASK_PER_CORE */
     bool honours_special_cores;      /* AllowSpecResourcesUsage: --core-spec takes whole nodes */
 

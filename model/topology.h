@@ -42,8 +42,7 @@ typedef struct {
      * two, and rises. If empty, they are the smallest block's size and all its doublings.
      */
     Numbers block_sizes;
-    /* From cluster_finish(). Each top's nodes are neighbours, and follow those of the one before.
-     */
+    /* From cluster_finish(). Each top's nodes are neighbours, and follow the previous top's. */
     bool is_in_node_order;
 } Topology;
 

@@ -142,8 +142,7 @@ START_TEST(amounts_are_written_for_people)
 }
 END_TEST
 
-/* Whatever the quick reader takes, it reads as the general one does; and it takes what it should.
- */
+/* The quick reader takes what it should, and reads that as the general one does. */
 START_TEST(thousandths_are_read_as_any_decimal_is)
 {
     static const char BYTES[] = "00123456789...e-";

@@ -1,5 +1,4 @@
-/* A baseline gives an error, or can be held against a run, and then says why if it does not hold.
- */
+/* A baseline gives an error, or can be held against a run and says why if it does not hold. */
 #include "sim/study/test/baseline.h"
 #include "tests/fuzz/trial.h"
 
