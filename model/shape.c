@@ -193,6 +193,8 @@ static bool settle_regions(Draft *draft)
                            (shape->request->flags & ASK_EXCLUSIVE_BLOCK);
     if (shape->regions.segment > 0) {
         demand->max_nodes = demand->min_nodes;
+        if (shape->required)
+            bits_intersect(draft->eligible, shape->required, draft->cluster->node_words);
         if ((shape->required && shape->required_count < demand->min_nodes) ||
             draft->constraint.quotas.count > 0)
             rule = RULE_NODE_CONFIGURATION;
