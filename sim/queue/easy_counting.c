@@ -68,9 +68,9 @@ static inline size_t keep_harmless(Lane **lanes, size_t count, const Leeway *lee
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         Lane *lane = lanes[kept] = lanes[i];
-        kept += (need_of(lane) <= leeway->free) &
-                ((need_of(lane) <= leeway->spare) |
-                 (lane->entries.root->least_limit <= leeway->time_left));
+        int64_t need = need_of(lane);
+        bool ends_in_time = lane->entries.root->least_limit <= leeway->time_left;
+        kept += (need <= leeway->free) & ((need <= leeway->spare) | ends_in_time);
     }
     return kept;
 }
