@@ -102,7 +102,7 @@ static void draw_arrivals(Generator *generator)
 static void draw_durations(Generator *generator)
 {
     const Recipe *recipe = generator->recipe;
-    double lengths[GENERATOR_BATCH];
+    double lengths[GENERATOR_BATCH] = {0};
     if (recipe->law == DURATION_LOGNORMAL)
         draw_lognormals(recipe, &generator->durations, lengths);
     else

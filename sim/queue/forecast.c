@@ -135,14 +135,15 @@ void forecast_move_until_held(Forecast *forecast, const Outlook *outlook, int64_
         held += millicpus_of(last);
         next = last;
     }
-    for (; next && (held > most_millicpus || next->key.major == last->key.major);
+    Time horizon = last ? last->key.major : 0;
+    for (; next && (held > most_millicpus || next->key.major == horizon);
          next = tree_step(next, AFTER)) {
         held -= millicpus_of(next);
-        last = next;
+        horizon = next->key.major;
     }
     forecast->held_millicpus = held;
     forecast->first_held = next;
-    forecast->horizon = last->key.major;
+    forecast->horizon = horizon;
 }
 
 Time forecast_next_deadline(const Forecast *forecast)
