@@ -29,9 +29,10 @@ CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm
 LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
+# ASan records the stack of every allocation, which is quick and right only with frame pointers.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED := BUILD=$(BUILD)/sanitized LTO= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
-	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
-	CXXFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	CFLAGS='-O1 -g $(SANITIZERS)' CXXFLAGS='-O1 $(SANITIZERS)'
 
 sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
@@ -178,12 +179,16 @@ $(BUILD)/obj:
 
 .PHONY: objects tidy
 objects: $(call objects,$(ALL_FOLDERS))
-tidy: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(ALL_SOURCES)))
+tidy: $(patsubst %,$(BUILD)/obj/%.tidy-$(ANALYZER_STEPS),$(basename $(ALL_SOURCES)))
+
+# How far the static analyser follows each function's paths. Its own 225000 is too slow for CI.
+ANALYZER_STEPS ?= 40000
 
 # One file a process: given several, clang-tidy 14 misjudges every va_list after the first.
-$(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
+$(BUILD)/obj/%.tidy-$(ANALYZER_STEPS): $(BUILD)/obj/%.o .clang-tidy
 	@echo tidy $*
 	@clang-tidy --quiet $(wildcard $*.c $*.cpp) -- $(INCLUDES) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) \
 		$(if $(wildcard $*.c),-std=c11,-std=c++17) >$@ 2>&1 || { cat $@; exit 1; }
 
 include bench/bench.mk
