@@ -8,10 +8,12 @@ docs/testing.md.
 
 import csv
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROGRAM, DATA = sys.argv[1], Path(sys.argv[2])
@@ -20,6 +22,12 @@ PROGRAM, DATA = sys.argv[1], Path(sys.argv[2])
 def report(*arguments):
     command = [PROGRAM, *map(str, arguments), "--json"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def reports(runs):
+    """The report of each list of arguments, with a run on every processor."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda arguments: report(*arguments), runs))
 
 
 def figure(tree, path):
@@ -59,8 +67,9 @@ def check_lifetime_fit():
 
 
 def mean_waits(clusters, trace, allocator):
-    waits = [report("run", "--cluster", cluster, "--trace", trace, "--allocator", allocator)["wait"]
-             for cluster in clusters]
+    runs = reports(("run", "--cluster", cluster, "--trace", trace, "--allocator", allocator)
+                   for cluster in clusters)
+    waits = [run["wait"] for run in runs]
     return {key: statistics.geometric_mean(wait[key] for wait in waits) for key in ("mean", "p99")}
 
 
@@ -141,10 +150,10 @@ def check_packing():
                      if row["policy"] in allocators and row["arrived_pct"] == "130"]
     for row in published:
         allocator, wanted = allocators[row["policy"]], float(row["mean_alloc_pct"])
-        got = 100 * statistics.mean(
-            report("run", "--cluster", folder / "nodes.csv", "--allocator", allocator,
-                   "--trace", folder / f"pods-{row['trace']}.csv", "--seed", seed,
-                   "--set", "workload.fill=1.3")["fill"]["allocated"] for seed in range(42, 52))
+        runs = reports(("run", "--cluster", folder / "nodes.csv", "--allocator", allocator,
+                        "--trace", folder / f"pods-{row['trace']}.csv", "--seed", seed,
+                        "--set", "workload.fill=1.3") for seed in range(42, 52))
+        got = 100 * statistics.mean(run["fill"]["allocated"] for run in runs)
         yield (f"openb {row['trace']} under {allocator}: {got:.2f}%, published {wanted:.2f}%",
                [] if abs(got - wanted) <= 0.3 else ["they are over 0.3 points apart"])
 
