@@ -177,12 +177,12 @@ $(BUILD)/obj:
 	@$(DEPS) check build
 	@mkdir -p $@
 
+# How far the static analyser follows each function's paths. Its own 225000 is too slow for CI.
+ANALYZER_STEPS ?= 40000
+
 .PHONY: objects tidy
 objects: $(call objects,$(ALL_FOLDERS))
 tidy: $(patsubst %,$(BUILD)/obj/%.tidy-$(ANALYZER_STEPS),$(basename $(ALL_SOURCES)))
-
-# How far the static analyser follows each function's paths. Its own 225000 is too slow for CI.
-ANALYZER_STEPS ?= 40000
 
 # One file a process: given several, clang-tidy 14 misjudges every va_list after the first.
 $(BUILD)/obj/%.tidy-$(ANALYZER_STEPS): $(BUILD)/obj/%.o .clang-tidy
