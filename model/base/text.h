@@ -176,4 +176,10 @@ static inline Span span_take_while(Span *text, bool (*test)(char))
     return taken;
 }
 
+/* The ending of a noun that follows `count`. */
+static inline const char *plural_ending(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

@@ -67,6 +67,7 @@ class CsvTest(CommandTest):
     def test_bad_rows_name_their_line_or_are_counted(self):
         for row, cause in [("e,-1,1,1", "submit is '-1'"), ("e,1,,1", "duration is empty"),
                            ("e,1,1,1.5", "gpus is '1.5'"), ("e,1,1", "the row has 3 fields"),
+                           ("e", "the row has 1 field,"),
                            ('e"x,1,1,1', "a quote is out"), ("e,2026-01-01,1,1", "submit is a d")]:
             with self.subTest(row):
                 self.write("t", TRACE + '\n"two\nlines",70,1,1\n' + row + "\nf,80,1,1\n")

@@ -292,8 +292,8 @@ static RowResult read_fields(Layout *layout, Span text, Account *account)
     if (fits)
         return read_with_surplus(layout, account);
     error_set(layout->loader->error, FAULT_INPUT, account->place,
-              "the row has %zu fields, but there are %zu columns", layout->pieces.count,
-              layout->slots.count);
+              "the row has %zu field%s, but there are %zu columns", layout->pieces.count,
+              plural_ending(layout->pieces.count), layout->slots.count);
     return ROW_BAD;
 }
 

@@ -353,7 +353,8 @@ static RowResult check_width(const Csv *csv, TraceReader *reader)
     if (fields >= csv->least_fields && fields <= csv->columns.count)
         return ROW_READ;
     error_set(reader->loader.error, FAULT_INPUT, csv->table.place,
-              "the row has %zu fields, but the header has %zu", fields, csv->least_fields);
+              "the row has %zu field%s, but the header has %zu", fields, plural_ending(fields),
+              csv->least_fields);
     return ROW_BAD;
 }
 

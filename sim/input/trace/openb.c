@@ -90,7 +90,8 @@ static RowResult next_row(List *list)
     if (result != ROW_READ || table->fields.count == list->width)
         return result;
     error_set(table->loader->error, FAULT_INPUT, table->place,
-              "the row has %zu fields, but the header has %zu", table->fields.count, list->width);
+              "the row has %zu field%s, but the header has %zu", table->fields.count,
+              plural_ending(table->fields.count), list->width);
     return ROW_BAD;
 }
 

@@ -205,7 +205,7 @@ static RowResult read_swf(void *self, TraceReader *reader)
     if (count == FIELDS)
         return read_record(self, reader, fields);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
-              "the line has %zu fields, but SWF has %d", count, FIELDS);
+              "the line has %zu field%s, but SWF has %d", count, plural_ending(count), FIELDS);
     return ROW_BAD;
 }
 

@@ -24,7 +24,7 @@ void text_add_percent(Text *text, double share)
 void text_add_counted(Text *text, double count, const char *noun)
 {
     text_add_count(text, (int64_t)count);
-    text_printf(text, " %s%s", noun, (int64_t)count == 1 ? "" : "s");
+    text_printf(text, " %s%s", noun, plural_ending((size_t)count));
 }
 
 void page_add_heading(Page *page, const char *heading)

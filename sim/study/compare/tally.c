@@ -190,7 +190,7 @@ static json_t *cell_json(const Cell *cell, const FigureSpec *figure, bool has_se
 static json_t *label_json(const FigureSpec *figure, uint32_t part)
 {
     if (figure->split == SPLIT_BY_SIZE)
-        return json_sprintf("%s %u GPU%s", figure->label, part, part == 1 ? "" : "s");
+        return json_sprintf("%s %u GPU%s", figure->label, part, plural_ending(part));
     return figure->split == SPLIT_BY_RULE
                ? json_sprintf("%s %s", figure->label, rule_name((Rule)part))
                : json_string(figure->label);
