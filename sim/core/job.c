@@ -38,6 +38,8 @@ Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
 void jobs_recycle(Jobs *jobs, Job *job)
 {
     jobs->spare.items[jobs->spare.count++] = job;
+    prefetch(job->entries.items, sizeof(Entry)); /* for the next job to arrive */
+    prefetch(job->name.items, 1);
 }
 
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state)

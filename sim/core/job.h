@@ -76,8 +76,8 @@ typedef struct {
     VECTOR(Job *) spare;
 } Jobs;
 
-/* The bytes of a job that its end reads. */
-#define JOB_ENDING_BYTES offsetof(Job, id)
+/* The bytes of a job that its end reads, or the arrival that takes its place. */
+#define JOB_ENDING_BYTES offsetof(Job, by_deadline)
 
 /* A pending job made from `spec`, at an address that never changes. NULL when memory runs out. */
 Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec);
