@@ -54,6 +54,7 @@ bool trace_open(TraceReader *reader, const Trace *trace, const Loader *loader)
         .loader = {loader->arena, loader->notes, &reader->row_error, NULL},
         .row_error = ERROR_INIT,
         .error = loader->error,
+        .blank_job = {.amounts = AMOUNTS_UNSET, .watch = NONE},
         .requests = {.arena = loader->arena},
         .recent = ARENA_NEW(loader->arena, RecentRequest, RECENT_REQUESTS),
         .spelling = spelling_begin(&trace->file, (TableHeader){.delimiter = ','}, &reader->loader,
@@ -95,7 +96,7 @@ static bool skip_bad_row(TraceReader *reader)
 bool trace_next(TraceReader *reader, JobSpec **job)
 {
     for (*job = NULL; !*job;) {
-        reader->job = (JobSpec){.amounts = AMOUNTS_UNSET, .watch = NONE};
+        reader->job = reader->blank_job;
         RowResult result = reader->trace->format->read(reader->self, reader);
         if (result == ROW_END || result == ROW_FAILED)
             return result == ROW_END || give_up(reader);

@@ -44,6 +44,7 @@ typedef struct {
     RecentRequest *recent; /* RECENT_REQUESTS of them */
     Spelling spelling;     /* a format with columns begins it again, with its header */
     void *self;            /* the format's */
+    JobSpec blank_job;     /* is quicker to copy than a job is to clear */
 
     /* The format sets these for each row. */
     JobSpec job;

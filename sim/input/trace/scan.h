@@ -1,0 +1,94 @@
+/*
+ * Reads a line of numbers between blanks, many bytes at a time. A loop over each field's bytes
+ * would end where the processor cannot foresee.
+ */
+#ifndef CHUNKSIM_SIM_INPUT_TRACE_SCAN_H
+#define CHUNKSIM_SIM_INPUT_TRACE_SCAN_H
+
+#include "model/base/bits.h"
+#include "model/base/text.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* The fields that scan_fields() may find beyond those wanted. */
+enum { SCAN_SURPLUS = WORD_BITS / 2 };
+
+static inline bool scan_is_in_field(char c)
+{
+    return (unsigned char)c > ' ';
+}
+
+/* A bit for each of at most 64 bytes that is in a field. */
+static inline Word scan_window(const char *start, size_t length)
+{
+    Word bits = 0;
+#ifdef __SSE2__
+    const size_t step = sizeof(__m128i);
+    if (length >= step) {
+#pragma GCC unroll 4
+        for (size_t offset = 0; offset < WORD_BITS; offset += step) {
+            size_t within = offset < length - step ? offset : length - step;
+            __m128i bytes = _mm_loadu_si128((const __m128i *)(start + within));
+            __m128i raised = _mm_adds_epu8(bytes, _mm_set1_epi8(0x7f - ' '));
+            bits |= (Word)_mm_movemask_epi8(raised) << within;
+        }
+        return bits;
+    }
+#endif
+    for (size_t i = 0; i < length; i++)
+        bits |= (Word)scan_is_in_field(start[i]) << i;
+    return bits;
+}
+
+/*
+ * Finds where a line's fields start, and returns how many it has, up to `wanted`. `starts` must
+ * have room for SCAN_SURPLUS more.
+ */
+static inline size_t scan_fields(Span line, const char **starts, size_t wanted)
+{
+    size_t width = line.length < WORD_BITS ? line.length : WORD_BITS;
+    size_t count = 0;
+    Word carry = 0;
+    for (size_t offset = 0; offset < line.length && count < wanted; offset += WORD_BITS) {
+        /* The last window overlaps the one before, so that nothing past the line is read. */
+        size_t overlap = offset + width > line.length ? offset + width - line.length : 0;
+        Word bits = scan_window(line.start + offset - overlap, width) >> overlap;
+        for (Word first = bits & ~(bits << 1U | carry); first != 0; first &= first - 1)
+            starts[count++] = line.start + offset + word_lowest(first);
+        carry = bits >> (WORD_BITS - 1);
+    }
+    return count < wanted ? count : wanted;
+}
+
+/* Eight bytes, the first lowest on any processor. Compilers make this one load. */
+static inline uint64_t scan_bytes(const char *start)
+{
+    const unsigned char *at = (const unsigned char *)start;
+    return (uint64_t)at[0] | (uint64_t)at[1] << 8U | (uint64_t)at[2] << 16U |
+           (uint64_t)at[3] << 24U | (uint64_t)at[4] << 32U | (uint64_t)at[5] << 40U |
+           (uint64_t)at[6] << 48U | (uint64_t)at[7] << 56U;
+}
+
+/*
+ * Reads the digits at `at`, where there must be eight bytes, and returns their end. A number that
+ * is too long wraps round.
+ */
+static inline const char *scan_digits(const char *at, uint64_t *number)
+{
+    const uint64_t each = 0x0101010101010101U;
+    uint64_t digits = scan_bytes(at) ^ '0' * each;
+    uint64_t above_nine = ((digits + (0x7f - 9) * each) | digits) & 0x80 * each;
+    uint32_t count = word_lowest(above_nine | (Word)1 << (WORD_BITS - 1)) / 8; /* seven at most */
+    digits = digits << 8U << 8 * (7 - count);
+    /* Neighbours join into pairs, those into fours, and those into the number. */
+    digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ffU;
+    digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffffU;
+    *number = (digits * 10000 + (digits >> 32U)) & UINT32_MAX;
+    for (at += count; is_digit(*at); at++)
+        *number = *number * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+#endif
