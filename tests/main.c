@@ -14,7 +14,7 @@ static const struct {
     {"shortcuts", add_shortcut_tests}, {"view", add_view_tests},
     {"promises", add_promise_tests},   {"rooms", add_room_tests},
     {"ceilings", add_ceiling_tests},   {"large-clusters", add_large_cluster_tests},
-    {"scan", add_scan_tests},
+    {"scan", add_scan_tests},          {"openings", add_opening_tests},
 };
 
 int main(void)

@@ -19,22 +19,18 @@ typedef struct {
 typedef struct {
     VECTOR(Tenancy) tenancies;
     VECTOR(Period) bookings;
+    uint32_t doubts; /* tenancies that share a GPU, and one more for intricate hardware */
 } Page;
 
-/* A node's bookings in outline. A job longer than `widest_gap` fits only before or after them. */
-typedef struct {
-    Time start, end; /* NEVER and 0 if there are none */
-    Time widest_gap;
-} Outline;
+enum { TOUCHES_KEPT = 1024 };
 
 typedef struct {
     Replay *replay;
-    Page *pages;       /* by node */
-    Outline *outlines; /* by node */
+    Page *pages; /* by node */
     NodeList booked;
-    uint64_t edition; /* counts the times that the bookings were dropped, from 1 */
-    Word *touched;    /* the nodes whose room may have changed; whoever remembers rooms clears it */
-    bool has_touched;
+    uint64_t edition;               /* counts the times that the bookings were dropped, from 1 */
+    uint64_t touches;               /* counts the times that a node's room may have changed... */
+    uint32_t touched[TOUCHES_KEPT]; /* ...and these are the last such nodes, in a ring */
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
@@ -56,12 +52,18 @@ bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end);
 void agenda_clear_bookings(Agenda *agenda);
 
 /* Whether agenda_find_room() is exact on a node, for a shape with plain room. */
-bool agenda_is_evident(const Agenda *agenda, uint32_t index);
+static inline bool agenda_is_evident(const Agenda *agenda, uint32_t index)
+{
+    return agenda->pages[index].doubts == 0;
+}
 
-/* The soonest that a node could have the CPUs and GPUs for an attempt: 0 if it has, or NEVER. */
-Time agenda_find_room(const Agenda *agenda, const Attempt *attempt, uint32_t index);
+/* The soonest that a node could have the CPUs and GPUs for a shape: 0 if it has, or NEVER. */
+Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index);
 
-/* The same for an amount of memory. */
+/* Whether that is sure to be the same, on every node, for two shapes. */
+bool agenda_finds_same_room(const Shape *a, const Shape *b);
+
+/* The soonest that a node could have an amount of memory: 0 if it has, or NEVER. */
 INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t index)
 {
     const Page *page = &agenda->pages[index];
@@ -95,11 +97,27 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
     return start;
 }
 
-/* No later than that, for a limit of at most ENDLESS, and without a branch to mispredict. */
-INLINED Time outline_find_gap(const Outline *outline, Time start, Time limit)
+/* The longest limit for which that is before a booking; or -1. */
+INLINED Time page_longest_gap(const Page *page, Time start)
 {
-    bool may_fit = max_i64(outline->start - start, outline->widest_gap) >= limit;
-    return max_i64(start, outline->end * !may_fit);
+    Time longest = -1;
+    for (size_t i = 0; i < page->bookings.count; i++) {
+        longest = max_i64(longest, page->bookings.items[i].start - start);
+        start = max_i64(start, page->bookings.items[i].end);
+    }
+    return longest;
+}
+
+/* When a node's first booking begins, or NEVER. */
+static inline Time page_booked_from(const Page *page)
+{
+    return page->bookings.count > 0 ? page->bookings.items[0].start : NEVER;
+}
+
+/* When its last one ends, or 0. */
+static inline Time page_booked_until(const Page *page)
+{
+    return page->bookings.count > 0 ? page->bookings.items[page->bookings.count - 1].end : 0;
 }
 
 #endif

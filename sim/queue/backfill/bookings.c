@@ -80,9 +80,9 @@ static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time
 }
 
 /* Room only shrinks in a pass, so a job starts no sooner than a like one that asked no more. */
-static Time soonest_start(const Bookings *bookings, const Entry *entry, Time start)
+static Time soonest_start(const Bookings *bookings, const Entry *entry, Time start, Time last)
 {
-    for (size_t i = 0; i < bookings->made.count; i++) {
+    for (size_t i = bookings->made.count; start <= last && i-- > 0;) {
         const Booking *booking = &bookings->made.items[i];
         if (booking->lane == entry->lane && booking->memory <= entry->node.memory &&
             booking->end <= deadline_of(booking->start, entry->node.limit))
@@ -141,7 +141,7 @@ static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, T
         return opening.start;
     }
     bookings->firm_until = replay->now;
-    Time start = opening.start <= last ? soonest_start(bookings, entry, opening.start) : NEVER;
+    Time start = soonest_start(bookings, entry, opening.start, last);
     while (start <= last && !fits_at(bookings, replay, entry, start) && !replay->has_failed)
         start =
             next_opening(bookings, replay, entry, next_chance(bookings, replay, start), last).start;

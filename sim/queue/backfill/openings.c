@@ -1,155 +1,111 @@
 #include "sim/queue/backfill/openings.h"
 
-#include <string.h>
-
-/* In a column, a time that has not been worked out. It is earlier than any other. */
-enum { UNKNOWN = -1 };
-
-/* Jobs whose amounts of memory agree in so many leading bits share a column. */
-enum { AMOUNT_BITS = 3 };
-
-/* So many nodes in a row share a floor, so that a search can pass over them together. */
-enum { STRETCH = 32 };
-
-static void forget_node(Columns *columns, uint32_t node)
-{
-    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++)
-        columns->items[i].roomy_from[node] = UNKNOWN;
-}
-
-static void forget_touched(Openings *openings)
-{
-    Agenda *agenda = openings->agenda;
-    uint32_t words = agenda->replay->cluster->node_words;
-    if (!agenda->has_touched)
-        return;
-    FOR_EACH_BIT (node, agenda->touched, words) {
-        forget_node(&openings->lanes, node);
-        forget_node(&openings->amounts, node);
-    }
-    bits_clear(agenda->touched, words);
-    agenda->has_touched = false;
-}
-
-/* NULL when memory runs out. */
-static Column *column_of(Columns *columns, const Replay *replay, int64_t key)
-{
-    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++)
-        if (columns->items[i].key == key)
-            return &columns->items[i];
-    size_t nodes = replay->cluster->nodes.count;
-    Column *column = &columns->items[columns->made % MOST_COLUMNS];
-    Time *times = column->roomy_from
-                      ? column->roomy_from
-                      : ARENA_NEW(replay->arena, Time, 2 * nodes + nodes / STRETCH + 1);
-    if (!times)
-        return NULL;
-    for (size_t node = 0; node < nodes; node++)
-        times[node] = UNKNOWN;
-    *column = (Column){
-        .key = key, .roomy_from = times, .soonest = times + nodes, .floors = times + 2 * nodes};
-    columns->made++;
-    return column;
-}
-
-static Column *column_of_lane(Openings *openings, const Lane *lane)
-{
-    const Agenda *agenda = openings->agenda;
-    Column *column = column_of(&openings->lanes, agenda->replay, lane->number);
-    if (!column)
-        return NULL;
-    Time least_limit = lane->entries.root->least_limit;
-    size_t nodes = agenda->replay->cluster->nodes.count;
-    if (column->edition != agenda->edition || least_limit < column->least_limit) {
-        memcpy(column->soonest, column->roomy_from, nodes * sizeof(Time));
-        memset(column->floors, 0, (nodes / STRETCH + 1) * sizeof(Time));
-    }
-    column->least_limit = least_limit;
-    column->edition = agenda->edition;
-    return column;
-}
-
-/* The column of a round amount that is no more than an attempt needs on any node. */
-static Column *column_of_amount(Openings *openings, const Attempt *attempt)
-{
-    int64_t least = attempt->memory > 0 ? INT64_MAX : 0;
-    for (size_t i = 0; least > 0 && i < attempt->shape->uses.count; i++)
-        least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
-    uint32_t dropped = max_u32(word_highest((Word)least | 1U) + 1, AMOUNT_BITS) - AMOUNT_BITS;
-    return column_of(&openings->amounts, openings->agenda->replay,
-                     (int64_t)((Word)least >> dropped << dropped));
-}
-
 /* One search for an opening. */
 typedef struct {
     Openings *openings;
-    Column *column, *amount;
-    Attempt attempt;
+    Column *column;
+    const Column *amount; /* for a job that asks for no memory, `column` again */
+    const Attempt *attempt;
     Time limit;
-    size_t wanted; /* nodes */
+    size_t wanted;   /* nodes */
+    Time from, last; /* the starts that are still of interest */
 } Quest;
 
-/* The first start on a node from `from` on, unless that is after `last`. */
-INLINED Time start_on(const Quest *quest, uint32_t node, Time from, Time last)
+/* The first start on a node, unless that is of no interest. */
+INLINED Time start_on(const Quest *quest, uint32_t node)
 {
     const Agenda *agenda = quest->openings->agenda;
-    const Page *page = &agenda->pages[node];
-    Column *column = quest->column;
-    if (column->roomy_from[node] == UNKNOWN)
-        column->roomy_from[node] = agenda_find_room(agenda, &quest->attempt, node);
-    if (quest->amount->roomy_from[node] == UNKNOWN)
-        quest->amount->roomy_from[node] = agenda_find_memory(agenda, quest->amount->key, node);
-    Time start = max_i64(column->soonest[node], column->roomy_from[node]);
-    start = page_find_gap(page, max_i64(start, agenda->replay->now), column->least_limit);
-    column->soonest[node] = start;
-    if (start <= last && quest->attempt.memory > 0)
+    Time start = max_i64(quest->from, quest->column->roomy_from[node]);
+    if (quest->attempt->memory > 0)
         start = max_i64(start,
-                        agenda_find_memory(agenda, memory_needed_on(&quest->attempt, node), node));
-    return start <= last ? page_find_gap(page, max_i64(start, from), quest->limit) : NEVER;
+                        agenda_find_memory(agenda, memory_needed_on(quest->attempt, node), node));
+    return start <= quest->last ? page_find_gap(&agenda->pages[node], start, quest->limit) : NEVER;
 }
 
-/* False if a node plainly has no start by `last`. That spares reading its page. */
-INLINED bool may_start_on(const Quest *quest, uint32_t node, Time from, Time last)
-{
-    Time soonest = quest->column->soonest[node];
-    Time start = max_i64(soonest, quest->amount->roomy_from[node]);
-    const Outline *outline = &quest->openings->agenda->outlines[node];
-    /* With no gap before the bookings, the page will put off `soonest` for the whole lane. */
-    return start <= last && (soonest >= outline->start ||
-                             outline_find_gap(outline, max_i64(start, from), quest->limit) <= last);
-}
-
-/* Puts a candidate in its place. Returns the latest start that is still of interest. */
-static Time add_candidate(const Quest *quest, Candidate candidate, Time last)
+/* Puts a candidate in its place. Once the last one wanted has a tie, another is no news. */
+static void add_candidate(Quest *quest, Candidate candidate)
 {
     Candidate *candidates = quest->openings->candidates.items;
     size_t *count = &quest->openings->candidates.count;
-    size_t place = *count > quest->wanted ? quest->wanted : (*count)++;
+    size_t wanted = quest->wanted;
+    size_t place = *count > wanted ? wanted : (*count)++;
     for (; place > 0 && candidates[place - 1].start > candidate.start; place--)
         candidates[place] = candidates[place - 1];
     candidates[place] = candidate;
-    return *count >= quest->wanted ? candidates[quest->wanted - 1].start : last;
+    if (*count >= wanted)
+        quest->last = candidates[wanted - 1].start;
+    if (*count > wanted && candidates[wanted].start == quest->last)
+        quest->last--;
+}
+
+/* Looks for the starts that come before their nodes' places in the order. */
+APART static void search_gaps(Quest *quest)
+{
+    Column *column = quest->column;
+    column->longest_gap = NOT_PUT_OFF;
+    for (size_t i = 0; i < column->put_off.count; i++) {
+        uint32_t node = column->put_off.items[i];
+        if (column->gaps[node] >= quest->limit && quest->amount->roomy_from[node] <= quest->last) {
+            column_measure_gap(column, quest->openings->agenda, node);
+            Time start = start_on(quest, node);
+            if (start <= quest->last && start < timetable_get(&column->order, node))
+                add_candidate(quest, (Candidate){start, node});
+        }
+        column->longest_gap = max_i64(column->longest_gap, column->gaps[node]);
+    }
+}
+
+static void search_group(Quest *quest, size_t group);
+
+/* Looks for the other starts, on the nodes below a slot of the order. */
+INLINED void search_slot(Quest *quest, size_t slot)
+{
+    const Timetable *order = &quest->column->order;
+    if (slot < order->first_leaf) {
+        search_group(quest, timetable_below(slot));
+        return;
+    }
+    uint32_t node = (uint32_t)(slot - order->first_leaf);
+    Time start = start_on(quest, node);
+    if (start <= quest->last && start >= order->slots[slot])
+        add_candidate(quest, (Candidate){start, node});
+    column_put_off(quest->column, quest->openings->agenda, node);
+}
+
+/* The most promising slot goes first, and mostly rules out the others. */
+static void search_group(Quest *quest, size_t group)
+{
+    const Time *with_room = &quest->column->order.slots[group];
+    const Time *with_memory = &quest->amount->order.slots[group];
+    Time bounds[TIMETABLE_GROUP];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TIMETABLE_GROUP; i++)
+        bounds[i] = max_i64(with_room[i], with_memory[i]);
+    size_t best = timetable_group_earliest(bounds);
+    if (max_i64(bounds[best], quest->from) > quest->last)
+        return;
+    search_slot(quest, group + best);
+    bounds[best] = NEVER;
+    unsigned hopeful = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TIMETABLE_GROUP; i++)
+        hopeful |= (unsigned)(bounds[i] <= quest->last) << i;
+    for (; hopeful != 0 && quest->from <= quest->last; hopeful &= hopeful - 1)
+        if (bounds[word_lowest(hopeful)] <= quest->last)
+            search_slot(quest, group + word_lowest(hopeful));
 }
 
 /* Lists the nodes that could start first, in order: as many as are wanted, and one that ties. */
-static void list_candidates(const Quest *quest, Time from, Time last)
+static void list_candidates(Quest *quest)
 {
-    const Column *column = quest->column;
-    uint32_t nodes = cluster_node_count(quest->attempt.state->cluster);
+    Column *column = quest->column;
     quest->openings->candidates.count = 0;
-    for (uint32_t first = 0; first < nodes; first += STRETCH) {
-        if (column->floors[first / STRETCH] > last)
-            continue;
-        Time least = NEVER;
-        for (uint32_t node = first, end = min_u32(nodes, first + STRETCH); node < end; node++) {
-            Time start =
-                may_start_on(quest, node, from, last) ? start_on(quest, node, from, last) : NEVER;
-            if (start <= last)
-                last = add_candidate(quest, (Candidate){start, node}, last);
-            least = min_i64(least, column->soonest[node]);
-        }
-        column->floors[first / STRETCH] = least;
-    }
+    /* The earliest are those that were booked last, and would lead the search astray. */
+    while (column_put_off(column, quest->openings->agenda, timetable_earliest(&column->order)))
+        continue;
+    if (quest->limit <= column->longest_gap)
+        search_gaps(quest);
+    search_group(quest, 0);
 }
 
 static size_t fewest_nodes(const Shape *shape)
@@ -164,7 +120,7 @@ static bool is_only_choice(const Quest *quest)
 {
     const Openings *openings = quest->openings;
     const Replay *replay = openings->agenda->replay;
-    const Shape *shape = quest->attempt.shape;
+    const Shape *shape = quest->attempt->shape;
     const Candidate *candidates = openings->candidates.items;
     if (!shape->has_plain_room || !shape->demand.is_uniform || shape->reservation != NONE ||
         replay->reservations.has_any || replay->state.short_nodes > 0 || replay->state.claims > 0 ||
@@ -180,13 +136,19 @@ static bool is_only_choice(const Quest *quest)
 bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening)
 {
     Replay *replay = openings->agenda->replay;
-    forget_touched(openings);
+    const Shape *shape = entry->lane->shape;
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+    Column *column = column_of_room(&openings->rooms, openings->agenda, shape);
     Quest quest = {.openings = openings,
-                   .column = column_of_lane(openings, entry->lane),
-                   .attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL),
+                   .column = column,
+                   .amount = attempt.memory > 0
+                                 ? column_of_amount(&openings->amounts, openings->agenda, &attempt)
+                                 : column,
+                   .attempt = &attempt,
                    .limit = min_i64(entry->node.limit, ENDLESS),
-                   .wanted = fewest_nodes(entry->lane->shape)};
-    quest.amount = column_of_amount(openings, &quest.attempt);
+                   .wanted = fewest_nodes(shape),
+                   .from = from,
+                   .last = last};
     if (!quest.column || !quest.amount ||
         !VECTOR_RESERVE(replay->arena, &openings->candidates, quest.wanted + 1) ||
         !VECTOR_RESERVE(replay->arena, &openings->chosen, quest.wanted))
@@ -196,15 +158,16 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
     const Candidate *candidates = openings->candidates.items;
     *opening = (Opening){.start = NEVER};
     do {
-        list_candidates(&quest, from, last);
+        quest.last = last;
+        list_candidates(&quest);
         if (openings->candidates.count < quest.wanted)
             return true;
-        from = candidates[quest.wanted - 1].start;
-    } while (candidates[0].start < from);
+        quest.from = candidates[quest.wanted - 1].start;
+    } while (candidates[0].start < quest.from);
 
     openings->chosen.count = is_only_choice(&quest) ? quest.wanted : 0;
     for (size_t i = 0; i < openings->chosen.count; i++)
         openings->chosen.items[i] = candidates[i].node;
-    *opening = (Opening){from, openings->chosen};
+    *opening = (Opening){quest.from, openings->chosen};
     return true;
 }

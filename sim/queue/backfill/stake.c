@@ -22,10 +22,9 @@ static bool can_have_stake(const Replay *replay, const Entry *entry)
            is_nearsighted(replay->placer.allocator);
 }
 
-/* When a node's first booking begins, or NEVER. */
 static Time booked_from(const Stake *stake, uint32_t node)
 {
-    return stake->agenda->outlines[node].start;
+    return page_booked_from(&stake->agenda->pages[node]);
 }
 
 bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t unbooked)
@@ -86,7 +85,7 @@ bool stake_examine(Stake *stake, const Ticket *ticket)
         uint32_t node = stake->nodes.items[i];
         if (booked_from(stake, node) < stake->deadline)
             continue;
-        Time gap = longest_from(stake, node, agenda_find_room(agenda, &attempt, node));
+        Time gap = longest_from(stake, node, agenda_find_room(agenda, attempt.shape, node));
         longest = max_i64(longest, gap);
         if (gap < ticket->limit)
             continue;

@@ -1,0 +1,111 @@
+#include "sim/queue/backfill/columns.h"
+
+/* Jobs whose amounts of memory agree in so many leading bits share a column. */
+enum { AMOUNT_BITS = 3 };
+
+/* Following one change costs about as much as working out so many nodes afresh. */
+enum { NODES_PER_TOUCH = 4 };
+
+INLINED Time find_room(ColumnKey key, const Agenda *agenda, uint32_t node)
+{
+    return key.shape ? agenda_find_room(agenda, key.shape, node)
+                     : agenda_find_memory(agenda, key.memory, node);
+}
+
+static void take_back_put_off(Column *column, const Agenda *agenda)
+{
+    while (column->put_off.count > 0) {
+        uint32_t node = column->put_off.items[--column->put_off.count];
+        timetable_advance(&column->order, node, column->roomy_from[node]);
+        column->gaps[node] = NOT_PUT_OFF;
+    }
+    column->longest_gap = NOT_PUT_OFF;
+    column->edition = agenda->edition;
+}
+
+static void work_out(Column *column, const Agenda *agenda)
+{
+    uint32_t nodes = cluster_node_count(agenda->replay->cluster);
+    take_back_put_off(column, agenda);
+    for (uint32_t node = 0; node < nodes; node++)
+        column->roomy_from[node] = find_room(column->key, agenda, node);
+    timetable_fill(&column->order, column->roomy_from, nodes);
+    column->touches = agenda->touches;
+}
+
+APART static void catch_up(Column *column, const Agenda *agenda)
+{
+    uint64_t behind = agenda->touches - column->touches;
+    if (behind > TOUCHES_KEPT || behind * NODES_PER_TOUCH > agenda->replay->cluster->nodes.count)
+        work_out(column, agenda);
+    if (column->edition != agenda->edition)
+        take_back_put_off(column, agenda);
+    for (; column->touches < agenda->touches; column->touches++) {
+        uint32_t node = agenda->touched[column->touches % TOUCHES_KEPT];
+        Time from = find_room(column->key, agenda, node);
+        if (from != column->roomy_from[node])
+            timetable_set(&column->order, node, from);
+        column->roomy_from[node] = from;
+    }
+}
+
+static bool init_column(Column *column, Arena *arena, size_t nodes)
+{
+    column->roomy_from = ARENA_NEW(arena, Time, nodes);
+    column->gaps = ARENA_NEW(arena, Time, nodes);
+    for (size_t node = 0; column->gaps && node < nodes; node++)
+        column->gaps[node] = NOT_PUT_OFF;
+    return column->roomy_from && column->gaps && timetable_init(&column->order, arena, nodes) &&
+           VECTOR_RESERVE(arena, &column->put_off, nodes);
+}
+
+APART static Column *add_column(Columns *columns, const Agenda *agenda, ColumnKey key)
+{
+    const Replay *replay = agenda->replay;
+    Column *column = &columns->items[columns->made % MOST_COLUMNS];
+    if (columns->made < MOST_COLUMNS &&
+        !init_column(column, replay->arena, replay->cluster->nodes.count))
+        return NULL;
+    columns->made++;
+    column->key = key;
+    work_out(column, agenda);
+    return column;
+}
+
+INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
+{
+    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++) {
+        Column *column = &columns->items[i];
+        if (key.shape ? !agenda_finds_same_room(column->key.shape, key.shape)
+                      : column->key.memory != key.memory)
+            continue;
+        if (column->touches < agenda->touches || column->edition != agenda->edition)
+            catch_up(column, agenda);
+        return column;
+    }
+    return add_column(columns, agenda, key);
+}
+
+Column *column_of_room(Columns *rooms, const Agenda *agenda, const Shape *shape)
+{
+    return column_of(rooms, agenda, (ColumnKey){.shape = shape});
+}
+
+Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)
+{
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < attempt->shape->uses.count; i++)
+        least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
+    uint32_t dropped = max_u32(word_highest((Word)least | 1U) + 1, AMOUNT_BITS) - AMOUNT_BITS;
+    return column_of(amounts, agenda,
+                     (ColumnKey){.memory = (int64_t)((Word)least >> dropped << dropped)});
+}
+
+void column_move(Column *column, const Agenda *agenda, uint32_t node, Time place)
+{
+    if (column->gaps[node] == NOT_PUT_OFF)
+        column->put_off.items[column->put_off.count++] = node;
+    column_measure_gap(column, agenda, node);
+    column->longest_gap = max_i64(column->longest_gap, column->gaps[node]);
+    timetable_set(&column->order, node, place);
+}

@@ -1,0 +1,61 @@
+/* What the agenda means, node by node, for one need of CPUs and GPUs, or for one of memory. */
+#ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_COLUMNS_H
+#define CHUNKSIM_SIM_QUEUE_BACKFILL_COLUMNS_H
+
+#include "sim/queue/backfill/agenda.h"
+#include "sim/queue/backfill/timetable.h"
+
+typedef struct {
+    const Shape *shape; /* one of those that need the same room on a node; or else NULL... */
+    int64_t memory;     /* ...and this is an amount of memory */
+} ColumnKey;
+
+/*
+ * A node's place in `order` is at first the time when it meets the need. Once a search has found it
+ * booked after that, it is put off to the end of its bookings. A start before then is in a gap.
+ */
+typedef struct {
+    ColumnKey key;
+    Time *roomy_from; /* from agenda_find_room() or agenda_find_memory() */
+    Timetable order;
+    NodeList put_off;
+    Time *gaps;       /* by node, no less than its longest once it has room; or NOT_PUT_OFF */
+    Time longest_gap; /* no less than any of those */
+    uint64_t touches, edition; /* the agenda's, when the column last followed it */
+} Column;
+
+enum { MOST_COLUMNS = 48, NOT_PUT_OFF = -2 };
+
+/* Zeroed, it is empty. */
+typedef struct {
+    Column items[MOST_COLUMNS];
+    size_t made; /* past the most, each new one takes the place of the oldest */
+} Columns;
+
+/* The column, up to date, of the CPUs and GPUs that a shape needs. NULL when memory runs out. */
+Column *column_of_room(Columns *rooms, const Agenda *agenda, const Shape *shape);
+
+/* The same for a round amount of memory that is no more than an attempt needs on any node. */
+Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt);
+
+/* For column_put_off(): moves a node's place to a later time. */
+void column_move(Column *column, const Agenda *agenda, uint32_t node, Time place);
+
+/* Puts a node off, if it is booked beyond its place. Returns whether it was. */
+static inline bool column_put_off(Column *column, const Agenda *agenda, uint32_t node)
+{
+    Time end = page_booked_until(&agenda->pages[node]);
+    if (end <= timetable_get(&column->order, node))
+        return false;
+    column_move(column, agenda, node, end);
+    return true;
+}
+
+/* Works out the longest gap of a node that has been put off, which later bookings shorten. */
+static inline void column_measure_gap(Column *column, const Agenda *agenda, uint32_t node)
+{
+    column->gaps[node] = page_longest_gap(&agenda->pages[node],
+                                          max_i64(column->roomy_from[node], agenda->replay->now));
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* The search for a blocked job's first start, against a look at every node. */
+#include "sim/queue/backfill/bookings.h"
+#include "tests/support.h"
+
+/* On either side of each size at which a timetable gains a level. */
+static const uint32_t NODE_COUNTS[] = {1, 7, 8, 9, 64, 65, 512, 513};
+enum { MOST_NODES = 513 };
+
+static void assert_slots_hold_their_earliest(const Timetable *table, const Time *times)
+{
+    for (size_t slot = 0; slot < table->count; slot++) {
+        Time least = slot < table->first_leaf ? NEVER : table->slots[slot];
+        for (size_t i = 0; i < TIMETABLE_GROUP && timetable_below(slot) < table->count; i++)
+            least = min_i64(least, table->slots[timetable_below(slot) + i]);
+        REQUIRE(table->slots[slot] == least);
+        REQUIRE(least == NEVER || times[table->nodes[slot]] == least);
+    }
+}
+
+static Time random_time(Random *random)
+{
+    const Time kinds[] = {0, NEVER, 2 * ENDLESS};
+    uint32_t kind = random_below(random, 8);
+    return kind < COUNT_OF(kinds) ? kinds[kind] : random_below(random, 2000);
+}
+
+START_TEST(a_timetable_knows_its_earliest_node)
+{
+    Random random = random_stream((uint64_t)_i, "timetable");
+    uint32_t nodes = NODE_COUNTS[_i];
+    Time times[MOST_NODES] = {0};
+    Arena arena = {0};
+    Timetable table;
+    ck_assert(timetable_init(&table, &arena, nodes));
+    for (uint32_t node = 0; node < nodes; node++)
+        times[node] = random_time(&random);
+    timetable_fill(&table, times, nodes);
+    for (int round = 0; round < 1000; round++) {
+        assert_slots_hold_their_earliest(&table, times);
+        uint32_t first = timetable_earliest(&table);
+        for (uint32_t node = 0; node < nodes; node++)
+            REQUIRE(timetable_get(&table, node) == times[node] && times[first] <= times[node]);
+        uint32_t node = round % 3 == 0 ? random_below(&random, nodes) : first;
+        Time time = random_time(&random);
+        (time <= times[node] ? timetable_advance : timetable_set)(&table, node, time);
+        times[node] = time;
+    }
+    arena_free(&arena);
+}
+END_TEST
+
+static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Time from)
+{
+    const Replay *replay = agenda->replay;
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
+    from = max_i64(from, agenda_find_room(agenda, attempt.shape, node));
+    from = max_i64(from, agenda_find_memory(agenda, memory_needed_on(&attempt, node), node));
+    return from == NEVER ? NEVER : page_find_gap(&agenda->pages[node], from, entry->node.limit);
+}
+
+/* Tries each time at which some node could start. Sets `*ready` to how many can at the result. */
+static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last, size_t *ready)
+{
+    for (Time at = agenda->replay->now; at <= last;) {
+        Time next = NEVER;
+        *ready = 0;
+        for (uint32_t node = 0; node < cluster_node_count(agenda->replay->cluster); node++) {
+            Time start = start_on(agenda, entry, node, at);
+            *ready += start == at;
+            next = start > at ? min_i64(next, start) : next;
+        }
+        if (*ready >= entry->lane->shape->demand.min_nodes)
+            return at;
+        at = next;
+    }
+    return NEVER;
+}
+
+/* What shows that the cases were of every kind. */
+typedef struct {
+    int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
+} Signs;
+
+static void compare_opening(Signs *signs, Openings *openings, const Entry *entry)
+{
+    const Agenda *agenda = openings->agenda;
+    Time now = agenda->replay->now;
+    Opening opening;
+    size_t ready = 0;
+    REQUIRE(openings_find(openings, entry, now, now + HOUR, &opening));
+    REQUIRE(opening.start == scan_for_opening(agenda, entry, now + HOUR, &ready));
+    bool has_no_choice = opening.start != NEVER && ready == entry->lane->shape->demand.min_nodes;
+    REQUIRE(opening.only_nodes.count == (has_no_choice ? ready : 0));
+    for (size_t i = 0; i < opening.only_nodes.count; i++) {
+        uint32_t node = opening.only_nodes.items[i];
+        REQUIRE(start_on(agenda, entry, node, opening.start) == opening.start);
+        REQUIRE(i == 0 || node != opening.only_nodes.items[i - 1]);
+        signs->in_a_gap += opening.start < page_booked_until(&agenda->pages[node]);
+    }
+    signs->without_opening += opening.start == NEVER;
+    signs->without_choice += has_no_choice;
+    signs->with_choice += opening.start != NEVER && !has_no_choice;
+    signs->of_several_nodes += opening.only_nodes.count > 1;
+}
+
+static void compare_openings(void *self, Replay *replay, Job *no_job)
+{
+    Bookings *bookings = replay->queue_self;
+    if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
+        return;
+    for (size_t i = 0; i < replay->waiting.busy.count; i++)
+        compare_opening(self, &bookings->openings,
+                        (const Entry *)replay->waiting.busy.items[i]->entries.end[AFTER]);
+}
+
+static const char *const MEMORY_REQUESTS[] = {"", "memory_per_gpu = [1, 20]",
+                                              "memory_per_gpu = [1, 50]"};
+
+START_TEST(openings_equal_scans)
+{
+    static const Observer COMPARER = {.at = {[JOBS_LEFT_WAITING] = compare_openings}};
+    Signs signs = {0};
+    for (uint32_t nodes = 6; nodes < 100; nodes *= 4) {
+        Text text = {0};
+        text_printf(&text,
+                    "[[nodes]]\nnames = 'n[1-%u]'\ncpus = 8\nmemory = 200\n"
+                    "gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]\n"
+                    "[workload.generate]\njobs = 1500\nload = 2\noverestimate = [1, 3]\n"
+                    "gpus = {1 = 50, 2 = 25, 4 = 15, 8 = 6, 16 = 4}\n%s\n",
+                    nodes, MEMORY_REQUESTS[_i]);
+        Trial trial;
+        TrialOptions options = {.queue = "backfill", .observer = {&COMPARER, &signs}};
+        ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
+        trial_free(&trial);
+        ck_assert(text_free(&text));
+    }
+    ck_assert_int_gt(signs.without_opening, 20);
+    ck_assert_int_gt(signs.without_choice, 20);
+    ck_assert_int_gt(signs.with_choice, 20);
+    ck_assert_int_gt(signs.in_a_gap, 20);
+    ck_assert_int_gt(signs.of_several_nodes, 20);
+}
+END_TEST
+
+void add_opening_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, a_timetable_knows_its_earliest_node, NODE_COUNTS);
+    ADD_TABLE_TEST(tests, openings_equal_scans, MEMORY_REQUESTS);
+}
