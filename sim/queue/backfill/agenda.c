@@ -2,9 +2,12 @@
 
 #include "model/chunk_search.h"
 
+/* Following one change costs about as much as looking at so many nodes afresh. */
+enum { NODES_PER_TOUCH = 2 };
+
 void agenda_touch_node(Agenda *agenda, uint32_t node)
 {
-    agenda->touched[agenda->touches++ % TOUCHES_KEPT] = node;
+    *agenda_touched(agenda, agenda->touches++) = node;
 }
 
 bool agenda_add_job(Agenda *agenda, const Job *job)
@@ -48,11 +51,13 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
 {
     Agenda *agenda = ARENA_NEW(replay->arena, Agenda, 1);
     Page *pages = ARENA_NEW(replay->arena, Page, replay->cluster->nodes.count);
-    if (!agenda || !pages)
+    size_t ring_size =
+        (size_t)1 << word_highest(replay->cluster->nodes.count / NODES_PER_TOUCH + 1);
+    uint32_t *touched = ARENA_NEW(replay->arena, uint32_t, ring_size);
+    if (!agenda || !pages || !touched)
         return NULL;
-    agenda->replay = replay;
-    agenda->pages = pages;
-    agenda->edition = 1;
+    *agenda = (Agenda){
+        .replay = replay, .pages = pages, .edition = 1, .touched = touched, .ring_size = ring_size};
     for (size_t node = 0; node < replay->cluster->nodes.count; node++)
         pages[node].doubts = !has_evident_chunks(replay->state.nodes[node].hardware);
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))

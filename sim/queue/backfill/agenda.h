@@ -22,15 +22,14 @@ typedef struct {
     uint32_t doubts; /* tenancies that share a GPU, and one more for intricate hardware */
 } Page;
 
-enum { TOUCHES_KEPT = 1024 };
-
 typedef struct {
     Replay *replay;
     Page *pages; /* by node */
     NodeList booked;
-    uint64_t edition;               /* counts the times that the bookings were dropped, from 1 */
-    uint64_t touches;               /* counts the times that a node's room may have changed... */
-    uint32_t touched[TOUCHES_KEPT]; /* ...and these are the last such nodes, in a ring */
+    uint64_t edition;  /* counts the times that the bookings were dropped, from 1 */
+    uint64_t touches;  /* counts the times that a node's room may have changed... */
+    uint32_t *touched; /* ...and these are the last such nodes, in a ring... */
+    size_t ring_size;  /* ...of a power of two. With more, it is quicker to look at all nodes */
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
@@ -44,6 +43,12 @@ void agenda_remove_job(Agenda *agenda, const Job *job);
 
 /* Follows any other change to a node. */
 void agenda_touch_node(Agenda *agenda, uint32_t node);
+
+/* Where the node of one of the last touches is kept. */
+static inline uint32_t *agenda_touched(const Agenda *agenda, uint64_t touch)
+{
+    return &agenda->touched[touch & (agenda->ring_size - 1)];
+}
 
 /* Books a node for a time in which it is not yet booked. False when memory runs out. */
 bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end);

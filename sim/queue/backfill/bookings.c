@@ -1,6 +1,6 @@
 #include "sim/queue/backfill/bookings.h"
 
-/* Trying one time costs about as much as looking so many nodes up in the agenda. */
+/* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
 void bookings_job_stopping(void *self, Replay *replay, Job *job)
@@ -24,7 +24,6 @@ void bookings_clear(Bookings *bookings)
     if (bookings->openings.agenda)
         agenda_clear_bookings(bookings->openings.agenda);
     bookings->made.count = bookings->nodes.count = 0;
-    bookings->times_tried = 0;
     bookings->firm_until = NEVER;
 }
 
@@ -117,7 +116,7 @@ const Agenda *bookings_agenda(Bookings *bookings, Replay *replay)
     return agenda;
 }
 
-/* Passes over the times at which the job cannot fit, once trying them has cost as much as that. */
+/* Passes over the times at which the job cannot fit, once trying has cost as much as an agenda. */
 static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *entry, Time from,
                             Time last)
 {

@@ -21,7 +21,7 @@ typedef struct {
 
     VECTOR(Booking) made;
     NodeList nodes;
-    uint32_t times_tried; /* for those made */
+    uint64_t times_tried; /* in the whole replay */
     Time firm_until;      /* a pass before this would make the same, if jobs have only started */
 } Bookings;
 

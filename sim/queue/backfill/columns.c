@@ -3,9 +3,6 @@
 /* Jobs whose amounts of memory agree in so many leading bits share a column. */
 enum { AMOUNT_BITS = 3 };
 
-/* Following one change costs about as much as working out so many nodes afresh. */
-enum { NODES_PER_TOUCH = 4 };
-
 INLINED Time find_room(ColumnKey key, const Agenda *agenda, uint32_t node)
 {
     return key.shape ? agenda_find_room(agenda, key.shape, node)
@@ -35,13 +32,12 @@ static void work_out(Column *column, const Agenda *agenda)
 
 APART static void catch_up(Column *column, const Agenda *agenda)
 {
-    uint64_t behind = agenda->touches - column->touches;
-    if (behind > TOUCHES_KEPT || behind * NODES_PER_TOUCH > agenda->replay->cluster->nodes.count)
+    if (agenda->touches - column->touches > agenda->ring_size)
         work_out(column, agenda);
     if (column->edition != agenda->edition)
         take_back_put_off(column, agenda);
     for (; column->touches < agenda->touches; column->touches++) {
-        uint32_t node = agenda->touched[column->touches % TOUCHES_KEPT];
+        uint32_t node = *agenda_touched(agenda, column->touches);
         Time from = find_room(column->key, agenda, node);
         if (from != column->roomy_from[node])
             timetable_set(&column->order, node, from);
