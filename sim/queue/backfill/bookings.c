@@ -3,6 +3,9 @@
 /* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
+/* So many are worth a look before the agenda is searched. */
+enum { RECENT_BOOKINGS = 8 };
+
 void bookings_job_stopping(void *self, Replay *replay, Job *job)
 {
     Bookings *bookings = self;
@@ -78,16 +81,19 @@ static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time
     return placer_try(replay, entry, &attempt, start);
 }
 
-/* Room only shrinks in a pass, so a job starts no sooner than a like one that asked no more. */
-static Time soonest_start(const Bookings *bookings, const Entry *entry, Time start, Time last)
+/*
+ * Room only shrinks in a pass, so a job starts no sooner than a like one that asked no more. Looks
+ * at no more than `most` of the last bookings, and only until the result lies beyond the period.
+ */
+INLINED Time soonest_start(const Bookings *bookings, const Entry *entry, Period period, size_t most)
 {
-    for (size_t i = bookings->made.count; start <= last && i-- > 0;) {
+    for (size_t i = bookings->made.count; period.start <= period.end && most-- > 0 && i-- > 0;) {
         const Booking *booking = &bookings->made.items[i];
-        if (booking->lane == entry->lane && booking->memory <= entry->node.memory &&
-            booking->end <= deadline_of(booking->start, entry->node.limit))
-            start = max_i64(start, booking->start);
+        bool is_like = (booking->lane == entry->lane) & (booking->memory <= entry->node.memory) &
+                       (booking->end <= deadline_of(booking->start, entry->node.limit));
+        period.start = max_i64(period.start, is_like ? booking->start : 0);
     }
-    return start;
+    return period.start;
 }
 
 static bool put_on_agenda(Bookings *bookings, const Booking *booking)
@@ -131,7 +137,8 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
 /* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
 static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
-    Opening opening = next_opening(bookings, replay, entry, replay->now, last);
+    Time from = soonest_start(bookings, entry, (Period){replay->now, last}, RECENT_BOOKINGS);
+    Opening opening = next_opening(bookings, replay, entry, from, last);
     if (replay->placer.is_complete && opening.only_nodes.count > 0) {
         for (size_t i = 0; i < opening.only_nodes.count; i++)
             replay_require(
@@ -140,7 +147,7 @@ static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, T
         return opening.start;
     }
     bookings->firm_until = replay->now;
-    Time start = soonest_start(bookings, entry, opening.start, last);
+    Time start = soonest_start(bookings, entry, (Period){opening.start, last}, SIZE_MAX);
     while (start <= last && !fits_at(bookings, replay, entry, start) && !replay->has_failed)
         start =
             next_opening(bookings, replay, entry, next_chance(bookings, replay, start), last).start;
