@@ -2,18 +2,45 @@
 
 #include <string.h>
 
+#include "model/base/hints.h"
 #include "model/base/units.h"
 #include "sim/core/job_life.h"
 #include "sim/json/writing.h"
 
-/* The same as placement_json(). A tree for each job would cost more than its replay. */
-static void add_json_placement(Text *text, const Placement *placement, const Cluster *cluster)
+/* NULL when memory runs out. */
+APART static const Span *make_labels(const Replay *replay, bool is_csv)
 {
+    Span *labels = ARENA_NEW(replay->arena, Span, replay->cluster->nodes.count);
+    for (size_t node = 0; labels && node < replay->cluster->nodes.count; node++) {
+        const char *name = replay->cluster->nodes.items[node].name;
+        if (!is_csv) {
+            Text label = {0};
+            text_add(&label, "{\"node\": ");
+            text_add_json_string(&label, name);
+            text_add(&label, ", \"gpus\": [");
+            name = text_keep(&label, replay->arena);
+        }
+        if (!name)
+            return NULL;
+        labels[node] = span_of(name);
+    }
+    return labels;
+}
+
+static inline void add_label(Text *text, const JobRecords *records, const Share *share)
+{
+    text_add_bytes(text, records->labels[share->node].start, records->labels[share->node].length);
+}
+
+/* The same as placement_json(). A tree for each job would cost more than its replay. */
+static void add_json_placement(JobRecords *records, const Placement *placement)
+{
+    Text *text = &records->pending;
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
-        text_add(text, i > 0 ? ", {\"node\": " : "{\"node\": ");
-        text_add_json_string(text, cluster->nodes.items[share->node].name);
-        text_add(text, ", \"gpus\": [");
+        if (i > 0)
+            text_add(text, ", ");
+        add_label(text, records, share);
         if (share->gpu_count > 0)
             text_add_bits(text, share->gpus, placement->gpu_words, ", ");
         text_add(text, "], \"cpus\": ");
@@ -44,8 +71,9 @@ static inline void add_json_time(Text *text, const char *lead, Time time)
         text_add(text, "null");
 }
 
-static void add_json_line(Text *text, const Replay *replay, const Job *job)
+static void add_json_line(JobRecords *records, const Replay *replay, const Job *job)
 {
+    Text *text = &records->pending;
     add_json_word(text, "{\"job\": ", job->spec.name);
     add_json_word(text, ", \"state\": ", job_state_name(job_shown_state(job)));
     add_json_word(text, ", \"reason\": ", reason_name(job_reason(replay, job)));
@@ -55,7 +83,7 @@ static void add_json_line(Text *text, const Replay *replay, const Job *job)
     add_json_time(text, ", \"end\": ", job->end);
     text_add(text, ", \"placement\": [");
     if (job_has_started(job))
-        add_json_placement(text, &job->placement, replay->cluster);
+        add_json_placement(records, &job->placement);
     text_add(text, "]}\n");
 }
 
@@ -101,15 +129,14 @@ static void add_csv_time(Text *text, Time time)
     text_add(text, ",");
 }
 
-static void add_csv_placement(JobRecords *records, const Cluster *cluster,
-                              const Placement *placement)
+static void add_csv_placement(JobRecords *records, const Placement *placement)
 {
     text_clear(&records->field);
     for (uint32_t i = 0; i < placement->count; i++) {
         const Share *share = placement_share(placement, i);
         if (i > 0)
             text_add(&records->field, " ");
-        text_add(&records->field, cluster->nodes.items[share->node].name);
+        add_label(&records->field, records, share);
         if (share->gpu_count == 0)
             continue;
         text_add(&records->field, ":");
@@ -146,17 +173,23 @@ static void add_csv_line(JobRecords *records, const Replay *replay, const Job *j
     add_csv_time(text, job_shown_start(job));
     add_csv_time(text, job->end);
     if (job_has_started(job))
-        add_csv_placement(records, replay->cluster, &job->placement);
+        add_csv_placement(records, &job->placement);
     text_add(text, job_has_started(job) ? "\n" : ",,,\n");
 }
 
 static void record_job(void *self, Replay *replay, Job *job)
 {
     JobRecords *records = self;
+    if (!records->labels)
+        records->labels = make_labels(replay, records->is_csv);
+    if (!records->labels) {
+        replay_require(replay, false);
+        return;
+    }
     if (records->is_csv)
         add_csv_line(records, replay, job);
     else
-        add_json_line(&records->pending, replay, job);
+        add_json_line(records, replay, job);
     replay_require(replay, sink_flush_if_full(&records->sink, &records->pending, replay->error));
 }
 

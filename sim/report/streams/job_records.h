@@ -11,6 +11,7 @@ typedef struct {
     bool is_csv;
     bool has_header;
     Text pending, field;
+    const Span *labels; /* by node, how its part of a placement begins; in the replay's arena */
 } JobRecords;
 
 /* Its `self` is a JobRecords. */
