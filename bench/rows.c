@@ -176,6 +176,22 @@ static void add_queue_rows(Lister *lister)
                           .subject = with(base, "queue", QUEUES[i].name), .base = base});
 }
 
+/* The queue never empties there, so backfill plans all the time. */
+static void add_overload_rows(Lister *lister)
+{
+    Work base = with(steady(lister, MILLION / 5), "set", "workload.generate.load=1.5");
+    for (size_t i = 1; i < COUNT_OF(QUEUES); i++) {
+        Work work = with(base, "queue", QUEUES[i].name);
+        add(lister,
+            (Row){phrase(lister, "overload/%s", QUEUES[i].name), "against fifo, at 150% load",
+                  FIGURE_COST, .subject = work, .base = base});
+        add(lister,
+            (Row){phrase(lister, "overload/%s/2560", QUEUES[i].name),
+                  "against 256 nodes, at 150% load", FIGURE_COST,
+                  .subject = on_nodes(lister, work, 2560), .base = on_nodes(lister, work, 256)});
+    }
+}
+
 static void add_node_rows(Lister *lister)
 {
     Work replay = steady(lister, MILLION);
@@ -393,6 +409,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_event_rows(&lister);
     add_allocator_rows(&lister);
     add_queue_rows(&lister);
+    add_overload_rows(&lister);
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
     add_growth_rows(&lister);
