@@ -40,6 +40,10 @@ START_TEST(a_timetable_knows_its_earliest_node)
         uint32_t first = timetable_earliest(&table);
         for (uint32_t node = 0; node < nodes; node++)
             REQUIRE(timetable_get(&table, node) == times[node] && times[first] <= times[node]);
+        size_t ties = 0;
+        for (uint32_t node = 0; node < nodes; node++)
+            ties += node != first && times[node] == times[first];
+        REQUIRE(times[first] == NEVER || timetable_has_no_tie(&table, first) == (ties == 0));
         uint32_t node = round % 3 == 0 ? random_below(&random, nodes) : first;
         Time time = random_time(&random);
         (time <= times[node] ? timetable_advance : timetable_set)(&table, node, time);
@@ -79,6 +83,8 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
 /* What shows that the cases were of every kind. */
 typedef struct {
     int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
+    bool has_odd_jobs; /* for which the agenda may leave the only choice to the allocator */
+    size_t columns;
 } Signs;
 
 static void compare_opening(Signs *signs, Openings *openings, const Entry *entry)
@@ -90,13 +96,16 @@ static void compare_opening(Signs *signs, Openings *openings, const Entry *entry
     REQUIRE(openings_find(openings, entry, now, now + HOUR, &opening));
     REQUIRE(opening.start == scan_for_opening(agenda, entry, now + HOUR, &ready));
     bool has_no_choice = opening.start != NEVER && ready == entry->lane->shape->demand.min_nodes;
-    REQUIRE(opening.only_nodes.count == (has_no_choice ? ready : 0));
+    REQUIRE(opening.only_nodes.count == (has_no_choice ? ready : 0) ||
+            (signs->has_odd_jobs && opening.only_nodes.count == 0));
     for (size_t i = 0; i < opening.only_nodes.count; i++) {
         uint32_t node = opening.only_nodes.items[i];
         REQUIRE(start_on(agenda, entry, node, opening.start) == opening.start);
-        REQUIRE(i == 0 || node != opening.only_nodes.items[i - 1]);
+        for (size_t before = 0; before < i; before++)
+            REQUIRE(opening.only_nodes.items[before] != node);
         signs->in_a_gap += opening.start < page_booked_until(&agenda->pages[node]);
     }
+    signs->columns = openings->rooms.made;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;
     signs->with_choice += opening.start != NEVER && !has_no_choice;
@@ -113,12 +122,13 @@ static void compare_openings(void *self, Replay *replay, Job *no_job)
                         (const Entry *)replay->waiting.busy.items[i]->entries.end[AFTER]);
 }
 
+static const Observer COMPARER = {.at = {[JOBS_LEFT_WAITING] = compare_openings}};
+
 static const char *const MEMORY_REQUESTS[] = {"", "memory_per_gpu = [1, 20]",
                                               "memory_per_gpu = [1, 50]"};
 
 START_TEST(openings_equal_scans)
 {
-    static const Observer COMPARER = {.at = {[JOBS_LEFT_WAITING] = compare_openings}};
     Signs signs = {0};
     for (uint32_t nodes = 6; nodes < 100; nodes *= 4) {
         Text text = {0};
@@ -142,8 +152,51 @@ START_TEST(openings_equal_scans)
 }
 END_TEST
 
+/* Their needs differ in one thing or in several, and are more than there are columns. */
+static void describe_odd_jobs(Text *text, uint64_t seed)
+{
+    static const char *const OPTIONS[] = {"", "", "--exclusive", "-x n[1-4]"};
+    Random random = random_stream(seed, "odd jobs");
+    text_add(text, "[scheduler]\nqueue = 'backfill'\n[[nodes]]\nnames = 'n[1-12]'\ncpus = 16\n"
+                   "gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]\n");
+    for (uint32_t job = 0; job < 300; job++) {
+        uint32_t duration = 1 + random_below(&random, 400);
+        uint32_t cpus = 1 + random_below(&random, 12);
+        uint32_t gpus = 1U << random_below(&random, 3);
+        text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\ntime_limit = %u\n", job,
+                    5 * job, duration, duration + random_below(&random, 400));
+        if (job % 3 == 0)
+            text_printf(text, "gpus = 1\ngpu_milli = %u\ncpus = %u\n", 200 * gpus, 1 + cpus % 3);
+        else
+            text_printf(text, "sbatch = '-N1 -c%u --gres=gpu:%u %s'\n", cpus, gpus,
+                        OPTIONS[random_below(&random, COUNT_OF(OPTIONS))]);
+    }
+}
+
+START_TEST(odd_jobs_get_the_openings_that_trying_finds)
+{
+    Text text = {0};
+    describe_odd_jobs(&text, (uint64_t)_i);
+    Signs signs = {.has_odd_jobs = true};
+    Trial trial;
+    TrialOptions options = {.observer = {&COMPARER, &signs}};
+    ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
+    ck_assert_uint_gt(signs.columns, MOST_COLUMNS);
+
+    Run slow;
+    trial.scenario.cluster.takes_no_shortcuts = true;
+    ck_assert(run_scenario(&slow, &trial.scenario, &(RunOptions){0}, &trial.error));
+    ck_assert(json_equal(json_object_get(trial.run.report, "digest"),
+                         json_object_get(slow.report, "digest")));
+    run_free(&slow);
+    trial_free(&trial);
+    ck_assert(text_free(&text));
+}
+END_TEST
+
 void add_opening_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_timetable_knows_its_earliest_node, NODE_COUNTS);
     ADD_TABLE_TEST(tests, openings_equal_scans, MEMORY_REQUESTS);
+    tcase_add_loop_test(tests, odd_jobs_get_the_openings_that_trying_finds, 0, 4);
 }

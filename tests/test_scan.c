@@ -15,7 +15,7 @@ static char random_byte(Random *random, uint32_t digits_in_ten)
     return OTHERS[random_below(random, sizeof OTHERS - 1)];
 }
 
-/* The line is all of its allocation, so that ASan sees a read past either end. */
+/* The line and the starts fill their allocations, so that ASan sees a step past either end. */
 START_TEST(fields_start_where_a_loop_finds_them)
 {
     Random random = random_stream(0, "fields");
@@ -25,9 +25,10 @@ START_TEST(fields_start_where_a_loop_finds_them)
         REQUIRE(line != NULL);
         uint32_t digits_in_ten = random_below(&random, 10);
         for (size_t i = 0; i < length; i++)
-            line[i] = random_byte(&random, digits_in_ten);
+            line[i] = round % 7 == 0 ? "1 "[i % 2] : random_byte(&random, digits_in_ten);
         size_t wanted = 1 + random_below(&random, MOST_FIELDS);
-        const char *starts[MOST_FIELDS + SCAN_SURPLUS];
+        const char **starts = calloc(wanted + SCAN_SURPLUS, sizeof *starts);
+        REQUIRE(starts != NULL);
         size_t count = scan_fields((Span){line, length}, starts, wanted);
 
         size_t found = 0;
@@ -35,6 +36,7 @@ START_TEST(fields_start_where_a_loop_finds_them)
             if ((unsigned char)line[i] > ' ' && (i == 0 || (unsigned char)line[i - 1] <= ' '))
                 REQUIRE(found < count && starts[found++] == line + i);
         REQUIRE(found == count);
+        free(starts);
         free(line);
     }
 }

@@ -3,6 +3,7 @@
 #define CHUNKSIM_MODEL_BASE_HINTS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Is compiled anew into each caller, so that constant arguments fold its branches away. */
 #define INLINED static inline __attribute__((always_inline))
@@ -38,7 +39,8 @@ INLINED void prefetch(const void *start, size_t size)
     enum { CACHE_LINE = 64 };
 #pragma GCC unroll 16
     for (size_t offset = 0; offset < size + CACHE_LINE - 1; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)start + offset);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): adding to a null pointer is undefined */
+        __builtin_prefetch((const void *)((uintptr_t)start + offset));
 }
 
 #endif

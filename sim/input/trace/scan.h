@@ -72,8 +72,8 @@ static inline uint64_t scan_bytes(const char *start)
 }
 
 /*
- * Reads the digits at `at`, where there must be eight bytes, and returns their end. A number that
- * is too long wraps round.
+ * Reads the digits at `at`, and returns their end. There must be eight bytes to read, and something
+ * else must follow the digits. A number that is too long wraps round.
  */
 static inline const char *scan_digits(const char *at, uint64_t *number)
 {

@@ -32,7 +32,7 @@ typedef struct {
     const Request *requests[MOST_NUMBERED]; /* by processors */
 } Swf;
 
-/* The line's ending stops it. */
+/* The whole of a field that is known to reach `scanned`. The line's ending ends the last. */
 static inline Span field_text(const char *start, const char *scanned)
 {
     while (scan_is_in_field(*scanned))

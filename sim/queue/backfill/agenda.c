@@ -133,6 +133,8 @@ Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
 
 bool agenda_finds_same_room(const Shape *a, const Shape *b)
 {
+    if (a == b)
+        return true;
     bool is_same = a->eligible == b->eligible &&
                    a->demand.is_whole_node == b->demand.is_whole_node &&
                    a->uses.count == b->uses.count;

@@ -27,9 +27,9 @@ typedef struct {
     Page *pages; /* by node */
     NodeList booked;
     uint64_t edition;  /* counts the times that the bookings were dropped, from 1 */
-    uint64_t touches;  /* counts the times that a node's room may have changed... */
-    uint32_t *touched; /* ...and these are the last such nodes, in a ring... */
-    size_t ring_size;  /* ...of a power of two. With more, it is quicker to look at all nodes */
+    uint64_t touches;  /* counts the times that a node's room may have changed */
+    uint32_t *touched; /* a ring of those nodes; a reader that it has lapped looks at all nodes */
+    size_t ring_size;  /* a power of two */
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
@@ -102,7 +102,7 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
     return start;
 }
 
-/* The longest limit for which that is before a booking; or -1. */
+/* The longest limit with which a job could run, from `start` on, ahead of some booking; or -1. */
 INLINED Time page_longest_gap(const Page *page, Time start)
 {
     Time longest = -1;

@@ -3,7 +3,7 @@
 /* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
-/* So many are worth a look before the agenda is searched. */
+/* So many of the last bookings are consulted first, since they may spare a search of the agenda. */
 enum { RECENT_BOOKINGS = 8 };
 
 void bookings_job_stopping(void *self, Replay *replay, Job *job)
@@ -137,7 +137,8 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
 /* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
 static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
-    Time from = soonest_start(bookings, entry, (Period){replay->now, last}, RECENT_BOOKINGS);
+    size_t recent = replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
+    Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
     if (replay->placer.is_complete && opening.only_nodes.count > 0) {
         for (size_t i = 0; i < opening.only_nodes.count; i++)

@@ -19,7 +19,7 @@ typedef struct {
     Time *roomy_from; /* from agenda_find_room() or agenda_find_memory() */
     Timetable order;
     NodeList put_off;
-    Time *gaps;       /* by node, no less than its longest once it has room; or NOT_PUT_OFF */
+    Time *gaps;       /* by node, no less than its longest before its place; or NOT_PUT_OFF */
     Time longest_gap; /* no less than any of those */
     uint64_t touches, edition; /* the agenda's, when the column last followed it */
 } Column;
@@ -51,7 +51,7 @@ static inline bool column_put_off(Column *column, const Agenda *agenda, uint32_t
     return true;
 }
 
-/* Works out the longest gap of a node that has been put off, which later bookings shorten. */
+/* Works out the longest gap of a node that has been put off. Bookings may have split it since. */
 static inline void column_measure_gap(Column *column, const Agenda *agenda, uint32_t node)
 {
     column->gaps[node] = page_longest_gap(&agenda->pages[node],

@@ -95,17 +95,31 @@ static void search_group(Quest *quest, size_t group)
             search_slot(quest, group + word_lowest(hopeful));
 }
 
+/* The first node in the order that is not booked beyond its place. Those before it are put off. */
+static uint32_t find_first_in_order(Column *column, const Agenda *agenda)
+{
+    uint32_t first = timetable_earliest(&column->order);
+    while (column_put_off(column, agenda, first))
+        first = timetable_earliest(&column->order);
+    return first;
+}
+
 /* Lists the nodes that could start first, in order: as many as are wanted, and one that ties. */
 static void list_candidates(Quest *quest)
 {
     Column *column = quest->column;
+    uint32_t first = find_first_in_order(column, quest->openings->agenda);
+    Time place = timetable_get(&column->order, first);
     quest->openings->candidates.count = 0;
-    /* The earliest are those that were booked last, and would lead the search astray. */
-    while (column_put_off(column, quest->openings->agenda, timetable_earliest(&column->order)))
-        continue;
     if (quest->limit <= column->longest_gap)
         search_gaps(quest);
-    search_group(quest, 0);
+    if (place > quest->last)
+        return;
+    if (quest->wanted == 1 && start_on(quest, first) == place &&
+        timetable_has_no_tie(&column->order, first))
+        add_candidate(quest, (Candidate){place, first});
+    else
+        search_group(quest, 0);
 }
 
 static size_t fewest_nodes(const Shape *shape)

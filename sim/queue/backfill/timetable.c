@@ -58,3 +58,17 @@ void timetable_advance(const Timetable *table, uint32_t node, Time time)
             break;
     }
 }
+
+bool timetable_has_no_tie(const Timetable *table, uint32_t earliest)
+{
+    Time time = timetable_get(table, earliest);
+    for (size_t slot = table->first_leaf + earliest;; slot = above(slot)) {
+        const Time *group = &table->slots[slot - slot % TIMETABLE_GROUP];
+        unsigned equal = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < TIMETABLE_GROUP; i++)
+            equal += group[i] == time;
+        if (equal > 1 || slot < TIMETABLE_GROUP)
+            return equal == 1;
+    }
+}

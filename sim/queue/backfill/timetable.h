@@ -33,6 +33,9 @@ void timetable_set(const Timetable *table, uint32_t node, Time time);
 /* The same for a time that is no later than the one it has, and quicker. */
 void timetable_advance(const Timetable *table, uint32_t node, Time time);
 
+/* For a node with the earliest time: whether no other has that time. */
+bool timetable_has_no_tie(const Timetable *table, uint32_t earliest);
+
 static inline Time timetable_get(const Timetable *table, uint32_t node)
 {
     return table->slots[table->first_leaf + node];
