@@ -112,11 +112,23 @@ static void compare_opening(Signs *signs, Openings *openings, const Entry *entry
     signs->of_several_nodes += opening.only_nodes.count > 1;
 }
 
+/* The hardware here is simple, so only a shared GPU leaves a doubt. */
+static void check_doubts(const Agenda *agenda)
+{
+    for (uint32_t node = 0; node < cluster_node_count(agenda->replay->cluster); node++) {
+        bool is_shared = false;
+        for (uint32_t gpu = 0; gpu < agenda->replay->state.nodes[node].hardware->gpu_count; gpu++)
+            is_shared |= agenda->replay->state.nodes[node].shared_milli[gpu] > 0;
+        REQUIRE(agenda_is_evident(agenda, node) == !is_shared);
+    }
+}
+
 static void compare_openings(void *self, Replay *replay, Job *no_job)
 {
     Bookings *bookings = replay->queue_self;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
+    check_doubts(bookings->openings.agenda);
     for (size_t i = 0; i < replay->waiting.busy.count; i++)
         compare_opening(self, &bookings->openings,
                         (const Entry *)replay->waiting.busy.items[i]->entries.end[AFTER]);
@@ -158,15 +170,16 @@ static void describe_odd_jobs(Text *text, uint64_t seed)
     static const char *const OPTIONS[] = {"", "", "--exclusive", "-x n[1-4]"};
     Random random = random_stream(seed, "odd jobs");
     text_add(text, "[scheduler]\nqueue = 'backfill'\n[[nodes]]\nnames = 'n[1-12]'\ncpus = 16\n"
-                   "gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]\n");
+                   "[[nodes.gpus]]\ncount = 4\n");
+    text_add(text, seed % 2 == 0 ? "chunk_sizes = [1, 2, 4]\n" : "");
     for (uint32_t job = 0; job < 300; job++) {
         uint32_t duration = 1 + random_below(&random, 400);
-        uint32_t cpus = 1 + random_below(&random, 12);
+        uint32_t cpus = random_below(&random, 3) == 0 ? 16 : 1 + random_below(&random, 12);
         uint32_t gpus = 1U << random_below(&random, 3);
         text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\ntime_limit = %u\n", job,
                     5 * job, duration, duration + random_below(&random, 400));
         if (job % 3 == 0)
-            text_printf(text, "gpus = 1\ngpu_milli = %u\ncpus = %u\n", 200 * gpus, 1 + cpus % 3);
+            text_printf(text, "gpus = 1\ngpu_milli = %u\ncpus = %u\n", 200 * gpus, cpus);
         else
             text_printf(text, "sbatch = '-N1 -c%u --gres=gpu:%u %s'\n", cpus, gpus,
                         OPTIONS[random_below(&random, COUNT_OF(OPTIONS))]);
