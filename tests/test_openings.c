@@ -123,15 +123,31 @@ static void check_doubts(const Agenda *agenda)
     }
 }
 
+/* Lanes that are empty count too, since jobs that share a GPU seldom wait. */
+static void check_shared_columns(const Agenda *agenda, const Shape *shape)
+{
+    const Replay *replay = agenda->replay;
+    for (size_t i = 0; i < replay->waiting.lanes.count; i++) {
+        const Lane *lane = replay->waiting.lanes.items[i];
+        if (!lane || !agenda_finds_same_room(shape, lane->shape))
+            continue;
+        for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
+            REQUIRE(agenda_find_room(agenda, shape, node) ==
+                    agenda_find_room(agenda, lane->shape, node));
+    }
+}
+
 static void compare_openings(void *self, Replay *replay, Job *no_job)
 {
     Bookings *bookings = replay->queue_self;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
     check_doubts(bookings->openings.agenda);
-    for (size_t i = 0; i < replay->waiting.busy.count; i++)
-        compare_opening(self, &bookings->openings,
-                        (const Entry *)replay->waiting.busy.items[i]->entries.end[AFTER]);
+    for (size_t i = 0; i < replay->waiting.busy.count; i++) {
+        const Lane *lane = replay->waiting.busy.items[i];
+        check_shared_columns(bookings->openings.agenda, lane->shape);
+        compare_opening(self, &bookings->openings, (const Entry *)lane->entries.end[AFTER]);
+    }
 }
 
 static const Observer COMPARER = {.at = {[JOBS_LEFT_WAITING] = compare_openings}};
