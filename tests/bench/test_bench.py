@@ -43,8 +43,8 @@ class Bench(unittest.TestCase):
     def test_every_group_and_target_has_its_rows(self):
         rows = self.rows()
         self.assertEqual({name.split("/")[0] for name in rows},
-                         {"chunks", "events", "allocator", "twin", "queue", "nodes", "growth",
-                          "trace", "output", "memory", "compare"})
+                         {"chunks", "events", "allocator", "twin", "queue", "overload", "nodes",
+                          "growth", "trace", "output", "memory", "compare"})
         for name, most in (("events/alone", 4), ("allocator/slurm", 3), ("queue/easy", 5),
                            ("queue/backfill", 10), ("nodes/25600", 3), ("growth/150/backfill", 12),
                            ("memory/trace", 32), ("memory/10M", 500)):
