@@ -28,6 +28,7 @@ START_TEST(a_timetable_knows_its_earliest_node)
 {
     Random random = random_stream((uint64_t)_i, "timetable");
     uint32_t nodes = NODE_COUNTS[_i];
+    REQUIRE(nodes > 0 && nodes <= MOST_NODES);
     Time times[MOST_NODES] = {0};
     Arena arena = {0};
     Timetable table;
