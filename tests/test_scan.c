@@ -25,7 +25,7 @@ START_TEST(fields_start_where_a_loop_finds_them)
         REQUIRE(line != NULL);
         uint32_t digits_in_ten = random_below(&random, 10);
         for (size_t i = 0; i < length; i++)
-            line[i] = round % 7 == 0 ? "1 "[i % 2] : random_byte(&random, digits_in_ten);
+            line[i] = (char)(round % 7 == 0 ? "1 "[i % 2] : random_byte(&random, digits_in_ten));
         size_t wanted = 1 + random_below(&random, MOST_FIELDS);
         const char **starts = calloc(wanted + SCAN_SURPLUS, sizeof *starts);
         REQUIRE(starts != NULL);
