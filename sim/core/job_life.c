@@ -190,7 +190,7 @@ void job_cancel(Replay *replay, const Event *event)
         (job->parent ? step_end : job_end)(replay, job, JOB_CANCELLED);
 }
 
-Reason job_reason(const Replay *replay, const Job *job)
+Reason job_reason(Replay *replay, const Job *job)
 {
     if (job_shown_state(job) != JOB_PENDING)
         return REASON_NONE;
@@ -199,9 +199,11 @@ Reason job_reason(const Replay *replay, const Job *job)
     if (job->entries.count == 0)
         return job->hold;
     const Entry *entry = &job->entries.items[0];
+    if (replay->setup.queue->explain)
+        return replay->setup.queue->explain(replay->queue_self, replay, entry);
     if (entry->reason != REASON_NONE && entry->pass == replay->waiting.pass)
         return entry->reason;
     if (entry->lane->reason_pass == replay->waiting.pass)
         return entry->lane->reason;
-    return reason_lasts(entry->reason) ? entry->reason : replay->setup.queue->reason_unseen;
+    return reason_lasts(entry->reason) ? entry->reason : REASON_PRIORITY;
 }

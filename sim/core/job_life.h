@@ -31,8 +31,8 @@ void job_cancel(Replay *replay, const Event *event);
 /* Sets the timer for a job or step that has started to end by its duration or its limit. */
 void job_set_end_timer(Replay *replay, Job *job, TimerKind kind);
 
-/* Why a job is pending; REASON_NONE if it is not. */
-Reason job_reason(const Replay *replay, const Job *job);
+/* Why a job is pending; REASON_NONE if it is not. It may use the replay's scratch. */
+Reason job_reason(Replay *replay, const Job *job);
 
 /* Whether a job would wait again if it lost a node. */
 static inline bool job_requeues(const Replay *replay, const Job *job)

@@ -20,7 +20,8 @@ typedef struct {
     /* Makes one pass over the waiting jobs, starting those that it will. */
     void (*serve)(void *self, Replay *replay);
     Observer observer;
-    Reason reason_unseen; /* why a job waits if the pass did not come to it */
+    /* Why an entry waits. NULL if the passes record that, with the rest behind for priority. */
+    Reason (*explain)(const void *self, Replay *replay, const Entry *entry);
 } Queue;
 
 /* Is called now and then with the jobs submitted so far, and returns false to stop the replay. */

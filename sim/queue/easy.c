@@ -189,5 +189,4 @@ const Queue EASY_QUEUE = {
     .observer =
         {.at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping},
          .node_changed = outlook_node_changed},
-    .reason_unseen = REASON_PRIORITY,
 };

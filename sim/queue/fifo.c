@@ -49,5 +49,4 @@ const Queue FIFO_QUEUE = {
     .name = "fifo",
     .self_size = sizeof(FifoPass),
     .serve = fifo_serve,
-    .reason_unseen = REASON_PRIORITY,
 };

@@ -2,14 +2,19 @@
 #include "sim/queue/queues.h"
 #include "sim/queue/serving.h"
 
+typedef struct {
+    Time served_at; /* the end of a replay may set the clock back before this */
+} Greedy;
+
 static void serve(void *self, Replay *replay)
 {
+    Greedy *greedy = self;
+    greedy->served_at = replay->now;
     const Line *pruned = NULL;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         if (serving_start(replay, entry, NULL))
             continue;
-        serving_diagnose(replay, entry, NULL);
         serving_skip_unfit(replay, entry);
         if (entry->lane->line != pruned) {
             pruned = entry->lane->line;
@@ -18,4 +23,16 @@ static void serve(void *self, Replay *replay)
     }
 }
 
-const Queue GREEDY_QUEUE = {.name = "greedy", .serve = serve, .reason_unseen = REASON_RESOURCES};
+/* No job waits behind another, so each has a reason of its own, also one that the pass skipped. */
+static Reason explain(const void *self, Replay *replay, const Entry *entry)
+{
+    const Greedy *greedy = self;
+    return serving_find_reason(replay, entry, greedy->served_at, NULL);
+}
+
+const Queue GREEDY_QUEUE = {
+    .name = "greedy",
+    .self_size = sizeof(Greedy),
+    .serve = serve,
+    .explain = explain,
+};

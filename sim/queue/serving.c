@@ -22,7 +22,8 @@ static bool is_all_well(const Replay *replay)
     return state_is_whole(&replay->state) && !replay->reservations.has_any;
 }
 
-APART static Reason diagnose_closely(Replay *replay, const Entry *entry, const Word *hidden)
+APART static Reason diagnose_closely(Replay *replay, const Entry *entry, Time at,
+                                     const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
     uint32_t words = replay->cluster->node_words;
@@ -39,23 +40,23 @@ APART static Reason diagnose_closely(Replay *replay, const Entry *entry, const W
         return REASON_NODES_UNAVAILABLE;
     Attempt attempt =
         placer_attempt(&replay->placer, entry, NULL,
-                       reservations_barring(replay, shape, replay->now, entry->node.limit, lost));
+                       reservations_barring(replay, shape, at, entry->node.limit, lost));
     return admission_fits_empty(&replay->admission, attempt) ? REASON_RESOURCES
                                                              : REASON_REQUIRED_NODE_UNAVAILABLE;
 }
 
-static Reason diagnose(Replay *replay, const Entry *entry, const Word *hidden)
+Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
-    if (shape->is_drawn_in || !reservations_allow_start(replay, shape, replay->now))
+    if (shape->is_drawn_in || !reservations_allow_start(replay, shape, at))
         return REASON_RESERVATION;
     return !hidden && is_all_well(replay) ? REASON_RESOURCES
-                                          : diagnose_closely(replay, entry, hidden);
+                                          : diagnose_closely(replay, entry, at, hidden);
 }
 
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
 {
-    serving_explain(replay, entry, diagnose(replay, entry, hidden));
+    serving_explain(replay, entry, serving_find_reason(replay, entry, replay->now, hidden));
     if (blocks_nobody(entry->reason)) {
         entry->lane->reason = entry->reason;
         entry->lane->reason_pass = replay->waiting.pass;

@@ -52,7 +52,10 @@ static inline bool blocks_nobody(Reason reason)
     return reason == REASON_REQUIRED_NODE_UNAVAILABLE || reason == REASON_RESERVATION;
 }
 
-/* Works out and records why a job found no placement. */
+/* Why a job found no placement at time `at`, off the `hidden` nodes, which may be NULL. */
+Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Word *hidden);
+
+/* Works that out for now, and records it. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
 /* Moves past a job that found no placement, and past those that are sure to find none either. */

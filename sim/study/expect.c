@@ -65,8 +65,7 @@ static void observe_shares(const Expectation *expectation, const Cluster *cluste
     }
 }
 
-static void observe_job(const Expectation *expectation, const Replay *replay, const Job *job,
-                        Text *got)
+static void observe_job(const Expectation *expectation, Replay *replay, const Job *job, Text *got)
 {
     Field field = expectation->field;
     if (field == FIELD_JOB_STATE)
@@ -167,8 +166,7 @@ static void describe_wish(const Expectation *expectation, Text *wish)
     text_add_strings(wish, &expectation->wanted, " or ");
 }
 
-static bool holds(const Expectation *expectation, const Replay *replay, const json_t *report,
-                  Text *got)
+static bool holds(const Expectation *expectation, Replay *replay, const json_t *report, Text *got)
 {
     if (expectation->subject == ABOUT_METRIC)
         return metric_holds(expectation, figure_find(report, expectation->name), got);

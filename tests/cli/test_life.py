@@ -46,6 +46,10 @@ class LifeTest(CommandTest):
         node = self.json("info", LIFE / "fast-schedule-1.toml", "--at", 10)["nodes"][0]
         self.assertIn("memory", node["reason"].lower())
 
+    def test_a_record_has_the_last_reason_though_the_makespan_ends_earlier(self):
+        self.assertEqual(self.jobs(LIFE / "greedy-last-reason.toml")["left"]["reason"],
+                         "ReqNodeNotAvail")
+
     def test_emitted_clusters_replay_alike(self):
         for path in (EXAMPLES / "cloud-nodes.toml", LIFE / "drained-group-member.toml"):
             self.write("c.toml", self.chunksim("info", path, "--emit", "toml").stdout)

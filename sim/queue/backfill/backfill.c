@@ -299,5 +299,4 @@ const Queue BACKFILL_QUEUE = {
                         [JOB_STOPPING] = bookings_job_stopping,
                         [JOB_RETIRED] = job_retired},
                  .node_changed = bookings_node_changed},
-    .reason_unseen = REASON_PRIORITY,
 };

@@ -16,7 +16,7 @@ typedef struct {
 } InfoOptions;
 
 /* The report as JSON. NULL when memory runs out. */
-json_t *info_json(const Replay *replay, const InfoOptions *options);
+json_t *info_json(Replay *replay, const InfoOptions *options);
 
 /* Appends the text form of that report. */
 void info_write(Page *page, const json_t *info, const Replay *replay, const InfoOptions *options);

@@ -11,7 +11,7 @@ typedef struct {
 } Amount;
 
 typedef struct {
-    const Replay *replay;
+    Replay *replay;
     uint32_t partition;
     const char *feature; /* or NULL */
     const Word *nodes;
@@ -148,7 +148,7 @@ static json_t *row_json(const Row *row)
 }
 
 /* Appends a row for each of the features that the partition has, then one for its other nodes. */
-static json_t *add_rows(json_t *rows, const Replay *replay, uint32_t partition, Span features,
+static json_t *add_rows(json_t *rows, Replay *replay, uint32_t partition, Span features,
                         Arena *scratch)
 {
     const Cluster *cluster = replay->cluster;
@@ -174,7 +174,7 @@ static json_t *add_rows(json_t *rows, const Replay *replay, uint32_t partition, 
     return json_if(rows, others != NULL);
 }
 
-json_t *info_json(const Replay *replay, const InfoOptions *options)
+json_t *info_json(Replay *replay, const InfoOptions *options)
 {
     const Cluster *cluster = replay->cluster;
     Arena scratch = {0};

@@ -71,7 +71,7 @@ static inline void add_json_time(Text *text, const char *lead, Time time)
         text_add(text, "null");
 }
 
-static void add_json_line(JobRecords *records, const Replay *replay, const Job *job)
+static void add_json_line(JobRecords *records, Replay *replay, const Job *job)
 {
     Text *text = &records->pending;
     add_json_word(text, "{\"job\": ", job->spec.name);
@@ -160,7 +160,7 @@ static void add_csv_header(JobRecords *records)
     records->has_header = true;
 }
 
-static void add_csv_line(JobRecords *records, const Replay *replay, const Job *job)
+static void add_csv_line(JobRecords *records, Replay *replay, const Job *job)
 {
     Text *text = &records->pending;
     add_csv_header(records);
