@@ -50,6 +50,12 @@ class LifeTest(CommandTest):
         self.assertEqual(self.jobs(LIFE / "greedy-last-reason.toml")["left"]["reason"],
                          "ReqNodeNotAvail")
 
+    def test_explain_gives_the_reason_of_a_job_that_is_not_first(self):
+        for queue, reason in (("greedy", "ReqNodeNotAvail"), ("fifo", "Priority")):
+            done = self.chunksim("explain", LIFE / "greedy-reasons.toml", "--job", "fat",
+                                 "--queue", queue)
+            self.assertIn(f"head first in line, and waited for {reason}.", done.stdout)
+
     def test_emitted_clusters_replay_alike(self):
         for path in (EXAMPLES / "cloud-nodes.toml", LIFE / "drained-group-member.toml"):
             self.write("c.toml", self.chunksim("info", path, "--emit", "toml").stdout)

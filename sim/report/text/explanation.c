@@ -147,12 +147,13 @@ static void write_scene(Page *page, const json_t *scene)
         text_add_counted(text, figure_number(scene, "jobs_ahead"), "job");
         text_add(text, ", with ");
         add_string(text, scene, "first_in_line");
-        text_add(text, " first in line.\n");
+        text_add(text, " first in line");
     } else {
-        text_add(text, " it was first in line, and waited for ");
-        add_string(text, scene, "reason");
-        text_add(text, ".\n");
+        text_add(text, " it was first in line");
     }
+    text_add(text, ", and waited for ");
+    add_string(text, scene, "reason");
+    text_add(text, ".\n");
     const json_t *pictures = json_object_get(scene, "pictures");
     if (json_array_size(pictures) == 0)
         return;
