@@ -21,6 +21,9 @@ enum { LARGE = 4096 };
 #endif
 enum { SHARED_BLOCK = 32768, ALIGNMENT = alignof(max_align_t) };
 
+/* Most arenas are scratch for a few small things, and need not clear a whole block for them. */
+enum { FIRST_SHARED_BLOCK = sizeof(ArenaBlock) + LARGE + ALIGNMENT };
+
 /* An arena of many small things, such as a long queue's jobs, goes on in huge pages. */
 enum { HUGE_BLOCK = 2 << 20, SHARED_BLOCKS_BEFORE_HUGE = 64 };
 
@@ -60,8 +63,9 @@ static ArenaBlock *new_huge_block(void)
 
 static bool add_shared_block(Arena *arena)
 {
-    bool is_huge = arena->shared_blocks++ >= SHARED_BLOCKS_BEFORE_HUGE;
-    size_t bytes = is_huge ? HUGE_BLOCK : SHARED_BLOCK;
+    size_t before = arena->shared_blocks++;
+    bool is_huge = before >= SHARED_BLOCKS_BEFORE_HUGE;
+    size_t bytes = is_huge ? HUGE_BLOCK : before > 0 ? SHARED_BLOCK : FIRST_SHARED_BLOCK;
     arena->spare = add_block(arena, is_huge ? new_huge_block() : calloc(1, bytes));
     arena->spare_size = arena->spare ? bytes - sizeof(ArenaBlock) : 0;
     return arena->spare != NULL;
