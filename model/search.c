@@ -22,6 +22,7 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena)
     search->open = cluster_node_set(cluster, arena, NULL);
     search->part = cluster_node_set(cluster, arena, NULL);
     return search->open && search->part && region_tour_init(&search->tour, cluster, arena) &&
+           roomiest_init(&search->roomiest, arena, cluster_node_count(cluster)) &&
            plan_init(&search->plan, cluster, arena);
 }
 
@@ -254,25 +255,10 @@ APART static Fit search_scopes(Search *search, const Attempt *attempt, const Cho
 
 int64_t search_memory_bound(Search *search, const Attempt *attempt)
 {
-    Attempt thousand = *attempt;
-    thousand.memory = MILLI; /* what a node needs is in proportion to this */
-    if (attempt->shape->demand.memory_basis == MEMORY_WHOLE_NODE)
-        return attempt->memory;
-    /* Its memory is the bound so far, which only a node with room for that much can raise. */
-    Attempt probe = *attempt;
-    probe.memory = 0;
-    Walk *walk = &search->plan.walk;
-    walk_start(walk, &probe, open_part(search, attempt, attempt->shape->eligible),
-               WALK_IN_NODE_ORDER);
-    for (uint32_t index; probe.memory < attempt->memory && (index = walk_next(walk)) != NONE;) {
-        const NodeState *node = &attempt->state->nodes[index];
-        const PoolUse *use = shape_use(attempt->shape, node->pool);
-        int64_t need = attempt_least_memory(&thousand, use);
-        int64_t too_much = (node->free_memory + 1) * MILLI;
-        if (node->free_millicpus >= use->least_millicpus && too_much > probe.memory * need)
-            probe.memory = need > 0 ? divide_up(too_much, need) : attempt->memory;
-    }
-    return min_i64(probe.memory, attempt->memory);
+    const Word *scope = open_part(search, attempt, attempt->shape->eligible);
+    return roomiest_survey(&search->roomiest, &search->plan.walk, attempt, scope)
+               ? roomiest_bound(&search->roomiest)
+               : attempt->memory;
 }
 
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)

@@ -4,6 +4,7 @@
 
 #include "model/pick.h"
 #include "model/region_tour.h"
+#include "model/roomiest.h"
 
 /* The two halves of an allocator, as the model sees them. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     Plan plan;
     Arena *arena;
     RegionTour tour;
+    Roomiest roomiest;
     Word *open, *part; /* node sets */
     VECTOR(Room) parts;
 } Search;
@@ -34,7 +36,7 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena);
 /* Chooses the job's nodes and leaves them in the plan. That settles whether it fits. */
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser);
 
-/* An amount of memory, no more than the attempt's, from which on no node has room for its shape. */
+/* For an attempt that failed: an amount of memory, up to its own, from which on its shape would. */
 int64_t search_memory_bound(Search *search, const Attempt *attempt);
 
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */

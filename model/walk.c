@@ -55,6 +55,15 @@ bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
     return false;
 }
 
+bool walk_has_gpus(const Attempt *attempt, uint32_t node)
+{
+    const NodeState *state = &attempt->state->nodes[node];
+    const PoolUse *use = shape_use(attempt->shape, state->pool);
+    const DomainState *domain = &state->domains[use->index_domain];
+    Shelf shelf = shelf_for(attempt, use);
+    return domain->free >= shelf.least_free && domain->largest >= shelf.least_largest;
+}
+
 bool walk_init(Walk *walk, const Cluster *cluster, Arena *arena)
 {
     walk->buckets = ARENA_NEW(arena, const Bucket *, cluster->nodes.count);

@@ -41,6 +41,9 @@ bool walk_refill(Walk *walk);
 /* For walk_has_enough(): the answer for any shape. */
 bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned);
 
+/* Whether an eligible node has the free GPUs that a walk for the attempt looks for. */
+bool walk_has_gpus(const Attempt *attempt, uint32_t node);
+
 /* The buckets that have nodes with enough GPUs, for a shape with a short walk. */
 static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use, bool is_aligned)
 {

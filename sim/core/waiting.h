@@ -6,6 +6,7 @@
 #define CHUNKSIM_SIM_CORE_WAITING_H
 
 #include "model/admission.h"
+#include "model/roomiest.h"
 #include "sim/core/job.h"
 
 /* The jobs of one partition and one reservation, or none, which block one another. */
@@ -16,11 +17,28 @@ typedef struct {
     bool is_drawn_in;
 } Line;
 
+/* Kept by the queues; see sim/queue/bounds.h. */
+typedef struct {
+    bool is_known;
+    Roomiest roomiest;
+    uint64_t vacated, upsets; /* the counts that it has caught up with */
+} MemoryBound;
+
+enum { VACATED_NODES = 32 };
+
+/* The nodes that jobs have left, from the first bound on. */
+typedef struct {
+    bool is_followed;
+    uint64_t stops, count;         /* of jobs, and of their nodes */
+    uint32_t nodes[VACATED_NODES]; /* the last so many, in a ring */
+} Vacated;
+
 struct Lane {
     uint32_t number; /* of its route */
     const Shape *shape;
     Line *line;
     Tree entries;
+    MemoryBound bound;
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
@@ -42,6 +60,8 @@ typedef struct {
     /* Since the queue was last served. */
     uint64_t changes; /* entries that joined or left */
     Entry *newcomer;  /* the last that joined, unless one has left since */
+
+    Vacated vacated;
 } Waiting;
 
 /* The lane of a route. NULL when memory runs out. */

@@ -6,10 +6,8 @@ typedef struct {
     Time served_at; /* the end of a replay may set the clock back before this */
 } Greedy;
 
-static void serve(void *self, Replay *replay)
+static void make_pass(Replay *replay)
 {
-    Greedy *greedy = self;
-    greedy->served_at = replay->now;
     const Line *pruned = NULL;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
@@ -21,6 +19,17 @@ static void serve(void *self, Replay *replay)
             pass_prune_line(&replay->waiting, pruned, &replay->state, replay->placer.is_aligned);
         }
     }
+}
+
+static void serve(void *self, Replay *replay)
+{
+    Greedy *greedy = self;
+    greedy->served_at = replay->now;
+    Entry *newcomer = serving_only_newcomer(replay);
+    if (newcomer)
+        serving_start(replay, newcomer, NULL);
+    else
+        make_pass(replay);
 }
 
 /* No job waits behind another, so each has a reason of its own, also one that the pass skipped. */

@@ -64,30 +64,32 @@ Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
     return entry->reason;
 }
 
-APART static int64_t least_unfit_memory(Replay *replay, const Entry *entry)
+static int64_t least_unfit_memory(Replay *replay, const Entry *entry)
 {
     if (!is_all_well(replay) || entry->lane->shape->reservation != NONE ||
         replay->cluster->takes_no_shortcuts)
         return entry->node.memory;
-    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    return search_memory_bound(&replay->placer.search, &attempt);
+    return serving_may_fit(replay, entry) ? bound_learn(replay, entry) : 0;
+}
+
+/* Narrows the lane's filter to the jobs that might fit where this one did not. False if none do. */
+static bool narrow_filter(Replay *replay, const Entry *entry)
+{
+    Lane *lane = entry->lane;
+    const TreeNode *least = lane->entries.root;
+    if (!replay->reservations.has_future) {
+        lane->filter.below = least_unfit_memory(replay, entry);
+        return least->least_memory < lane->filter.below;
+    }
+    lane->filter.short_limit = entry->node.limit - 1;
+    lane->filter.long_below = entry->node.memory;
+    return least->least_memory < entry->node.memory || least->least_limit < entry->node.limit;
 }
 
 void serving_skip_unfit(Replay *replay, Entry *entry)
 {
-    Lane *lane = entry->lane;
-    const TreeNode *least = lane->entries.root;
-    bool limit_matters = replay->reservations.has_future;
-    if (replay->placer.is_complete && entry->node.memory <= least->least_memory &&
-        (!limit_matters || entry->node.limit <= least->least_limit)) {
+    if (!replay->placer.is_complete || narrow_filter(replay, entry))
+        pass_skip(&replay->waiting, entry);
+    else
         pass_close_lane(&replay->waiting);
-        return;
-    }
-    if (replay->placer.is_complete && limit_matters) {
-        lane->filter.short_limit = entry->node.limit - 1;
-        lane->filter.long_below = entry->node.memory;
-    } else if (replay->placer.is_complete) {
-        lane->filter.below = least_unfit_memory(replay, entry);
-    }
-    pass_skip(&replay->waiting, entry);
 }

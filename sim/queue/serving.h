@@ -3,6 +3,7 @@
 #define CHUNKSIM_SIM_QUEUE_SERVING_H
 
 #include "sim/core/job_life.h"
+#include "sim/queue/bounds.h"
 
 /* The next entry of the pass, or NULL at its end or once the replay has failed. */
 static inline Entry *serving_next(Replay *replay)
@@ -34,7 +35,8 @@ INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
 INLINED bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
-    return serving_may_fit(replay, entry) && reservations_allow_start(replay, shape, replay->now) &&
+    return serving_may_fit(replay, entry) && !bound_rules_out(replay, entry) &&
+           reservations_allow_start(replay, shape, replay->now) &&
            placer_propose(
                replay, entry,
                reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));

@@ -1,0 +1,28 @@
+/*
+ * The memory from which on a lane's jobs find no node with room.
+ *
+ * The index sorts nodes by their GPUs, so it takes a visit to many of them to learn that memory or
+ * CPUs keep a job out. Until something happens to the nodes themselves, only those that jobs have
+ * left since can raise such a bound. So it is kept from pass to pass, and only they are visited.
+ */
+#ifndef CHUNKSIM_SIM_QUEUE_BOUNDS_H
+#define CHUNKSIM_SIM_QUEUE_BOUNDS_H
+
+#include "sim/core/replay.h"
+
+/* For bound_rules_out(): the lane's bound now, or INT64_MAX if it has lapsed. */
+int64_t bound_recall(const Replay *replay, Lane *lane);
+
+/*
+ * For a job that has found no placement, though nothing was barred to it: an amount of memory, no
+ * more than its own, from which on no job of its lane would find one either.
+ */
+int64_t bound_learn(Replay *replay, const Entry *entry);
+
+/* Whether what was learnt shows that the job has no room now. */
+static inline bool bound_rules_out(const Replay *replay, const Entry *entry)
+{
+    return entry->lane->bound.is_known && entry->node.memory >= bound_recall(replay, entry->lane);
+}
+
+#endif
