@@ -82,7 +82,8 @@ void roomiest_add(Roomiest *roomiest, const Attempt *attempt, uint32_t node)
     for (uint32_t i = 0; i < roomiest->count; i++)
         if (roomiest->nodes[i].node == node)
             return;
-    if (bits_has(attempt->shape->eligible, node))
+    if (bits_has(attempt->shape->eligible, node) && attempt->state->nodes[node].in_service &&
+        !(attempt->barred && bits_has(attempt->barred, node)))
         measure(roomiest, attempt, node);
 }
 

@@ -253,12 +253,16 @@ APART static Fit search_scopes(Search *search, const Attempt *attempt, const Cho
     return FIT_NONE;
 }
 
+bool search_roomiest(Search *search, const Attempt *attempt, Roomiest *roomiest)
+{
+    return roomiest_survey(roomiest, &search->plan.walk, attempt,
+                           open_part(search, attempt, attempt->shape->eligible));
+}
+
 int64_t search_memory_bound(Search *search, const Attempt *attempt)
 {
-    const Word *scope = open_part(search, attempt, attempt->shape->eligible);
-    return roomiest_survey(&search->roomiest, &search->plan.walk, attempt, scope)
-               ? roomiest_bound(&search->roomiest)
-               : attempt->memory;
+    return search_roomiest(search, attempt, &search->roomiest) ? roomiest_bound(&search->roomiest)
+                                                               : attempt->memory;
 }
 
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)

@@ -36,6 +36,9 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena);
 /* Chooses the job's nodes and leaves them in the plan. That settles whether it fits. */
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser);
 
+/* Calls roomiest_survey() for all the nodes that are open to an attempt. */
+bool search_roomiest(Search *search, const Attempt *attempt, Roomiest *roomiest);
+
 /* For an attempt that failed: an amount of memory, up to its own, from which on its shape would. */
 int64_t search_memory_bound(Search *search, const Attempt *attempt);
 

@@ -101,6 +101,14 @@ bool reservations_allow_start(const Replay *replay, const Shape *shape, Time sta
            (is_flexible || overlaps(own, start, start + 1));
 }
 
+static bool bars(const Replay *replay, uint32_t reservation, const Shape *shape, Time start,
+                 Time limit)
+{
+    return reservation != shape->reservation && replay->reservations.exists[reservation] &&
+           overlaps(&replay->cluster->reservations.items[reservation], start,
+                    time_after(start, limit));
+}
+
 const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
                                  const Word *more)
 {
@@ -109,8 +117,7 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
     const Word *barred = more;
     for (uint32_t i = 0; reservations->has_any && i < cluster->reservations.count; i++) {
         const Reservation *other = &cluster->reservations.items[i];
-        if (i == shape->reservation || !reservations->exists[i] ||
-            !overlaps(other, start, time_after(start, limit)))
+        if (!bars(replay, i, shape, start, limit))
             continue;
         if (!barred) {
             barred = other->nodes;
@@ -122,4 +129,14 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
         barred = reservations->barred;
     }
     return barred;
+}
+
+Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit)
+{
+    const Cluster *cluster = replay->cluster;
+    Time shortest = 0;
+    for (uint32_t i = 0; replay->reservations.has_any && i < cluster->reservations.count; i++)
+        if (bars(replay, i, shape, replay->now, limit))
+            shortest = max_i64(shortest, cluster->reservations.items[i].start - replay->now + 1);
+    return shortest;
 }

@@ -37,4 +37,7 @@ bool reservations_allow_start(const Replay *replay, const Shape *shape, Time sta
 const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
                                  const Word *more);
 
+/* The shortest limit with which a job that starts now is barred from as much as with `limit`. */
+Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit);
+
 #endif

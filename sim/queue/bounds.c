@@ -23,7 +23,14 @@ static uint64_t upsets_of(const Replay *replay)
     return replay->version - replay->waiting.vacated.stops;
 }
 
-int64_t bound_recall(const Replay *replay, Lane *lane)
+/* Keeps off the nodes that are reserved now, as a job with any limit must. */
+static Attempt attempt_of(Replay *replay, const Entry *entry)
+{
+    return placer_attempt(&replay->placer, entry, &replay->state,
+                          reservations_barring(replay, entry->lane->shape, replay->now, 0, NULL));
+}
+
+int64_t bound_recall(Replay *replay, Lane *lane)
 {
     const Vacated *vacated = &replay->waiting.vacated;
     MemoryBound *bound = &lane->bound;
@@ -32,7 +39,7 @@ int64_t bound_recall(const Replay *replay, Lane *lane)
     if (!bound->is_known)
         return INT64_MAX;
     Roomiest *roomiest = &bound->roomiest;
-    Attempt attempt = placer_attempt(&replay->placer, lane_head(lane), &replay->state, NULL);
+    Attempt attempt = attempt_of(replay, lane_head(lane));
     roomiest_update(roomiest, &attempt);
     for (; bound->vacated < vacated->count; bound->vacated++)
         roomiest_add(roomiest, &attempt, vacated->nodes[bound->vacated % VACATED_NODES]);
@@ -41,15 +48,15 @@ int64_t bound_recall(const Replay *replay, Lane *lane)
     return roomiest_bound(roomiest);
 }
 
-static bool survey(Replay *replay, Lane *lane, const Attempt *attempt)
+static bool survey(Replay *replay, const Entry *entry)
 {
-    MemoryBound *bound = &lane->bound;
+    MemoryBound *bound = &entry->lane->bound;
     if (!bound->roomiest.nodes &&
-        !replay_require(
-            replay, roomiest_init(&bound->roomiest, replay->arena, lane->shape->demand.min_nodes)))
+        !replay_require(replay, roomiest_init(&bound->roomiest, replay->arena,
+                                              entry->lane->shape->demand.min_nodes)))
         return false;
-    bound->is_known = roomiest_survey(&bound->roomiest, &replay->placer.search.plan.walk, attempt,
-                                      lane->shape->eligible) &&
+    Attempt attempt = attempt_of(replay, entry);
+    bound->is_known = search_roomiest(&replay->placer.search, &attempt, &bound->roomiest) &&
                       follow_vacated(replay);
     bound->vacated = replay->waiting.vacated.count;
     bound->upsets = upsets_of(replay);
@@ -59,13 +66,7 @@ static bool survey(Replay *replay, Lane *lane, const Attempt *attempt)
 int64_t bound_learn(Replay *replay, const Entry *entry)
 {
     Lane *lane = entry->lane;
-    int64_t memory = bound_recall(replay, lane);
-    if (memory <= entry->node.memory)
-        return memory;
-    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    /* The end of a job that claims blocks opens more nodes than it had, so no bound lasts. */
-    if (replay->state.claims > 0 || lane->shape->claims_blocks)
-        return search_memory_bound(&replay->placer.search, &attempt);
-    return survey(replay, lane, &attempt) ? roomiest_bound(&lane->bound.roomiest)
-                                          : entry->node.memory;
+    bool is_explained =
+        bound_rules_out(replay, entry) || (bound_can_last(replay, lane) && survey(replay, entry));
+    return is_explained ? roomiest_bound(&lane->bound.roomiest) : INT64_MAX;
 }

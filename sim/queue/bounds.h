@@ -11,16 +11,22 @@
 #include "sim/core/replay.h"
 
 /* For bound_rules_out(): the lane's bound now, or INT64_MAX if it has lapsed. */
-int64_t bound_recall(const Replay *replay, Lane *lane);
+int64_t bound_recall(Replay *replay, Lane *lane);
 
 /*
- * For a job that has found no placement, though nothing was barred to it: an amount of memory, no
- * more than its own, from which on no job of its lane would find one either.
+ * For a job that has found no placement: the lane's bound, which is surveyed anew unless it rules
+ * the job out already. INT64_MAX if it does not even then.
  */
 int64_t bound_learn(Replay *replay, const Entry *entry);
 
+/* The end of a job that claims blocks opens more nodes than it had, so then no bound is learnt. */
+static inline bool bound_can_last(const Replay *replay, const Lane *lane)
+{
+    return replay->state.claims == 0 && !lane->shape->claims_blocks;
+}
+
 /* Whether what was learnt shows that the job has no room now. */
-static inline bool bound_rules_out(const Replay *replay, const Entry *entry)
+static inline bool bound_rules_out(Replay *replay, const Entry *entry)
 {
     return entry->lane->bound.is_known && entry->node.memory >= bound_recall(replay, entry->lane);
 }

@@ -113,20 +113,34 @@ static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
     if (replay->placer.is_complete && time_left < ENDLESS) {
         entry->lane->filter.short_limit = time_left;
         entry->lane->filter.long_below = entry->node.memory;
+        /* The next job that does not fit then replaces this rule, so it must not be left out. */
+        if (replay->reservations.has_future)
+            entry->lane->filter.below = INT64_MAX;
     }
     pass_skip(&replay->waiting, entry);
 }
 
-static void promise_if_first(Easy *easy, Replay *replay, Entry *entry)
+static bool has_promise(const Easy *easy, const Replay *replay, const Line *line)
+{
+    return easy->promises.items[line->number].pass == replay->waiting.pass;
+}
+
+/* Moves past a job that was `delayed` by a promise, or did not fit. It may get its line's. */
+static void pass_over(Easy *easy, Replay *replay, Entry *entry, const Promise *delayed)
 {
     const Line *line = entry->lane->line;
-    Promise *promise = &easy->promises.items[line->number];
-    if (promise->pass == replay->waiting.pass ||
-        serving_diagnose(replay, entry, NULL) != REASON_RESOURCES)
-        return;
-    promise->entry = entry;
-    promise->pass = replay->waiting.pass;
-    pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
+    if (delayed)
+        skip_delaying(replay, entry, delayed);
+    bool is_first = !has_promise(easy, replay, line) &&
+                    serving_diagnose(replay, entry, NULL) == REASON_RESOURCES;
+    if (is_first) {
+        easy->promises.items[line->number].entry = entry;
+        easy->promises.items[line->number].pass = replay->waiting.pass;
+    }
+    if (!delayed)
+        (has_promise(easy, replay, line) ? serving_skip_unfit : serving_skip_alike)(replay, entry);
+    if (is_first)
+        pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
 /* Starts the job if it may. If it would fit but for a promise, sets `*delayed` to that. */
@@ -147,15 +161,10 @@ static void make_pass(Easy *easy, Replay *replay)
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
-        if (try_to_start(easy, replay, entry, &delayed)) {
+        if (try_to_start(easy, replay, entry, &delayed))
             pass_readmit_long_jobs(&replay->waiting, entry->node.key);
-            continue;
-        }
-        if (delayed)
-            skip_delaying(replay, entry, delayed);
         else
-            serving_skip_unfit(replay, entry);
-        promise_if_first(easy, replay, entry);
+            pass_over(easy, replay, entry, delayed);
     }
 }
 

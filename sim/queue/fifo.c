@@ -30,7 +30,7 @@ void fifo_serve(void *self, Replay *replay)
         Lane *lane = entry->lane;
         const Shape *shape = lane->shape;
         if (blocks_nobody(serving_diagnose(replay, entry, hidden))) {
-            serving_skip_unfit(replay, entry);
+            serving_skip_alike(replay, entry);
         } else if (shape->required_count >= shape->demand.min_nodes) {
             lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
             lane->reason_pass = waiting->pass;

@@ -64,32 +64,60 @@ Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
     return entry->reason;
 }
 
-static int64_t least_unfit_memory(Replay *replay, const Entry *entry)
-{
-    if (!is_all_well(replay) || entry->lane->shape->reservation != NONE ||
-        replay->cluster->takes_no_shortcuts)
-        return entry->node.memory;
-    return serving_may_fit(replay, entry) ? bound_learn(replay, entry) : 0;
-}
+/* What follows from a failure: jobs of the lane with no less of both would fail too. */
+typedef struct {
+    int64_t memory;
+    Time limit;
+} Unfit;
 
-/* Narrows the lane's filter to the jobs that might fit where this one did not. False if none do. */
-static bool narrow_filter(Replay *replay, const Entry *entry)
+static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Unfit unfit)
 {
     Lane *lane = entry->lane;
     const TreeNode *least = lane->entries.root;
-    if (!replay->reservations.has_future) {
-        lane->filter.below = least_unfit_memory(replay, entry);
-        return least->least_memory < lane->filter.below;
+    if (unfit.memory <= least->least_memory && unfit.limit <= least->least_limit) {
+        pass_close_lane(&replay->waiting);
+        return;
     }
-    lane->filter.short_limit = entry->node.limit - 1;
-    lane->filter.long_below = entry->node.memory;
-    return least->least_memory < entry->node.memory || least->least_limit < entry->node.limit;
+    if (unfit.limit == 0)
+        lane->filter.below = unfit.memory;
+    if (replay->reservations.has_future) {
+        lane->filter.short_limit = unfit.limit - 1;
+        lane->filter.long_below = unfit.memory;
+    }
+    pass_skip(&replay->waiting, entry);
+}
+
+void serving_skip_alike(Replay *replay, Entry *entry)
+{
+    Time limit = replay->reservations.has_future ? entry->node.limit : 0;
+    if (replay->placer.is_complete)
+        skip_lane_to_hopeful(replay, entry, (Unfit){entry->node.memory, limit});
+    else
+        pass_skip(&replay->waiting, entry);
+}
+
+APART static Unfit find_unfit(Replay *replay, const Entry *entry)
+{
+    const Shape *shape = entry->lane->shape;
+    if (!reservations_allow_start(replay, shape, replay->now))
+        return (Unfit){0};
+    int64_t bound = bound_learn(replay, entry);
+    if (bound <= entry->node.memory)
+        return (Unfit){bound, 0};
+    Time limit = reservations_shortest_alike(replay, shape, entry->node.limit);
+    const Word *barred = reservations_barring(replay, shape, replay->now, limit, NULL);
+    if (limit == 0 && bound_can_last(replay, entry->lane))
+        return (Unfit){entry->node.memory, 0}; /* the same nodes have just been surveyed */
+    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, barred);
+    return (Unfit){search_memory_bound(&replay->placer.search, &attempt), limit};
 }
 
 void serving_skip_unfit(Replay *replay, Entry *entry)
 {
-    if (!replay->placer.is_complete || narrow_filter(replay, entry))
-        pass_skip(&replay->waiting, entry);
+    if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts)
+        serving_skip_alike(replay, entry);
+    else if (serving_may_fit(replay, entry))
+        skip_lane_to_hopeful(replay, entry, find_unfit(replay, entry));
     else
         pass_close_lane(&replay->waiting);
 }

@@ -60,7 +60,13 @@ Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Wo
 /* Works that out for now, and records it. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
-/* Moves past a job that found no placement, and past those that are sure to find none either. */
+/* Moves past a job that found no placement, and past those of its lane that ask for no less. */
+void serving_skip_alike(Replay *replay, Entry *entry);
+
+/*
+ * Also past those that ask for less, but are sure to find none either. Since they may wait for
+ * another reason than this one does, it is for a pass that no longer goes by reasons.
+ */
 void serving_skip_unfit(Replay *replay, Entry *entry);
 
 #endif
