@@ -15,6 +15,7 @@ static const struct {
     {"promises", add_promise_tests},   {"rooms", add_room_tests},
     {"ceilings", add_ceiling_tests},   {"large-clusters", add_large_cluster_tests},
     {"scan", add_scan_tests},          {"openings", add_opening_tests},
+    {"bounds", add_bound_tests},
 };
 
 int main(void)
