@@ -208,9 +208,11 @@ bool walk_refill(Walk *walk)
 {
     if (!walk->index)
         return refill_from_pools(walk);
-    uint32_t from = walk->next_word - walk->index->buckets[0].first_word;
+    const Bucket *any = walk->index->buckets;
+    uint32_t from = walk->next_word - any->first_word;
     while (walk->buckets_at_hand == 0 ||
-           !load_short_word(walk, UNLIKELY(leaps(walk)) ? leap(walk, from) : from)) {
+           !load_short_word(walk, UNLIKELY(leaps(walk) && any->ceilings.tree) ? leap(walk, from)
+                                                                              : from)) {
         Word later = walk->later_buckets;
         walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
         walk->later_buckets ^= walk->buckets_at_hand;
