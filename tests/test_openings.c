@@ -54,13 +54,30 @@ START_TEST(a_timetable_knows_its_earliest_node)
 }
 END_TEST
 
+/* The end of a reservation of the node that a job would meet, or else its start. */
+static Time after_a_reservation(const Replay *replay, const Entry *entry, uint32_t node, Time start)
+{
+    for (size_t i = 0; i < replay->cluster->reservations.count; i++) {
+        const Reservation *reservation = &replay->cluster->reservations.items[i];
+        if (bits_has(reservation->nodes, node) && start < reservation->end &&
+            reservation->start < deadline_of(start, entry->node.limit))
+            return reservation->end;
+    }
+    return start;
+}
+
 static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Time from)
 {
     const Replay *replay = agenda->replay;
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
     from = max_i64(from, agenda_find_room(agenda, attempt.shape, node));
     from = max_i64(from, agenda_find_memory(agenda, memory_needed_on(&attempt, node), node));
-    return from == NEVER ? NEVER : page_find_gap(&agenda->pages[node], from, entry->node.limit);
+    for (Time before = -1; from != before && from != NEVER;) {
+        before = from;
+        from = after_a_reservation(replay, entry, node,
+                                   page_find_gap(&agenda->pages[node], from, entry->node.limit));
+    }
+    return from;
 }
 
 /* Tries each time at which some node could start. Sets `*ready` to how many can at the result. */
@@ -153,8 +170,13 @@ static void compare_openings(void *self, Replay *replay, Job *no_job)
 
 static const Observer COMPARER = {.at = {[JOBS_LEFT_WAITING] = compare_openings}};
 
-static const char *const MEMORY_REQUESTS[] = {"", "memory_per_gpu = [1, 20]",
-                                              "memory_per_gpu = [1, 50]"};
+static const char *const COMPLICATIONS[] = {
+    "",
+    "memory_per_gpu = [1, 20]",
+    "memory_per_gpu = [1, 50]",
+    "[[reservations]]\nname = 'late'\nnodes = 'n[1-5]'\nstart = '9h'\nduration = '20m'\n"
+    "[[reservations]]\nname = 'early'\nnodes = 'n[1-2]'\nstart = '1h'\nduration = '7h'",
+};
 
 START_TEST(openings_equal_scans)
 {
@@ -166,7 +188,7 @@ START_TEST(openings_equal_scans)
                     "gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]\n"
                     "[workload.generate]\njobs = 1500\nload = 2\noverestimate = [1, 3]\n"
                     "gpus = {1 = 50, 2 = 25, 4 = 15, 8 = 6, 16 = 4}\n%s\n",
-                    nodes, MEMORY_REQUESTS[_i]);
+                    nodes, COMPLICATIONS[_i]);
         Trial trial;
         TrialOptions options = {.queue = "backfill", .observer = {&COMPARER, &signs}};
         ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
@@ -227,6 +249,6 @@ END_TEST
 void add_opening_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_timetable_knows_its_earliest_node, NODE_COUNTS);
-    ADD_TABLE_TEST(tests, openings_equal_scans, MEMORY_REQUESTS);
+    ADD_TABLE_TEST(tests, openings_equal_scans, COMPLICATIONS);
     tcase_add_loop_test(tests, odd_jobs_get_the_openings_that_trying_finds, 0, 4);
 }

@@ -31,6 +31,7 @@ void reservations_update(Replay *replay)
         reservations->next_change =
             min_i64(reservations->next_change, is_future ? reservation->start : reservation->end);
     }
+    reservations->updates++;
     replay->version++;
 }
 
@@ -91,22 +92,24 @@ bool reservation_takes_jobs(const Replay *replay, uint32_t reservation)
            replay->now < replay->cluster->reservations.items[reservation].end;
 }
 
-bool reservations_allow_start(const Replay *replay, const Shape *shape, Time start)
+Time reservations_next_start(const Replay *replay, const Shape *shape, Time from)
 {
     if (shape->reservation == NONE)
-        return true;
+        return from;
+    if (!replay->reservations.exists[shape->reservation])
+        return NEVER;
     const Reservation *own = &replay->cluster->reservations.items[shape->reservation];
-    bool is_flexible = (own->flags & RESERVE_FLEX) && !shape->is_drawn_in;
-    return replay->reservations.exists[shape->reservation] &&
-           (is_flexible || overlaps(own, start, start + 1));
+    if ((own->flags & RESERVE_FLEX) && !shape->is_drawn_in)
+        return from;
+    Time start = max_i64(from, own->start);
+    return start < own->end ? start : NEVER;
 }
 
 static bool bars(const Replay *replay, uint32_t reservation, const Shape *shape, Time start,
                  Time limit)
 {
     return reservation != shape->reservation && replay->reservations.exists[reservation] &&
-           overlaps(&replay->cluster->reservations.items[reservation], start,
-                    time_after(start, limit));
+           reservation_meets(&replay->cluster->reservations.items[reservation], start, limit);
 }
 
 const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
@@ -135,8 +138,10 @@ Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time 
 {
     const Cluster *cluster = replay->cluster;
     Time shortest = 0;
-    for (uint32_t i = 0; replay->reservations.has_any && i < cluster->reservations.count; i++)
-        if (bars(replay, i, shape, replay->now, limit))
-            shortest = max_i64(shortest, cluster->reservations.items[i].start - replay->now + 1);
+    for (uint32_t i = 0; replay->reservations.has_future && i < cluster->reservations.count; i++) {
+        Time ahead = cluster->reservations.items[i].start - replay->now;
+        if (ahead > 0 && bars(replay, i, shape, replay->now, limit))
+            shortest = max_i64(shortest, ahead + 1);
+    }
     return shortest;
 }

@@ -12,8 +12,15 @@ typedef struct {
     Time next_change; /* the next start or end of one that exists, or NEVER */
     bool has_future;  /* some are yet to begin, so where a job may go depends on its limit */
     bool has_any;     /* some have not ended */
+    uint64_t updates; /* counts the times that one was made, began or ended */
     Word *barred;
 } Reservations;
+
+/* Whether a job would run into a reservation. Even with a limit of 0, it runs at its start. */
+static inline bool reservation_meets(const Reservation *reservation, Time start, Time limit)
+{
+    return start < reservation->end && reservation->start - start < max_i64(limit, 1);
+}
 
 /* Makes those of the cluster's files exist. False when memory runs out. */
 bool reservations_init(Replay *replay);
@@ -27,8 +34,14 @@ void reservations_make(Replay *replay, const Event *event);
 /* Whether a job that names this reservation can be submitted now. */
 bool reservation_takes_jobs(const Replay *replay, uint32_t reservation);
 
-/* Whether a job of this shape may start at a time, as far as its own reservation goes. */
-bool reservations_allow_start(const Replay *replay, const Shape *shape, Time start);
+/* The first time from `from` on at which a job of this shape may start, by its own reservation. */
+Time reservations_next_start(const Replay *replay, const Shape *shape, Time from);
+
+/* Whether it may start at a time. */
+static inline bool reservations_allow_start(const Replay *replay, const Shape *shape, Time start)
+{
+    return shape->reservation == NONE || reservations_next_start(replay, shape, start) == start;
+}
 
 /*
  * The nodes that others have reserved for some of the time that a job would run, with `more` added.

@@ -21,7 +21,7 @@ static inline Entry *serving_only_newcomer(const Replay *replay)
     bool is_only = replay->served_version == replay->version && waiting->changes == 1 &&
                    waiting->newcomer != lane_head(waiting->busy.items[0]) &&
                    waiting->lines.count == 1 && replay->placer.is_complete &&
-                   !replay->reservations.has_any && !replay->cluster->takes_no_shortcuts;
+                   !replay->reservations.has_future && !replay->cluster->takes_no_shortcuts;
     return is_only ? waiting->newcomer : NULL;
 }
 

@@ -41,6 +41,31 @@ void agenda_remove_job(Agenda *agenda, const Job *job)
     }
 }
 
+static bool add_reservation(Agenda *agenda, const Reservation *reservation)
+{
+    const Replay *replay = agenda->replay;
+    FOR_EACH_BIT (node, reservation->nodes, replay->cluster->node_words)
+        if (!VECTOR_PUSH(replay->arena, &agenda->pages[node].reservations, reservation))
+            return false;
+    return true;
+}
+
+bool agenda_follow_reservations(Agenda *agenda)
+{
+    const Replay *replay = agenda->replay;
+    if (agenda->reservation_updates == replay->reservations.updates)
+        return true;
+    agenda->reservation_updates = replay->reservations.updates;
+    agenda->touches += agenda->ring_size + 1; /* which laps every reader */
+    for (size_t node = 0; node < replay->cluster->nodes.count; node++)
+        agenda->pages[node].reservations.count = 0;
+    for (uint32_t i = 0; i < replay->cluster->reservations.count; i++)
+        if (reservation_takes_jobs(replay, i) &&
+            !add_reservation(agenda, &replay->cluster->reservations.items[i]))
+            return false;
+    return true;
+}
+
 /* Whether one word says which GPUs are free, and by itself which chunks are. */
 static bool has_evident_chunks(const Hardware *hardware)
 {
@@ -63,7 +88,7 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))
         if (!agenda_add_job(agenda, outlook_job(node)))
             return NULL;
-    return agenda;
+    return agenda_follow_reservations(agenda) ? agenda : NULL;
 }
 
 bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end)
@@ -105,6 +130,17 @@ static bool has_gpus_for(const PoolUse *use, bool needs_chunk, const Vacancy *va
                                                 : chunk_levels(domain, &vacancy->gpus));
 }
 
+/* When the reservations end that keep even the shortest job off a node now; or 0. */
+static inline Time reserved_until(const Agenda *agenda, const Shape *shape, uint32_t node)
+{
+    const Page *page = &agenda->pages[node];
+    if (page->reservations.count == 0)
+        return 0;
+    Time now = agenda->replay->now;
+    Time open = page_pass_reservations(page, now, 0, agenda_reservation_of(agenda, shape));
+    return open > now ? open : 0;
+}
+
 Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
 {
     const NodeState *node = &agenda->replay->state.nodes[index];
@@ -128,14 +164,15 @@ Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
         vacancy.gpu_count += share->gpu_count;
         vacancy.gpus |= share->gpus[0];
     }
-    return ended > 0 ? tenancies[ended - 1].until : 0;
+    return max_i64(ended > 0 ? tenancies[ended - 1].until : 0,
+                   reserved_until(agenda, shape, index));
 }
 
 bool agenda_finds_same_room(const Shape *a, const Shape *b)
 {
     if (a == b)
         return true;
-    bool is_same = a->eligible == b->eligible &&
+    bool is_same = a->eligible == b->eligible && a->reservation == b->reservation &&
                    a->demand.is_whole_node == b->demand.is_whole_node &&
                    a->uses.count == b->uses.count;
     for (size_t i = 0; is_same && i < a->uses.count; i++) {

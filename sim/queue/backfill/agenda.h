@@ -2,6 +2,7 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_AGENDA_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_AGENDA_H
 
+#include "model/base/hints.h"
 #include "sim/queue/forecast.h"
 
 /* What a running job holds on one node. */
@@ -15,10 +16,11 @@ typedef struct {
     Time start, end;
 } Period;
 
-/* What lies ahead on one node. Both lists are in time order. */
+/* What lies ahead on one node. The first two lists are in time order. */
 typedef struct {
     VECTOR(Tenancy) tenancies;
     VECTOR(Period) bookings;
+    VECTOR(const Reservation *) reservations;
     uint32_t doubts; /* tenancies that share a GPU, and one more for intricate hardware */
 } Page;
 
@@ -30,6 +32,7 @@ typedef struct {
     uint64_t touches;  /* counts the times that a node's room may have changed */
     uint32_t *touched; /* a ring of those nodes; a reader that it has lapped looks at all nodes */
     size_t ring_size;  /* a power of two */
+    uint64_t reservation_updates; /* that it has followed */
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
@@ -40,6 +43,9 @@ bool agenda_add_job(Agenda *agenda, const Job *job);
 
 /* Follows the end of such a job. */
 void agenda_remove_job(Agenda *agenda, const Job *job);
+
+/* Follows the reservations, if any was made, began or ended. False when memory runs out. */
+bool agenda_follow_reservations(Agenda *agenda);
 
 /* Follows any other change to a node. */
 void agenda_touch_node(Agenda *agenda, uint32_t node);
@@ -62,7 +68,10 @@ static inline bool agenda_is_evident(const Agenda *agenda, uint32_t index)
     return agenda->pages[index].doubts == 0;
 }
 
-/* The soonest that a node could have the CPUs and GPUs for a shape: 0 if it has, or NEVER. */
+/*
+ * The soonest that a node could have the CPUs and GPUs for a shape, and be rid of the reservations
+ * that have begun: 0 if it is so now, or NEVER.
+ */
 Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index);
 
 /* Whether that is sure to be the same, on every node, for two shapes. */
@@ -99,6 +108,35 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
             break;
         start = max_i64(start, booking->end);
     }
+    return start;
+}
+
+/* The reservation that a shape runs in, or NULL. */
+static inline const Reservation *agenda_reservation_of(const Agenda *agenda, const Shape *shape)
+{
+    return shape->reservation == NONE
+               ? NULL
+               : &agenda->replay->cluster->reservations.items[shape->reservation];
+}
+
+/* Puts a start after the reservations that the job would meet, but its `own`. It may meet more. */
+static inline Time page_pass_reservations(const Page *page, Time start, Time limit,
+                                          const Reservation *own)
+{
+    for (size_t i = 0; i < page->reservations.count; i++) {
+        const Reservation *reservation = page->reservations.items[i];
+        if (reservation != own && reservation_meets(reservation, start, limit))
+            start = reservation->end;
+    }
+    return start;
+}
+
+/* The first time from `start` on at which a node is neither booked nor reserved for others. */
+INLINED Time page_find_start(const Page *page, Time start, Time limit, const Reservation *own)
+{
+    start = page_find_gap(page, start, limit);
+    for (Time open; (open = page_pass_reservations(page, start, limit, own)) != start;)
+        start = page_find_gap(page, open, limit);
     return start;
 }
 

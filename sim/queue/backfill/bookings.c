@@ -119,6 +119,7 @@ const Agenda *bookings_agenda(Bookings *bookings, Replay *replay)
     Agenda *agenda = bookings->openings.agenda;
     for (const Job *job; (job = outlook_file_job(&bookings->outlook));)
         replay_require(replay, !agenda || agenda_add_job(agenda, job));
+    replay_require(replay, !agenda || agenda_follow_reservations(agenda));
     return agenda;
 }
 

@@ -6,6 +6,7 @@ typedef struct {
     Column *column;
     const Column *amount; /* for a job that asks for no memory, `column` again */
     const Attempt *attempt;
+    const Reservation *reservation; /* the job's own, or NULL */
     Time limit;
     size_t wanted;   /* nodes */
     Time from, last; /* the starts that are still of interest */
@@ -19,7 +20,9 @@ INLINED Time start_on(const Quest *quest, uint32_t node)
     if (quest->attempt->memory > 0)
         start = max_i64(start,
                         agenda_find_memory(agenda, memory_needed_on(quest->attempt, node), node));
-    return start <= quest->last ? page_find_gap(&agenda->pages[node], start, quest->limit) : NEVER;
+    return start <= quest->last
+               ? page_find_start(&agenda->pages[node], start, quest->limit, quest->reservation)
+               : NEVER;
 }
 
 /* Puts a candidate in its place. Once the last one wanted has a tie, another is no news. */
@@ -137,7 +140,7 @@ static bool is_only_choice(const Quest *quest)
     const Shape *shape = quest->attempt->shape;
     const Candidate *candidates = openings->candidates.items;
     if (!shape->has_plain_room || !shape->demand.is_uniform || shape->reservation != NONE ||
-        replay->reservations.has_any || replay->state.short_nodes > 0 || replay->state.claims > 0 ||
+        replay->state.short_nodes > 0 || replay->state.claims > 0 ||
         (openings->candidates.count > quest->wanted &&
          candidates[quest->wanted].start == candidates[0].start))
         return false;
@@ -159,9 +162,10 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
                                  ? column_of_amount(&openings->amounts, openings->agenda, &attempt)
                                  : column,
                    .attempt = &attempt,
+                   .reservation = agenda_reservation_of(openings->agenda, shape),
                    .limit = min_i64(entry->node.limit, ENDLESS),
                    .wanted = fewest_nodes(shape),
-                   .from = from,
+                   .from = reservations_next_start(replay, shape, from),
                    .last = last};
     if (!quest.column || !quest.amount ||
         !VECTOR_RESERVE(replay->arena, &openings->candidates, quest.wanted + 1) ||
