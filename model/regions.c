@@ -52,11 +52,15 @@ uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node
                                              : topology->units.items[unit].top;
 }
 
-NodeBatches region_nodes(const RegionRule *rule, const Cluster *cluster, uint32_t node)
+NodeBatches region_from_unit(const RegionRule *rule, const Cluster *cluster, uint32_t unit)
 {
     const Topology *topology = &cluster->topology;
-    uint32_t first = region_of(rule, cluster, node) * rule->blocks;
-    uint32_t end = min_u32(first + rule->blocks, (uint32_t)topology->units.count);
-    return (NodeBatches){topology->units.items[first].below.first,
+    uint32_t end = min_u32(unit + rule->blocks, (uint32_t)topology->units.count);
+    return (NodeBatches){topology->units.items[unit].below.first,
                          topology->units.items[end - 1].below.end};
+}
+
+NodeBatches region_nodes(const RegionRule *rule, const Cluster *cluster, uint32_t node)
+{
+    return region_from_unit(rule, cluster, region_of(rule, cluster, node) * rule->blocks);
 }

@@ -18,6 +18,9 @@ Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request 
 /* The number of a node's region. A node outside the topology is a region by itself. */
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 
+/* The nodes of the region that begins at a multiple of `rule->blocks`. A lower switch has none. */
+NodeBatches region_from_unit(const RegionRule *rule, const Cluster *cluster, uint32_t unit);
+
 /* The nodes of the region of a node that is inside the topology. */
 NodeBatches region_nodes(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 

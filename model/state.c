@@ -239,6 +239,24 @@ void state_release(State *state, const Placement *placement)
     apply(state, placement, 1);
 }
 
+static void apply_one(State *state, const Placement *placement, const Share *share, int64_t sign)
+{
+    NodeState *node = &state->nodes[share->node];
+    node->jobs = (uint32_t)(node->jobs - sign);
+    apply_share(state, placement, share, sign);
+    state_update_extras(state, share->node);
+}
+
+void state_take_share(State *state, const Placement *placement, const Share *share)
+{
+    apply_one(state, placement, share, -1);
+}
+
+void state_release_share(State *state, const Placement *placement, const Share *share)
+{
+    apply_one(state, placement, share, 1);
+}
+
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)
 {
     totals->millicpus += sign * node->free_millicpus;

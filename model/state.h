@@ -82,6 +82,10 @@ void state_take(State *state, const Placement *placement);
 /* Undoes state_take(). */
 void state_release(State *state, const Placement *placement);
 
+/* Each does the same for one share of a placement that claims no blocks. */
+void state_take_share(State *state, const Placement *placement, const Share *share);
+void state_release_share(State *state, const Placement *placement, const Share *share);
+
 /* The nodes on which no job runs. */
 const Word *state_idle_nodes(const State *state);
 

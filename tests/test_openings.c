@@ -80,6 +80,21 @@ static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Ti
     return from;
 }
 
+/* Whether as many nodes as the job needs could start at a time, in one region if it is bound. */
+static bool has_enough(const Agenda *agenda, const Entry *entry, Time at)
+{
+    const Cluster *cluster = agenda->replay->cluster;
+    const Shape *shape = entry->lane->shape;
+    uint32_t ready[MOST_NODES] = {0};
+    for (uint32_t node = 0; node < cluster_node_count(cluster); node++) {
+        uint32_t region = shape->regions.is_bound ? region_of(&shape->regions, cluster, node) : 0;
+        ready[region] += start_on(agenda, entry, node, at) == at;
+        if (ready[region] >= shape->demand.min_nodes)
+            return true;
+    }
+    return false;
+}
+
 /* Tries each time at which some node could start. Sets `*ready` to how many can at the result. */
 static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last, size_t *ready)
 {
@@ -91,7 +106,7 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
             *ready += start == at;
             next = start > at ? min_i64(next, start) : next;
         }
-        if (*ready >= entry->lane->shape->demand.min_nodes)
+        if (*ready >= entry->lane->shape->demand.min_nodes && has_enough(agenda, entry, at))
             return at;
         at = next;
     }
@@ -101,44 +116,43 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
 /* What shows that the cases were of every kind. */
 typedef struct {
     int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
-    bool has_odd_jobs; /* for which the agenda may leave the only choice to the allocator */
     size_t columns;
 } Signs;
 
-static void compare_opening(Signs *signs, Openings *openings, const Entry *entry)
+/* The hardware here is simple, so the agenda knows just which nodes will have room. */
+static void check_listed_nodes(Signs *signs, Bookings *bookings, const Entry *entry,
+                               const Opening *opening)
 {
-    const Agenda *agenda = openings->agenda;
+    const Agenda *agenda = bookings->openings.agenda;
+    for (size_t i = 0; i < opening->nodes.count; i++) {
+        uint32_t node = opening->nodes.items[i];
+        REQUIRE(start_on(agenda, entry, node, opening->start) == opening->start);
+        for (size_t before = 0; before < i; before++)
+            REQUIRE(opening->nodes.items[before] != node);
+        signs->in_a_gap += opening->start < page_booked_until(&agenda->pages[node]);
+    }
+    REQUIRE(opening->nodes.count == 0 || glimpse_fits(&bookings->glimpse, agenda, entry, opening));
+}
+
+static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry)
+{
+    const Agenda *agenda = bookings->openings.agenda;
+    const Shape *shape = entry->lane->shape;
     Time now = agenda->replay->now;
     Opening opening;
     size_t ready = 0;
-    REQUIRE(openings_find(openings, entry, now, now + HOUR, &opening));
+    REQUIRE(openings_find(&bookings->openings, entry, now, now + HOUR, &opening));
     REQUIRE(opening.start == scan_for_opening(agenda, entry, now + HOUR, &ready));
-    bool has_no_choice = opening.start != NEVER && ready == entry->lane->shape->demand.min_nodes;
-    REQUIRE(opening.only_nodes.count == (has_no_choice ? ready : 0) ||
-            (signs->has_odd_jobs && opening.only_nodes.count == 0));
-    for (size_t i = 0; i < opening.only_nodes.count; i++) {
-        uint32_t node = opening.only_nodes.items[i];
-        REQUIRE(start_on(agenda, entry, node, opening.start) == opening.start);
-        for (size_t before = 0; before < i; before++)
-            REQUIRE(opening.only_nodes.items[before] != node);
-        signs->in_a_gap += opening.start < page_booked_until(&agenda->pages[node]);
-    }
-    signs->columns = openings->rooms.made;
+    ready = opening.start != NEVER ? ready : 0;
+    bool has_no_choice = ready == shape->demand.min_nodes;
+    REQUIRE(opening.is_sure == (has_no_choice && shape->has_plain_room));
+    REQUIRE(opening.nodes.count == (ready < shape->demand.min_nodes + SURPLUS_NODES ? ready : 0));
+    check_listed_nodes(signs, bookings, entry, &opening);
+    signs->columns = bookings->openings.rooms.made;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;
-    signs->with_choice += opening.start != NEVER && !has_no_choice;
-    signs->of_several_nodes += opening.only_nodes.count > 1;
-}
-
-/* The hardware here is simple, so only a shared GPU leaves a doubt. */
-static void check_doubts(const Agenda *agenda)
-{
-    for (uint32_t node = 0; node < cluster_node_count(agenda->replay->cluster); node++) {
-        bool is_shared = false;
-        for (uint32_t gpu = 0; gpu < agenda->replay->state.nodes[node].hardware->gpu_count; gpu++)
-            is_shared |= agenda->replay->state.nodes[node].shared_milli[gpu] > 0;
-        REQUIRE(agenda_is_evident(agenda, node) == !is_shared);
-    }
+    signs->with_choice += ready > 0 && !has_no_choice;
+    signs->of_several_nodes += has_no_choice && ready > 1;
 }
 
 /* Lanes that are empty count too, since jobs that share a GPU seldom wait. */
@@ -160,11 +174,10 @@ static void compare_openings(void *self, Replay *replay, Job *no_job)
     Bookings *bookings = replay->queue_self;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
-    check_doubts(bookings->openings.agenda);
     for (size_t i = 0; i < replay->waiting.busy.count; i++) {
         const Lane *lane = replay->waiting.busy.items[i];
         check_shared_columns(bookings->openings.agenda, lane->shape);
-        compare_opening(self, &bookings->openings, (const Entry *)lane->entries.end[AFTER]);
+        compare_opening(self, bookings, (const Entry *)lane->entries.end[AFTER]);
     }
 }
 
@@ -176,6 +189,8 @@ static const char *const COMPLICATIONS[] = {
     "memory_per_gpu = [1, 50]",
     "[[reservations]]\nname = 'late'\nnodes = 'n[1-5]'\nstart = '9h'\nduration = '20m'\n"
     "[[reservations]]\nname = 'early'\nnodes = 'n[1-2]'\nstart = '1h'\nduration = '7h'",
+    "[[blocks]]\nname = 'a'\nnodes = 'n[1-2]'\n[[blocks]]\nname = 'b'\nnodes = 'n[3-4]'\n"
+    "[[blocks]]\nname = 'c'\nnodes = 'n[5-6]'",
 };
 
 START_TEST(openings_equal_scans)
@@ -211,6 +226,7 @@ static void describe_odd_jobs(Text *text, uint64_t seed)
     text_add(text, "[scheduler]\nqueue = 'backfill'\n[[nodes]]\nnames = 'n[1-12]'\ncpus = 16\n"
                    "[[nodes.gpus]]\ncount = 4\n");
     text_add(text, seed % 2 == 0 ? "chunk_sizes = [1, 2, 4]\n" : "");
+    text_add(text, seed == 2 ? "chunk_order = [0, 2, 1, 3]\n" : "");
     for (uint32_t job = 0; job < 300; job++) {
         uint32_t duration = 1 + random_below(&random, 400);
         uint32_t cpus = random_below(&random, 3) == 0 ? 16 : 1 + random_below(&random, 12);
@@ -229,7 +245,7 @@ START_TEST(odd_jobs_get_the_openings_that_trying_finds)
 {
     Text text = {0};
     describe_odd_jobs(&text, (uint64_t)_i);
-    Signs signs = {.has_odd_jobs = true};
+    Signs signs = {0};
     Trial trial;
     TrialOptions options = {.observer = {&COMPARER, &signs}};
     ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);

@@ -64,6 +64,13 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
     outlook->unfiled.items[last->unfiled_at] = last;
 }
 
+Time outlook_next_deadline(const Outlook *outlook, Time after)
+{
+    const TreeNode *next =
+        tree_seek(&outlook->running, (TreeKey){after, UINT64_MAX}, &TREE_FILTER_NONE);
+    return next ? next->key.major : NEVER;
+}
+
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
 {
     state_set_service(&forecast->state, node, replay->state.nodes[node].in_service);

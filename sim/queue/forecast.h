@@ -59,6 +59,9 @@ static inline bool outlook_has_filed(const Job *job)
     return job->unfiled_at == NONE;
 }
 
+/* The first deadline after a time, of the jobs that are filed; or NEVER. */
+Time outlook_next_deadline(const Outlook *outlook, Time after);
+
 /* A new forecast that lasts as long as the replay. NULL when memory runs out. */
 Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind);
 

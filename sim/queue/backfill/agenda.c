@@ -1,7 +1,5 @@
 #include "sim/queue/backfill/agenda.h"
 
-#include "model/chunk_search.h"
-
 /* Following one change costs about as much as looking at so many nodes afresh. */
 enum { NODES_PER_TOUCH = 2 };
 
@@ -14,14 +12,13 @@ bool agenda_add_job(Agenda *agenda, const Job *job)
 {
     FOR_EACH_SHARE (share, &job->placement) {
         Page *page = &agenda->pages[share->node];
-        Tenancy tenancy = {job->by_deadline.key.major, share->memory, share};
+        Tenancy tenancy = {job->by_deadline.key.major, share->memory, share, &job->placement};
         if (!VECTOR_PUSH(agenda->replay->arena, &page->tenancies, tenancy))
             return false;
         Tenancy *place = &page->tenancies.items[page->tenancies.count - 1];
         for (; place > page->tenancies.items && place[-1].until > tenancy.until; place--)
             *place = place[-1];
         *place = tenancy;
-        page->doubts += share->gpu_milli > 0;
         agenda_touch_node(agenda, share->node);
     }
     return true;
@@ -36,7 +33,6 @@ void agenda_remove_job(Agenda *agenda, const Job *job)
             if (page->tenancies.items[i].share != share)
                 page->tenancies.items[kept++] = page->tenancies.items[i];
         page->tenancies.count = kept;
-        page->doubts -= share->gpu_milli > 0;
         agenda_touch_node(agenda, share->node);
     }
 }
@@ -66,12 +62,6 @@ bool agenda_follow_reservations(Agenda *agenda)
     return true;
 }
 
-/* Whether one word says which GPUs are free, and by itself which chunks are. */
-static bool has_evident_chunks(const Hardware *hardware)
-{
-    return hardware->any_domain == 0 && hardware->gpu_words == 1 && !hardware->domains->device_at;
-}
-
 Agenda *agenda_new(Replay *replay, const Outlook *outlook)
 {
     Agenda *agenda = ARENA_NEW(replay->arena, Agenda, 1);
@@ -83,8 +73,10 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
         return NULL;
     *agenda = (Agenda){
         .replay = replay, .pages = pages, .edition = 1, .touched = touched, .ring_size = ring_size};
-    for (size_t node = 0; node < replay->cluster->nodes.count; node++)
-        pages[node].doubts = !has_evident_chunks(replay->state.nodes[node].hardware);
+    for (size_t node = 0; node < replay->cluster->nodes.count; node++) {
+        const Hardware *hardware = replay->state.nodes[node].hardware;
+        pages[node].is_evident = hardware->any_domain == 0 && hardware->gpu_words == 1;
+    }
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))
         if (!agenda_add_job(agenda, outlook_job(node)))
             return NULL;
@@ -110,78 +102,4 @@ void agenda_clear_bookings(Agenda *agenda)
     while (agenda->booked.count > 0)
         agenda->pages[agenda->booked.items[--agenda->booked.count]].bookings.count = 0;
     agenda->edition++;
-}
-
-/* What will be free on a node. In doubt it errs towards more. */
-typedef struct {
-    int64_t millicpus;
-    uint32_t gpu_count;
-    Word gpus;
-} Vacancy;
-
-static bool has_gpus_for(const PoolUse *use, bool needs_chunk, const Vacancy *vacancy)
-{
-    const Domain *domain = use->hardware->domains;
-    if (use->gpu_milli > 0 || vacancy->gpu_count < use->least_gpu_sum)
-        return use->gpu_milli > 0;
-    if (!needs_chunk || use->chunk_level == NONE || !has_evident_chunks(use->hardware))
-        return true;
-    return use->chunk_level < (domain->patterns ? domain->patterns[vacancy->gpus].levels
-                                                : chunk_levels(domain, &vacancy->gpus));
-}
-
-/* When the reservations end that keep even the shortest job off a node now; or 0. */
-static inline Time reserved_until(const Agenda *agenda, const Shape *shape, uint32_t node)
-{
-    const Page *page = &agenda->pages[node];
-    if (page->reservations.count == 0)
-        return 0;
-    Time now = agenda->replay->now;
-    Time open = page_pass_reservations(page, now, 0, agenda_reservation_of(agenda, shape));
-    return open > now ? open : 0;
-}
-
-Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
-{
-    const NodeState *node = &agenda->replay->state.nodes[index];
-    const Demand *demand = &shape->demand;
-    if (!node->in_service || !bits_has(shape->eligible, index))
-        return NEVER;
-    const PoolUse *use = shape_use(shape, node->pool);
-    Vacancy vacancy = {node->free_millicpus, node->domains[node->hardware->any_domain].free,
-                       node->free_gpus[0]};
-    const Tenancy *tenancies = agenda->pages[index].tenancies.items;
-    size_t count = agenda->pages[index].tenancies.count;
-    bool needs_chunk = agenda->replay->placer.is_aligned && !demand->is_whole_node;
-    size_t ended = 0;
-    for (; vacancy.millicpus < use->least_millicpus || (demand->is_whole_node && ended < count) ||
-           !has_gpus_for(use, needs_chunk, &vacancy);
-         ended++) {
-        if (ended == count)
-            return NEVER;
-        const Share *share = tenancies[ended].share;
-        vacancy.millicpus += share->millicpus;
-        vacancy.gpu_count += share->gpu_count;
-        vacancy.gpus |= share->gpus[0];
-    }
-    return max_i64(ended > 0 ? tenancies[ended - 1].until : 0,
-                   reserved_until(agenda, shape, index));
-}
-
-bool agenda_finds_same_room(const Shape *a, const Shape *b)
-{
-    if (a == b)
-        return true;
-    bool is_same = a->eligible == b->eligible && a->reservation == b->reservation &&
-                   a->demand.is_whole_node == b->demand.is_whole_node &&
-                   a->uses.count == b->uses.count;
-    for (size_t i = 0; is_same && i < a->uses.count; i++) {
-        const PoolUse *first = &a->uses.items[i];
-        const PoolUse *second = &b->uses.items[i];
-        is_same = first->pool == second->pool && first->least_gpu_sum == second->least_gpu_sum &&
-                  first->least_millicpus == second->least_millicpus &&
-                  first->gpu_milli == second->gpu_milli &&
-                  first->chunk_level == second->chunk_level;
-    }
-    return is_same;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Time until;
     int64_t memory;
     const Share *share;
+    const Placement *placement;
 } Tenancy;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     VECTOR(Tenancy) tenancies;
     VECTOR(Period) bookings;
     VECTOR(const Reservation *) reservations;
-    uint32_t doubts; /* tenancies that share a GPU, and one more for intricate hardware */
+    bool is_evident; /* one word says which GPUs are free, and they are all of one domain */
 } Page;
 
 typedef struct {
@@ -65,7 +66,7 @@ void agenda_clear_bookings(Agenda *agenda);
 /* Whether agenda_find_room() is exact on a node, for a shape with plain room. */
 static inline bool agenda_is_evident(const Agenda *agenda, uint32_t index)
 {
-    return agenda->pages[index].doubts == 0;
+    return agenda->pages[index].is_evident;
 }
 
 /*

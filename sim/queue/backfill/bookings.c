@@ -50,7 +50,7 @@ const Word *bookings_during(Bookings *bookings, const Replay *replay, Period per
 /* The next time at which a job ends, a booking ends, or a reservation begins or ends. */
 static Time next_chance(const Bookings *bookings, const Replay *replay, Time after)
 {
-    Time next = forecast_next_deadline(bookings->forecast);
+    Time next = outlook_next_deadline(&bookings->outlook, after);
     for (size_t i = 0; i < bookings->made.count; i++)
         if (bookings->made.items[i].end > after)
             next = min_i64(next, bookings->made.items[i].end);
@@ -135,28 +135,53 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
     return opening;
 }
 
+static void add_nodes_of_plan(Bookings *bookings, Replay *replay)
+{
+    const Plan *plan = &replay->placer.search.plan;
+    for (uint32_t i = 0; i < plan->count; i++)
+        replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, plan->rooms[i].node));
+}
+
+/* Asks the allocator from an opening on. Returns as find_nodes() does. */
+static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry, Opening opening,
+                         Time last)
+{
+    bool glimpses = glimpse_will_do(replay, entry);
+    Time soonest = -1; /* by all the bookings, which a first glimpse mostly spares going through */
+    while (opening.start <= last && !replay->has_failed) {
+        bool is_glimpsed = glimpses && opening.nodes.count > 0;
+        if (is_glimpsed &&
+            glimpse_fits(&bookings->glimpse, bookings->openings.agenda, entry, &opening))
+            break;
+        if (soonest < 0)
+            soonest = soonest_start(bookings, entry, (Period){opening.start, last}, SIZE_MAX);
+        bool is_early = soonest > opening.start;
+        if (!is_early && !is_glimpsed && fits_at(bookings, replay, entry, opening.start))
+            break;
+        opening =
+            next_opening(bookings, replay, entry,
+                         is_early ? soonest : next_chance(bookings, replay, opening.start), last);
+    }
+    if (opening.start <= last && !replay->has_failed)
+        add_nodes_of_plan(bookings, replay);
+    return opening.start;
+}
+
 /* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
 static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
     size_t recent = replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
     Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
-    if (replay->placer.is_complete && opening.only_nodes.count > 0) {
-        for (size_t i = 0; i < opening.only_nodes.count; i++)
-            replay_require(
-                replay, VECTOR_PUSH(replay->arena, &bookings->nodes, opening.only_nodes.items[i]));
-        bookings->firm_until = min_i64(bookings->firm_until, opening.start);
-        return opening.start;
+    if (!replay->placer.is_complete || !opening.is_sure) {
+        bookings->firm_until = replay->now;
+        return try_openings(bookings, replay, entry, opening, last);
     }
-    bookings->firm_until = replay->now;
-    Time start = soonest_start(bookings, entry, (Period){opening.start, last}, SIZE_MAX);
-    while (start <= last && !fits_at(bookings, replay, entry, start) && !replay->has_failed)
-        start =
-            next_opening(bookings, replay, entry, next_chance(bookings, replay, start), last).start;
-    const Plan *plan = &replay->placer.search.plan;
-    for (uint32_t i = 0; start <= last && !replay->has_failed && i < plan->count; i++)
-        replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, plan->rooms[i].node));
-    return start;
+    for (size_t i = 0; i < opening.nodes.count; i++)
+        replay_require(replay,
+                       VECTOR_PUSH(replay->arena, &bookings->nodes, opening.nodes.items[i]));
+    bookings->firm_until = min_i64(bookings->firm_until, opening.start);
+    return opening.start;
 }
 
 /* A job with no room within the window gets a booking of no nodes, just beyond it. */

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 
-#include "sim/queue/backfill/openings.h"
+#include "sim/queue/backfill/glimpse.h"
 
 typedef struct {
     Time start, end;
@@ -18,6 +18,7 @@ typedef struct {
     Forecast *forecast; /* NULL until it is needed, as are `barred` and the agenda */
     Word *barred;
     Openings openings;
+    Glimpse glimpse;
 
     VECTOR(Booking) made;
     NodeList nodes;

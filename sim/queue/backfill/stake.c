@@ -15,11 +15,16 @@ static bool is_nearsighted(const chunksim_allocator *allocator)
     return chunksim_built_in_allocator(i) && !allocator->job_started;
 }
 
-/* Even nodes without room decide the order of regions, so every booking bears on a bound job. */
+/* Where regions interleave, even nodes without room decide the order in which they are tried. */
+bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape)
+{
+    return (!shape->regions.is_bound || replay->cluster->topology.is_in_node_order) &&
+           is_nearsighted(replay->placer.allocator);
+}
+
 static bool can_have_stake(const Replay *replay, const Entry *entry)
 {
-    return keeps_to_itself(replay, entry) && !entry->lane->shape->regions.is_bound &&
-           is_nearsighted(replay->placer.allocator);
+    return keeps_to_itself(replay, entry) && minds_only_roomy_nodes(replay, entry->lane->shape);
 }
 
 static Time booked_from(const Stake *stake, uint32_t node)

@@ -23,6 +23,9 @@ static inline bool keeps_to_itself(const Replay *replay, const Entry *entry)
     return !replay->power.nodes && !entry->lane->shape->claims_blocks;
 }
 
+/* Whether the nodes that have no room for a job have no bearing on where it is placed. */
+bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape);
+
 /*
  * Lists the nodes for a job that has just been given a placement, behind so many jobs that have not
  * booked, at least one. False if that would not pay or could change a result, and on failure.

@@ -1,0 +1,125 @@
+#include "sim/queue/backfill/quest.h"
+
+/* The first start on a node, unless that is of no interest. */
+INLINED Time start_on(const Quest *quest, uint32_t node)
+{
+    const Agenda *agenda = quest->agenda;
+    Time start = max_i64(quest->from, quest->column->roomy_from[node]);
+    if (quest->attempt->memory > 0)
+        start = max_i64(start,
+                        agenda_find_memory(agenda, memory_needed_on(quest->attempt, node), node));
+    return start <= quest->last
+               ? page_find_start(&agenda->pages[node], start, quest->limit, quest->reservation)
+               : NEVER;
+}
+
+/* Puts a candidate in its place. Once the last one wanted has a tie, another is no news. */
+static void add_candidate(Quest *quest, Candidate candidate)
+{
+    Candidate *candidates = quest->candidates;
+    size_t wanted = quest->wanted;
+    size_t place = quest->count > wanted ? wanted : quest->count++;
+    for (; place > 0 && candidates[place - 1].start > candidate.start; place--)
+        candidates[place] = candidates[place - 1];
+    candidates[place] = candidate;
+    if (quest->count >= wanted)
+        quest->last = candidates[wanted - 1].start;
+    if (quest->count > wanted && candidates[wanted].start == quest->last)
+        quest->last--;
+}
+
+/* Looks for the starts that come before their nodes' places in the order. */
+APART static void search_gaps(Quest *quest)
+{
+    Column *column = quest->column;
+    column->longest_gap = NOT_PUT_OFF;
+    for (size_t i = 0; i < column->put_off.count; i++) {
+        uint32_t node = column->put_off.items[i];
+        if (column->gaps[node] >= quest->limit && quest->amount->roomy_from[node] <= quest->last) {
+            column_measure_gap(column, quest->agenda, node);
+            Time start = start_on(quest, node);
+            if (start <= quest->last && start < timetable_get(&column->order, node))
+                add_candidate(quest, (Candidate){start, node});
+        }
+        column->longest_gap = max_i64(column->longest_gap, column->gaps[node]);
+    }
+}
+
+static void search_group(Quest *quest, size_t group);
+
+/* Looks for the other starts, on the nodes below a slot of the order. */
+INLINED void search_slot(Quest *quest, size_t slot)
+{
+    const Timetable *order = &quest->column->order;
+    if (slot < order->first_leaf) {
+        search_group(quest, timetable_below(slot));
+        return;
+    }
+    uint32_t node = (uint32_t)(slot - order->first_leaf);
+    Time start = start_on(quest, node);
+    if (start <= quest->last && start >= order->slots[slot])
+        add_candidate(quest, (Candidate){start, node});
+    column_put_off(quest->column, quest->agenda, node);
+}
+
+/* The most promising slot goes first, and mostly rules out the others. */
+static void search_group(Quest *quest, size_t group)
+{
+    const Time *with_room = &quest->column->order.slots[group];
+    const Time *with_memory = &quest->amount->order.slots[group];
+    Time bounds[TIMETABLE_GROUP];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TIMETABLE_GROUP; i++)
+        bounds[i] = max_i64(with_room[i], with_memory[i]);
+    size_t best = timetable_group_earliest(bounds);
+    if (max_i64(bounds[best], quest->from) > quest->last)
+        return;
+    search_slot(quest, group + best);
+    bounds[best] = NEVER;
+    unsigned hopeful = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TIMETABLE_GROUP; i++)
+        hopeful |= (unsigned)(bounds[i] <= quest->last) << i;
+    for (; hopeful != 0 && quest->from <= quest->last; hopeful &= hopeful - 1)
+        if (bounds[word_lowest(hopeful)] <= quest->last)
+            search_slot(quest, group + word_lowest(hopeful));
+}
+
+/* The first node in the order that is not booked beyond its place. Those before it are put off. */
+static uint32_t find_first_in_order(Column *column, const Agenda *agenda)
+{
+    uint32_t first = timetable_earliest(&column->order);
+    while (column_put_off(column, agenda, first))
+        first = timetable_earliest(&column->order);
+    return first;
+}
+
+void quest_list(Quest *quest)
+{
+    Column *column = quest->column;
+    uint32_t first = find_first_in_order(column, quest->agenda);
+    Time place = timetable_get(&column->order, first);
+    quest->count = 0;
+    if (quest->limit <= column->longest_gap)
+        search_gaps(quest);
+    if (place > quest->last)
+        return;
+    if (quest->wanted == 1 && start_on(quest, first) == place &&
+        timetable_has_no_tie(&column->order, first))
+        add_candidate(quest, (Candidate){place, first});
+    else
+        search_group(quest, 0);
+}
+
+void quest_list_among(Quest *quest, NodeBatches nodes)
+{
+    quest->count = 0;
+    for (const NodeBatch *batch = nodes.first; batch != nodes.end; batch++) {
+        for (Word left = batch->bits; left != 0; left &= left - 1) {
+            uint32_t node = batch->word * WORD_BITS + word_lowest(left);
+            Time start = start_on(quest, node);
+            if (start <= quest->last)
+                add_candidate(quest, (Candidate){start, node});
+        }
+    }
+}

@@ -1,0 +1,34 @@
+/* One search of the agenda, for the nodes on which a job could start first. */
+#ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_QUEST_H
+#define CHUNKSIM_SIM_QUEUE_BACKFILL_QUEST_H
+
+#include "sim/queue/backfill/columns.h"
+
+typedef struct {
+    Time start;
+    uint32_t node;
+} Candidate;
+
+typedef struct {
+    const Agenda *agenda;
+    Column *column;
+    const Column *amount; /* for a job that asks for no memory, `column` again */
+    const Attempt *attempt;
+    const Reservation *reservation; /* the job's own, or NULL */
+    Time limit;
+    size_t wanted;         /* nodes */
+    Time from, last;       /* the starts that are still of interest */
+    Candidate *candidates; /* with room for one more than are wanted */
+    size_t count;
+} Quest;
+
+/*
+ * Lists the nodes that could start first, in order: as many as are wanted, and one that ties. That
+ * brings `last` forward.
+ */
+void quest_list(Quest *quest);
+
+/* The same among some nodes. It visits each of them. */
+void quest_list_among(Quest *quest, NodeBatches nodes);
+
+#endif
