@@ -8,7 +8,7 @@ enum { SEEDS = 60, JOBS = 120, LAST_ARRIVAL = 300, FORMS = 3 };
 
 static const Queue *const QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
 
-/* Each goes before an amount of memory. The last needs blocks. */
+/* Each goes before an amount of memory. */
 static const char *const OPTIONS[] = {
     "-N1 --gres=gpu:1 --mem",
     "-N1 --gres=gpu:2 --mem",
@@ -21,7 +21,7 @@ static const char *const OPTIONS[] = {
     "-N1 -p q --mem",
     "-N1 -p p,q --mem",
     "-N1 --reservation=r0 --mem",
-    "-N1 --exclusive=topo --mem",
+
 };
 
 static void describe_cluster(Text *text, Random *random, uint32_t nodes, bool has_blocks)
@@ -57,9 +57,11 @@ static void describe_jobs(Text *text, Random *random, uint32_t count, bool has_b
 {
     const char *forms[FORMS];
     for (size_t i = 0; i < FORMS; i++)
-        forms[i] = OPTIONS[random_below(random, COUNT_OF(OPTIONS) - 1)];
-    if (has_blocks)
-        forms[0] = OPTIONS[COUNT_OF(OPTIONS) - 1];
+        forms[i] = OPTIONS[random_below(random, COUNT_OF(OPTIONS))];
+    if (has_blocks) {
+        forms[0] = "-N1 --exclusive=topo --mem";
+        forms[1] = "-N4 --segment=2 --mem";
+    }
     for (uint32_t job = 0; job < count; job++) {
         uint32_t duration = 20 * (1 + random_below(random, 5));
         text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\ntime_limit = %u\n", job,

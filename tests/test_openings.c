@@ -169,11 +169,27 @@ static void check_shared_columns(const Agenda *agenda, const Shape *shape)
     }
 }
 
+/* A glimpse borrows the state, so it must keep even the summaries true that few replays want. */
+static void check_borrowing(Replay *replay)
+{
+    const Job *job = jobs_next(&replay->jobs, NULL, JOB_RUNNING);
+    if (!job)
+        return;
+    const Share *share = placement_share(&job->placement, 0);
+    const Word *idle = state_idle_nodes(&replay->state);
+    bool is_alone = replay->state.nodes[share->node].jobs == 1;
+    state_release_share(&replay->state, &job->placement, share);
+    REQUIRE(bits_has(idle, share->node) == is_alone);
+    state_take_share(&replay->state, &job->placement, share);
+    REQUIRE(!bits_has(idle, share->node));
+}
+
 static void compare_openings(void *self, Replay *replay, Job *no_job)
 {
     Bookings *bookings = replay->queue_self;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
+    check_borrowing(replay);
     for (size_t i = 0; i < replay->waiting.busy.count; i++) {
         const Lane *lane = replay->waiting.busy.items[i];
         check_shared_columns(bookings->openings.agenda, lane->shape);
@@ -241,6 +257,16 @@ static void describe_odd_jobs(Text *text, uint64_t seed)
     }
 }
 
+static void assert_trying_finds_the_same(Trial *trial)
+{
+    Run slow;
+    trial->scenario.cluster.takes_no_shortcuts = true;
+    ck_assert(run_scenario(&slow, &trial->scenario, &(RunOptions){0}, &trial->error));
+    ck_assert(json_equal(json_object_get(trial->run.report, "digest"),
+                         json_object_get(slow.report, "digest")));
+    run_free(&slow);
+}
+
 START_TEST(odd_jobs_get_the_openings_that_trying_finds)
 {
     Text text = {0};
@@ -250,15 +276,45 @@ START_TEST(odd_jobs_get_the_openings_that_trying_finds)
     TrialOptions options = {.observer = {&COMPARER, &signs}};
     ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
     ck_assert_uint_gt(signs.columns, MOST_COLUMNS);
-
-    Run slow;
-    trial.scenario.cluster.takes_no_shortcuts = true;
-    ck_assert(run_scenario(&slow, &trial.scenario, &(RunOptions){0}, &trial.error));
-    ck_assert(json_equal(json_object_get(trial.run.report, "digest"),
-                         json_object_get(slow.report, "digest")));
-    run_free(&slow);
+    assert_trying_finds_the_same(&trial);
     trial_free(&trial);
     ck_assert(text_free(&text));
+}
+END_TEST
+
+/* Goes by what is free on all nodes, with room or without. */
+static void fill_by_whole_cluster(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    uint32_t free = 0;
+    for (uint32_t node = 0; node < chunksim_node_count(view); node++)
+        free += (uint32_t)chunksim_node_free_cpus(view, node);
+    for (uint32_t i = 0; i < chunksim_node_count(view) && chunksim_plan_wants_more(plan); i++) {
+        uint32_t node = (free + i) % chunksim_node_count(view);
+        if (chunksim_plan_accepts(plan, node))
+            chunksim_plan_add(plan, node);
+    }
+}
+
+static void pick_first_chunk(void *self, const chunksim_view *view, chunksim_pick *pick)
+{
+    chunksim_pick_first_chunk(pick);
+}
+
+START_TEST(an_allocator_from_outside_sees_the_whole_future)
+{
+    static const chunksim_allocator FARSIGHTED = {.abi = CHUNKSIM_ALLOCATOR_ABI,
+                                                  .traits = CHUNKSIM_COMPLETE,
+                                                  .name = "farsighted",
+                                                  .choose_nodes = fill_by_whole_cluster,
+                                                  .choose_gpus = pick_first_chunk};
+    static const char TEXT[] = "nodes = [{names = 'n[1-12]', cpus = 8, gpus = [{count = 4}]}]\n"
+                               "[workload.generate]\njobs = 600\nload = 2\noverestimate = [1, 3]\n"
+                               "gpus = {1 = 50, 2 = 25, 8 = 15, 16 = 10}\n";
+    Trial trial;
+    TrialOptions options = {.queue = "backfill", .allocator = &FARSIGHTED};
+    ck_assert_msg(trial_run(&trial, TEXT, &options), "%s", trial.error.text);
+    assert_trying_finds_the_same(&trial);
+    trial_free(&trial);
 }
 END_TEST
 
@@ -267,4 +323,5 @@ void add_opening_tests(TCase *tests)
     ADD_TABLE_TEST(tests, a_timetable_knows_its_earliest_node, NODE_COUNTS);
     ADD_TABLE_TEST(tests, openings_equal_scans, COMPLICATIONS);
     tcase_add_loop_test(tests, odd_jobs_get_the_openings_that_trying_finds, 0, 4);
+    tcase_add_test(tests, an_allocator_from_outside_sees_the_whole_future);
 }
