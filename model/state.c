@@ -160,6 +160,17 @@ INLINED void apply_simply(PoolState *pool, NodeState *node, const Share *share, 
                    node->free_millicpus > 0 ? pattern->bucket : NONE);
 }
 
+INLINED void apply_to_node(State *state, const Placement *placement, const Share *share,
+                           int64_t sign)
+{
+    NodeState *node = &state->nodes[share->node];
+    node->jobs = (uint32_t)(node->jobs - sign);
+    if (node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0)
+        apply_simply(&state->pools[node->pool], node, share, sign);
+    else
+        apply_share(state, placement, share, sign);
+}
+
 INLINED const Share *share_after(const Share *share, ShareRange shares)
 {
     return (const Share *)((const char *)share + shares.step);
@@ -213,16 +224,11 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
         change_claims(state, placement, sign < 0);
     ShareRange shares = placement_range(placement);
     for (const Share *share = shares.first; share != shares.end;) {
-        NodeState *node = &state->nodes[share->node];
-        if (node->kind == NODE_SIMPLE_CPUS) {
+        if (state->nodes[share->node].kind == NODE_SIMPLE_CPUS) {
             share = apply_to_cpu_nodes(state, share, shares, sign);
             continue;
         }
-        node->jobs = (uint32_t)(node->jobs - sign);
-        if (node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0)
-            apply_simply(&state->pools[node->pool], node, share, sign);
-        else
-            apply_share(state, placement, share, sign);
+        apply_to_node(state, placement, share, sign);
         share = share_after(share, shares);
     }
     if (state->extras->kept != 0)
@@ -239,22 +245,16 @@ void state_release(State *state, const Placement *placement)
     apply(state, placement, 1);
 }
 
-static void apply_one(State *state, const Placement *placement, const Share *share, int64_t sign)
-{
-    NodeState *node = &state->nodes[share->node];
-    node->jobs = (uint32_t)(node->jobs - sign);
-    apply_share(state, placement, share, sign);
-    state_update_extras(state, share->node);
-}
-
 void state_take_share(State *state, const Placement *placement, const Share *share)
 {
-    apply_one(state, placement, share, -1);
+    apply_to_node(state, placement, share, -1);
+    state_update_extras(state, share->node);
 }
 
 void state_release_share(State *state, const Placement *placement, const Share *share)
 {
-    apply_one(state, placement, share, 1);
+    apply_to_node(state, placement, share, 1);
+    state_update_extras(state, share->node);
 }
 
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)

@@ -120,18 +120,21 @@ typedef struct {
 } Signs;
 
 /* The hardware here is simple, so the agenda knows just which nodes will have room. */
-static void check_listed_nodes(Signs *signs, Bookings *bookings, const Entry *entry,
-                               const Opening *opening)
+static void check_listed_nodes(Signs *signs, Bookings *bookings, const Entry *entry, Time start,
+                               size_t ready)
 {
     const Agenda *agenda = bookings->openings.agenda;
-    for (size_t i = 0; i < opening->nodes.count; i++) {
-        uint32_t node = opening->nodes.items[i];
-        REQUIRE(start_on(agenda, entry, node, opening->start) == opening->start);
+    const NodeList *nodes = openings_list(&bookings->openings);
+    bool are_few = ready < entry->lane->shape->demand.min_nodes + SURPLUS_NODES;
+    REQUIRE(nodes->count == (are_few ? ready : 0));
+    for (size_t i = 0; i < nodes->count; i++) {
+        uint32_t node = nodes->items[i];
+        REQUIRE(start_on(agenda, entry, node, start) == start);
         for (size_t before = 0; before < i; before++)
-            REQUIRE(opening->nodes.items[before] != node);
-        signs->in_a_gap += opening->start < page_booked_until(&agenda->pages[node]);
+            REQUIRE(nodes->items[before] != node);
+        signs->in_a_gap += start < page_booked_until(&agenda->pages[node]);
     }
-    REQUIRE(opening->nodes.count == 0 || glimpse_fits(&bookings->glimpse, agenda, entry, opening));
+    REQUIRE(!are_few || glimpse_fits(&bookings->glimpse, agenda, entry, nodes, start));
 }
 
 static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry)
@@ -146,8 +149,8 @@ static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry
     ready = opening.start != NEVER ? ready : 0;
     bool has_no_choice = ready == shape->demand.min_nodes;
     REQUIRE(opening.is_sure == (has_no_choice && shape->has_plain_room));
-    REQUIRE(opening.nodes.count == (ready < shape->demand.min_nodes + SURPLUS_NODES ? ready : 0));
-    check_listed_nodes(signs, bookings, entry, &opening);
+    if (opening.start != NEVER)
+        check_listed_nodes(signs, bookings, entry, opening.start, ready);
     signs->columns = bookings->openings.rooms.made;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;

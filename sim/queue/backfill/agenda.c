@@ -10,6 +10,7 @@ void agenda_touch_node(Agenda *agenda, uint32_t node)
 
 bool agenda_add_job(Agenda *agenda, const Job *job)
 {
+    agenda->job_count++;
     FOR_EACH_SHARE (share, &job->placement) {
         Page *page = &agenda->pages[share->node];
         Tenancy tenancy = {job->by_deadline.key.major, share->memory, share, &job->placement};
@@ -26,6 +27,7 @@ bool agenda_add_job(Agenda *agenda, const Job *job)
 
 void agenda_remove_job(Agenda *agenda, const Job *job)
 {
+    agenda->job_count--;
     FOR_EACH_SHARE (share, &job->placement) {
         Page *page = &agenda->pages[share->node];
         size_t kept = 0;

@@ -27,7 +27,8 @@ typedef struct {
 
 typedef struct {
     Replay *replay;
-    Page *pages; /* by node */
+    Page *pages;      /* by node */
+    size_t job_count; /* that have tenancies */
     NodeList booked;
     uint64_t edition;  /* counts the times that the bookings were dropped, from 1 */
     uint64_t touches;  /* counts the times that a node's room may have changed */
@@ -136,7 +137,8 @@ static inline Time page_pass_reservations(const Page *page, Time start, Time lim
 INLINED Time page_find_start(const Page *page, Time start, Time limit, const Reservation *own)
 {
     start = page_find_gap(page, start, limit);
-    for (Time open; (open = page_pass_reservations(page, start, limit, own)) != start;)
+    for (Time open; UNLIKELY(page->reservations.count > 0) &&
+                    (open = page_pass_reservations(page, start, limit, own)) != start;)
         start = page_find_gap(page, open, limit);
     return start;
 }

@@ -146,17 +146,16 @@ static void add_nodes_of_plan(Bookings *bookings, Replay *replay)
 static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry, Opening opening,
                          Time last)
 {
-    bool glimpses = glimpse_will_do(replay, entry);
+    Openings *openings = &bookings->openings;
     Time soonest = -1; /* by all the bookings, which a first glimpse mostly spares going through */
     while (opening.start <= last && !replay->has_failed) {
-        bool is_glimpsed = glimpses && opening.nodes.count > 0;
-        if (is_glimpsed &&
-            glimpse_fits(&bookings->glimpse, bookings->openings.agenda, entry, &opening))
+        const NodeList *few = openings->agenda ? glimpse_nodes(openings, entry) : NULL;
+        if (few && glimpse_fits(&bookings->glimpse, openings->agenda, entry, few, opening.start))
             break;
         if (soonest < 0)
             soonest = soonest_start(bookings, entry, (Period){opening.start, last}, SIZE_MAX);
         bool is_early = soonest > opening.start;
-        if (!is_early && !is_glimpsed && fits_at(bookings, replay, entry, opening.start))
+        if (!is_early && !few && fits_at(bookings, replay, entry, opening.start))
             break;
         opening =
             next_opening(bookings, replay, entry,
@@ -177,9 +176,9 @@ static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, T
         bookings->firm_until = replay->now;
         return try_openings(bookings, replay, entry, opening, last);
     }
-    for (size_t i = 0; i < opening.nodes.count; i++)
-        replay_require(replay,
-                       VECTOR_PUSH(replay->arena, &bookings->nodes, opening.nodes.items[i]));
+    const NodeList *only = openings_list(&bookings->openings);
+    for (size_t i = 0; i < only->count; i++)
+        replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, only->items[i]));
     bookings->firm_until = min_i64(bookings->firm_until, opening.start);
     return opening.start;
 }

@@ -2,25 +2,33 @@
 
 #include "sim/queue/backfill/stake.h"
 
-bool glimpse_will_do(const Replay *replay, const Entry *entry)
+/* A glimpse of one node costs about as much as moving a forecast where so many jobs run. */
+enum { JOBS_PER_NODE = 8 };
+
+const NodeList *glimpse_nodes(Openings *openings, const Entry *entry)
 {
+    const Replay *replay = openings->agenda->replay;
     const Shape *shape = entry->lane->shape;
-    return replay->placer.is_complete && minds_only_roomy_nodes(replay, shape) &&
-           !shape->claims_blocks && replay->state.claims == 0;
+    if (openings->agenda->job_count < JOBS_PER_NODE * openings->quest.wanted ||
+        !replay->placer.is_complete || !minds_only_roomy_nodes(replay, shape) ||
+        shape->claims_blocks || replay->state.claims > 0)
+        return NULL;
+    const NodeList *nodes = openings_list(openings);
+    return nodes->count > 0 ? nodes : NULL;
 }
 
-/* Frees what the jobs that end by the opening hold on its nodes, and opens those. Or undoes that.
- */
-static void shift(Glimpse *glimpse, const Agenda *agenda, const Opening *opening, bool is_ahead)
+/* Frees what the jobs that end by a time hold on the nodes, and opens those. Or undoes that. */
+static void shift(Glimpse *glimpse, const Agenda *agenda, const NodeList *nodes, Time at,
+                  bool is_ahead)
 {
     State *state = &agenda->replay->state;
-    for (size_t i = 0; i < opening->nodes.count; i++) {
-        uint32_t node = opening->nodes.items[i];
+    for (size_t i = 0; i < nodes->count; i++) {
+        uint32_t node = nodes->items[i];
         const Page *page = &agenda->pages[node];
         (is_ahead ? bits_remove : bits_add)(glimpse->others, node);
         for (size_t j = 0; j < page->tenancies.count; j++) {
             const Tenancy *tenancy = &page->tenancies.items[j];
-            if (tenancy->until > opening->start)
+            if (tenancy->until > at)
                 break;
             (is_ahead ? state_release_share : state_take_share)(state, tenancy->placement,
                                                                 tenancy->share);
@@ -28,8 +36,8 @@ static void shift(Glimpse *glimpse, const Agenda *agenda, const Opening *opening
     }
 }
 
-bool glimpse_fits(Glimpse *glimpse, const Agenda *agenda, const Entry *entry,
-                  const Opening *opening)
+bool glimpse_fits(Glimpse *glimpse, const Agenda *agenda, const Entry *entry, const NodeList *nodes,
+                  Time at)
 {
     Replay *replay = agenda->replay;
     if (!glimpse->others) {
@@ -39,8 +47,8 @@ bool glimpse_fits(Glimpse *glimpse, const Agenda *agenda, const Entry *entry,
         bits_add_range(glimpse->others, 0, cluster_node_count(replay->cluster));
     }
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, glimpse->others);
-    shift(glimpse, agenda, opening, true);
-    bool fits = placer_try(replay, entry, &attempt, opening->start);
-    shift(glimpse, agenda, opening, false);
+    shift(glimpse, agenda, nodes, at, true);
+    bool fits = placer_try(replay, entry, &attempt, at);
+    shift(glimpse, agenda, nodes, at, false);
     return fits;
 }

@@ -12,14 +12,17 @@ typedef struct {
     Word *others; /* between tries, all nodes */
 } Glimpse;
 
-/* Whether the job would be placed just as on a forecast, where the other nodes differ. */
-bool glimpse_will_do(const Replay *replay, const Entry *entry);
+/*
+ * The nodes to try a job on at the opening just found for it. NULL if a forecast would cost less,
+ * or if the job might be placed otherwise on one, where the other nodes differ.
+ */
+const NodeList *glimpse_nodes(Openings *openings, const Entry *entry);
 
 /*
- * Whether the job fits at an opening whose nodes are listed. If so, those chosen are in the
- * search's plan. The replay's own state is borrowed for this, and is left as it was.
+ * Whether the job fits on those at a time. If so, the nodes chosen are in the search's plan. The
+ * replay's own state is borrowed for this, and is left as it was.
  */
-bool glimpse_fits(Glimpse *glimpse, const Agenda *agenda, const Entry *entry,
-                  const Opening *opening);
+bool glimpse_fits(Glimpse *glimpse, const Agenda *agenda, const Entry *entry, const NodeList *nodes,
+                  Time at);
 
 #endif

@@ -79,9 +79,51 @@ static bool is_only_choice(const Quest *quest)
     return true;
 }
 
-/* Lists all the nodes that could start at the time found, if they are few. */
-static void list_nodes(Quest *quest, NodeList *nodes)
+static bool begin_quest(Openings *openings, const Entry *entry)
 {
+    const Agenda *agenda = openings->agenda;
+    const Attempt *attempt = &openings->attempt;
+    openings->attempt =
+        placer_attempt(&agenda->replay->placer, entry, &agenda->replay->state, NULL);
+    size_t wanted = fewest_nodes(attempt->shape);
+    Column *column = column_of_room(&openings->rooms, agenda, attempt->shape);
+    const Column *amount =
+        attempt->memory > 0 ? column_of_amount(&openings->amounts, agenda, attempt) : column;
+    if (!column || !amount ||
+        !VECTOR_RESERVE(agenda->replay->arena, &openings->candidates, wanted + SURPLUS_NODES + 1) ||
+        !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
+        return false;
+    openings->quest = (Quest){.agenda = agenda,
+                              .column = column,
+                              .amount = amount,
+                              .attempt = attempt,
+                              .reservation = agenda_reservation_of(agenda, attempt->shape),
+                              .limit = min_i64(entry->node.limit, ENDLESS),
+                              .wanted = wanted,
+                              .candidates = openings->candidates.items};
+    return true;
+}
+
+bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening)
+{
+    const Replay *replay = openings->agenda->replay;
+    const Shape *shape = entry->lane->shape;
+    Quest *quest = &openings->quest;
+    *opening = (Opening){.start = NEVER};
+    if (!begin_quest(openings, entry))
+        return false;
+    quest->from = reservations_next_start(replay, shape, from);
+    quest->last = last;
+    if (find_start(quest, NULL) && (!is_split(quest) || find_start_in_a_region(quest, last)) &&
+        reservations_allow_start(replay, shape, quest->from))
+        *opening = (Opening){quest->from, is_only_choice(quest)};
+    return true;
+}
+
+const NodeList *openings_list(Openings *openings)
+{
+    Quest *quest = &openings->quest;
+    NodeList *nodes = &openings->listed;
     nodes->count = quest->wanted;
     if (has_tie(quest)) {
         quest->wanted += SURPLUS_NODES;
@@ -91,46 +133,5 @@ static void list_nodes(Quest *quest, NodeList *nodes)
     }
     for (size_t i = 0; i < nodes->count; i++)
         nodes->items[i] = quest->candidates[i].node;
-}
-
-static bool begin_quest(Quest *quest, Openings *openings, const Attempt *attempt, Time limit)
-{
-    const Agenda *agenda = openings->agenda;
-    size_t wanted = fewest_nodes(attempt->shape);
-    Column *column = column_of_room(&openings->rooms, agenda, attempt->shape);
-    const Column *amount =
-        attempt->memory > 0 ? column_of_amount(&openings->amounts, agenda, attempt) : column;
-    if (!column || !amount ||
-        !VECTOR_RESERVE(agenda->replay->arena, &openings->candidates, wanted + SURPLUS_NODES + 1) ||
-        !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
-        return false;
-    *quest = (Quest){.agenda = agenda,
-                     .column = column,
-                     .amount = amount,
-                     .attempt = attempt,
-                     .reservation = agenda_reservation_of(agenda, attempt->shape),
-                     .limit = min_i64(limit, ENDLESS),
-                     .wanted = wanted,
-                     .candidates = openings->candidates.items};
-    return true;
-}
-
-bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening)
-{
-    const Replay *replay = openings->agenda->replay;
-    Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    Quest quest;
-    *opening = (Opening){.start = NEVER};
-    if (!begin_quest(&quest, openings, &attempt, entry->node.limit))
-        return false;
-    quest.from = reservations_next_start(replay, attempt.shape, from);
-    quest.last = last;
-    if (!find_start(&quest, NULL) || (is_split(&quest) && !find_start_in_a_region(&quest, last)) ||
-        !reservations_allow_start(replay, attempt.shape, quest.from))
-        return true;
-    opening->start = quest.from;
-    opening->is_sure = is_only_choice(&quest);
-    list_nodes(&quest, &openings->listed);
-    opening->nodes = openings->listed;
-    return true;
+    return nodes;
 }

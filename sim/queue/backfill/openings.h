@@ -4,25 +4,32 @@
 
 #include "sim/queue/backfill/quest.h"
 
-/* An opening lists its nodes unless they are so many more than the job needs. */
-enum { SURPLUS_NODES = 16 };
-
 /* The first time at which enough nodes might have room for a job, for as long as its limit. */
 typedef struct {
-    Time start;     /* NEVER if there is none */
-    NodeList nodes; /* all those that might, or else none */
-    bool is_sure;   /* they do have room, and are just as many as it needs */
+    Time start;   /* NEVER if there is none */
+    bool is_sure; /* they do have room, and are just as many as it needs */
 } Opening;
 
-/* Start with only `agenda` set. */
+/* Start with only `agenda` set. It must not move. */
 typedef struct {
     Agenda *agenda;
     Columns rooms, amounts;
     VECTOR(Candidate) candidates;
     NodeList listed;
+    /* Of the last search. */
+    Attempt attempt;
+    Quest quest;
 } Openings;
 
-/* Finds the first from `from` to `last`, valid until the next call. False without memory. */
+enum { SURPLUS_NODES = 16 };
+
+/* Finds the first from `from` to `last`. False when memory runs out. */
 bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening);
+
+/*
+ * All the nodes that might have room at the opening just found; or none, if they are SURPLUS_NODES
+ * more than the job needs. Call it once at most. The list lasts until the next search.
+ */
+const NodeList *openings_list(Openings *openings);
 
 #endif
