@@ -189,6 +189,11 @@ static void add_overload_rows(Lister *lister)
             (Row){phrase(lister, "overload/%s/2560", QUEUES[i].name),
                   "against 256 nodes, at 150% load", FIGURE_COST,
                   .subject = on_nodes(lister, work, 2560), .base = on_nodes(lister, work, 256)});
+        Work reserved = work;
+        reserved.scenario = WORKLOAD("reserved");
+        add(lister, (Row){phrase(lister, "overload/%s/reserved", QUEUES[i].name),
+                          "against no reservations, at 150% load", FIGURE_COST, .subject = reserved,
+                          .base = work});
     }
 }
 
@@ -242,17 +247,19 @@ static void add_growth_rows(Lister *lister)
 {
     static const struct {
         const char *name, *about, *scenario, *load;
+        size_t queues_left_out; /* the last ones, which would take minutes */
     } CASES[] = {
-        {"85", "at 85% load", WORKLOAD("steady"), "0.85"},
-        {"150", "at 150% load", WORKLOAD("steady"), "1.5"},
-        {"distinct-85", "with distinct memory requests", WORKLOAD("memory-requests"), "0.85"},
-        {"distinct-150", "with those at 150% load", WORKLOAD("memory-requests"), "1.5"},
+        {"85", "at 85% load", WORKLOAD("steady"), "0.85", 0},
+        {"150", "at 150% load", WORKLOAD("steady"), "1.5", 0},
+        {"distinct-85", "with distinct memory requests", WORKLOAD("memory-requests"), "0.85", 0},
+        {"distinct-150", "with those at 150% load", WORKLOAD("memory-requests"), "1.5", 0},
+        {"scarce-150", "with those when memory is scarce", WORKLOAD("memory-bound"), "1.5", 1},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Work few = with(on_nodes(lister, steady(lister, 30000), 128), "set",
                         phrase(lister, "workload.generate.load=%s", CASES[i].load));
         few.scenario = CASES[i].scenario;
-        for (size_t queue = 0; queue < COUNT_OF(QUEUES); queue++) {
+        for (size_t queue = 0; queue < COUNT_OF(QUEUES) - CASES[i].queues_left_out; queue++) {
             Work base = with(few, "queue", QUEUES[queue].name);
             Work many = base;
             many.jobs *= 10;

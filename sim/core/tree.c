@@ -134,6 +134,7 @@ static TreeNode *first_passing(TreeNode *subtree, const TreeFilter *filter)
 {
     for (; subtree && passes(filter, subtree->least_memory, subtree->least_limit);
          subtree = subtree->child[AFTER]) {
+        prefetch(subtree->child[AFTER], sizeof(TreeNode)); /* a long queue outgrows the caches */
         TreeNode *earlier = first_passing(subtree->child[BEFORE], filter);
         if (earlier)
             return earlier;
