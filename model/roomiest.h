@@ -25,8 +25,8 @@ typedef struct {
 bool roomiest_init(Roomiest *roomiest, Arena *arena, uint32_t min_nodes);
 
 /*
- * Makes the list anew from the nodes of `scope`. Gives up, and returns false, if that would not
- * show the attempt's own amount to be too much.
+ * Makes the list anew from the nodes of `scope`. Returns false, with the list of no use, unless it
+ * shows the attempt's own amount to be too much. It never does for all of a node's memory.
  */
 bool roomiest_survey(Roomiest *roomiest, Walk *walk, const Attempt *attempt, const Word *scope);
 

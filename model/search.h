@@ -39,7 +39,8 @@ Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
 /* Calls roomiest_survey() for all the nodes that are open to an attempt. */
 bool search_roomiest(Search *search, const Attempt *attempt, Roomiest *roomiest);
 
-/* For an attempt that failed: an amount of memory, up to its own, from which on its shape would. */
+/* An amount of memory from which on too few nodes have room, or the attempt's own if that is less.
+ */
 int64_t search_memory_bound(Search *search, const Attempt *attempt);
 
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */

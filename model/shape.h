@@ -40,6 +40,11 @@ typedef struct {
     bool has_short_walk;
     /* It is plain, and any CPUs of the cluster will do, as for the jobs of an SWF trace. */
     bool takes_any_cpus;
+    /*
+     * It fits or not whatever the order in which nodes are offered. Any other shape may come to fit
+     * even by another job's start.
+     */
+    bool has_steady_fit;
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
     const uint32_t *use_of; /* by pool, an index into `uses` */

@@ -41,6 +41,17 @@ static bool has_short_walk(const Shape *shape)
            domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
 }
 
+/* Quotas, segments and several totals are each met by a choice that is never taken back. */
+static bool has_steady_fit(const Shape *shape)
+{
+    const Demand *demand = &shape->demand;
+    uint32_t totals = demand->tasks > 0;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+        totals += demand->gpus[kind].total > 0;
+    return shape->quotas.count == 0 &&
+           (demand->is_uniform || (totals <= 1 && shape->regions.segment == 0));
+}
+
 void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
 {
     shape->has_plain_room = shape->is_plain = has_plain_demand(shape) && takes_any_nodes(shape);
@@ -50,6 +61,7 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
         shape->is_plain &=
             shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
     }
+    shape->has_steady_fit = has_steady_fit(shape);
     shape->has_short_walk = has_short_walk(shape);
     shape->takes_any_cpus = takes_any_cpus(shape, cluster);
 }

@@ -218,6 +218,18 @@ APART static void update_extras(const State *state, const Placement *placement)
         state_update_extras(state, share->node);
 }
 
+/* CPUs that were missing when a job took its whole node must not serve others once they are back.
+ */
+APART static void apply_missing_cpus(State *state, const Placement *placement, const Share *share,
+                                     int64_t sign)
+{
+    int64_t missing = state_held_millicpus(state, placement, share) - share->millicpus;
+    if (missing <= 0)
+        return;
+    change_free(state, &state->nodes[share->node], sign * missing, 0);
+    refresh_node(state, share->node, false);
+}
+
 INLINED void apply(State *state, const Placement *placement, int64_t sign)
 {
     if (UNLIKELY(placement->shape->claims_blocks))
@@ -231,6 +243,9 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
         apply_to_node(state, placement, share, sign);
         share = share_after(share, shares);
     }
+    if (UNLIKELY(placement->shape->demand.is_whole_node))
+        FOR_EACH_SHARE (share, placement)
+            apply_missing_cpus(state, placement, share, sign);
     if (state->extras->kept != 0)
         update_extras(state, placement);
 }
@@ -248,12 +263,14 @@ void state_release(State *state, const Placement *placement)
 void state_take_share(State *state, const Placement *placement, const Share *share)
 {
     apply_to_node(state, placement, share, -1);
+    apply_missing_cpus(state, placement, share, -1);
     state_update_extras(state, share->node);
 }
 
 void state_release_share(State *state, const Placement *placement, const Share *share)
 {
     apply_to_node(state, placement, share, 1);
+    apply_missing_cpus(state, placement, share, 1);
     state_update_extras(state, share->node);
 }
 

@@ -114,6 +114,15 @@ static inline bool state_is_whole(const State *state)
     return state->out_of_service_count + state->short_nodes == 0;
 }
 
+/* The CPUs that a share keeps from others. A whole node's include those that are missing now. */
+static inline int64_t state_held_millicpus(const State *state, const Placement *placement,
+                                           const Share *share)
+{
+    return placement->shape->demand.is_whole_node
+               ? (int64_t)state->nodes[share->node].hardware->cpus * MILLI
+               : share->millicpus;
+}
+
 /* The thousandths of a GPU that a job could still be given. */
 static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)
 {

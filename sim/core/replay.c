@@ -163,9 +163,10 @@ static void run_instant(Replay *replay)
         fire_timers(replay); /* what the events set off, and jobs of no duration */
         if (replay->waiting.busy.count == 0 || replay->has_failed)
             break;
+        uint64_t changes = replay->waiting.changes;
         replay->setup.queue->serve(replay->queue_self, replay);
         replay->served_version = replay->version;
-        replay->waiting.changes = 0;
+        waiting_note_served(&replay->waiting, changes);
     } while (has_timer_due(replay));
     if (replay->has_failed)
         return;

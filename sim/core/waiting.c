@@ -36,6 +36,7 @@ APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *clust
         return NULL;
     *lane = (Lane){.number = route->number, .shape = &route->shape, .line = line};
     waiting->lanes.items[route->number] = lane;
+    waiting->has_unsteady_lane |= !route->shape.has_steady_fit;
     return lane;
 }
 

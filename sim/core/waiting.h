@@ -55,6 +55,7 @@ typedef struct {
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
+    bool has_unsteady_lane;       /* whose shape has no steady fit */
     uint64_t lasting_reasons;     /* entries whose reason outlasts the pass that gave it */
 
     /* Since the queue was last served. */
@@ -72,6 +73,12 @@ void waiting_add(Waiting *waiting, Job *job);
 
 /* Takes all a job's entries out of the queue. They stay readable until the job is queued again. */
 void waiting_remove(Waiting *waiting, Job *job);
+
+/* Follows a serving that began at so many `changes`. Its starts count if they may let a job fit. */
+static inline void waiting_note_served(Waiting *waiting, uint64_t changes_before)
+{
+    waiting->changes = waiting->has_unsteady_lane ? waiting->changes - changes_before : 0;
+}
 
 /* Behind another job, Slurm keeps an earlier reason that says more. */
 static inline bool reason_lasts(Reason reason)

@@ -1,5 +1,5 @@
 /*
- * The memory from which on a lane's jobs find no node with room.
+ * The memory from which on a lane's jobs find too few nodes with room.
  *
  * The index sorts nodes by their GPUs, so it takes a visit to many of them to learn that memory or
  * CPUs keep a job out. Until something happens to the nodes themselves, only those that jobs have

@@ -114,7 +114,9 @@ APART static Unfit find_unfit(Replay *replay, const Entry *entry)
 
 void serving_skip_unfit(Replay *replay, Entry *entry)
 {
-    if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts)
+    /* Ahead of a reservation, what is tried again after a start depends on what was skipped. */
+    bool is_fickle = replay->reservations.has_future && !entry->lane->shape->has_steady_fit;
+    if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts || is_fickle)
         serving_skip_alike(replay, entry);
     else if (serving_may_fit(replay, entry))
         skip_lane_to_hopeful(replay, entry, find_unfit(replay, entry));

@@ -13,7 +13,9 @@ bool agenda_add_job(Agenda *agenda, const Job *job)
     agenda->job_count++;
     FOR_EACH_SHARE (share, &job->placement) {
         Page *page = &agenda->pages[share->node];
-        Tenancy tenancy = {job->by_deadline.key.major, share->memory, share, &job->placement};
+        Tenancy tenancy = {job->by_deadline.key.major,
+                           state_held_millicpus(&agenda->replay->state, &job->placement, share),
+                           share->memory, share, &job->placement};
         if (!VECTOR_PUSH(agenda->replay->arena, &page->tenancies, tenancy))
             return false;
         Tenancy *place = &page->tenancies.items[page->tenancies.count - 1];

@@ -8,7 +8,7 @@
 /* What a running job holds on one node. */
 typedef struct {
     Time until;
-    int64_t memory;
+    int64_t millicpus, memory;
     const Share *share;
     const Placement *placement;
 } Tenancy;
@@ -64,7 +64,7 @@ bool agenda_book(Agenda *agenda, uint32_t node, Time start, Time end);
 /* Drops all the bookings. */
 void agenda_clear_bookings(Agenda *agenda);
 
-/* Whether agenda_find_room() is exact on a node, for a shape with plain room. */
+/* Whether agenda_find_room() is exact on a node with no shortfall, for a shape with plain room. */
 static inline bool agenda_is_evident(const Agenda *agenda, uint32_t index)
 {
     return agenda->pages[index].is_evident;
@@ -121,7 +121,7 @@ static inline const Reservation *agenda_reservation_of(const Agenda *agenda, con
                : &agenda->replay->cluster->reservations.items[shape->reservation];
 }
 
-/* Puts a start after the reservations that the job would meet, but its `own`. It may meet more. */
+/* Puts a start after each reservation that it meets, but `own`. The new start may meet another. */
 static inline Time page_pass_reservations(const Page *page, Time start, Time limit,
                                           const Reservation *own)
 {

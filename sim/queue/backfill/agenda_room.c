@@ -35,7 +35,7 @@ static inline void vacate(Vacancy *vacancy, const Page *page, size_t ended)
 {
     const Share *share = page->tenancies.items[ended].share;
     uint32_t held = UNLIKELY(share->gpu_milli > 0) ? held_after(page, ended) : 0;
-    vacancy->millicpus += share->millicpus;
+    vacancy->millicpus += page->tenancies.items[ended].millicpus;
     if (share->gpu_count > 0)
         vacancy->most_milli = max_u32(vacancy->most_milli, MILLI - held);
     if (held == 0) {

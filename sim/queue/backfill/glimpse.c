@@ -10,8 +10,8 @@ const NodeList *glimpse_nodes(Openings *openings, const Entry *entry)
     const Replay *replay = openings->agenda->replay;
     const Shape *shape = entry->lane->shape;
     if (openings->agenda->job_count < JOBS_PER_NODE * openings->quest.wanted ||
-        !replay->placer.is_complete || !minds_only_roomy_nodes(replay, shape) ||
-        shape->claims_blocks || replay->state.claims > 0)
+        !replay->placer.is_complete || !shape->has_steady_fit ||
+        !minds_only_roomy_nodes(replay, shape) || shape->claims_blocks || replay->state.claims > 0)
         return NULL;
     const NodeList *nodes = openings_list(openings);
     return nodes->count > 0 ? nodes : NULL;

@@ -14,7 +14,8 @@ typedef struct {
 
 /*
  * The nodes to try a job on at the opening just found for it. NULL if a forecast would cost less,
- * or if the job might be placed otherwise on one, where the other nodes differ.
+ * or if the job might be placed otherwise on one, where the other nodes differ. It may call
+ * openings_list().
  */
 const NodeList *glimpse_nodes(Openings *openings, const Entry *entry);
 

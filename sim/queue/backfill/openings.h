@@ -27,8 +27,9 @@ enum { SURPLUS_NODES = 16 };
 bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening);
 
 /*
- * All the nodes that might have room at the opening just found; or none, if they are SURPLUS_NODES
- * more than the job needs. Call it once at most. The list lasts until the next search.
+ * All the nodes that might have room at the opening just found; or none, if they are at least
+ * SURPLUS_NODES more than the job needs. Call it once at most. The list lasts until the next
+ * search.
  */
 const NodeList *openings_list(Openings *openings);
 
