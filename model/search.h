@@ -39,8 +39,7 @@ Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
 /* Calls roomiest_survey() for all the nodes that are open to an attempt. */
 bool search_roomiest(Search *search, const Attempt *attempt, Roomiest *roomiest);
 
-/* An amount of memory from which on too few nodes have room, or the attempt's own if that is less.
- */
+/* The amount of memory from which on too few nodes have room, but at most the attempt's own. */
 int64_t search_memory_bound(Search *search, const Attempt *attempt);
 
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */

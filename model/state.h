@@ -123,6 +123,12 @@ static inline int64_t state_held_millicpus(const State *state, const Placement *
                : share->millicpus;
 }
 
+/* The free CPUs to show to a user or an allocator: none where a shortfall leaves less. */
+static inline double node_free_cpus(const NodeState *node)
+{
+    return (double)max_i64(node->free_millicpus, 0) / MILLI;
+}
+
 /* The thousandths of a GPU that a job could still be given. */
 static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)
 {

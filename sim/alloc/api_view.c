@@ -88,7 +88,7 @@ uint32_t chunksim_node_gpus(const chunksim_view *view, uint32_t node)
 double chunksim_node_free_cpus(const chunksim_view *view, uint32_t node)
 {
     const NodeState *state = find_node(view, node);
-    return state ? (double)max_i64(state->free_millicpus, 0) / MILLI : 0;
+    return state ? node_free_cpus(state) : 0;
 }
 
 int64_t chunksim_node_free_memory(const chunksim_view *view, uint32_t node)

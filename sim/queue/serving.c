@@ -64,25 +64,19 @@ Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
     return entry->reason;
 }
 
-/* What follows from a failure: jobs of the lane with no less of both would fail too. */
-typedef struct {
-    int64_t memory;
-    Time limit;
-} Unfit;
-
-static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Unfit unfit)
+static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Refusal refusal)
 {
     Lane *lane = entry->lane;
     const TreeNode *least = lane->entries.root;
-    if (unfit.memory <= least->least_memory && unfit.limit <= least->least_limit) {
+    if (refusal.memory <= least->least_memory && refusal.limit <= least->least_limit) {
         pass_close_lane(&replay->waiting);
         return;
     }
-    if (unfit.limit == 0)
-        lane->filter.below = unfit.memory;
+    if (refusal.limit == 0)
+        lane->filter.below = refusal.memory;
     if (replay->reservations.has_future) {
-        lane->filter.short_limit = unfit.limit - 1;
-        lane->filter.long_below = unfit.memory;
+        lane->filter.short_limit = refusal.limit - 1;
+        lane->filter.long_below = refusal.memory;
     }
     pass_skip(&replay->waiting, entry);
 }
@@ -91,25 +85,25 @@ void serving_skip_alike(Replay *replay, Entry *entry)
 {
     Time limit = replay->reservations.has_future ? entry->node.limit : 0;
     if (replay->placer.is_complete)
-        skip_lane_to_hopeful(replay, entry, (Unfit){entry->node.memory, limit});
+        skip_lane_to_hopeful(replay, entry, (Refusal){entry->node.memory, limit});
     else
         pass_skip(&replay->waiting, entry);
 }
 
-APART static Unfit find_unfit(Replay *replay, const Entry *entry)
+APART static Refusal find_refusal(Replay *replay, const Entry *entry)
 {
     const Shape *shape = entry->lane->shape;
     if (!reservations_allow_start(replay, shape, replay->now))
-        return (Unfit){0};
+        return (Refusal){0};
     int64_t bound = bound_learn(replay, entry);
     if (bound <= entry->node.memory)
-        return (Unfit){bound, 0};
+        return (Refusal){bound, 0};
     Time limit = reservations_shortest_alike(replay, shape, entry->node.limit);
-    const Word *barred = reservations_barring(replay, shape, replay->now, limit, NULL);
     if (limit == 0 && bound_can_last(replay, entry->lane))
-        return (Unfit){entry->node.memory, 0}; /* the same nodes have just been surveyed */
+        return (Refusal){entry->node.memory, 0}; /* the same nodes have just been surveyed */
+    const Word *barred = reservations_barring(replay, shape, replay->now, limit, NULL);
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, barred);
-    return (Unfit){search_memory_bound(&replay->placer.search, &attempt), limit};
+    return (Refusal){search_memory_bound(&replay->placer.search, &attempt), limit};
 }
 
 void serving_skip_unfit(Replay *replay, Entry *entry)
@@ -119,7 +113,7 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts || is_fickle)
         serving_skip_alike(replay, entry);
     else if (serving_may_fit(replay, entry))
-        skip_lane_to_hopeful(replay, entry, find_unfit(replay, entry));
+        skip_lane_to_hopeful(replay, entry, find_refusal(replay, entry));
     else
         pass_close_lane(&replay->waiting);
 }

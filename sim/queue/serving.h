@@ -5,6 +5,12 @@
 #include "sim/core/job_life.h"
 #include "sim/queue/bounds.h"
 
+/* A lane's jobs that ask for at least this much of both cannot start in this pass. */
+typedef struct {
+    int64_t memory;
+    Time limit;
+} Refusal;
+
 /* The next entry of the pass, or NULL at its end or once the replay has failed. */
 static inline Entry *serving_next(Replay *replay)
 {

@@ -89,11 +89,11 @@ static json_t *change_json(const NodeState *node, uint32_t index)
         if (node->shared_milli[gpu] > 0)
             shared = json_append(shared, json_pack("{sIsI}", "gpu", (json_int_t)gpu, "free_milli",
                                                    (json_int_t)node_free_milli(node, gpu)));
-    return json_pack(
-        "{sIsosososo}", "node", (json_int_t)index, "free_gpus",
-        json_bits(node->free_gpus, hardware->gpu_words), "shared_gpus", shared, "free_cpus",
-        json_amount((double)max_i64(node->free_millicpus, 0) / MILLI), "free_memory",
-        hardware->memory == MEMORY_NOT_COUNTED ? json_null() : json_integer(node->free_memory));
+    return json_pack("{sIsosososo}", "node", (json_int_t)index, "free_gpus",
+                     json_bits(node->free_gpus, hardware->gpu_words), "shared_gpus", shared,
+                     "free_cpus", json_amount(node_free_cpus(node)), "free_memory",
+                     hardware->memory == MEMORY_NOT_COUNTED ? json_null()
+                                                            : json_integer(node->free_memory));
 }
 
 static json_t *changes_json(Mirror *mirror, const State *state)

@@ -10,12 +10,6 @@
 #include "sim/queue/fifo.h"
 #include "sim/queue/queues.h"
 
-/* Jobs that ask for at least this much cannot start in this pass. */
-typedef struct {
-    int64_t memory;
-    Time limit;
-} Refusal;
-
 enum { MOST_REFUSALS = 8 };
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "sim/queue/backfill/stake.h"
 
-/* A glimpse of one node costs about as much as moving a forecast where so many jobs run. */
+/* Where fewer jobs than this run for each node wanted, moving a forecast costs less. */
 enum { JOBS_PER_NODE = 8 };
 
 const NodeList *glimpse_nodes(Openings *openings, const Entry *entry)

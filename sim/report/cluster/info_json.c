@@ -30,9 +30,8 @@ static json_t *node_json(const Replay *replay, uint32_t index)
         json_strings(&node->features), "gres_chunks",
         chunks.failed ? NULL : json_text(text_string(&chunks)), "weight", (json_int_t)node->weight,
         "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
-        json_amount((double)max_i64(state->free_millicpus, 0) / MILLI), "total_gpus",
-        (json_int_t)node->hardware->gpu_count, "free_gpus",
-        (json_int_t)state->domains[node->hardware->any_domain].free, "spare_gpu_milli",
+        json_amount(node_free_cpus(state)), "total_gpus", (json_int_t)node->hardware->gpu_count,
+        "free_gpus", (json_int_t)state->domains[node->hardware->any_domain].free, "spare_gpu_milli",
         (json_int_t)state->domains[node->hardware->any_domain].spare_milli);
     text_free(&chunks);
     return json;

@@ -189,8 +189,7 @@ static void write_node_pictures(Page *page, const Replay *replay, Arena *scratch
         const NodeState *state = &replay->state.nodes[node];
         text_add_printable(grid_cell(&grid), replay->cluster->nodes.items[node].name);
         add_state(grid_cell(&grid), replay, node);
-        text_printf(grid_cell(&grid), "%.10g/%u", (double)max_i64(state->free_millicpus, 0) / MILLI,
-                    state->hardware->cpus);
+        text_printf(grid_cell(&grid), "%.10g/%u", node_free_cpus(state), state->hardware->cpus);
         picture_node(grid_cell(&grid), &holders, node, NULL);
         grid_end_row(&grid);
     }

@@ -49,10 +49,9 @@ static json_t *pictures_json(Replay *replay, const Vacancies *vacancies)
         picture_node(&picture, &holders, node, NULL);
         pictures = json_append(
             pictures,
-            json_pack(
-                "{sososo}", "node", json_text(replay->cluster->nodes.items[node].name), "free_cpus",
-                json_amount((double)max_i64(replay->state.nodes[node].free_millicpus, 0) / MILLI),
-                "gpus", json_text(text_string(&picture))));
+            json_pack("{sososo}", "node", json_text(replay->cluster->nodes.items[node].name),
+                      "free_cpus", json_amount(node_free_cpus(&replay->state.nodes[node])), "gpus",
+                      json_text(text_string(&picture))));
     }
     arena_free(&scratch);
     return json_if(pictures, text_free(&picture));
