@@ -274,10 +274,45 @@ INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement
            (demand->tasks == 0 || tasks == demand->tasks) && attempt->state->claims == 0;
 }
 
-Breach check_placement(const Attempt *attempt, const Placement *placement)
+/* And as they bear on a placement that was made in bulk, whose shares are alike. */
+static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *placement)
+{
+    const Demand *demand = &attempt->shape->demand;
+    const PoolUse *use = attempt->shape->uses.items;
+    const Bucket *idle = state_idle_bucket(attempt->state, use->pool);
+    const Share *each = placement_share(placement, 0);
+    if (!idle || attempt->state->claims > 0 || each->millicpus > use->hardware->cpus * MILLI ||
+        each->tasks < demand->least_tasks || each->tasks > demand->most_tasks ||
+        each->millicpus < each->tasks * demand_task_millicpus(demand))
+        return false;
+    const Word *scope = attempt->shape->scopes.items[0];
+    const NodeBatch *batch = placement_batches(placement);
+    int64_t count = 0;
+    uint32_t next_word = idle->first_word;
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++) {
+        if (batch->word < next_word || batch->word >= idle->first_word + idle->words)
+            return false;
+        Word usable = idle->nodes[batch->word - idle->first_word] & scope[batch->word] &
+                      ~(attempt->barred ? attempt->barred[batch->word] : 0);
+        if ((batch->bits & ~usable) != 0)
+            return false;
+        count += batch->count;
+        next_word = batch->word + 1;
+    }
+    return count == placement->count && count >= demand->min_nodes && count <= demand->max_nodes &&
+           (demand->tasks == 0 || count * each->tasks == demand->tasks);
+}
+
+APART static Breach check_share_by_share(const Attempt *attempt, const Placement *placement)
 {
     bool is_legal = attempt->shape->is_plain && (attempt->shape->demand.gpu_kinds > 0
                                                      ? is_plainly_legal(attempt, placement, true)
                                                      : is_plainly_legal(attempt, placement, false));
     return is_legal ? LEGAL : find_breach(attempt, placement);
+}
+
+Breach check_placement(const Attempt *attempt, const Placement *placement)
+{
+    bool is_legal = placement->batch_count > 0 && is_legal_in_bulk(attempt, placement);
+    return is_legal ? LEGAL : check_share_by_share(attempt, placement);
 }

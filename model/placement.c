@@ -12,8 +12,9 @@ bool placement_copy(Placement *to, const Placement *from, Arena *arena)
     size_t words = (size_t)from->count * from->share_words;
     Placement copy = *from;
     copy.far = to->far;
+    copy.batch_count = 0;
     *to = copy;
-    if (!placement_reserve(to, arena, words))
+    if (!placement_reserve(to, arena))
         return false;
     if (words > 0)
         memcpy(to->words, from->words, words * sizeof(Word));

@@ -15,7 +15,7 @@ typedef struct {
     Word gpus[]; /* by index */
 } Share;
 
-enum { SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word) };
+enum { SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word), BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word) };
 
 /* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
+    uint32_t batch_count; /* if it was made in bulk, its nodes follow the shares as so many batches */
     Word *words, *end;    /* in `near` or `far` */
 
     /* Of all the shares together. */
@@ -35,7 +36,7 @@ typedef struct {
     VECTOR(Word) far; /* ...and otherwise this does */
 } Placement;
 
-/* Makes `to` the same as `from`. False when memory runs out. */
+/* Gives `to` the shares of `from`, which may then be changed. False when memory runs out. */
 bool placement_copy(Placement *to, const Placement *from, Arena *arena);
 
 /* Adds the placement's nodes to a node set. */
@@ -67,37 +68,45 @@ static inline ShareRange placement_range(const Placement *placement)
         for (Share *share = share##_range.first; share != share##_range.end;            \
              share = (Share *)((char *)share + share##_range.step))
 
-/* Finds room for so many words of shares. False when memory runs out. */
-static inline bool placement_reserve(Placement *placement, Arena *arena, size_t words)
+/* Leaves it no shares. */
+static inline void placement_empty(Placement *placement)
 {
+    placement->count = placement->batch_count = 0;
+    placement->end = placement->words;
+}
+
+static inline NodeBatch *placement_batches(const Placement *placement)
+{
+    return (NodeBatch *)placement->end;
+}
+
+/* Finds room for the shares and batches that the placement counts. False when memory runs out. */
+static inline bool placement_reserve(Placement *placement, Arena *arena)
+{
+    size_t share_words = (size_t)placement->count * placement->share_words;
+    size_t words = share_words + (size_t)placement->batch_count * BATCH_WORDS;
     bool is_near = words <= COUNT_OF(placement->near);
-    if (!is_near && !VECTOR_RESERVE(arena, &placement->far, words))
+    if (!is_near && !VECTOR_RESERVE(arena, &placement->far, words)) {
+        placement_empty(placement);
         return false;
+    }
     placement->words = is_near ? placement->near : placement->far.items;
-    placement->end = placement->words + words;
+    placement->end = placement->words + share_words;
     return true;
 }
 
-/* Makes the placement `count` shares that are yet to be filled in. False when memory runs out. */
+/* Makes the placement so many shares and batches, yet to be filled in. False without memory. */
 static inline bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena,
-                                   uint32_t count)
+                                   uint32_t count, uint32_t batch_count)
 {
     placement->gpu_words = cluster->most_gpu_words;
     placement->share_words =
         SHARE_HEAD_WORDS + cluster->most_gpu_words + cluster->most_tracked_sockets;
-    if (!placement_reserve(placement, arena, (size_t)count * placement->share_words))
-        return false;
     placement->count = count;
+    placement->batch_count = batch_count;
     placement->gpus = placement->most_gpus = 0;
     placement->gpu_milli = placement->millicpus = 0;
-    return true;
-}
-
-/* Leaves it no shares. */
-static inline void placement_empty(Placement *placement)
-{
-    placement->count = 0;
-    placement->end = placement->words;
+    return placement_reserve(placement, arena);
 }
 
 /* Takes a share's GPUs and cores away. */

@@ -1,6 +1,7 @@
 #include "model/plan.h"
 
 #include "model/base/hints.h"
+#include "model/bulk.h"
 
 bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
 {
@@ -8,8 +9,9 @@ bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
         .rooms = ARENA_NEW(arena, Room, cluster->nodes.count),
         .added = ARENA_NEW(arena, uint32_t, cluster->nodes.count),
         .added_in = ARENA_NEW(arena, uint64_t, cluster->nodes.count),
+        .batches = ARENA_NEW(arena, NodeBatch, cluster->node_words),
     };
-    return plan->rooms && plan->added && plan->added_in && walk_init(&plan->walk, cluster, arena);
+    return plan->rooms && plan->added && plan->added_in && plan->batches && walk_init(&plan->walk, cluster, arena);
 }
 
 static bool measure_room(const Plan *plan, uint32_t node, Room *room)
@@ -67,6 +69,7 @@ void plan_settle(Plan *plan)
 
 void plan_take_back(Plan *plan)
 {
+    plan->batch_count = 0;
     while (plan->added_count > plan->settled_added)
         plan->added_in[plan->added[--plan->added_count]] = 0;
     while (plan->count > plan->settled)
@@ -146,7 +149,7 @@ void plan_add(Plan *plan, uint32_t node)
 }
 
 /* Fills an empty plan for a plain shape, until it has enough or a node could only displace one. */
-static void fill_plainly(Plan *plan)
+APART static void fill_plainly(Plan *plan)
 {
     const Demand *demand = &plan->attempt->shape->demand;
     const NodeState *nodes = plan->attempt->state->nodes;
@@ -190,7 +193,11 @@ void plan_fill(Plan *plan, WalkOrder order)
 {
     plan_walk(plan, order);
     plan->offered.node = NONE;
-    if (plan->attempt->shape->is_plain && plan->added_count == 0 && !plan->breach.rule)
+    const Shape *shape = plan->attempt->shape;
+    bool is_empty = plan->added_count == 0 && !plan->breach.rule;
+    if (is_empty && shape->bulk.nodes > 0 && bulk_fill(plan))
+        return;
+    if (is_empty && shape->is_plain)
         fill_plainly(plan);
     if (plan_wants_more(plan))
         fill_node_by_node(plan);

@@ -30,6 +30,9 @@ typedef struct {
     uint64_t tries;     /* ...counting from 1, so that emptying the plan visits no node */
     uint32_t added_count, settled_added;
 
+    NodeBatch *batches;   /* the same nodes by word... */
+    uint32_t batch_count; /* ...if bulk_fill() found all that the job wants; otherwise 0 */
+
     Walk walk;
     Room offered; /* by plan_next(), so that adding it need not measure it again */
     Breach breach;
@@ -70,6 +73,7 @@ static inline void plan_reset(Plan *plan, const Attempt *attempt, const Word *sc
     plan->tries++;
     plan->core_rule = CORES_FOLLOW_GPUS;
     plan->goal = plan->count = plan->settled = plan->added_count = plan->settled_added = 0;
+    plan->batch_count = 0;
     plan->tasks = 0;
     for (uint32_t kind = 0; kind < MAX_KINDS; kind++)
         plan->gpus[kind] = 0;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/base/hints.h"
+#include "model/bulk.h"
 #include "model/chunk_search.h"
 #include "model/search.h"
 #include "model/sockets.h"
@@ -318,11 +319,11 @@ static void fill_plain_cpu_shares(const Plan *plan, Placement *placement)
     placement->millicpus = total;
 }
 
-Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
+APART static Fit place_node_by_node(Search *search, const Chooser *chooser, Placement *placement)
 {
     Plan *plan = &search->plan;
     const Attempt *attempt = plan->attempt;
-    if (!placement_reset(placement, attempt->state->cluster, search->arena, plan->count))
+    if (!placement_reset(placement, attempt->state->cluster, search->arena, plan->count, 0))
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
     sort_rooms(plan);
@@ -333,4 +334,11 @@ Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
     else if (!fill_shares(search, chooser, placement))
         return FIT_NO_MEMORY;
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
+}
+
+Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
+{
+    if (search->plan.batch_count == 0)
+        return place_node_by_node(search, chooser, placement);
+    return bulk_place(&search->plan, search->arena, placement) ? FIT_FOUND : FIT_NO_MEMORY;
 }

@@ -9,6 +9,12 @@
 #include "model/pool_use.h"
 #include "model/regions.h"
 
+/* What a shape gets of idle nodes, if that is all the CPUs of each. See model/bulk.h. */
+typedef struct {
+    uint32_t nodes;            /* 0 if the shape is not like that */
+    uint32_t tasks, millicpus; /* on each */
+} Bulk;
+
 typedef struct {
     const Request *request;
     uint32_t partition;
@@ -45,6 +51,7 @@ typedef struct {
      * even by another job's start.
      */
     bool has_steady_fit;
+    Bulk bulk;
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */
     const uint32_t *use_of; /* by pool, an index into `uses` */

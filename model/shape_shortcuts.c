@@ -52,6 +52,26 @@ static bool has_steady_fit(const Shape *shape)
            (demand->is_uniform || (totals <= 1 && shape->regions.segment == 0));
 }
 
+static Bulk find_bulk(const Shape *shape, const Cluster *cluster)
+{
+    const Demand *demand = &shape->demand;
+    const PoolUse *use = shape->uses.items;
+    if (!shape->is_plain || shape->uses.count > 1 || use->hardware->gpu_count > 0 ||
+        use->hardware->any_domain > 0 || cluster->most_gpu_words + cluster->most_tracked_sockets > 1)
+        return (Bulk){0};
+    int64_t whole = (int64_t)use->hardware->cpus * MILLI;
+    uint32_t tasks = demand->most_tasks;
+    uint32_t nodes = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
+    if (!demand->is_uniform) {
+        tasks = (uint32_t)min_i64(tasks, whole / use->millicpus_per_task);
+        nodes = tasks > 0 ? max_u32(nodes, demand->tasks / tasks) : 0;
+    }
+    bool is_even = demand->is_uniform || (uint64_t)nodes * tasks == demand->tasks;
+    return is_even && nodes <= demand->max_nodes && pool_use_millicpus(use, tasks, 0) == whole
+               ? (Bulk){nodes, tasks, (uint32_t)whole}
+               : (Bulk){0};
+}
+
 void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
 {
     shape->has_plain_room = shape->is_plain = has_plain_demand(shape) && takes_any_nodes(shape);
@@ -64,4 +84,5 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
     shape->has_steady_fit = has_steady_fit(shape);
     shape->has_short_walk = has_short_walk(shape);
     shape->takes_any_cpus = takes_any_cpus(shape, cluster);
+    shape->bulk = find_bulk(shape, cluster);
 }

@@ -230,7 +230,26 @@ APART static void apply_missing_cpus(State *state, const Placement *placement, c
     refresh_node(state, share->node, false);
 }
 
-INLINED void apply(State *state, const Placement *placement, int64_t sign)
+/* Each node of a placement that was made in bulk goes from idle to full, or back. */
+INLINED void apply_in_bulk(State *state, const Placement *placement, int64_t sign)
+{
+    const Share *each = placement_share(placement, 0);
+    const int64_t free_millicpus = sign < 0 ? 0 : each->millicpus;
+    PoolState *pool = &state->pools[placement->shape->uses.items->pool];
+    const NodeBatch *batch = placement_batches(placement);
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++)
+        (sign < 0 ? free_index_remove : free_index_insert)(pool->indexes, 0, *batch);
+    pool->totals[true].millicpus += sign * placement->millicpus;
+    NodeState *nodes = state->nodes;
+    FOR_EACH_SHARE (share, placement) {
+        NodeState *node = &nodes[share->node];
+        node->jobs = (uint32_t)(node->jobs - sign);
+        node->free_millicpus = free_millicpus;
+        node->near_domain.bucket = sign < 0 ? NONE : 0;
+    }
+}
+
+INLINED void apply_share_by_share(State *state, const Placement *placement, int64_t sign)
 {
     if (UNLIKELY(placement->shape->claims_blocks))
         change_claims(state, placement, sign < 0);
@@ -246,6 +265,14 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
     if (UNLIKELY(placement->shape->demand.is_whole_node))
         FOR_EACH_SHARE (share, placement)
             apply_missing_cpus(state, placement, share, sign);
+}
+
+INLINED void apply(State *state, const Placement *placement, int64_t sign)
+{
+    if (placement->batch_count > 0 && state_is_whole(state))
+        apply_in_bulk(state, placement, sign);
+    else
+        apply_share_by_share(state, placement, sign);
     if (state->extras->kept != 0)
         update_extras(state, placement);
 }

@@ -95,7 +95,7 @@ Fit step_place(const StepAsk *ask, Arena *arena, Placement *step)
     uint32_t nodes = nodes_wanted(ask);
     if (nodes == 0 || nodes > ask->job->count)
         return FIT_NONE;
-    if (!placement_reset(step, ask->cluster, arena, nodes))
+    if (!placement_reset(step, ask->cluster, arena, nodes, 0))
         return FIT_NO_MEMORY;
     uint32_t filled = 0;
     for (uint32_t i = 0; i < ask->job->count && filled < nodes; i++)

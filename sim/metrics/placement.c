@@ -1,6 +1,7 @@
 /* The placements that were made: how many were misaligned, and a digest of them all. */
 #include <inttypes.h>
 
+#include "model/base/hints.h"
 #include "model/checker.h"
 #include "sim/metrics/figures.h"
 #include "sim/metrics/metric.h"
@@ -10,19 +11,27 @@ typedef struct {
     uint64_t digest;
 } Placements;
 
+INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool has_more_of_gpus)
+{
+    FOR_EACH_SHARE (share, placement) {
+        digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
+        digest = hash_mix(digest, share->gpus[0]);
+        for (uint32_t word = 1; has_more_of_gpus && word < placement->gpu_words; word++)
+            digest = hash_mix(digest, share->gpus[word]);
+        if (has_more_of_gpus && share->gpu_milli > 0)
+            digest = hash_mix(digest, share->gpu_milli);
+    }
+    return digest;
+}
+
 static void add_to_digest(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
+    const Placement *placement = &job->placement;
     uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
-    FOR_EACH_SHARE (share, &job->placement) {
-        digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
-        digest = hash_mix(digest, share->gpus[0]);
-        for (uint32_t word = 1; word < job->placement.gpu_words; word++)
-            digest = hash_mix(digest, share->gpus[word]);
-        if (share->gpu_milli > 0)
-            digest = hash_mix(digest, share->gpu_milli);
-    }
-    placements->digest = digest;
+    placements->digest = UNLIKELY(placement->gpu_words > 1 || placement->shape->demand.gpu_milli > 0)
+                             ? mix_shares(digest, placement, true)
+                             : mix_shares(digest, placement, false);
 }
 
 static void count_misaligned(void *self, Replay *replay, Job *job)
