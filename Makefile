@@ -29,9 +29,15 @@ CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm
 LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
+# Loading the shared C++ runtime is a third of a short run, so programs take the little they need.
+STATIC_CXX ?= $(if $(wildcard $(shell $(CXX) -print-file-name=libstdc++.a)),yes)
+BUILT_IN_RUNTIME := -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--gc-sections
+# Plug-ins find the library's functions in the program itself.
+LINK_PROGRAM = $(LINK) -rdynamic $(if $(STATIC_CXX),$(BUILT_IN_RUNTIME))
+
 # ASan records the stack of every allocation, which is quick and right only with frame pointers.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SANITIZED := BUILD=$(BUILD)/sanitized LTO= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
+SANITIZED := BUILD=$(BUILD)/sanitized LTO= STATIC_CXX= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
 	CFLAGS='-O1 -g $(SANITIZERS)' CXXFLAGS='-O1 $(SANITIZERS)'
 
 sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)))
@@ -135,10 +141,9 @@ $(BUILD)/$(SONAME): $(BUILD)/libchunksim.o
 	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=tools/package/exports.map
 	@ln -sf $(SONAME) $(BUILD)/libchunksim.so
 
-# Plug-ins find the library's functions in the program itself.
 $(BUILD)/chunksim: $(call objects,tools/chunksim) $(BUILD)/libchunksim.o
 	@echo link $@
-	@$(LINK) -rdynamic
+	@$(LINK_PROGRAM)
 
 $(BUILD)/plugins/%.so: $(BUILD)/obj/tools/plugins/%.o
 	@mkdir -p $(@D)

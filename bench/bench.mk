@@ -20,10 +20,9 @@ check-bench: ## test the benchmark program on tiny workloads, with no timing
 	@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim $(PLUGINS)
 	BUILD=$(BUILD) python3 -B -m unittest discover -s tests/bench
 
-# Plug-ins find the library's functions in the program itself.
 $(BUILD)/bench: $(call objects,bench tests/twins) $(LIBRARY)
 	@echo link $@
-	@$(LINK) -rdynamic
+	@$(LINK_PROGRAM)
 
 # The usual program, with one of gperftools' libraries. Nothing calls them, so they are forced in.
 VARIANTS := $(BUILD)/variants
@@ -34,7 +33,7 @@ $(addprefix $(VARIANTS)/,tcmalloc cpu-profiled heap-profiled): $(call objects,to
 		$(BUILD)/libchunksim.o
 	@mkdir -p $(@D)
 	@echo link $@
-	@$(LINK) -rdynamic -Wl,--no-as-needed $(call package,--libs $(GPERFTOOLS))
+	@$(LINK_PROGRAM) -Wl,--no-as-needed $(call package,--libs $(GPERFTOOLS))
 
 # build_variant,NAME,SETTINGS compiles everything again, and leaves the program as $(VARIANTS)/NAME.
 build_variant = $(SUBMAKE) $(VARIANTS)/$(1).build/chunksim BUILD=$(VARIANTS)/$(1).build $(2) && \

@@ -1,5 +1,6 @@
 #include "sim/input/allocator_choice.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <uv.h>
 
@@ -58,6 +59,17 @@ static bool has_library_suffix(Span name)
     return name.length > 3 && span_equals(span_after(name, name.length - 3), ".so");
 }
 
+/*
+ * A plug-in in C++ that was linked without its runtime looks for it in the program, which may have
+ * only a hidden copy. If there is none to load, only such a plug-in fails.
+ */
+static void share_cxx_runtime(void)
+{
+    void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL | RTLD_NODELETE);
+    if (runtime)
+        (void)dlclose(runtime);
+}
+
 static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
 {
     /* Without a slash, the system's library folders would be searched instead. */
@@ -72,6 +84,7 @@ static bool load_plugin(AllocatorChoice *choice, Loader *loader, Span name)
         return false;
     choice->library = library;
     void *symbol = NULL;
+    share_cxx_runtime();
     if (uv_dlopen(path, library) != 0)
         return FAIL(loader->error, choice->place, "cannot load the plug-in: %s%s",
                     uv_dlerror(library),

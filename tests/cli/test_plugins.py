@@ -42,6 +42,13 @@ class PluginTest(CommandTest):
                 self.assertEqual(digests[0], digests[1])
                 self.assertNotEqual(digests[0], digests[2])
 
+    def test_a_plug_in_in_cxx_runs_whether_or_not_it_was_linked_with_the_runtime(self):
+        self.write("s.toml", SCENARIO.replace("gpus = 2", "nodes = 2, gpus = 8"))
+        expected = self.json("run", "s.toml", "--allocator", "aligned-first-fit")["digest"]
+        for flags in ((), ("-Wl,--no-as-needed", "-lstdc++")):
+            in_cxx = plugin("tests/plugins/first.cpp", *flags)
+            self.assertEqual(self.json("run", "s.toml", "--allocator", in_cxx)["digest"], expected)
+
     def test_a_baseline_blames_a_changed_plug_in_and_not_the_input(self):
         test = "test", "s.toml", "--allocator", "./mine.so"
         self.write("mine.so", Path(plugin("tools/plugins/buddy.c")).read_bytes())
