@@ -2,10 +2,16 @@
 
 #include "model/base/hints.h"
 
-/* A hash of the key stands in for the random rank that keeps a treap shallow. */
-static uint64_t rank_of(const TreeNode *node)
+/* Balancing fewer nodes than this costs more than it saves. */
+enum { FEW_NODES = 16 };
+
+/*
+ * A hash of the key stands in for the random rank that keeps a treap shallow. A node that joins few
+ * others stays where it lands, and later ones rise above it.
+ */
+static uint64_t rank_of(const Tree *tree, const TreeNode *node)
 {
-    return hash_mix(hash_mix(0, node->key.minor), node->key.minor);
+    return tree->count < FEW_NODES ? 0 : hash_mix(hash_mix(0, node->key.minor), node->key.minor);
 }
 
 static Side side_of(const TreeNode *node)
@@ -58,6 +64,11 @@ static void rotate_up(Tree *tree, TreeNode *node)
     summarise(parent);
 }
 
+static inline bool lowers_summary(const TreeNode *node, const TreeNode *above)
+{
+    return (node->memory < above->least_memory) | (node->limit < above->least_limit);
+}
+
 APART static void add_to_others(Tree *tree, TreeNode *node)
 {
     /* Jobs mostly join at the back. */
@@ -72,7 +83,10 @@ APART static void add_to_others(Tree *tree, TreeNode *node)
         tree->end[AFTER] = node;
     else if (tree_key_precedes(node->key, tree->end[BEFORE]->key))
         tree->end[BEFORE] = node;
-    summarise_upwards(node->parent);
+    for (TreeNode *at = node->parent; at && lowers_summary(node, at); at = at->parent) {
+        at->least_memory = min_i64(at->least_memory, node->memory);
+        at->least_limit = min_i64(at->least_limit, node->limit);
+    }
     while (node->parent && node->rank > node->parent->rank)
         rotate_up(tree, node);
 }
@@ -82,8 +96,8 @@ void tree_insert(Tree *tree, TreeNode *node)
     node->child[BEFORE] = node->child[AFTER] = node->parent = NULL;
     node->least_memory = node->memory;
     node->least_limit = node->limit;
-    node->rank = rank_of(node);
-    if (tree->root)
+    node->rank = rank_of(tree, node);
+    if (tree->count++ > 0)
         add_to_others(tree, node);
     else
         tree->root = tree->end[BEFORE] = tree->end[AFTER] = node;
@@ -106,7 +120,7 @@ APART static void remove_from_several(Tree *tree, TreeNode *node)
 
 void tree_remove(Tree *tree, TreeNode *node)
 {
-    if (tree->end[BEFORE] == tree->end[AFTER])
+    if (--tree->count == 0)
         *tree = (Tree){0};
     else
         remove_from_several(tree, node);

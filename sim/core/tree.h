@@ -30,6 +30,7 @@ typedef enum { BEFORE, AFTER } Side;
 typedef struct {
     TreeNode *root;
     TreeNode *end[2]; /* by Side: the first and the last */
+    size_t count;
 } Tree;
 
 /* Passes nodes with less memory than `below`, and past `short_limit` than `long_below` too. */
@@ -43,7 +44,7 @@ typedef struct {
 
 static inline bool tree_key_precedes(TreeKey a, TreeKey b)
 {
-    return a.major != b.major ? a.major < b.major : a.minor < b.minor;
+    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
 }
 
 /* Adds a node. */

@@ -33,8 +33,14 @@ static inline int64_t free_millicpus(const Outlook *outlook, const Replay *repla
 }
 
 /* Lists the lanes whose jobs fit now, without a branch that would go either way at random. */
-static inline size_t list_fitting(const Waiting *waiting, int64_t free, Lane **fitting)
+static inline size_t list_fitting(const Replay *replay, int64_t free, Lane **fitting)
 {
+    const Entry *newcomer = serving_only_newcomer(replay);
+    if (newcomer) { /* the leeway has only shrunk since the others were turned down */
+        fitting[0] = newcomer->lane;
+        return need_of(newcomer->lane) <= free;
+    }
+    const Waiting *waiting = &replay->waiting;
     size_t count = 0;
     for (size_t i = 1, busy = waiting->busy.count; i < busy; i++) {
         Lane *lane = fitting[count] = waiting->busy.items[i];
@@ -106,7 +112,7 @@ static bool backfill(Counting *counting, Outlook *outlook, Replay *replay)
 {
     Lane **lanes = replay->waiting.open.items;
     Leeway leeway = {.free = free_millicpus(outlook, replay)};
-    size_t count = list_fitting(&replay->waiting, leeway.free, lanes);
+    size_t count = list_fitting(replay, leeway.free, lanes);
     if (count > 0 && !replay_require(replay, find_leeway(counting, outlook, replay, &leeway)))
         return false;
     while ((count = keep_harmless(lanes, count, &leeway)) > 0) {
