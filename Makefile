@@ -31,9 +31,10 @@ LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
 # Loading the shared C++ runtime is a third of a short run, so programs take the little they need.
 STATIC_CXX ?= $(if $(wildcard $(shell $(CXX) -print-file-name=libstdc++.a)),yes)
-BUILT_IN_RUNTIME := -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--gc-sections
+BUILT_IN_RUNTIME := -static-libstdc++ -static-libgcc -Wl,--gc-sections
+PUBLIC_NAMES_ONLY := -Wl,--version-script=tools/package/exports.map
 # Plug-ins find the library's functions in the program itself.
-LINK_PROGRAM = $(LINK) -rdynamic $(if $(STATIC_CXX),$(BUILT_IN_RUNTIME))
+LINK_PROGRAM = $(LINK) -rdynamic $(if $(STATIC_CXX),$(BUILT_IN_RUNTIME) $(PUBLIC_NAMES_ONLY))
 
 # ASan records the stack of every allocation, which is quick and right only with frame pointers.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -138,10 +139,11 @@ $(BUILD)/libchunksim.a: $(BUILD)/libchunksim.o
 
 $(BUILD)/$(SONAME): $(BUILD)/libchunksim.o
 	@echo link $@
-	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=tools/package/exports.map
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $(PUBLIC_NAMES_ONLY)
 	@ln -sf $(SONAME) $(BUILD)/libchunksim.so
 
-$(BUILD)/chunksim: $(call objects,tools/chunksim) $(BUILD)/libchunksim.o
+# Not from the one object, which had to be optimised as if any function might be called from outside.
+$(BUILD)/chunksim: $(call objects,tools/chunksim) $(LIBRARY)
 	@echo link $@
 	@$(LINK_PROGRAM)
 

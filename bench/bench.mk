@@ -30,7 +30,7 @@ $(VARIANTS)/tcmalloc: GPERFTOOLS := libtcmalloc_minimal
 $(VARIANTS)/cpu-profiled: GPERFTOOLS := libprofiler
 $(VARIANTS)/heap-profiled: GPERFTOOLS := libtcmalloc
 $(addprefix $(VARIANTS)/,tcmalloc cpu-profiled heap-profiled): $(call objects,tools/chunksim) \
-		$(BUILD)/libchunksim.o
+		$(LIBRARY)
 	@mkdir -p $(@D)
 	@echo link $@
 	@$(LINK_PROGRAM) -Wl,--no-as-needed $(call package,--libs $(GPERFTOOLS))

@@ -1,71 +1,69 @@
 #include "model/bulk.h"
 
-/* Puts the first `count` of a word's nodes in the plan from place `first` on, and returns them. */
-static inline NodeBatch add_lowest(const Plan *plan, uint32_t first, uint32_t word, Word nodes,
-                                   uint32_t count)
-{
-    const Room each = {.tasks = plan->attempt->shape->bulk.tasks};
-    const uint64_t tries = plan->tries;
-    uint64_t *added_in = plan->added_in;
-    uint32_t *added = plan->added + first;
-    Word left = nodes;
-    for (Room *room = plan->rooms + first, *end = room + count; room != end; room++) {
-        uint32_t node = word * WORD_BITS + word_lowest(left);
-        left &= left - 1;
-        *room = each;
-        room->node = *added++ = node;
-        added_in[node] = tries;
-    }
-    return (NodeBatch){nodes ^ left, word, count};
-}
+/* Only a cluster whose shares are of the least size has shapes that go in bulk. */
+enum { BULK_SHARE_WORDS = SHARE_HEAD_WORDS + 1 };
 
-static void set_count(Plan *plan, uint32_t count)
+/* The lowest nodes of a word, up to so many. */
+static inline NodeBatch lowest_of(uint32_t word, Word nodes, uint32_t most)
 {
-    plan->count = plan->added_count = count;
-    plan->tasks = (int64_t)count * plan->attempt->shape->bulk.tasks;
+    Word left = nodes;
+    uint32_t count = 0;
+    for (; left != 0 && count < most; left &= left - 1)
+        count++;
+    return (NodeBatch){nodes ^ left, word, count};
 }
 
 bool bulk_fill(Plan *plan)
 {
-    const Shape *shape = plan->attempt->shape;
-    const Bucket *idle = plan->attempt->memory == 0
-                             ? state_idle_bucket(plan->attempt->state, shape->uses.items->pool)
-                             : NULL;
-    if (!idle)
+    const Attempt *attempt = plan->attempt;
+    const Bulk *bulk = &attempt->shape->bulk;
+    const Bucket *idle = state_idle_bucket(attempt->state, attempt->shape->uses.items->pool);
+    if (!idle || attempt->memory > 0)
         return false;
     NodeBatch *batch = plan->batches;
-    uint32_t count = 0;
-    for (uint32_t word = 0;
-         count < shape->bulk.nodes && (word = bucket_next_word(idle, word)) != NONE; word++) {
-        Word nodes = idle->nodes[word - idle->first_word] & plan->scope[word];
-        if (nodes == 0)
-            continue;
-        *batch = add_lowest(plan, count, word, nodes,
-                            min_u32(word_count(nodes), shape->bulk.nodes - count));
-        count += batch++->count;
+    for (uint32_t lacking = bulk->nodes, word = 0; lacking > 0; word++) {
+        word = bucket_next_word(idle, word);
+        if (word == NONE)
+            return false;
+        *batch = lowest_of(word, idle->nodes[word - idle->first_word] & plan->scope[word], lacking);
+        lacking -= batch->count;
+        batch += batch->count > 0;
     }
-    set_count(plan, count);
-    plan->batch_count = count == shape->bulk.nodes ? (uint32_t)(batch - plan->batches) : 0;
+    plan->batch_count = (uint32_t)(batch - plan->batches);
+    plan->count = plan->added_count = bulk->nodes;
+    plan->tasks = (int64_t)bulk->nodes * bulk->tasks;
     return true;
+}
+
+void bulk_list(Plan *plan)
+{
+    plan_copy_nodes(plan, plan->added);
+    for (uint32_t i = 0; i < plan->count; i++) {
+        plan->added_in[plan->added[i]] = plan->tries;
+        plan->rooms[i] = (Room){.node = plan->added[i], .tasks = plan->attempt->shape->bulk.tasks};
+    }
+    plan->batch_count = 0;
+    walk_start(&plan->walk, plan->attempt, plan->scope, WALK_IN_NODE_ORDER);
 }
 
 bool bulk_place(const Plan *plan, Arena *arena, Placement *placement)
 {
     const Shape *shape = plan->attempt->shape;
     if (!placement_reset(placement, plan->attempt->state->cluster, arena, plan->count,
-                                    plan->batch_count))
+                         plan->batch_count))
         return false;
     const Share each = {.millicpus = shape->bulk.millicpus, .tasks = shape->bulk.tasks};
-    const uint32_t *node = plan->added;
     placement->shape = shape;
     placement->millicpus = (int64_t)plan->count * each.millicpus;
-    FOR_EACH_SHARE (share, placement) {
-        *share = each;
-        share->node = *node++;
-        share->gpus[0] = 0;
+    Word *words = placement->words;
+    for (uint32_t i = 0; i < plan->batch_count; i++) {
+        const NodeBatch batch = placement_batches(placement)[i] = plan->batches[i];
+        for (Word left = batch.bits; left != 0; left &= left - 1, words += BULK_SHARE_WORDS) {
+            Share *share = (Share *)words;
+            *share = each;
+            share->node = batch.word * WORD_BITS + word_lowest(left);
+            share->gpus[0] = 0;
+        }
     }
-    NodeBatch *batches = placement_batches(placement);
-    for (uint32_t i = 0; i < plan->batch_count; i++)
-        batches[i] = plan->batches[i];
     return true;
 }

@@ -7,10 +7,13 @@
 
 #include "model/plan.h"
 
-/* Fills an empty plan with the nodes that plan_fill() would. False if it cannot do so in bulk. */
+/* Fills an empty plan with the nodes that plan_fill() would, as batches. False if it cannot. */
 bool bulk_fill(Plan *plan);
 
-/* Makes the placement of a plan that bulk_fill() filled. False when memory runs out. */
+/* For plan_list_nodes(): turns a plan's batches into rooms. */
+void bulk_list(Plan *plan);
+
+/* Makes the placement of a plan that has batches. False when memory runs out. */
 bool bulk_place(const Plan *plan, Arena *arena, Placement *placement);
 
 #endif

@@ -15,7 +15,10 @@ typedef struct {
     Word gpus[]; /* by index */
 } Share;
 
-enum { SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word), BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word) };
+enum {
+    SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word),
+    BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word)
+};
 
 /* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
@@ -23,8 +26,9 @@ typedef struct {
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
-    uint32_t batch_count; /* if it was made in bulk, its nodes follow the shares as so many batches */
-    Word *words, *end;    /* in `near` or `far` */
+    uint32_t
+        batch_count;   /* if it was made in bulk, its nodes follow the shares as so many batches */
+    Word *words, *end; /* in `near` or `far` */
 
     /* Of all the shares together. */
     uint32_t gpus;

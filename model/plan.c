@@ -11,7 +11,23 @@ bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
         .added_in = ARENA_NEW(arena, uint64_t, cluster->nodes.count),
         .batches = ARENA_NEW(arena, NodeBatch, cluster->node_words),
     };
-    return plan->rooms && plan->added && plan->added_in && plan->batches && walk_init(&plan->walk, cluster, arena);
+    return plan->rooms && plan->added && plan->added_in && plan->batches &&
+           walk_init(&plan->walk, cluster, arena);
+}
+
+void plan_list_nodes(Plan *plan)
+{
+    if (UNLIKELY(plan->batch_count > 0))
+        bulk_list(plan);
+}
+
+void plan_copy_nodes(const Plan *plan, uint32_t *nodes)
+{
+    for (uint32_t i = 0; plan->batch_count == 0 && i < plan->count; i++)
+        nodes[i] = plan->rooms[i].node;
+    for (uint32_t i = 0; i < plan->batch_count; i++)
+        for (Word left = plan->batches[i].bits; left != 0; left &= left - 1)
+            *nodes++ = plan->batches[i].word * WORD_BITS + word_lowest(left);
 }
 
 static bool measure_room(const Plan *plan, uint32_t node, Room *room)
@@ -22,14 +38,16 @@ static bool measure_room(const Plan *plan, uint32_t node, Room *room)
     return has_room;
 }
 
-bool plan_measure(const Plan *plan, uint32_t node, Room *room)
+bool plan_measure(Plan *plan, uint32_t node, Room *room)
 {
+    plan_list_nodes(plan);
     return node < cluster_node_count(plan->attempt->state->cluster) &&
            bits_has(plan->scope, node) && measure_room(plan, node, room);
 }
 
 void plan_walk(Plan *plan, WalkOrder order)
 {
+    plan_list_nodes(plan);
     walk_start(&plan->walk, plan->attempt, plan->scope, order);
 }
 
@@ -43,6 +61,7 @@ static bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
 
 uint32_t plan_next(Plan *plan)
 {
+    plan_list_nodes(plan);
     for (uint32_t node; (node = walk_next(&plan->walk)) != NONE;) {
         if (plan->attempt->shape->is_plain ? measure_plainly(plan, node, &plan->offered)
                                            : measure_room(plan, node, &plan->offered)) {
@@ -69,7 +88,7 @@ void plan_settle(Plan *plan)
 
 void plan_take_back(Plan *plan)
 {
-    plan->batch_count = 0;
+    plan_list_nodes(plan);
     while (plan->added_count > plan->settled_added)
         plan->added_in[plan->added[--plan->added_count]] = 0;
     while (plan->count > plan->settled)
@@ -149,7 +168,7 @@ void plan_add(Plan *plan, uint32_t node)
 }
 
 /* Fills an empty plan for a plain shape, until it has enough or a node could only displace one. */
-APART static void fill_plainly(Plan *plan)
+static void fill_plainly(Plan *plan)
 {
     const Demand *demand = &plan->attempt->shape->demand;
     const NodeState *nodes = plan->attempt->state->nodes;
@@ -189,16 +208,23 @@ APART static void fill_node_by_node(Plan *plan)
         plan_add(plan, node);
 }
 
-void plan_fill(Plan *plan, WalkOrder order)
+static inline bool is_blank(const Plan *plan)
+{
+    return plan->added_count == 0 && !plan->breach.rule;
+}
+
+APART static void fill_by_walking(Plan *plan, WalkOrder order)
 {
     plan_walk(plan, order);
-    plan->offered.node = NONE;
-    const Shape *shape = plan->attempt->shape;
-    bool is_empty = plan->added_count == 0 && !plan->breach.rule;
-    if (is_empty && shape->bulk.nodes > 0 && bulk_fill(plan))
-        return;
-    if (is_empty && shape->is_plain)
+    if (plan->attempt->shape->is_plain && is_blank(plan))
         fill_plainly(plan);
     if (plan_wants_more(plan))
         fill_node_by_node(plan);
+}
+
+void plan_fill(Plan *plan, WalkOrder order)
+{
+    plan->offered.node = NONE;
+    if (plan->attempt->shape->bulk.nodes == 0 || !is_blank(plan) || !bulk_fill(plan))
+        fill_by_walking(plan, order);
 }

@@ -30,8 +30,9 @@ typedef struct {
     uint64_t tries;     /* ...counting from 1, so that emptying the plan visits no node */
     uint32_t added_count, settled_added;
 
-    NodeBatch *batches;   /* the same nodes by word... */
-    uint32_t batch_count; /* ...if bulk_fill() found all that the job wants; otherwise 0 */
+    /* While a plan has batches, they stand in for `rooms`, `added` and `added_in`. */
+    NodeBatch *batches;
+    uint32_t batch_count;
 
     Walk walk;
     Room offered; /* by plan_next(), so that adding it need not measure it again */
@@ -41,6 +42,12 @@ typedef struct {
 /* Gives a plan its memory. False when that runs out. */
 bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena);
 
+/* Ends its batches, while its attempt lasts. Call it before reading the rooms directly. */
+void plan_list_nodes(Plan *plan);
+
+/* Writes out its `count` nodes, in order of choice. The attempt may be over. */
+void plan_copy_nodes(const Plan *plan, uint32_t *nodes);
+
 /* Keeps the nodes chosen so far from being displaced or taken back. */
 void plan_settle(Plan *plan);
 
@@ -48,7 +55,7 @@ void plan_settle(Plan *plan);
 void plan_take_back(Plan *plan);
 
 /* Whether a node is in scope, not yet added, and has room; and if so, how much. */
-bool plan_measure(const Plan *plan, uint32_t node, Room *room);
+bool plan_measure(Plan *plan, uint32_t node, Room *room);
 
 /* Starts going through the nodes that could be added. */
 void plan_walk(Plan *plan, WalkOrder order);
@@ -81,7 +88,7 @@ static inline void plan_reset(Plan *plan, const Attempt *attempt, const Word *sc
     plan->breach.rule = NULL;
 }
 
-/* Whether a node was added, though it may since have been displaced. */
+/* Whether a node was added, though it may since have been displaced. See plan_list_nodes(). */
 static inline bool plan_has_added(const Plan *plan, uint32_t node)
 {
     return plan->added_in[node] == plan->tries;

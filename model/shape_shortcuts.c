@@ -57,7 +57,8 @@ static Bulk find_bulk(const Shape *shape, const Cluster *cluster)
     const Demand *demand = &shape->demand;
     const PoolUse *use = shape->uses.items;
     if (!shape->is_plain || shape->uses.count > 1 || use->hardware->gpu_count > 0 ||
-        use->hardware->any_domain > 0 || cluster->most_gpu_words + cluster->most_tracked_sockets > 1)
+        use->hardware->any_domain > 0 ||
+        cluster->most_gpu_words + cluster->most_tracked_sockets > 1)
         return (Bulk){0};
     int64_t whole = (int64_t)use->hardware->cpus * MILLI;
     uint32_t tasks = demand->most_tasks;

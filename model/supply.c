@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/base/hints.h"
+
 typedef struct {
     double millicpus, memory;
     double gpus[MAX_KINDS]; /* in thousandths */
@@ -101,11 +103,9 @@ static bool is_plainly_short(const Attempt *attempt)
     return millicpus < shape->least_millicpus || gpu_milli < shape->least_gpus * MILLI;
 }
 
-Supply supply_weigh(const Attempt *attempt)
+APART static Supply weigh_closely(const Attempt *attempt)
 {
     const Shape *shape = attempt->shape;
-    if (is_plainly_short(attempt))
-        return SUPPLY_SHORT;
     Stock available = {0};
     Stock all = {0};
     for (size_t i = 0; i < shape->uses.count; i++)
@@ -120,4 +120,9 @@ Supply supply_weigh(const Attempt *attempt)
             supply = SUPPLY_UNAVAILABLE;
     }
     return supply;
+}
+
+Supply supply_weigh(const Attempt *attempt)
+{
+    return is_plainly_short(attempt) ? SUPPLY_SHORT : weigh_closely(attempt);
 }

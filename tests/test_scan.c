@@ -51,10 +51,10 @@ START_TEST(digits_give_the_number_that_a_loop_does)
             text[i] = random_byte(&random, i < round % 20 ? 10 : 5);
         const char *end = text;
         uint64_t expected = 0;
-        for (; *end >= '0' && *end <= '9'; end++)
+        for (; end < text + 8 && *end >= '0' && *end <= '9'; end++)
             expected = expected * 10 + (uint64_t)(*end - '0');
         uint64_t number = 1;
-        REQUIRE(scan_digits(text, &number) == end && number == expected);
+        REQUIRE(text + scan_digits(text, &number) == end && (number == expected || end == text));
     }
 }
 END_TEST

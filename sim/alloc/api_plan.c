@@ -94,6 +94,7 @@ void chunksim_plan_take_back(chunksim_plan *plan)
 
 bool chunksim_plan_has(const chunksim_plan *plan, uint32_t node)
 {
+    plan_list_nodes(plan->plan);
     for (uint32_t i = 0; i < plan->plan->count; i++)
         if (plan->plan->rooms[i].node == node)
             return true;

@@ -62,7 +62,7 @@ static int64_t usable_millicpus(const Plan *plan, const Room *room)
                              : node->free_millicpus);
 }
 
-APART static bool measure(const Plan *plan, uint32_t node, chunksim_room *found)
+APART static bool measure(Plan *plan, uint32_t node, chunksim_room *found)
 {
     Room room = plan->offered;
     if ((node == NONE || room.node != node) && !plan_measure(plan, node, &room))
@@ -84,7 +84,7 @@ chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node)
 
 /* One call of chunksim_plan_list(), at the nodes of one pool. */
 typedef struct {
-    const Plan *plan;
+    Plan *plan;
     Attempt attempt;
     RoomMemo *memos;
     uint32_t memo_mask;

@@ -29,9 +29,10 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
     Placements *placements = self;
     const Placement *placement = &job->placement;
     uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
-    placements->digest = UNLIKELY(placement->gpu_words > 1 || placement->shape->demand.gpu_milli > 0)
-                             ? mix_shares(digest, placement, true)
-                             : mix_shares(digest, placement, false);
+    placements->digest =
+        UNLIKELY(placement->gpu_words > 1 || placement->shape->demand.gpu_milli > 0)
+            ? mix_shares(digest, placement, true)
+            : mix_shares(digest, placement, false);
 }
 
 static void count_misaligned(void *self, Replay *replay, Job *job)

@@ -71,24 +71,19 @@ static inline uint64_t scan_bytes(const char *start)
            (uint64_t)at[6] << 48U | (uint64_t)at[7] << 56U;
 }
 
-/*
- * Reads the digits at `at`, and returns their end. There must be eight bytes to read, and something
- * else must follow the digits. A number that is too long wraps round.
- */
-static inline const char *scan_digits(const char *at, uint64_t *number)
+/* Reads the digits that eight bytes begin with, and counts them. With none, the number is junk. */
+static inline uint32_t scan_digits(const char *at, uint64_t *number)
 {
     const uint64_t each = 0x0101010101010101U;
     uint64_t digits = scan_bytes(at) ^ '0' * each;
     uint64_t above_nine = ((digits + (0x7f - 9) * each) | digits) & 0x80 * each;
-    uint32_t count = word_lowest(above_nine | (Word)1 << (WORD_BITS - 1)) / 8; /* seven at most */
-    digits = digits << 8U << 8 * (7 - count);
+    uint32_t count = (word_lowest(above_nine >> 7U | (Word)1 << (WORD_BITS - 1)) + 1) / 8;
+    digits <<= (WORD_BITS - 8 * count) % WORD_BITS;
     /* Neighbours join into pairs, those into fours, and those into the number. */
-    digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ffU;
-    digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffffU;
-    *number = (digits * 10000 + (digits >> 32U)) & UINT32_MAX;
-    for (at += count; is_digit(*at); at++)
-        *number = *number * 10 + (uint64_t)(*at - '0');
-    return at;
+    digits = digits * (10 << 8U | 1) >> 8U & 0x00ff00ff00ff00ffU;
+    digits = digits * (100 << 16U | 1) >> 16U & 0x0000ffff0000ffffU;
+    *number = digits * ((uint64_t)10000 << 32U | 1) >> 32U;
+    return count;
 }
 
 #endif

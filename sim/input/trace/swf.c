@@ -40,15 +40,23 @@ static inline Span field_text(const char *start, const char *scanned)
     return (Span){start, (size_t)(scanned - start)};
 }
 
+/* A field that goes on after the digits so far, which make `number`. */
+static inline SwfField read_rest(const char *start, const char *at, uint64_t number)
+{
+    enum { SAFE_DIGITS = 11 }; /* so many are within MAX_TIME */
+    for (; is_digit(*at) && at - start < SAFE_DIGITS; at++)
+        number = number * 10 + (uint64_t)(*at - '0');
+    return (SwfField){field_text(start, at), scan_is_in_field(*at) ? -1 : (int64_t)number};
+}
+
 /* Of a whole record, where the fields that are not read leave enough bytes to scan. */
 INLINED SwfField read_field(const char *start)
 {
-    enum { SAFE_DIGITS = 11 }; /* so many are within MAX_TIME */
     uint64_t number = 0;
-    const char *end = scan_digits(start, &number);
-    if (scan_is_in_field(*end) || end - start > SAFE_DIGITS)
-        return (SwfField){field_text(start, end), -1};
-    return (SwfField){{start, (size_t)(end - start)}, (int64_t)number};
+    uint32_t digits = scan_digits(start, &number);
+    if (UNLIKELY(scan_is_in_field(start[digits])))
+        return read_rest(start, start + digits, number);
+    return (SwfField){{start, digits}, (int64_t)number};
 }
 
 /* A spreadsheet puts quotes around a comment that holds its delimiter. */

@@ -138,8 +138,11 @@ static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *ent
 static void add_nodes_of_plan(Bookings *bookings, Replay *replay)
 {
     const Plan *plan = &replay->placer.search.plan;
-    for (uint32_t i = 0; i < plan->count; i++)
-        replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, plan->rooms[i].node));
+    NodeList *nodes = &bookings->nodes;
+    if (!replay_require(replay, VECTOR_RESERVE(replay->arena, nodes, nodes->count + plan->count)))
+        return;
+    plan_copy_nodes(plan, nodes->items + nodes->count);
+    nodes->count += plan->count;
 }
 
 /* Asks the allocator from an opening on. Returns as find_nodes() does. */
