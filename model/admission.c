@@ -81,7 +81,7 @@ static bool find_routes(Admission *admission, const Request *request, Routes *ro
 }
 
 /* NONE when memory runs out. */
-APART static uint32_t number_request(Admission *admission, const Request *request)
+APART APART static uint32_t number_request(Admission *admission, const Request *request)
 {
     Arena *arena = admission->maker.arena;
     uintptr_t address = (uintptr_t)request;
@@ -97,7 +97,7 @@ APART static uint32_t number_request(Admission *admission, const Request *reques
 const Routes *admission_routes(Admission *admission, const Request *request)
 {
     size_t slot = hash_mix(0, (uintptr_t)request) % RECENT_ROUTES;
-    if (admission->recent[slot].request != request) {
+    if (UNLIKELY(admission->recent[slot].request != request)) {
         uint32_t number = number_request(admission, request);
         if (number == NONE)
             return NULL;

@@ -308,7 +308,7 @@ APART static Breach check_share_by_share(const Attempt *attempt, const Placement
     bool is_legal = attempt->shape->is_plain && (attempt->shape->demand.gpu_kinds > 0
                                                      ? is_plainly_legal(attempt, placement, true)
                                                      : is_plainly_legal(attempt, placement, false));
-    return is_legal ? LEGAL : find_breach(attempt, placement);
+    return LIKELY(is_legal) ? LEGAL : find_breach(attempt, placement);
 }
 
 Breach check_placement(const Attempt *attempt, const Placement *placement)

@@ -78,7 +78,7 @@ static inline uint32_t demand_gpu_milli(const Demand *demand)
 /* A job's amount of memory as this demand counts it, given what the job asked for. */
 static inline int64_t demand_memory(const Demand *demand, int64_t asked)
 {
-    if (demand->memory_basis == MEMORY_PER_JOB)
+    if (UNLIKELY(demand->memory_basis == MEMORY_PER_JOB))
         return demand->min_nodes > 1 ? divide_up(asked, demand->min_nodes) : asked;
     return asked > 0 ? asked : demand->default_memory;
 }

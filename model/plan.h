@@ -100,7 +100,7 @@ static inline bool plan_is_enough(const Plan *plan)
     const Demand *demand = &plan->attempt->shape->demand;
     if (plan->count < demand->min_nodes || plan->tasks < demand->tasks)
         return false;
-    for (uint32_t kind = 0; !demand->is_uniform && kind < demand->gpu_kinds; kind++)
+    for (uint32_t kind = 0; UNLIKELY(!demand->is_uniform & (kind < demand->gpu_kinds)); kind++)
         if (plan->gpus[kind] < demand->gpus[kind].total)
             return false;
     return true;

@@ -231,7 +231,7 @@ static inline const Word *open_part(Search *search, const Attempt *attempt, cons
 {
     bool is_all_open =
         !attempt->barred && attempt->state->claims == 0 && !attempt->shape->claims_blocks;
-    return is_all_open ? scope : remove_closed(search, attempt, scope);
+    return LIKELY(is_all_open) ? scope : remove_closed(search, attempt, scope);
 }
 
 APART static Fit search_scopes(Search *search, const Attempt *attempt, const Chooser *chooser)
@@ -274,7 +274,7 @@ Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
     Plan *plan = &search->plan;
     plan_reset(plan, attempt, open_part(search, attempt, attempt->shape->scopes.items[0]));
     chooser->choose_nodes(chooser->context, plan);
-    if (plan->breach.rule)
+    if (UNLIKELY(plan->breach.rule))
         return FIT_BREACH;
     return plan_is_enough(plan) ? FIT_FOUND : FIT_NONE;
 }

@@ -20,10 +20,10 @@ static void count_domain(NodeState *node, uint32_t number)
 
 INLINED void move_to_bucket(FreeIndex *index, DomainState *domain, uint32_t node, uint32_t bucket)
 {
-    if (domain->bucket != NONE)
+    if (LIKELY(domain->bucket != NONE))
         free_index_remove(index, domain->bucket, batch_of(node));
     domain->bucket = bucket;
-    if (bucket != NONE)
+    if (LIKELY(bucket != NONE))
         free_index_insert(index, bucket, batch_of(node));
 }
 
@@ -165,7 +165,7 @@ INLINED void apply_to_node(State *state, const Placement *placement, const Share
 {
     NodeState *node = &state->nodes[share->node];
     node->jobs = (uint32_t)(node->jobs - sign);
-    if (node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0)
+    if (LIKELY(node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0))
         apply_simply(&state->pools[node->pool], node, share, sign);
     else
         apply_share(state, placement, share, sign);
@@ -273,7 +273,7 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
         apply_in_bulk(state, placement, sign);
     else
         apply_share_by_share(state, placement, sign);
-    if (state->extras->kept != 0)
+    if (UNLIKELY(state->extras->kept != 0))
         update_extras(state, placement);
 }
 

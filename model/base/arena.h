@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "model/base/hints.h"
+
 typedef struct ArenaBlock ArenaBlock;
 
 /* A zeroed Arena is empty and ready. It must not move once it is in use. */
@@ -48,9 +50,10 @@ bool arena_grow(Arena *arena, void *items_address, size_t *capacity, size_t want
     }
 
 /* Makes room for `wanted` items in all; false when memory runs out. */
-#define VECTOR_RESERVE(arena, vector, wanted)                                                     \
-    ((wanted) <= (vector)->capacity || arena_grow((arena), &(vector)->items, &(vector)->capacity, \
-                                                  (wanted), sizeof *(vector)->items))
+#define VECTOR_RESERVE(arena, vector, wanted)                             \
+    (LIKELY((wanted) <= (vector)->capacity) ||                            \
+     arena_grow((arena), &(vector)->items, &(vector)->capacity, (wanted), \
+                sizeof *(vector)->items))
 
 /* Appends an item; false when memory runs out. */
 #define VECTOR_PUSH(arena, vector, ...)                        \

@@ -31,6 +31,8 @@
      __builtin_cpu_supports("bmi2"))
 #endif
 
+/* The common case then runs straight on, without a jump. */
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Has the processor fetch so many bytes, a constant, ahead of their use. They need not exist. */

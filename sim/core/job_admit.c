@@ -73,12 +73,12 @@ bool job_admit(Replay *replay, Job *job)
     if (!routes)
         return false;
     Route *first = routes->items[0];
-    first->arrivals += !job->shape && !job->spec.is_copy;
+    first->arrivals += !job->shape & !job->spec.is_copy;
     job->shape = &first->shape;
     if (job->rule != RULE_NONE)
         return true;
-    if (routes->count == 1 && first->shape.reservation == NONE &&
-        route_is_known_open(first, &job->spec.amounts))
+    if (LIKELY(routes->count == 1 && first->shape.reservation == NONE &&
+               route_is_known_open(first, &job->spec.amounts)))
         return add_entry(replay, job, first);
     return judge_routes(replay, job, routes);
 }

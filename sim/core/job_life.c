@@ -1,24 +1,25 @@
 #include "sim/core/job_life.h"
 
+#include "model/base/hints.h"
 #include "sim/core/job_admit.h"
 #include "sim/core/steps.h"
 
 void job_announce_retirement(Replay *replay, Job *job)
 {
     replay_announce(replay, JOB_RETIRED, job);
-    for (uint32_t i = 0; job->steps && i < job->spec.step_count; i++)
+    for (uint32_t i = 0; UNLIKELY(job->steps) && i < job->spec.step_count; i++)
         replay_announce(replay, STEP_RETIRED, &job->steps[i]);
 }
 
 static void retire(Replay *replay, Job *job)
 {
     job->ticket = 0;
-    if (job->steps)
+    if (UNLIKELY(job->steps))
         steps_end_all(replay, job);
-    if (job->picked)
+    if (UNLIKELY(job->picked))
         job_unpick_groups(replay, job);
     job_announce_retirement(replay, job);
-    if (job->spec.watch == NONE)
+    if (LIKELY(job->spec.watch == NONE))
         jobs_recycle(&replay->jobs, job);
     else
         conditions_job_ended(replay, job);
@@ -26,23 +27,24 @@ static void retire(Replay *replay, Job *job)
 
 static bool is_deferred(const Job *job)
 {
-    return job->spec.conditions && job->spec.conditions->defers_arrival;
+    return UNLIKELY(job->spec.conditions) && job->spec.conditions->defers_arrival;
 }
 
-static bool judge(Replay *replay, Job *job)
+INLINED bool judge(Replay *replay, Job *job)
 {
-    return replay_require(replay, (!job->spec.groups || job_pick_groups(replay, job)) &&
-                                      job_admit(replay, job) &&
-                                      (job->rule == RULE_NONE || !replay->setup.policy.rounds_up ||
-                                       job_round_up(replay, job)));
+    return replay_require(replay,
+                          (LIKELY(!job->spec.groups) || job_pick_groups(replay, job)) &&
+                              job_admit(replay, job) &&
+                              (LIKELY(job->rule == RULE_NONE) || !replay->setup.policy.rounds_up ||
+                               job_round_up(replay, job)));
 }
 
 static void queue_or_reject(Replay *replay, Job *job)
 {
-    if (job->rule != RULE_NONE) {
+    if (UNLIKELY(job->rule != RULE_NONE)) {
         job->state = JOB_REJECTED;
         retire(replay, job);
-    } else if (job->entries.count > 0) {
+    } else if (LIKELY(job->entries.count > 0)) {
         job_show_first_limit(job);
         waiting_add(&replay->waiting, job);
         replay_announce(replay, JOB_QUEUED, job);
@@ -52,18 +54,19 @@ static void queue_or_reject(Replay *replay, Job *job)
 void job_submit(Replay *replay, const JobSpec *spec)
 {
     Job *job = jobs_add(&replay->jobs, replay->arena, spec);
-    if (!replay_require(replay, job && (spec->step_count == 0 || steps_create(replay, job))) ||
+    if (!replay_require(replay,
+                        job && (LIKELY(spec->step_count == 0) || steps_create(replay, job))) ||
         !(is_deferred(job) ? replay_require(replay, job_admit(replay, job)) : judge(replay, job)))
         return;
     job->id = replay->submitted++;
-    if (job->id == 0)
+    if (UNLIKELY(job->id == 0))
         replay->first_arrival = replay->last_activity = replay->now;
-    if (spec->watch != NONE)
+    if (UNLIKELY(spec->watch != NONE))
         replay->watched[spec->watch] = job;
     if (is_deferred(job))
         job->rule = RULE_NONE; /* it is judged when it really arrives */
     replay_announce(replay, JOB_ARRIVED, job);
-    if (!spec->conditions || job->rule != RULE_NONE) {
+    if (LIKELY(!spec->conditions) || job->rule != RULE_NONE) {
         queue_or_reject(replay, job);
         return;
     }
@@ -91,7 +94,7 @@ static void set_timer(Replay *replay, Job *job, Time at, TimerKind kind)
 void job_set_end_timer(Replay *replay, Job *job, TimerKind kind)
 {
     Time length = min_i64(job->duration, job->time_limit);
-    if (length != NEVER)
+    if (LIKELY(length != NEVER))
         set_timer(replay, job, job->start + length, kind);
 }
 
@@ -100,14 +103,14 @@ void job_begin(Replay *replay, Job *job)
     job->is_booting = false;
     replay->last_activity = replay->now;
     job_set_end_timer(replay, job, TIMER_JOB_END);
-    if (job->steps)
+    if (UNLIKELY(job->steps))
         steps_schedule(replay, job);
-    if (job->spec.watch != NONE)
+    if (UNLIKELY(job->spec.watch != NONE))
         conditions_job_started(replay, job);
 }
 
 /* The worst flaw sets the pace. */
-static Time slowed_duration(const Replay *replay, const Job *job)
+APART static Time slowed_duration(const Replay *replay, const Job *job)
 {
     double factor = 1;
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
@@ -123,28 +126,29 @@ void job_start(Replay *replay, Entry *entry)
     Job *job = entry->job;
     job->shape = entry->lane->shape;
     job->time_limit = entry->node.limit;
-    job->duration = slowed_duration(replay, job);
+    job->duration =
+        UNLIKELY(replay->slows_jobs) ? slowed_duration(replay, job) : job->spec.duration;
     job->placed = replay->last_activity = replay->now;
-    job->start = replay->power.nodes ? power_wake(replay, &job->placement) : replay->now;
+    job->start = UNLIKELY(replay->power.nodes) ? power_wake(replay, &job->placement) : replay->now;
     job->state = JOB_RUNNING;
     replay_announce(replay, JOB_STARTING, job);
     waiting_remove(&replay->waiting, job);
     state_take(&replay->state, &job->placement);
     job->is_booting = job->start > replay->now;
-    if (job->is_booting)
+    if (UNLIKELY(job->is_booting))
         set_timer(replay, job, job->start, TIMER_BOOTED);
     else
         job_begin(replay, job);
     placer_notify(replay, replay->placer.allocator->job_started, job);
 }
 
-static void stop(Replay *replay, Job *job)
+INLINED void stop(Replay *replay, Job *job)
 {
     replay->last_activity = replay->now;
     replay->version++;
     replay_announce(replay, JOB_STOPPING, job);
     state_release(&replay->state, &job->placement);
-    if (replay->power.nodes)
+    if (UNLIKELY(replay->power.nodes))
         power_release(replay, &job->placement);
     placer_notify(replay, replay->placer.allocator->job_ended, job);
 }
@@ -154,7 +158,7 @@ void job_end(Replay *replay, Job *job, JobState state)
     bool was_running = job->state == JOB_RUNNING;
     job->state = state;
     job->end = replay->last_activity = replay->now;
-    if (was_running)
+    if (LIKELY(was_running))
         stop(replay, job);
     else
         waiting_remove(&replay->waiting, job);

@@ -1,5 +1,6 @@
 #include "sim/core/placer.h"
 
+#include "model/base/hints.h"
 #include "model/checker.h"
 #include "sim/core/replay.h"
 
@@ -7,7 +8,7 @@
 static inline void watch(const Placer *placer, bool begins, const Job *job)
 {
     const PluginTerms *terms = placer->watched_on;
-    if (terms)
+    if (UNLIKELY(terms))
         terms->watcher(terms->watcher_context, begins ? placer->allocator->name : NULL,
                        job ? job->spec.name : NULL, terms->timeout);
 }
@@ -104,7 +105,7 @@ static bool report_breach(Replay *replay, const Job *job, Breach breach)
 
 static bool is_found(Replay *replay, const Job *job, Fit fit)
 {
-    if (fit == FIT_BREACH)
+    if (UNLIKELY(fit == FIT_BREACH))
         return report_breach(replay, job, replay->placer.search.plan.breach);
     return replay_require(replay, fit != FIT_NO_MEMORY) && fit == FIT_FOUND;
 }
@@ -132,7 +133,7 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
     if (!is_placed)
         return false;
     Breach breach = check_placement(&attempt, &job->placement);
-    return !breach.rule || report_breach(replay, job, breach);
+    return LIKELY(!breach.rule) || report_breach(replay, job, breach);
 }
 
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at)
@@ -159,7 +160,7 @@ void placer_notify(Replay *replay,
                    void (*hook)(void *, const chunksim_view *, const chunksim_job *),
                    const Job *job)
 {
-    if (!hook)
+    if (LIKELY(!hook))
         return;
     show_present(replay);
     watch(&replay->placer, true, job);

@@ -9,12 +9,20 @@
 
 enum { INSTANTS_BETWEEN_PROGRESS = 256 };
 
-static bool fetch_job(Replay *replay)
+INLINED bool fetch_job(Replay *replay)
 {
     const JobSource *source = &replay->setup.source;
     bool ok = replay_require(replay, source->next(source->self, &replay->next_job));
     replay->next_arrival = ok && replay->next_job ? replay->next_job->submit : NEVER;
     return ok;
+}
+
+static bool has_slowdown(const Policy *policy)
+{
+    bool has = false;
+    for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        has |= policy->slowdowns[flaw] > 1;
+    return has;
 }
 
 bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
@@ -29,6 +37,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .timers = TIMERS_EMPTY,
         .next_event_at = setup->event_count > 0 ? setup->events[0].at : NEVER,
         .quality_map = quality_map_of(setup->cluster),
+        .slows_jobs = has_slowdown(&setup->policy),
         .watched = ARENA_NEW(loader->arena, Job *, setup->watch_count),
         .milestones = ARENA_NEW(loader->arena, Milestones, setup->watch_count),
         .pinned_requests = {.arena = loader->arena},
@@ -68,7 +77,7 @@ INLINED Time next_timer_before(Replay *replay, Time bound)
 {
     Timers *timers = &replay->timers;
     while (timers->first_at < bound) {
-        if (still_counts(timers->soon.items))
+        if (LIKELY(still_counts(timers->soon.items)))
             return timers->first_at;
         replay_require(replay, timers_drop_first(timers, replay->arena));
     }
@@ -77,7 +86,7 @@ INLINED Time next_timer_before(Replay *replay, Time bound)
 
 INLINED bool has_timer_due(Replay *replay)
 {
-    return replay->timers.first_at == replay->now &&
+    return UNLIKELY(replay->timers.first_at == replay->now) &&
            next_timer_before(replay, replay->now + 1) == replay->now;
 }
 
@@ -126,7 +135,7 @@ INLINED void fire_timers(Replay *replay)
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         if (replay->timers.soon.count > 0)
             prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
-        if (still_counts(&timer))
+        if (LIKELY(still_counts(&timer)))
             fire(replay, &timer);
     }
 }
@@ -148,10 +157,10 @@ APART static void apply_event(Replay *replay, const Event *event)
 
 static void run_instant(Replay *replay)
 {
-    if (replay->now >= replay->reservations.next_change)
+    if (UNLIKELY(replay->now >= replay->reservations.next_change))
         reservations_update(replay);
     fire_timers(replay);
-    for (; replay->next_event_at == replay->now && !replay->has_failed;
+    for (; UNLIKELY(replay->next_event_at == replay->now) && !replay->has_failed;
          set_next_event(replay, replay->next_event + 1))
         apply_event(replay, &replay->setup.events[replay->next_event]);
     while (replay->next_arrival == replay->now && !replay->has_failed) {
@@ -186,10 +195,11 @@ bool replay_report_progress(Replay *replay)
 
 static bool may_go_on(Replay *replay)
 {
-    if (replay->now > LAST_TIME)
+    if (UNLIKELY(replay->now > LAST_TIME))
         return FAIL(replay->error, NOWHERE,
                     "the simulated clock has passed two million years; are the times in seconds?");
-    return ++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0 || replay_report_progress(replay);
+    return LIKELY(++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0) ||
+           replay_report_progress(replay);
 }
 
 bool replay_advance(Replay *replay, Time time)
@@ -198,9 +208,9 @@ bool replay_advance(Replay *replay, Time time)
     while (!replay->has_failed) {
         Time next = min_i64(replay->next_event_at, replay->reservations.next_change);
         next = next_timer_before(replay, min_i64(next, replay->next_arrival));
-        if (next == NEVER && replay->setup.watch_count > 0)
+        if (UNLIKELY(next == NEVER) && replay->setup.watch_count > 0)
             conditions_give_up(replay);
-        if (next == NEVER || next > until)
+        if (UNLIKELY(next == NEVER || next > until))
             break;
         replay->now = next;
         if (replay_require(replay, may_go_on(replay)))

@@ -74,6 +74,7 @@ struct Replay {
     uint64_t version;        /* changes whenever a job stops, or a node or a reservation changes */
     uint64_t served_version; /* when the queue was last served */
     QualityMap quality_map;
+    bool slows_jobs; /* for some flaw of their placements */
     NodeHealth *health;
     Reservations reservations;
     Power power;

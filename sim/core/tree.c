@@ -11,7 +11,9 @@ enum { FEW_NODES = 16 };
  */
 static uint64_t rank_of(const Tree *tree, const TreeNode *node)
 {
-    return tree->count < FEW_NODES ? 0 : hash_mix(hash_mix(0, node->key.minor), node->key.minor);
+    return LIKELY(tree->count < FEW_NODES)
+               ? 0
+               : hash_mix(hash_mix(0, node->key.minor), node->key.minor);
 }
 
 static Side side_of(const TreeNode *node)

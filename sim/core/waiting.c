@@ -43,7 +43,7 @@ APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *clust
 Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
 {
     Lane *known = route->number < waiting->lanes.count ? waiting->lanes.items[route->number] : NULL;
-    return known ? known : add_lane(waiting, arena, cluster, route);
+    return LIKELY(known) ? known : add_lane(waiting, arena, cluster, route);
 }
 
 /* Reservations first, then by tier, priority, arrival, and the order of the job's partitions. */

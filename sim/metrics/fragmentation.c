@@ -136,13 +136,13 @@ APART static void confirm_doubtful(Fragmentation *metric)
 static void book_job_nodes(void *self, Replay *replay, Job *job)
 {
     Fragmentation *metric = self;
-    if (metric->has_doubtful)
+    if (UNLIKELY(metric->has_doubtful))
         confirm_doubtful(metric);
     FOR_EACH_SHARE (share, &job->placement) {
         const NodeState *node = &replay->state.nodes[share->node];
         NodeBook *own = &metric->nodes[share->node];
-        if (own->by_pattern && node->in_service &&
-            node->domains[node->hardware->any_domain].spare_milli == 0)
+        if (LIKELY(own->by_pattern && node->in_service &&
+                   node->domains[node->hardware->any_domain].spare_milli == 0))
             own->by_pattern[node->near_gpus[0]] += take_time(own, replay, replay->now);
         else
             book(metric, &metric->booked, replay, share->node, replay->now);
@@ -162,7 +162,7 @@ static void count_retired(void *self, Replay *replay, Job *job)
 {
     Fragmentation *metric = self;
     /* A job that is cancelled while it waits draws the makespan out too. */
-    if (metric->has_doubtful && job->end == replay->now)
+    if (UNLIKELY(metric->has_doubtful) && job->end == replay->now)
         confirm_doubtful(metric);
     metric->started[job_has_started(job) ? job->placement.most_gpus : 0]++;
 }

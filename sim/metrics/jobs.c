@@ -16,7 +16,7 @@ static void count_job(void *self, Replay *replay, Job *job)
     counts->never_eligible += job->state == JOB_PENDING && job->hold == REASON_DEPENDENCY_NEVER_MET;
     counts->started += job_has_started(job);
     counts->without_limit += job_has_started(job) && job->time_limit == NEVER;
-    if (job->state != JOB_REJECTED)
+    if (LIKELY(job->state != JOB_REJECTED))
         return;
     Time length = min_i64(job->spec.duration, job->time_limit);
     counts->rejected_jobs[job->rule]++;

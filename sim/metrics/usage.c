@@ -31,12 +31,6 @@ static void add_allocated(void *self, Replay *replay, Job *job)
     usage->allocated.cpu_time += (double)job->placement.millicpus * length;
 }
 
-static void add_if_still_running(void *self, Replay *replay, Job *job)
-{
-    if (job->state == JOB_RUNNING)
-        add_allocated(self, replay, job);
-}
-
 static json_t *shares_of_cluster(const Work *work, const Cluster *cluster, Time span)
 {
     return json_pack("{sfsf}", "gpu",
@@ -46,7 +40,9 @@ static json_t *shares_of_cluster(const Work *work, const Cluster *cluster, Time 
 
 static bool report_usage(void *self, Replay *replay, json_t *report)
 {
-    const Usage *usage = self;
+    Usage *usage = self;
+    for (Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
+        add_allocated(usage, replay, job);
     Time makespan = replay_makespan(replay);
     Time arrivals = usage->last_arrival - replay->first_arrival;
     return figure_put(report, json_time(makespan), "makespan") &&
@@ -61,8 +57,6 @@ static bool report_usage(void *self, Replay *replay, json_t *report)
 
 const Metric USAGE_METRIC = {
     .self_size = sizeof(Usage),
-    .observer.at = {[JOB_ARRIVED] = add_offered,
-                    [JOB_STOPPING] = add_allocated,
-                    [JOB_RETIRED] = add_if_still_running},
+    .observer.at = {[JOB_ARRIVED] = add_offered, [JOB_STOPPING] = add_allocated},
     .report = report_usage,
 };

@@ -24,7 +24,7 @@ static void add_wait(void *self, Replay *replay, Job *job)
     if (!job_has_started(job))
         return;
     bool is_known = size < waits->by_size.count && waits->by_size.items[size];
-    if (!(is_known || add_size(waits, replay->arena, size)) ||
+    if (!(LIKELY(is_known) || add_size(waits, replay->arena, size)) ||
         !sample_add(waits->by_size.items[size], replay->arena, job->start - job->spec.submit))
         replay_require(replay, false);
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/base/hints.h"
+
 static int compare_rows(const void *left, const void *right)
 {
     const SortedRow *a = left;
@@ -114,7 +116,7 @@ static bool fetch_in_window(Arrivals *arrivals)
         JobSpec *job = arrivals->streamed;
         Time from = 0;
         Time to = 0;
-        if (!job || (!arrivals->has_window && job->recording.held == 0))
+        if (LIKELY(!job || (!arrivals->has_window && job->recording.held == 0)))
             return true;
         if (!find_bound(arrivals, &window->from, &from) || !find_bound(arrivals, &window->to, &to))
             return false;
@@ -128,7 +130,7 @@ static bool fetch_in_window(Arrivals *arrivals)
 }
 
 /* The first job with a name that the scenario asks about is the one meant. */
-static bool watch_if_named(Arrivals *arrivals, JobSpec *job)
+APART static bool watch_if_named(Arrivals *arrivals, JobSpec *job)
 {
     const Scenario *scenario = arrivals->scenario;
     uint32_t watch = interner_find_string(&scenario->watched, job->name);
@@ -150,7 +152,7 @@ static bool fetch(Arrivals *arrivals)
     else if (!fetch_in_window(arrivals))
         return false;
     arrivals->is_fetched = true;
-    return !arrivals->streamed || interner_count(&scenario->watched) == 0 ||
+    return !arrivals->streamed || LIKELY(interner_count(&scenario->watched) == 0) ||
            watch_if_named(arrivals, arrivals->streamed);
 }
 
