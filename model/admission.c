@@ -81,7 +81,7 @@ static bool find_routes(Admission *admission, const Request *request, Routes *ro
 }
 
 /* NONE when memory runs out. */
-APART APART static uint32_t number_request(Admission *admission, const Request *request)
+APART static uint32_t number_request(Admission *admission, const Request *request)
 {
     Arena *arena = admission->maker.arena;
     uintptr_t address = (uintptr_t)request;

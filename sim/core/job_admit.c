@@ -23,9 +23,12 @@ INLINED bool add_entry(Replay *replay, Job *job, const Route *route)
     if (job->entries.count == 0)
         job->shape = &route->shape;
     Entry *entry = &job->entries.items[job->entries.count++];
+    entry->job = job;
     entry->lane = lane;
     entry->node.memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
     entry->node.limit = limit_in(lane->line->partition, &job->spec);
+    replay->waiting.has_had_particular_jobs |=
+        !route->shape.takes_any_cpus | (entry->node.memory > 0);
     return true;
 }
 

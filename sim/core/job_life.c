@@ -51,13 +51,13 @@ static void queue_or_reject(Replay *replay, Job *job)
     }
 }
 
-void job_submit(Replay *replay, const JobSpec *spec)
+Job *job_submit(Replay *replay, const JobSpec *spec)
 {
     Job *job = jobs_add(&replay->jobs, replay->arena, spec);
     if (!replay_require(replay,
                         job && (LIKELY(spec->step_count == 0) || steps_create(replay, job))) ||
         !(is_deferred(job) ? replay_require(replay, job_admit(replay, job)) : judge(replay, job)))
-        return;
+        return NULL;
     job->id = replay->submitted++;
     if (UNLIKELY(job->id == 0))
         replay->first_arrival = replay->last_activity = replay->now;
@@ -66,13 +66,16 @@ void job_submit(Replay *replay, const JobSpec *spec)
     if (is_deferred(job))
         job->rule = RULE_NONE; /* it is judged when it really arrives */
     replay_announce(replay, JOB_ARRIVED, job);
-    if (LIKELY(!spec->conditions) || job->rule != RULE_NONE) {
+    if (UNLIKELY(job->rule != RULE_NONE)) {
         queue_or_reject(replay, job);
-        return;
+        return NULL;
     }
+    if (LIKELY(!spec->conditions))
+        return job;
     job->entries.count = 0;
     conditions_attach(replay, job);
     job_release(replay, job);
+    return NULL;
 }
 
 void job_release(Replay *replay, Job *job)
@@ -121,7 +124,7 @@ APART static Time slowed_duration(const Replay *replay, const Job *job)
     return factor > 1 && duration != NEVER ? (Time)((double)duration * factor + 0.5) : duration;
 }
 
-void job_start(Replay *replay, Entry *entry)
+INLINED void start(Replay *replay, Entry *entry, bool is_queued)
 {
     Job *job = entry->job;
     job->shape = entry->lane->shape;
@@ -132,7 +135,9 @@ void job_start(Replay *replay, Entry *entry)
     job->start = UNLIKELY(replay->power.nodes) ? power_wake(replay, &job->placement) : replay->now;
     job->state = JOB_RUNNING;
     replay_announce(replay, JOB_STARTING, job);
-    waiting_remove(&replay->waiting, job);
+    if (is_queued)
+        waiting_remove(&replay->waiting, job);
+    job->entries.count = 0;
     state_take(&replay->state, &job->placement);
     job->is_booting = job->start > replay->now;
     if (UNLIKELY(job->is_booting))
@@ -140,6 +145,27 @@ void job_start(Replay *replay, Entry *entry)
     else
         job_begin(replay, job);
     placer_notify(replay, replay->placer.allocator->job_started, job);
+}
+
+void job_start(Replay *replay, Entry *entry)
+{
+    start(replay, entry, true);
+}
+
+/* Every queue would start a job that fits if it were the only one. */
+static inline bool has_no_rival(const Replay *replay, const Job *job)
+{
+    return replay->waiting.busy.count == 0 && replay->next_arrival != replay->now &&
+           replay->timers.first_at != replay->now && job->entries.count == 1 &&
+           replay->placer.is_complete && !replay->cluster->takes_no_shortcuts;
+}
+
+void job_enter(Replay *replay, Job *job)
+{
+    if (has_no_rival(replay, job) && placer_offer(replay, job->entries.items, NULL))
+        start(replay, job->entries.items, false);
+    else
+        queue_or_reject(replay, job);
 }
 
 INLINED void stop(Replay *replay, Job *job)

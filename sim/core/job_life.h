@@ -4,8 +4,12 @@
 
 #include "sim/core/replay.h"
 
-/* Rejects, holds or queues a job that arrives now. */
-void job_submit(Replay *replay, const JobSpec *spec);
+/* Takes a job that arrives now. Returns it for job_enter(), unless a rule or conditions bear on it.
+ */
+Job *job_submit(Replay *replay, const JobSpec *spec);
+
+/* Queues such a job, or starts it if it has no rival. Call it once the next arrival is known. */
+void job_enter(Replay *replay, Job *job);
 
 /* Queues a job that was held by its conditions, if they are met now. */
 void job_release(Replay *replay, Job *job);

@@ -136,6 +136,15 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
     return LIKELY(!breach.rule) || report_breach(replay, job, breach);
 }
 
+bool placer_offer(Replay *replay, Entry *entry, const Word *hidden)
+{
+    const Shape *shape = entry->lane->shape;
+    return reservations_allow_start(replay, shape, replay->now) &&
+           placer_propose(
+               replay, entry,
+               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
+}
+
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at)
 {
     bool fits = find_nodes(replay, entry, attempt, at, true);

@@ -89,6 +89,9 @@ Attempt placer_attempt(const Placer *placer, const Entry *entry, const State *st
 /* Asks for a placement now. If there is one, it is legal, and is in the job's `placement`. */
 bool placer_propose(Replay *replay, Entry *entry, const Word *barred);
 
+/* The same, as far as reservations allow, and off the `hidden` nodes if there are any. */
+bool placer_offer(Replay *replay, Entry *entry, const Word *hidden);
+
 /* Asks whether the job would fit at time `at`. If so, its nodes are in the search's plan. */
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at);
 

@@ -164,9 +164,9 @@ static void run_instant(Replay *replay)
          set_next_event(replay, replay->next_event + 1))
         apply_event(replay, &replay->setup.events[replay->next_event]);
     while (replay->next_arrival == replay->now && !replay->has_failed) {
-        job_submit(replay, replay->next_job);
-        if (!replay->has_failed)
-            fetch_job(replay);
+        Job *job = job_submit(replay, replay->next_job);
+        if (!replay->has_failed && fetch_job(replay) && job)
+            job_enter(replay, job);
     }
     do {
         fire_timers(replay); /* what the events set off, and jobs of no duration */

@@ -97,13 +97,11 @@ void waiting_add(Waiting *waiting, Job *job)
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
         bool was_empty = !lane->entries.root;
-        entry->job = job;
         entry->reason = REASON_NONE;
         entry->node.key = queue_key(entry, i);
         tree_insert(&lane->entries, &entry->node);
         waiting->changes++;
         waiting->newcomer = entry;
-        waiting->has_had_particular_jobs |= !lane->shape->takes_any_cpus | (entry->node.memory > 0);
         if (lane_head(lane) == entry)
             move_forward(waiting, lane, was_empty);
     }

@@ -68,7 +68,7 @@ typedef struct {
 /* The lane of a route. NULL when memory runs out. */
 Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route);
 
-/* Puts a job's entries, whose lanes, memory and limits are set, in the queue. Not during a pass. */
+/* Puts a job's entries, as job_admit() left them, in the queue. Not during a pass. */
 void waiting_add(Waiting *waiting, Job *job);
 
 /* Takes all a job's entries out of the queue. They stay readable until the job is queued again. */

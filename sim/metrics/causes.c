@@ -49,22 +49,29 @@ INLINED void read_clocks(Causes *causes, Replay *replay, Job *job, Time sign)
     job->waited[line->running] += sign * (replay->now - line->since);
 }
 
-/* Until a job first joins the queue, its conditions hold it. */
+/* Until a job first joins the queue, or starts without doing so, its conditions hold it. */
+static inline void open_account(const Replay *replay, Job *job)
+{
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        job->waited[cause] = 0;
+    job->waited[CAUSE_DEPENDENCY] = replay->now - job->spec.submit;
+    job->has_waited = true;
+}
+
 static void begin_waiting(void *self, Replay *replay, Job *job)
 {
-    if (!job->has_waited) {
-        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-            job->waited[cause] = 0;
-        job->waited[CAUSE_DEPENDENCY] = replay->now - job->spec.submit;
-    }
-    job->has_waited = true;
+    if (!job->has_waited)
+        open_account(replay, job);
     if (cover_lines(self, replay))
         read_clocks(self, replay, job, -1);
 }
 
 static void end_waiting(void *self, Replay *replay, Job *job)
 {
-    read_clocks(self, replay, job, 1);
+    if (job->has_waited)
+        read_clocks(self, replay, job, 1);
+    else
+        open_account(replay, job);
     job->waited[CAUSE_UNAVAILABLE] += job->start - job->placed; /* its nodes boot */
 }
 

@@ -40,12 +40,8 @@ INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
 /* Asks for a placement now, off the `hidden` nodes, if any, and off others' reservations. */
 INLINED bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
 {
-    const Shape *shape = entry->lane->shape;
     return serving_may_fit(replay, entry) && !bound_rules_out(replay, entry) &&
-           reservations_allow_start(replay, shape, replay->now) &&
-           placer_propose(
-               replay, entry,
-               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
+           placer_offer(replay, entry, hidden);
 }
 
 /* Starts the job if the allocator can place it off the `hidden` nodes, which may be NULL. */
