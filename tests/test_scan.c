@@ -4,7 +4,7 @@
 #include "sim/input/trace/scan.h"
 #include "tests/support.h"
 
-enum { LONGEST_LINE = 200, MOST_FIELDS = LONGEST_LINE / 2 };
+enum { LONGEST_LINE = 200 };
 
 /* With the bytes on either side of each bound that a scan tests for. */
 static char random_byte(Random *random, uint32_t digits_in_ten)
@@ -15,7 +15,7 @@ static char random_byte(Random *random, uint32_t digits_in_ten)
     return OTHERS[random_below(random, sizeof OTHERS - 1)];
 }
 
-/* The line and the starts fill their allocations, so that ASan sees a step past either end. */
+/* The line fills its allocation, so that ASan sees a step past either end. */
 START_TEST(fields_start_where_a_loop_finds_them)
 {
     Random random = random_stream(0, "fields");
@@ -26,17 +26,17 @@ START_TEST(fields_start_where_a_loop_finds_them)
         uint32_t digits_in_ten = random_below(&random, 10);
         for (size_t i = 0; i < length; i++)
             line[i] = (char)(round % 7 == 0 ? "1 "[i % 2] : random_byte(&random, digits_in_ten));
-        size_t wanted = 1 + random_below(&random, MOST_FIELDS);
-        const char **starts = calloc(wanted + SCAN_SURPLUS, sizeof *starts);
-        REQUIRE(starts != NULL);
-        size_t count = scan_fields((Span){line, length}, starts, wanted);
+        ScanStarts starts;
+        size_t count = scan_fields((Span){line, length}, starts);
 
         size_t found = 0;
-        for (size_t i = 0; i < length && found < wanted; i++)
-            if ((unsigned char)line[i] > ' ' && (i == 0 || (unsigned char)line[i - 1] <= ' '))
-                REQUIRE(found < count && starts[found++] == line + i);
+        for (size_t i = 0; i < length; i++) {
+            if ((unsigned char)line[i] <= ' ' || (i > 0 && (unsigned char)line[i - 1] > ' '))
+                continue;
+            REQUIRE(found < count && (found >= SCAN_LISTED || starts[found] == line + i));
+            found++;
+        }
         REQUIRE(found == count);
-        free(starts);
         free(line);
     }
 }

@@ -71,6 +71,12 @@ static bool add_shared_block(Arena *arena)
     return arena->spare != NULL;
 }
 
+/* Pages that a growing array never reaches are then never touched. */
+static void *new_uncleared_block(Arena *arena, size_t bytes)
+{
+    return add_block(arena, malloc(sizeof(ArenaBlock) + bytes));
+}
+
 static void *resize_block(void *items, size_t bytes)
 {
     void *old = (unsigned char *)items - offsetof(ArenaBlock, bytes);
@@ -129,7 +135,10 @@ bool arena_grow(Arena *arena, void *items_address, size_t *capacity, size_t want
     memcpy(&old, items_address, sizeof old);
     size_t old_bytes = *capacity * size;
     bool has_own_block = old_bytes >= LARGE;
-    void *items = has_own_block ? resize_block(old, grown * size) : arena_alloc(arena, grown, size);
+    size_t bytes = grown * size;
+    void *items = has_own_block    ? resize_block(old, bytes)
+                  : bytes >= LARGE ? new_uncleared_block(arena, bytes)
+                                   : arena_alloc(arena, grown, size);
     if (!items)
         return false;
     if (!has_own_block && old)

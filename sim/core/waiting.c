@@ -3,6 +3,8 @@
 #include "model/base/hints.h"
 #include "sim/core/pass.h"
 
+enum { LONG_LANE = 16 };
+
 static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition,
                        const Shape *shape)
 {
@@ -133,7 +135,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         tree_remove(&lane->entries, &entry->node);
         if (was_head)
             move_back(waiting, lane);
-        if (lane->entries.root)
+        if (lane->entries.count >= LONG_LANE)
             prefetch_next_in(lane);
     }
     job->entries.count = 0;

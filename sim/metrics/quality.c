@@ -38,7 +38,9 @@ static bool start(void *self, Replay *replay)
     bool can_tell = false;
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
         can_tell |= replay->quality_map.can_tell[flaw];
-    return !can_tell || replay_add_hook(replay, JOB_RETIRED, judge_job, self);
+    return (replay->cluster->total_gpus == 0 ||
+            replay_add_hook(replay, JOB_RETIRED, count_job, self)) &&
+           (!can_tell || replay_add_hook(replay, JOB_RETIRED, judge_job, self));
 }
 
 static bool report_qualities(void *self, Replay *replay, json_t *report)
@@ -70,6 +72,5 @@ static bool report_qualities(void *self, Replay *replay, json_t *report)
 const Metric QUALITY_METRIC = {
     .self_size = sizeof(Qualities),
     .start = start,
-    .observer.at = {[JOB_RETIRED] = count_job},
     .report = report_qualities,
 };

@@ -14,12 +14,12 @@ typedef struct {
     _Atomic(const char *) allocator; /* NULL between calls */
     _Atomic(const char *) job;
     _Atomic(chunksim_time) time_left;
+    void *signal_stack; /* for when the plug-in has used up its own; kept for a later thread */
 } Call;
 
 static Call calls[MOST_THREADS];
 static atomic_size_t thread_count;
 static _Thread_local Call *own_call;
-static _Thread_local char signal_stack[SIGNAL_STACK]; /* for when the plug-in has used up its own */
 
 /* This and its callers run in signal handlers. */
 static void say_name(const char *name)
@@ -94,8 +94,11 @@ static void enrol_thread(void)
     size_t index = thread_count++;
     stack_t current;
     own_call = &calls[index % MOST_THREADS];
-    if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
-        sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    if (!own_call->signal_stack)
+        own_call->signal_stack = malloc(SIGNAL_STACK);
+    if (own_call->signal_stack && sigaltstack(NULL, &current) == 0 &&
+        (current.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = own_call->signal_stack, .ss_size = SIGNAL_STACK}, NULL);
     if (index == 0)
         catch_signals();
 }

@@ -12,8 +12,11 @@
 #include <emmintrin.h>
 #endif
 
-/* The fields that scan_fields() may find beyond those wanted. */
-enum { SCAN_SURPLUS = WORD_BITS / 2 };
+/* The fields whose starts scan_fields() lists. */
+enum { SCAN_LISTED = 12 };
+
+/* The rest is scratch. */
+typedef const char *ScanStarts[2 * SCAN_LISTED];
 
 static inline bool scan_is_in_field(char c)
 {
@@ -42,24 +45,31 @@ static inline Word scan_window(const char *start, size_t length)
     return bits;
 }
 
-/*
- * Finds where a line's fields start, and returns how many it has, up to `wanted`. `starts` must
- * have room for SCAN_SURPLUS more.
- */
-static inline size_t scan_fields(Span line, const char **starts, size_t wanted)
+/* Lists SCAN_LISTED members of a word however few it has, so that no branch depends on that. */
+static inline void scan_list(const char *window, Word members, const char **starts)
+{
+#pragma GCC unroll SCAN_LISTED
+    for (size_t i = 0; i < SCAN_LISTED; i++, members &= members - 1)
+        starts[i] = window + word_lowest(members | (Word)1 << (WORD_BITS - 1));
+}
+
+/* Counts a line's fields, and finds where the first SCAN_LISTED of them start. */
+static inline size_t scan_fields(Span line, ScanStarts starts)
 {
     size_t width = line.length < WORD_BITS ? line.length : WORD_BITS;
     size_t count = 0;
     Word carry = 0;
-    for (size_t offset = 0; offset < line.length && count < wanted; offset += WORD_BITS) {
+    for (size_t offset = 0; offset < line.length; offset += WORD_BITS) {
         /* The last window overlaps the one before, so that nothing past the line is read. */
         size_t overlap = offset + width > line.length ? offset + width - line.length : 0;
         Word bits = scan_window(line.start + offset - overlap, width) >> overlap;
-        for (Word first = bits & ~(bits << 1U | carry); first != 0; first &= first - 1)
-            starts[count++] = line.start + offset + word_lowest(first);
+        Word first = bits & ~(bits << 1U | carry);
+        if (count < SCAN_LISTED)
+            scan_list(line.start + offset, first, starts + count);
+        count += word_count(first);
         carry = bits >> (WORD_BITS - 1);
     }
-    return count < wanted ? count : wanted;
+    return count;
 }
 
 /* Eight bytes, the first lowest on any processor. Compilers make this one load. */

@@ -1,4 +1,6 @@
 /* The Standard Workload Format: a job a line, as 18 numbers, with -1 for what is not known. */
+#include <assert.h>
+
 #include "model/base/hints.h"
 #include "model/base/units.h"
 #include "sim/input/trace/scan.h"
@@ -16,15 +18,14 @@ enum {
     FIELDS = 18
 };
 
+static_assert((int)USER < SCAN_LISTED, "the scan lists every field that is read");
+
 enum { MOST_NUMBERED = 4096 };
 
 typedef struct {
     Span text;
     int64_t plain; /* its value if it is only digits, or else -1 */
 } SwfField;
-
-/* Where the fields of a line start. */
-typedef const char *Starts[FIELDS + SCAN_SURPLUS];
 
 /* What small numbers stand for, which spares looking each one up. */
 typedef struct {
@@ -60,7 +61,7 @@ INLINED SwfField read_field(const char *start)
 }
 
 /* A spreadsheet puts quotes around a comment that holds its delimiter. */
-static bool is_comment(const Starts starts, size_t count)
+static bool is_comment(const ScanStarts starts, size_t count)
 {
     if (count == 0)
         return true;
@@ -77,15 +78,15 @@ static bool find_records(Span text, uint32_t *title_line)
     bool has_header = false;
     Span line = {0};
     for (uint32_t number = 1; span_next_line(&text, &line); number++) {
-        Starts starts;
-        size_t count = scan_fields(line, starts, FIELDS);
+        ScanStarts starts;
+        size_t count = scan_fields(line, starts);
         int64_t job = 0;
         has_header |= span_take(&line, "; ");
         if (is_comment(starts, count))
             continue;
         if (parse_count(field_text(starts[NUMBER], starts[NUMBER]), INT64_MAX, &job))
-            return *title_line > 0 ? count == FIELDS : has_header || count > ASKED_TIME;
-        if (count == FIELDS || number > MAX_TITLE_LINES || is_digit(*starts[NUMBER]) ||
+            return *title_line > 0 ? count >= FIELDS : has_header || count > ASKED_TIME;
+        if (count >= FIELDS || number > MAX_TITLE_LINES || is_digit(*starts[NUMBER]) ||
             table_find_header(line, KEYS("submit", "duration")).line > 0)
             return false;
         *title_line = number;
@@ -164,7 +165,7 @@ static const Request *request_for(Swf *swf, TraceReader *reader, uint32_t cpus)
     return request;
 }
 
-static RowResult read_record(Swf *swf, TraceReader *reader, const Starts starts)
+static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts starts)
 {
     JobSpec *job = &reader->job;
     int64_t given = 0;
@@ -191,7 +192,7 @@ static RowResult read_record(Swf *swf, TraceReader *reader, const Starts starts)
 
 static RowResult read_swf(void *self, TraceReader *reader)
 {
-    Starts starts;
+    ScanStarts starts;
     size_t count = 0;
     do {
         Span line;
@@ -199,9 +200,9 @@ static RowResult read_swf(void *self, TraceReader *reader)
             return ROW_FAILED;
         if (!line.start)
             return ROW_END;
-        count = scan_fields(line, starts, FIELDS);
+        count = scan_fields(line, starts);
     } while (is_comment(starts, count));
-    if (count == FIELDS)
+    if (count >= FIELDS)
         return read_record(self, reader, starts);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
               "the line has %zu field%s, but SWF has %d", count, plural_ending(count), FIELDS);
