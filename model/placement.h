@@ -20,6 +20,8 @@ enum {
     BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word)
 };
 
+typedef VECTOR(Word) ShareStore;
+
 /* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
     const Shape *shape;
@@ -36,8 +38,8 @@ typedef struct {
     int64_t gpu_milli;  /* with a shared GPU counted in part */
     int64_t millicpus;
 
-    Word near[4];     /* holds the shares if they fit, as those of most jobs do... */
-    VECTOR(Word) far; /* ...and otherwise this does */
+    Word near[4];   /* holds the shares if they fit, as those of most jobs do... */
+    ShareStore far; /* ...and otherwise this does */
 } Placement;
 
 /* Gives `to` the shares of `from`, which may then be changed. False when memory runs out. */
@@ -77,6 +79,16 @@ static inline void placement_empty(Placement *placement)
 {
     placement->count = placement->batch_count = 0;
     placement->end = placement->words;
+}
+
+/* Leaves it no shares, and takes away the memory that held them. */
+static inline ShareStore placement_give_up_store(Placement *placement)
+{
+    ShareStore store = placement->far;
+    placement->far = (ShareStore){0};
+    placement->words = placement->near;
+    placement_empty(placement);
+    return store;
 }
 
 static inline NodeBatch *placement_batches(const Placement *placement)

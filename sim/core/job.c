@@ -7,7 +7,8 @@
 APART static Job *add_slot(Jobs *jobs, Arena *arena)
 {
     Job *job = ARENA_NEW(arena, Job, 1);
-    if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1))
+    if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1) ||
+        !VECTOR_RESERVE(arena, &jobs->stores, jobs->slots.count + 1))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
@@ -38,6 +39,8 @@ Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
 void jobs_recycle(Jobs *jobs, Job *job)
 {
     jobs->spare.items[jobs->spare.count++] = job;
+    if (job->placement.far.capacity > 0)
+        jobs->stores.items[jobs->stores.count++] = placement_give_up_store(&job->placement);
     prefetch(job->entries.items, sizeof(Entry)); /* for the next job to arrive */
     prefetch(job->name.items, 1);
 }

@@ -74,6 +74,8 @@ struct chunksim_job {
 typedef struct {
     VECTOR(Job *) slots;
     VECTOR(Job *) spare;
+    /* Ended jobs hand these on, so that waiting ones need none and few are in the caches. */
+    VECTOR(ShareStore) stores;
 } Jobs;
 
 /* The bytes of a job that its end reads, or the arrival that takes its place. */
@@ -87,6 +89,13 @@ void jobs_recycle(Jobs *jobs, Job *job);
 
 /* The next pending or running job after `job`, or the first for NULL. Steps are left out. */
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state);
+
+/* Gives a job that is about to be placed a spare store, if it has none. */
+static inline void jobs_lend_store(Jobs *jobs, Job *job)
+{
+    if (jobs->stores.count > 0 && job->placement.far.capacity == 0)
+        job->placement.far = jobs->stores.items[--jobs->stores.count];
+}
 
 /* The state's name in reports and scenarios. */
 const char *job_state_name(JobState state);

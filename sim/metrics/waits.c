@@ -29,17 +29,25 @@ static void add_wait(void *self, Replay *replay, Job *job)
         replay_require(replay, false);
 }
 
+/* The sample of all sizes together. NULL when memory runs out. */
+static Sample *unite(const Waits *waits, Arena *scratch)
+{
+    if (waits->by_size.count == 1)
+        return waits->by_size.items[0];
+    Sample *all = ARENA_NEW(scratch, Sample, 1);
+    for (size_t size = 0; all && size < waits->by_size.count; size++)
+        if (waits->by_size.items[size] && !sample_merge(all, scratch, waits->by_size.items[size]))
+            return NULL;
+    return all;
+}
+
 static bool report_waits(void *self, Replay *replay, json_t *report)
 {
     Waits *waits = self;
     Arena scratch = {0};
-    Sample all = {0};
-    bool ok = true;
-    for (size_t size = 0; ok && size < waits->by_size.count; size++)
-        ok =
-            !waits->by_size.items[size] || sample_merge(&all, &scratch, waits->by_size.items[size]);
-    ok = ok && figure_put(report, sample_summary(&all), "wait") &&
-         figure_put(report, json_object(), "wait.by_size");
+    Sample *all = unite(waits, &scratch);
+    bool ok = all && figure_put(report, sample_summary(all), "wait") &&
+              figure_put(report, json_object(), "wait.by_size");
     arena_free(&scratch);
     for (size_t size = 0; ok && size < waits->by_size.count; size++)
         ok = !waits->by_size.items[size] ||
