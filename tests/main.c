@@ -7,14 +7,23 @@ static const struct {
     const char *name;
     void (*add)(TCase *tests);
 } GROUPS[] = {
-    {"units", add_unit_tests},         {"chunks", add_chunk_tests},
-    {"tree", add_tree_tests},          {"input-errors", add_input_error_tests},
-    {"checker", add_checker_tests},    {"properties", add_property_tests},
-    {"tuning", add_tuning_tests},      {"checker-rules", add_checker_rule_tests},
-    {"shortcuts", add_shortcut_tests}, {"view", add_view_tests},
-    {"promises", add_promise_tests},   {"rooms", add_room_tests},
-    {"ceilings", add_ceiling_tests},   {"large-clusters", add_large_cluster_tests},
-    {"scan", add_scan_tests},          {"openings", add_opening_tests},
+    {"units", add_unit_tests},
+    {"chunks", add_chunk_tests},
+    {"tree", add_tree_tests},
+    {"input-errors", add_input_error_tests},
+    {"checker", add_checker_tests},
+    {"properties", add_property_tests},
+    {"tuning", add_tuning_tests},
+    {"checker-rules", add_checker_rule_tests},
+    {"shortcuts", add_shortcut_tests},
+    {"view", add_view_tests},
+    {"promises", add_promise_tests},
+    {"rooms", add_room_tests},
+    {"bulk", add_bulk_tests},
+    {"ceilings", add_ceiling_tests},
+    {"large-clusters", add_large_cluster_tests},
+    {"scan", add_scan_tests},
+    {"openings", add_opening_tests},
     {"bounds", add_bound_tests},
 };
 

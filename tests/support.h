@@ -26,6 +26,7 @@ void add_view_tests(TCase *tests);
 void add_opening_tests(TCase *tests);
 void add_scan_tests(TCase *tests);
 void add_bound_tests(TCase *tests);
+void add_bulk_tests(TCase *tests);
 
 /* Adds a test that runs once for each row of a table, with the row's index in `_i`. */
 #define ADD_TABLE_TEST(tests, test, table) \
@@ -65,5 +66,8 @@ char *random_scenario(uint64_t seed);
 
 /* One with a deep queue, most of whose jobs and nodes are of the common sorts. Likewise. */
 char *plain_scenario(uint64_t seed);
+
+/* One whose jobs mostly fill nodes without GPUs. Likewise. */
+char *filling_scenario(uint64_t seed);
 
 #endif

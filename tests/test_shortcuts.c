@@ -11,11 +11,12 @@ enum { SEEDS = 30 };
 static const Queue *const ALL_QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm", "lifetime-fit",
                                          "fgd"};
-enum { NEARSIGHTED_ALLOCATORS = 3 }; /* the first of those */
+enum { FILLING_ALLOCATORS = 2, NEARSIGHTED_ALLOCATORS = 3 }; /* the first so many of those */
 
 /* What shows that short cuts were taken. */
 typedef struct {
-    int64_t starts, plain_starts, short_walks;
+    int64_t starts, plain_starts, short_walks, bulk_starts;
+    int64_t walk_ins;      /* jobs that started without having joined the queue */
     int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, agendas;
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
@@ -60,6 +61,8 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->early_starts +=
         is_plain_backfill(replay) && bookings->made.count < count_jobs_ahead(replay, job);
     signs->plain_starts += job->shape->is_plain;
+    signs->bulk_starts += job->placement.batch_count > 0;
+    signs->walk_ins += replay->waiting.busy.count == 0;
     signs->short_walks += job->shape->has_short_walk;
     FOR_EACH_SHARE (share, &job->placement)
         signs->simple_shares += replay->state.nodes[share->node].kind != NODE_INTRICATE;
@@ -116,6 +119,7 @@ static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, c
     ck_assert_int_gt(with->plain_starts * 2, with->starts);
     ck_assert_int_gt(with->short_walks * 10, with->starts);
     ck_assert_int_gt(with->simple_shares * 10, with->starts);
+    ck_assert_int_gt(with->walk_ins, SEEDS);
     if (queue != &FIFO_QUEUE)
         ck_assert_uint_lt(with->searches, without->searches);
     if (queue == &EASY_QUEUE)
@@ -126,7 +130,7 @@ static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, c
     }
     ck_assert_int_eq(without->plain_starts + without->short_walks + without->simple_shares +
                          without->cpu_forecasts + without->agendas + without->early_starts +
-                         without->kept_plans,
+                         without->kept_plans + without->walk_ins,
                      0);
 }
 
@@ -143,26 +147,24 @@ static void compare_runs(Scenario *scenario, Signs *with, Signs *without)
     run_free(&slow);
 }
 
-/* Returns the text, which must outlive the scenario. */
-static char *load_or_fail(Scenario *scenario, uint64_t seed, const char *allocator)
+/* Takes a text that may be NULL. It must outlive the scenario. */
+static void load_or_fail(Scenario *scenario, const char *text, const char *allocator)
 {
     Override choice = {"--allocator", "scheduler.allocator", allocator, true};
-    char *text = plain_scenario(seed);
     ScenarioInputs inputs = {
         .path = "case.toml", .text = text, .overrides = {.items = &choice, .count = 1}};
     Error error = ERROR_INIT;
     ck_assert_msg(text && scenario_load(scenario, &inputs, &error), "%s", error.text);
-    return text;
 }
 
 /* Each allocator gets seeds of its own, since most short cuts are the same under all. */
-START_TEST(shortcuts_change_no_report)
+static void compare_seeds(char *(*make)(uint64_t seed), size_t allocator, uint64_t seeds,
+                          Signs *with, Signs *without)
 {
-    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
-    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
-    for (uint64_t turn = 0; turn < SEEDS; turn++) {
+    for (uint64_t turn = 0; turn < seeds; turn++) {
         Scenario scenario;
-        char *text = load_or_fail(&scenario, (uint64_t)_i * SEEDS + turn, ALLOCATORS[_i]);
+        char *text = make(allocator * seeds + turn);
+        load_or_fail(&scenario, text, ALLOCATORS[allocator]);
         for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
             scenario.queue = ALL_QUEUES[i];
             compare_runs(&scenario, &with[i], &without[i]);
@@ -170,11 +172,30 @@ START_TEST(shortcuts_change_no_report)
         scenario_free(&scenario);
         free(text);
     }
+}
+
+START_TEST(shortcuts_change_no_report)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(plain_scenario, (size_t)_i, SEEDS, with, without);
     for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++)
         assert_shortcuts_were_taken(ALL_QUEUES[i], &with[i], &without[i]);
     /* The last queue is backfill. An allocator that learns from starts must see all bookings. */
     int64_t early_starts = with[COUNT_OF(ALL_QUEUES) - 1].early_starts;
     ck_assert(_i < NEARSIGHTED_ALLOCATORS ? early_starts > SEEDS : early_starts == 0);
+}
+END_TEST
+
+START_TEST(going_in_bulk_changes_no_report)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(filling_scenario, (size_t)_i, SEEDS / 2, with, without);
+    for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
+        ck_assert_int_gt(with[i].bulk_starts * 2, with[i].starts);
+        ck_assert_int_eq(without[i].bulk_starts, 0);
+    }
 }
 END_TEST
 
@@ -195,7 +216,8 @@ START_TEST(a_proposal_that_starts_no_job_changes_no_report)
     RunOptions options = {.observers = &(BoundObserver){&PROPOSER, &found}, .observer_count = 1};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         Scenario scenario;
-        char *text = load_or_fail(&scenario, seed, ALLOCATORS[_i]);
+        char *text = plain_scenario(seed);
+        load_or_fail(&scenario, text, ALLOCATORS[_i]);
         Run quiet;
         Run busy;
         Error error = ERROR_INIT;
@@ -215,5 +237,6 @@ END_TEST
 void add_shortcut_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
+    tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }

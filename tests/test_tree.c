@@ -4,6 +4,9 @@
 
 enum { NODES = 200 };
 
+/* About half are in the tree at a time: too few to be balanced, now and then enough, and plenty. */
+static const uint32_t NODES_IN_USE[] = {8, 32, NODES};
+
 static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, TreeKey key,
                                      const TreeFilter *filter)
 {
@@ -25,7 +28,7 @@ START_TEST(tree_searches_equal_scans)
     bool is_in[NODES] = {0};
     Tree tree = {0};
     for (uint64_t round = 0; round < 20000; round++) {
-        uint32_t i = random_below(&random, NODES);
+        uint32_t i = random_below(&random, NODES_IN_USE[_i]);
         if (is_in[i]) {
             tree_remove(&tree, &nodes[i]);
         } else {
@@ -35,7 +38,7 @@ START_TEST(tree_searches_equal_scans)
             tree_insert(&tree, &nodes[i]);
         }
         is_in[i] = !is_in[i];
-        TreeKey key = nodes[random_below(&random, NODES)].key;
+        TreeKey key = nodes[random_below(&random, NODES_IN_USE[_i])].key;
         TreeFilter filter = {random_below(&random, 100), (Time)round % 100, (int64_t)round % 37};
         REQUIRE(tree_seek(&tree, key, &filter) == scan_for_next(nodes, is_in, key, &filter));
         REQUIRE(tree.end[BEFORE] ==
@@ -100,7 +103,7 @@ END_TEST
 
 void add_tree_tests(TCase *tests)
 {
-    tcase_add_test(tests, tree_searches_equal_scans);
+    ADD_TABLE_TEST(tests, tree_searches_equal_scans, NODES_IN_USE);
     tcase_add_test(tests, timers_fire_by_time_then_kind_then_age);
     tcase_add_test(tests, percentiles_are_by_nearest_rank);
 }

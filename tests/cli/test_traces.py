@@ -106,6 +106,16 @@ class SwfTest(CommandTest):
         self.assertEqual((jobs["7"]["state"], jobs["9"]["start"]), ("timeout", 65))
         self.assertEqual(self.json(*RUN, "t")["trace"]["skipped_by_cause"], {"never-ran": 1})
 
+    def test_numbers_of_every_length_in_columns_of_every_width(self):
+        submits = ["98765432101"[:digits] + ending for digits in range(1, 12)
+                   for ending in ("", ".5")]
+        lines = [swf_line(job, submit, 1, 1).replace(" ", " " * (1 + job))
+                 for job, submit in enumerate(submits)]
+        self.write("t", "".join(lines))
+        jobs = self.jobs(*RUN[1:], "t")
+        self.assertEqual([jobs[str(job)]["submit"] for job in range(len(submits))],
+                         [float(submit) for submit in submits])
+
     def test_a_bad_field_names_its_line(self):
         self.write("t", swf_line(1, 0, 1, 1) + swf_line(2, 0, -5, 1))
         self.assert_refused("t:2: the run time is '-5'", *RUN, "t")
