@@ -114,14 +114,13 @@ static inline bool state_is_whole(const State *state)
     return state->out_of_service_count + state->short_nodes == 0;
 }
 
-/* The idle nodes of a pool without GPUs, if all its other nodes are full. Otherwise NULL. */
+/* The idle nodes in service of a pool without GPUs, if its others are all full. Otherwise NULL. */
 static inline const Bucket *state_idle_bucket(const State *state, uint32_t pool)
 {
     const Bucket *with_room = state->pools[pool].indexes->buckets;
     int64_t if_idle =
         (int64_t)with_room->node_count * state->cluster->pools.items[pool].hardware->cpus * MILLI;
-    return state_is_whole(state) && state->pools[pool].totals[true].millicpus == if_idle ? with_room
-                                                                                         : NULL;
+    return state->pools[pool].totals[true].millicpus == if_idle ? with_room : NULL;
 }
 
 /* The CPUs that a share keeps from others. A whole node's include those that are missing now. */

@@ -15,15 +15,21 @@ static uint32_t below(Maker *maker, uint32_t bound)
     return random_below(&maker->random, bound);
 }
 
-/* Other nodes may come first, so that the pool begins in the middle of a later word. */
+/* Other nodes may come first, so that the pool begins in a later word, or stand in its midst. */
 static void add_cluster(Maker *maker)
 {
+    static const char *const OTHERS[] = {
+        "cpus = 8\ngpus = [{ count = 2 }]",
+        "sockets = 2\ncpus = 8\ngpus = [{ count = 2, socket = [0, 1] }]"};
     Text *text = &maker->text;
-    bool has_others = below(maker, 3) == 0;
-    if (has_others)
-        text_add(text, "[[nodes]]\nnames = 'g[1-70]'\ncpus = 8\ngpus = [{ count = 2 }]\n");
-    text_printf(text, "[[nodes]]\nnames = 'n[1-%u]'\nmemory = 8\ncpus = %u\n", maker->nodes,
-                maker->cpus);
+    uint32_t others = below(maker, 8);
+    if (others < COUNT_OF(OTHERS))
+        text_printf(text, "[[nodes]]\nnames = 'g[1-70]'\n%s\n", OTHERS[others]);
+    uint32_t memories[] = {8, below(maker, 8) == 0 ? 9 : 8, 8};
+    uint32_t lasts[] = {0, 2, 3, maker->nodes};
+    for (size_t i = 0; i < COUNT_OF(memories); i++)
+        text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\nmemory = %u\ncpus = %u\n", lasts[i] + 1,
+                    lasts[i + 1], memories[i], maker->cpus);
     text_printf(text, "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n", maker->nodes);
     if (below(maker, 4) == 0)
         text_add(text,
@@ -32,7 +38,7 @@ static void add_cluster(Maker *maker)
 
 static void add_options(Maker *maker, uint32_t nodes)
 {
-    static const char *const ODD_ONES[] = {"-n1", "-N2", "-N1 --mem=3", "-N2 --exclusive"};
+    static const char *const ODD_ONES[] = {"-n1", "-N2", "-N2 --exclusive"};
     Text *text = &maker->text;
     uint32_t cpus = maker->cpus;
     uint32_t form = below(maker, 8);
@@ -58,7 +64,7 @@ static void add_job(Maker *maker, uint32_t number)
                 number, number * LAST_ARRIVAL / JOBS, duration, 1 + below(maker, 3 * duration));
     text_add(&maker->text, "sbatch = '");
     add_options(maker, 1 + below(maker, widest));
-    text_add(&maker->text, "'\n");
+    text_add(&maker->text, below(maker, 20) == 0 ? " --mem=6'\n" : "'\n");
 }
 
 static void add_upset(Maker *maker)

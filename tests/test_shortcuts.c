@@ -23,6 +23,7 @@ typedef struct {
     int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
     uint64_t edition;     /* ...which had this edition */
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
+    int64_t memory;       /* that jobs were given, which no report shows */
     double waited;
 } Signs;
 
@@ -64,8 +65,10 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->bulk_starts += job->placement.batch_count > 0;
     signs->walk_ins += replay->waiting.busy.count == 0;
     signs->short_walks += job->shape->has_short_walk;
-    FOR_EACH_SHARE (share, &job->placement)
+    FOR_EACH_SHARE (share, &job->placement) {
         signs->simple_shares += replay->state.nodes[share->node].kind != NODE_INTRICATE;
+        signs->memory += share->memory;
+    }
 }
 
 static const Observer WITNESS = {
@@ -143,6 +146,7 @@ static void compare_runs(Scenario *scenario, Signs *with, Signs *without)
     const char *key = find_difference("report", quick.report, slow.report);
     ck_assert_msg(!key, "short cuts change '%s' on seed %d under %s", key, (int)scenario->seed,
                   scenario->queue->name);
+    ck_assert_int_eq(with->memory, without->memory);
     run_free(&quick);
     run_free(&slow);
 }
@@ -193,7 +197,7 @@ START_TEST(going_in_bulk_changes_no_report)
     Signs without[COUNT_OF(ALL_QUEUES)] = {0};
     compare_seeds(filling_scenario, (size_t)_i, SEEDS / 2, with, without);
     for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
-        ck_assert_int_gt(with[i].bulk_starts * 2, with[i].starts);
+        ck_assert_int_gt(with[i].bulk_starts * 3, with[i].starts);
         ck_assert_int_eq(without[i].bulk_starts, 0);
     }
 }

@@ -80,7 +80,33 @@ START_TEST(the_view_shows_the_replay)
 }
 END_TEST
 
+static void decline_once(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    bool *has_declined = self;
+    if (*has_declined)
+        chunksim_plan_fill(plan, CHUNKSIM_NODE_ORDER);
+    *has_declined = true;
+}
+
+START_TEST(an_allocator_that_may_decline_is_asked_once_an_instant)
+{
+    static const chunksim_allocator SHY = {.abi = CHUNKSIM_ALLOCATOR_ABI,
+                                           .name = "shy",
+                                           .self_size = sizeof(bool),
+                                           .choose_nodes = decline_once,
+                                           .choose_gpus = choose_gpus};
+    static const char TEXT[] = "nodes = [{ names = 'n1', cpus = 2 }]\n"
+                               "jobs = [{ name = 'a' }, { name = 'b', at = 7 }]\n";
+    Trial trial;
+    ck_assert_msg(trial_run(&trial, TEXT, &(TrialOptions){.allocator = &SHY}), "%s",
+                  trial.error.text);
+    ck_assert_int_eq((int)figure_number(trial.run.report, "wait.max"), 7);
+    trial_free(&trial);
+}
+END_TEST
+
 void add_view_tests(TCase *tests)
 {
     tcase_add_test(tests, the_view_shows_the_replay);
+    tcase_add_test(tests, an_allocator_that_may_decline_is_asked_once_an_instant);
 }

@@ -60,7 +60,7 @@ static uint32_t largest_chunk(const Domain *domain, const Word *free_gpus, uint3
 }
 
 /* Lower is better; INT64_MAX for a node without room. */
-static int64_t rank_node(const Plan *plan, uint32_t index, bool wants_best)
+static int64_t rank_node(Plan *plan, uint32_t index, bool wants_best)
 {
     const Attempt *attempt = plan->attempt;
     const NodeState *node = &attempt->state->nodes[index];
