@@ -27,6 +27,8 @@ void pass_skip(Waiting *waiting, Entry *entry)
     lane->next = lane->entries.end[AFTER] == &entry->node
                      ? NULL
                      : (Entry *)tree_next_passing(&entry->node, &lane->filter);
+    if (lane_is_long(lane) && lane->next)
+        prefetch(lane->next->job, sizeof(Job));
     for (size_t place = waiting->open.count; place-- > 1;) {
         if (waiting->open.items[place] == lane) {
             sink(waiting->open.items, place);

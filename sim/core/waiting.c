@@ -3,8 +3,6 @@
 #include "model/base/hints.h"
 #include "sim/core/pass.h"
 
-enum { LONG_LANE = 16 };
-
 static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partition,
                        const Shape *shape)
 {
@@ -109,7 +107,6 @@ void waiting_add(Waiting *waiting, Job *job)
     }
 }
 
-/* In a long queue, jobs have left the processor's caches by the time that their turn comes. */
 APART static void prefetch_next_in(const Lane *lane)
 {
     const TreeNode *head = &lane_head(lane)->node;
@@ -135,7 +132,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         tree_remove(&lane->entries, &entry->node);
         if (was_head)
             move_back(waiting, lane);
-        if (lane->entries.count >= LONG_LANE)
+        if (lane_is_long(lane))
             prefetch_next_in(lane);
     }
     job->entries.count = 0;

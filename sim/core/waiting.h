@@ -86,6 +86,13 @@ static inline bool reason_lasts(Reason reason)
     return reason > REASON_PRIORITY;
 }
 
+/* Whether its jobs may have left the processor's caches by the time that their turn comes. */
+static inline bool lane_is_long(const Lane *lane)
+{
+    enum { MANY_ENTRIES = 16 };
+    return lane->entries.count >= MANY_ENTRIES;
+}
+
 /* The first entry of a lane that has any. */
 static inline Entry *lane_head(const Lane *lane)
 {

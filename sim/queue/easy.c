@@ -143,15 +143,13 @@ static void pass_over(Easy *easy, Replay *replay, Entry *entry, const Promise *d
         pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
-/* Starts the job if it may. If it would fit but for a promise, sets `*delayed` to that. */
-INLINED bool try_to_start(Easy *easy, Replay *replay, Entry *entry, const Promise **delayed)
+/* Places the job if it may start. If it would fit but for a promise, sets `*delayed` to that. */
+INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise **delayed)
 {
     if (!serving_propose(replay, entry, NULL))
         return false;
     *delayed = find_delayed(easy, replay, entry);
     easy->has_doubts |= *delayed != NULL;
-    if (!*delayed)
-        job_start(replay, entry);
     return !*delayed;
 }
 
@@ -161,10 +159,13 @@ static void make_pass(Easy *easy, Replay *replay)
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
-        if (try_to_start(easy, replay, entry, &delayed))
-            pass_readmit_long_jobs(&replay->waiting, entry->node.key);
-        else
+        if (!may_start(easy, replay, entry, &delayed)) {
             pass_over(easy, replay, entry, delayed);
+            continue;
+        }
+        /* This comes first, or the start would move its lane on by a filter that is about to go. */
+        pass_readmit_long_jobs(&replay->waiting, entry->node.key);
+        job_start(replay, entry);
     }
 }
 
@@ -177,11 +178,11 @@ APART static void serve_by_trying(Easy *easy, Replay *replay)
     const Promise *promise = easy->promises.items;
     const Promise *delayed = NULL;
     Entry *newcomer = easy->has_doubts ? NULL : serving_only_newcomer(replay);
-    if (newcomer && promise->pass == replay->waiting.pass &&
-        promise->entry == lane_head(replay->waiting.busy.items[0]))
-        try_to_start(easy, replay, newcomer, &delayed);
-    else
+    if (!newcomer || promise->pass != replay->waiting.pass ||
+        promise->entry != lane_head(replay->waiting.busy.items[0]))
         make_pass(easy, replay);
+    else if (may_start(easy, replay, newcomer, &delayed))
+        job_start(replay, newcomer);
 }
 
 static void serve(void *self, Replay *replay)
