@@ -142,7 +142,7 @@ $(BUILD)/$(SONAME): $(BUILD)/libchunksim.o
 	@$(LINK) -shared -Wl,-soname,$(SONAME) $(PUBLIC_NAMES_ONLY)
 	@ln -sf $(SONAME) $(BUILD)/libchunksim.so
 
-# Not from the one object, which had to be optimised as if any function might be called from outside.
+# Not from the one object, in which no function could be assumed to have just one caller.
 $(BUILD)/chunksim: $(call objects,tools/chunksim) $(LIBRARY)
 	@echo link $@
 	@$(LINK_PROGRAM)

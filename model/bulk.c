@@ -35,17 +35,6 @@ bool bulk_fill(Plan *plan)
     return true;
 }
 
-void bulk_list(Plan *plan)
-{
-    plan_copy_nodes(plan, plan->added);
-    for (uint32_t i = 0; i < plan->count; i++) {
-        plan->added_in[plan->added[i]] = plan->tries;
-        plan->rooms[i] = (Room){.node = plan->added[i], .tasks = plan->attempt->shape->bulk.tasks};
-    }
-    plan->batch_count = 0;
-    walk_start(&plan->walk, plan->attempt, plan->scope, WALK_IN_NODE_ORDER);
-}
-
 bool bulk_place(const Plan *plan, Arena *arena, Placement *placement)
 {
     const Shape *shape = plan->attempt->shape;

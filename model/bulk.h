@@ -10,9 +10,6 @@
 /* Fills an empty plan with the nodes that plan_fill() would, as batches. False if it cannot. */
 bool bulk_fill(Plan *plan);
 
-/* For plan_list_nodes(): turns a plan's batches into rooms. */
-void bulk_list(Plan *plan);
-
 /* Makes the placement of a plan that has batches. False when memory runs out. */
 bool bulk_place(const Plan *plan, Arena *arena, Placement *placement);
 

@@ -274,7 +274,7 @@ INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement
            (demand->tasks == 0 || tasks == demand->tasks) && attempt->state->claims == 0;
 }
 
-/* And as they bear on a placement that was made in bulk, whose shares are alike. */
+/* The rules as they bear on batches of nodes that all get the first share. */
 static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *placement)
 {
     const Demand *demand = &attempt->shape->demand;

@@ -15,12 +15,6 @@ bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena)
            walk_init(&plan->walk, cluster, arena);
 }
 
-void plan_list_nodes(Plan *plan)
-{
-    if (UNLIKELY(plan->batch_count > 0))
-        bulk_list(plan);
-}
-
 void plan_copy_nodes(const Plan *plan, uint32_t *nodes)
 {
     for (uint32_t i = 0; plan->batch_count == 0 && i < plan->count; i++)
@@ -200,6 +194,19 @@ static void fill_plainly(Plan *plan)
     plan->count = plan->added_count = (uint32_t)count;
     plan->tasks = demand->tasks - lacking_tasks;
     plan->gpus[0] = (int64_t)count * need.gpus;
+}
+
+APART static void undo_bulk(Plan *plan)
+{
+    plan->batch_count = 0;
+    walk_start(&plan->walk, plan->attempt, plan->scope, WALK_IN_NODE_ORDER);
+    fill_plainly(plan);
+}
+
+void plan_list_nodes(Plan *plan)
+{
+    if (UNLIKELY(plan->batch_count > 0))
+        undo_bulk(plan);
 }
 
 APART static void fill_node_by_node(Plan *plan)

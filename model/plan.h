@@ -42,7 +42,10 @@ typedef struct {
 /* Gives a plan its memory. False when that runs out. */
 bool plan_init(Plan *plan, const Cluster *cluster, Arena *arena);
 
-/* Ends its batches, while its attempt lasts. Call it before reading the rooms directly. */
+/*
+ * Makes a plan that was filled in bulk as it would have been without. Call it before reading the
+ * rooms directly, and only while the attempt lasts.
+ */
 void plan_list_nodes(Plan *plan);
 
 /* Writes out its `count` nodes, in order of choice. The attempt may be over. */

@@ -233,19 +233,19 @@ APART static void apply_missing_cpus(State *state, const Placement *placement, c
 /* Each node of a placement that was made in bulk goes from idle to full, or back. */
 INLINED void apply_in_bulk(State *state, const Placement *placement, int64_t sign)
 {
-    const Share *each = placement_share(placement, 0);
-    const int64_t free_millicpus = sign < 0 ? 0 : each->millicpus;
+    const int64_t free_millicpus = sign < 0 ? 0 : placement_share(placement, 0)->millicpus;
     PoolState *pool = &state->pools[placement->shape->uses.items->pool];
     const NodeBatch *batch = placement_batches(placement);
-    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++)
-        (sign < 0 ? free_index_remove : free_index_insert)(pool->indexes, 0, *batch);
     pool->totals[true].millicpus += sign * placement->millicpus;
-    NodeState *nodes = state->nodes;
-    FOR_EACH_SHARE (share, placement) {
-        NodeState *node = &nodes[share->node];
-        node->jobs = (uint32_t)(node->jobs - sign);
-        node->free_millicpus = free_millicpus;
-        node->near_domain.bucket = sign < 0 ? NONE : 0;
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++) {
+        NodeState *nodes = &state->nodes[(size_t)batch->word * WORD_BITS];
+        (sign < 0 ? free_index_remove : free_index_insert)(pool->indexes, 0, *batch);
+        for (Word left = batch->bits; left != 0; left &= left - 1) {
+            NodeState *node = &nodes[word_lowest(left)];
+            node->jobs = (uint32_t)(node->jobs - sign);
+            node->free_millicpus = free_millicpus;
+            node->near_domain.bucket = sign < 0 ? NONE : 0;
+        }
     }
 }
 

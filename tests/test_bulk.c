@@ -67,6 +67,7 @@ static void start_again(const Offer *offer)
 {
     chunksim_plan_take_back(offer->plan);
     REQUIRE(!chunksim_plan_has(offer->plan, offer->nodes[0]));
+    ask_for_the_next(offer);
     fill_twice(offer);
 }
 

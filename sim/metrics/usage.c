@@ -40,18 +40,18 @@ static json_t *shares_of_cluster(const Work *work, const Cluster *cluster, Time 
 
 static bool report_usage(void *self, Replay *replay, json_t *report)
 {
-    Usage *usage = self;
+    Usage usage = *(const Usage *)self;
     for (Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
-        add_allocated(usage, replay, job);
+        add_allocated(&usage, replay, job);
     Time makespan = replay_makespan(replay);
-    Time arrivals = usage->last_arrival - replay->first_arrival;
+    Time arrivals = usage.last_arrival - replay->first_arrival;
     return figure_put(report, json_time(makespan), "makespan") &&
            figure_put(report,
-                      shares_of_cluster(&usage->offered, replay->cluster,
+                      shares_of_cluster(&usage.offered, replay->cluster,
                                         arrivals > 0 ? arrivals : makespan),
                       "offered_load") &&
            figure_put(report, json_time(arrivals > 0 ? arrivals : 0), "offered_load.span") &&
-           figure_put(report, shares_of_cluster(&usage->allocated, replay->cluster, makespan),
+           figure_put(report, shares_of_cluster(&usage.allocated, replay->cluster, makespan),
                       "utilization");
 }
 
