@@ -4,7 +4,7 @@
 #include "model/checker.h"
 #include "tests/support.h"
 
-enum { SEEDS = 20, MOST_NODES = 256 };
+enum { SEEDS = 20, LEAST_QUESTIONS = 400, MOST_NODES = 256 };
 
 static void run_seeds(const TrialOptions *options)
 {
@@ -109,7 +109,7 @@ START_TEST(a_plan_in_batches_answers_like_any_other)
     question.put = QUESTIONS[_i];
     question.times = 0;
     run_seeds(&(TrialOptions){.allocator = &CURIOUS});
-    ck_assert_int_gt(question.times, 20 * SEEDS);
+    ck_assert_int_gt(question.times, LEAST_QUESTIONS);
 }
 END_TEST
 

@@ -99,7 +99,8 @@ void tree_insert(Tree *tree, TreeNode *node)
     node->least_memory = node->memory;
     node->least_limit = node->limit;
     node->rank = rank_of(tree, node);
-    if (tree->count++ > 0)
+    tree->count++;
+    if (tree->root)
         add_to_others(tree, node);
     else
         tree->root = tree->end[BEFORE] = tree->end[AFTER] = node;
