@@ -28,9 +28,8 @@ typedef struct {
     uint32_t count;       /* of shares, which are in node order */
     uint32_t share_words; /* the size of each */
     uint32_t gpu_words;   /* of that, for GPUs; the cores on each counted socket come after */
-    uint32_t
-        batch_count;   /* if it was made in bulk, its nodes follow the shares as so many batches */
-    Word *words, *end; /* in `near` or `far` */
+    uint32_t batch_count; /* of its nodes, which follow the shares; 0 unless made in bulk */
+    Word *words, *end;    /* in `near` or `far` */
 
     /* Of all the shares together. */
     uint32_t gpus;

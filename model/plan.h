@@ -103,7 +103,8 @@ static inline bool plan_is_enough(const Plan *plan)
     const Demand *demand = &plan->attempt->shape->demand;
     if (plan->count < demand->min_nodes || plan->tasks < demand->tasks)
         return false;
-    for (uint32_t kind = 0; UNLIKELY(!demand->is_uniform & (kind < demand->gpu_kinds)); kind++)
+    uint32_t divided_kinds = demand->is_uniform ? 0 : demand->gpu_kinds;
+    for (uint32_t kind = 0; UNLIKELY(kind < divided_kinds); kind++)
         if (plan->gpus[kind] < demand->gpus[kind].total)
             return false;
     return true;

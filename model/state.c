@@ -218,8 +218,7 @@ APART static void update_extras(const State *state, const Placement *placement)
         state_update_extras(state, share->node);
 }
 
-/* CPUs that were missing when a job took its whole node must not serve others once they are back.
- */
+/* CPUs that were missing when a job took its whole node must not serve others on their return. */
 APART static void apply_missing_cpus(State *state, const Placement *placement, const Share *share,
                                      int64_t sign)
 {

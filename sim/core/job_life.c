@@ -137,7 +137,8 @@ INLINED void start(Replay *replay, Entry *entry, bool is_queued)
     replay_announce(replay, JOB_STARTING, job);
     if (is_queued)
         waiting_remove(&replay->waiting, job);
-    job->entries.count = 0;
+    else
+        job->entries.count = 0;
     state_take(&replay->state, &job->placement);
     job->is_booting = job->start > replay->now;
     if (UNLIKELY(job->is_booting))

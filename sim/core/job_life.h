@@ -4,8 +4,7 @@
 
 #include "sim/core/replay.h"
 
-/* Takes a job that arrives now. Returns it for job_enter(), unless a rule or conditions bear on it.
- */
+/* Takes a job that arrives now. Returns it for job_enter(), unless rejected or with conditions. */
 Job *job_submit(Replay *replay, const JobSpec *spec);
 
 /* Queues such a job, or starts it if it has no rival. Call it once the next arrival is known. */

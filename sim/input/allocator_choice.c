@@ -59,12 +59,23 @@ static bool has_library_suffix(Span name)
     return name.length > 3 && span_equals(span_after(name, name.length - 3), ".so");
 }
 
+static bool program_shows(const char *symbol)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    bool does = program && dlsym(program, symbol);
+    if (program)
+        (void)dlclose(program);
+    return does;
+}
+
 /*
  * A plug-in in C++ that was linked without its runtime looks for it in the program, which may have
  * only a hidden copy. If there is none to load, only such a plug-in fails.
  */
 static void share_cxx_runtime(void)
 {
+    if (program_shows("__cxa_throw"))
+        return;
     void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL | RTLD_NODELETE);
     if (runtime)
         (void)dlclose(runtime);
