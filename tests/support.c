@@ -32,3 +32,8 @@ void assert_contains(const char *text, const char *part)
 {
     ck_assert_msg(strstr(text, part) != NULL, "\"%s\" is not in \"%s\"", part, text);
 }
+
+void choose_first_chunk(void *self, const chunksim_view *view, chunksim_pick *pick)
+{
+    chunksim_pick_first_chunk(pick);
+}

@@ -55,6 +55,9 @@ bool trial_run(Trial *trial, const char *text, const TrialOptions *options);
 /* Frees a trial. */
 void trial_free(Trial *trial);
 
+/* The second half of an allocator, for tests of the first. */
+void choose_first_chunk(void *self, const chunksim_view *view, chunksim_pick *pick);
+
 /* Fails the test unless `text` holds `part`. */
 void assert_contains(const char *text, const char *part);
 

@@ -95,17 +95,12 @@ static void fill_and_ask(void *self, const chunksim_view *view, chunksim_plan *p
     question.times++;
 }
 
-static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pick)
-{
-    chunksim_pick_first_chunk(pick);
-}
-
 START_TEST(a_plan_in_batches_answers_like_any_other)
 {
     static const chunksim_allocator CURIOUS = {.abi = CHUNKSIM_ALLOCATOR_ABI,
                                                .name = "curious",
                                                .choose_nodes = fill_and_ask,
-                                               .choose_gpus = choose_gpus};
+                                               .choose_gpus = choose_first_chunk};
     question.put = QUESTIONS[_i];
     question.times = 0;
     run_seeds(&(TrialOptions){.allocator = &CURIOUS});

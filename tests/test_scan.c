@@ -37,6 +37,8 @@ START_TEST(fields_start_where_a_loop_finds_them)
             found++;
         }
         REQUIRE(found == count);
+        for (size_t i = count; i < SCAN_LISTED; i++) /* even to point past the line is undefined */
+            REQUIRE((uintptr_t)starts[i] - (uintptr_t)line < length);
         free(line);
     }
 }

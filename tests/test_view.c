@@ -61,17 +61,12 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     chunksim_plan_fill(plan, CHUNKSIM_NODE_ORDER);
 }
 
-static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pick)
-{
-    chunksim_pick_first_chunk(pick);
-}
-
 START_TEST(the_view_shows_the_replay)
 {
     static const chunksim_allocator LOOKER = {.abi = CHUNKSIM_ALLOCATOR_ABI,
                                               .name = "looker",
                                               .choose_nodes = choose_nodes,
-                                              .choose_gpus = choose_gpus};
+                                              .choose_gpus = choose_first_chunk};
     Trial trial;
     ck_assert_msg(trial_run(&trial, SCENARIO, &(TrialOptions){.allocator = &LOOKER}), "%s",
                   trial.error.text);
@@ -94,7 +89,7 @@ START_TEST(an_allocator_that_may_decline_is_asked_once_an_instant)
                                            .name = "shy",
                                            .self_size = sizeof(bool),
                                            .choose_nodes = decline_once,
-                                           .choose_gpus = choose_gpus};
+                                           .choose_gpus = choose_first_chunk};
     static const char TEXT[] = "nodes = [{ names = 'n1', cpus = 2 }]\n"
                                "jobs = [{ name = 'a' }, { name = 'b', at = 7 }]\n";
     Trial trial;

@@ -66,6 +66,7 @@ static void rotate_up(Tree *tree, TreeNode *node)
     summarise(parent);
 }
 
+/* A new node can only lower the summaries above it, so unlike summarise() this reads no child. */
 static inline bool lowers_summary(const TreeNode *node, const TreeNode *above)
 {
     return (node->memory < above->least_memory) | (node->limit < above->least_limit);

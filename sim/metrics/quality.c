@@ -48,10 +48,8 @@ static bool report_qualities(void *self, Replay *replay, json_t *report)
     static const char *const KEYS[FLAW_COUNT] = {"linked", "one_socket", "one_switch"};
     const Qualities *qualities = self;
     bool ok = figure_put(report, json_integer(qualities->multi_gpu_jobs), "quality.jobs");
-    bool slows = false;
     for (Flaw flaw = 0; ok && flaw < FLAW_COUNT; flaw++) {
         double judged = (double)qualities->judged[flaw];
-        slows |= replay->setup.policy.slowdowns[flaw] > 1;
         ok =
             figure_put(report,
                        judged > 0 ? json_real((double)qualities->good[flaw] / judged) : json_null(),
@@ -62,7 +60,7 @@ static bool report_qualities(void *self, Replay *replay, json_t *report)
                   "wiring",
                   FLAW_NAMES[flaw]));
     }
-    return ok && (!slows ||
+    return ok && (!replay->slows_jobs ||
                   figure_put(report,
                              json_pack("{sIso}", "jobs", (json_int_t)qualities->slowed_jobs,
                                        "gpu_hours", json_amount(qualities->slowed_gpu_time / HOUR)),

@@ -15,7 +15,7 @@
 /* The fields whose starts scan_fields() lists. */
 enum { SCAN_LISTED = 12 };
 
-/* The rest is scratch. */
+/* Where they start. The second half is scratch for the scan. */
 typedef const char *ScanStarts[2 * SCAN_LISTED];
 
 static inline bool scan_is_in_field(char c)
@@ -45,12 +45,16 @@ static inline Word scan_window(const char *start, size_t length)
     return bits;
 }
 
-/* Lists SCAN_LISTED members of a word however few it has, so that no branch depends on that. */
-static inline void scan_list(const char *window, Word members, const char **starts)
+/*
+ * Lists SCAN_LISTED members of a window, which has `length` bytes at most. Its last byte stands in
+ * for those that it lacks, so that no branch depends on their number.
+ */
+static inline void scan_list(const char *window, size_t length, Word members, const char **starts)
 {
+    Word last = (Word)1 << ((length < WORD_BITS ? length : WORD_BITS) - 1);
 #pragma GCC unroll SCAN_LISTED
     for (size_t i = 0; i < SCAN_LISTED; i++, members &= members - 1)
-        starts[i] = window + word_lowest(members | (Word)1 << (WORD_BITS - 1));
+        starts[i] = window + word_lowest(members | last);
 }
 
 /* Counts a line's fields, and finds where the first SCAN_LISTED of them start. */
@@ -65,7 +69,7 @@ static inline size_t scan_fields(Span line, ScanStarts starts)
         Word bits = scan_window(line.start + offset - overlap, width) >> overlap;
         Word first = bits & ~(bits << 1U | carry);
         if (count < SCAN_LISTED)
-            scan_list(line.start + offset, first, starts + count);
+            scan_list(line.start + offset, line.length - offset, first, starts + count);
         count += word_count(first);
         carry = bits >> (WORD_BITS - 1);
     }
