@@ -1,8 +1,5 @@
 #include "model/bulk.h"
 
-/* Only a cluster whose shares are of the least size has shapes that go in bulk. */
-enum { BULK_SHARE_WORDS = SHARE_HEAD_WORDS + 1 };
-
 /* The lowest nodes of a word, up to so many. */
 static inline NodeBatch lowest_of(uint32_t word, Word nodes, uint32_t most)
 {
@@ -47,7 +44,7 @@ bool bulk_place(const Plan *plan, Arena *arena, Placement *placement)
     Word *words = placement->words;
     for (uint32_t i = 0; i < plan->batch_count; i++) {
         const NodeBatch batch = placement_batches(placement)[i] = plan->batches[i];
-        for (Word left = batch.bits; left != 0; left &= left - 1, words += BULK_SHARE_WORDS) {
+        for (Word left = batch.bits; left != 0; left &= left - 1, words += LEAST_SHARE_WORDS) {
             Share *share = (Share *)words;
             *share = each;
             share->node = batch.word * WORD_BITS + word_lowest(left);

@@ -232,9 +232,9 @@ static inline bool is_aligned_run(Word gpus, const Domain *domain, uint32_t coun
            (lowest - domain->first) % count == 0;
 }
 
-static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node, const Share *share)
+INLINED bool has_plain_gpus(const Attempt *attempt, const PoolUse *use, const NodeState *node,
+                            const Share *share)
 {
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
     const Domain *domain = &use->hardware->domains[use->domains[0]];
     uint32_t count = attempt->shape->demand.gpus[0].per_node;
     Word gpus = share->gpus[0];
@@ -263,7 +263,8 @@ INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement
             share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
             share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
             share->millicpus < share->tasks * task_millicpus ||
-            (has_gpus ? !has_plain_gpus(attempt, node, share) : share->gpus[0] != 0))
+            (has_gpus ? !has_plain_gpus(attempt, shape_use(attempt->shape, node->pool), node, share)
+                      : share->gpus[0] != 0))
             return false;
         previous = share->node;
         tasks += share->tasks;
@@ -303,6 +304,29 @@ static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *pla
            (demand->tasks == 0 || count * each->tasks == demand->tasks);
 }
 
+/* Whether a share has just the GPUs asked for, in a row from where a chunk of them starts. */
+static inline bool is_one_run(const Share *share, const PoolUse *use)
+{
+    Word first = share->gpus[0] & -share->gpus[0] & use->chunk_starts;
+    return first != 0 && share->gpus[0] == (2 * first << (use->index_gpus - 1)) - first &&
+           share->gpu_count == use->index_gpus;
+}
+
+/* The rules as they bear on the one share of a solo shape. */
+static inline bool is_legal_solo(const Attempt *attempt, const Placement *placement)
+{
+    const Shape *shape = attempt->shape;
+    const Share *share = placement_share(placement, 0);
+    const NodeState *node = &attempt->state->nodes[share->node];
+    bool may_use_node = node->in_service && bits_has(shape->scopes.items[0], share->node) &&
+                        !(attempt->barred && bits_has(attempt->barred, share->node)) &&
+                        attempt->state->claims == 0;
+    return placement->count == 1 && may_use_node && share->tasks == shape->demand.most_tasks &&
+           share->millicpus >= shape->uses.items->least_millicpus &&
+           share->millicpus <= node->free_millicpus && share->memory <= node->free_memory &&
+           is_one_run(share, shape->uses.items) && (share->gpus[0] & ~node->free_gpus[0]) == 0;
+}
+
 APART static Breach check_share_by_share(const Attempt *attempt, const Placement *placement)
 {
     bool is_legal = attempt->shape->is_plain && (attempt->shape->demand.gpu_kinds > 0
@@ -313,6 +337,8 @@ APART static Breach check_share_by_share(const Attempt *attempt, const Placement
 
 Breach check_placement(const Attempt *attempt, const Placement *placement)
 {
-    bool is_legal = placement->batch_count > 0 && is_legal_in_bulk(attempt, placement);
+    bool is_legal = attempt->shape->is_solo
+                        ? is_legal_solo(attempt, placement)
+                        : placement->batch_count > 0 && is_legal_in_bulk(attempt, placement);
     return is_legal ? LEGAL : check_share_by_share(attempt, placement);
 }

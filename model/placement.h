@@ -17,6 +17,7 @@ typedef struct {
 
 enum {
     SHARE_HEAD_WORDS = sizeof(Share) / sizeof(Word),
+    LEAST_SHARE_WORDS = SHARE_HEAD_WORDS + 1,
     BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word)
 };
 
@@ -37,8 +38,8 @@ typedef struct {
     int64_t gpu_milli;  /* with a shared GPU counted in part */
     int64_t millicpus;
 
-    Word near[4];   /* holds the shares if they fit, as those of most jobs do... */
-    ShareStore far; /* ...and otherwise this does */
+    Word near[LEAST_SHARE_WORDS]; /* holds the shares if they fit, as those of most jobs do... */
+    ShareStore far;               /* ...and otherwise this does */
 } Placement;
 
 /* Gives `to` the shares of `from`, which may then be changed. False when memory runs out. */
@@ -122,6 +123,17 @@ static inline bool placement_reset(Placement *placement, const Cluster *cluster,
     placement->gpus = placement->most_gpus = 0;
     placement->gpu_milli = placement->millicpus = 0;
     return placement_reserve(placement, arena);
+}
+
+/* The same for one share of the least size, which it returns. It leaves the totals as they are. */
+static inline Share *placement_reset_to_one(Placement *placement)
+{
+    placement->gpu_words = placement->count = 1;
+    placement->share_words = LEAST_SHARE_WORDS;
+    placement->batch_count = 0;
+    placement->words = placement->near;
+    placement->end = placement->near + LEAST_SHARE_WORDS;
+    return (Share *)placement->near;
 }
 
 /* Takes a share's GPUs and cores away. */

@@ -170,7 +170,7 @@ static void fill_plainly(Plan *plan)
     size_t count = 0;
     int64_t lacking_tasks = demand->tasks;
     PlainNeed need = {.pool = NONE};
-    for (bool wants_more = true; wants_more && walk_refill(&plan->walk);) {
+    for (bool wants_more = true; wants_more && walk_has_pending(&plan->walk);) {
         uint32_t first = walk_word_start(&plan->walk);
         size_t before = count;
         Word pending = plan->walk.pending;
@@ -220,18 +220,53 @@ static inline bool is_blank(const Plan *plan)
     return plan->added_count == 0 && !plan->breach.rule;
 }
 
-APART static void fill_by_walking(Plan *plan, WalkOrder order)
+APART static void finish_walk(Plan *plan)
 {
-    plan_walk(plan, order);
     if (plan->attempt->shape->is_plain && is_blank(plan))
         fill_plainly(plan);
     if (plan_wants_more(plan))
         fill_node_by_node(plan);
 }
 
+APART static void fill_by_walking(Plan *plan, WalkOrder order)
+{
+    plan_walk(plan, order);
+    finish_walk(plan);
+}
+
+static inline bool has_least(const Attempt *attempt, const PoolUse *use, const NodeState *node)
+{
+    return node->free_millicpus >= use->least_millicpus &&
+           node->free_memory >= attempt_least_memory(attempt, use);
+}
+
+/* The first node of the walk mostly has room, and is all that a solo shape needs. */
+APART static void fill_solo(Plan *plan, WalkOrder order)
+{
+    const Attempt *attempt = plan->attempt;
+    const PoolUse *use = attempt->shape->uses.items;
+    walk_start_eagerly(&plan->walk, attempt, plan->scope, order);
+    Word pending = plan->walk.pending;
+    uint32_t node = pending != 0 ? walk_word_start(&plan->walk) + word_lowest(pending) : NONE;
+    if (UNLIKELY(pending == 0 || !has_least(attempt, use, &attempt->state->nodes[node]))) {
+        finish_walk(plan);
+        return;
+    }
+    plan->walk.pending &= pending - 1;
+    plan->added_in[node] = plan->tries;
+    plan->added[0] = node;
+    plan->rooms[0] = (Room){node, attempt->shape->demand.most_tasks, {use->least_gpu_sum}};
+    plan->count = plan->added_count = 1;
+    plan->tasks = attempt->shape->demand.most_tasks;
+    plan->gpus[0] = use->least_gpu_sum;
+}
+
 void plan_fill(Plan *plan, WalkOrder order)
 {
     plan->offered.node = NONE;
-    if (plan->attempt->shape->bulk.nodes == 0 || !is_blank(plan) || !bulk_fill(plan))
+    const Shape *shape = plan->attempt->shape;
+    if (shape->is_solo && is_blank(plan))
+        fill_solo(plan, order);
+    else if (shape->bulk.nodes == 0 || !is_blank(plan) || !bulk_fill(plan))
         fill_by_walking(plan, order);
 }

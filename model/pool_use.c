@@ -88,6 +88,17 @@ static void mark_roomy_buckets(PoolUse *use, const Domain *domain)
     }
 }
 
+static void mark_chunk_starts(PoolUse *use, const Domain *domain)
+{
+    uint32_t size = use->index_gpus;
+    bool has_chunks = use->hardware->has_chunks;
+    if (has_chunks && (use->chunk_level == NONE || domain->device_at))
+        return;
+    uint32_t end = min_u32(domain->first + domain->count, WORD_BITS);
+    for (uint32_t gpu = domain->first; size > 0 && gpu + size <= end; gpu += has_chunks ? size : 1)
+        use->chunk_starts |= (Word)1 << gpu;
+}
+
 static void choose_index(PoolUse *use, const Demand *demand)
 {
     bool by_first_kind = demand->gpu_kinds > 0 && !demand->is_whole_node;
@@ -97,6 +108,7 @@ static void choose_index(PoolUse *use, const Demand *demand)
     uint32_t level = use->chunk_level = domain_level(domain, use->index_gpus);
     use->first_chunk_bucket = domain_bucket(domain, level == NONE ? 0 : level + 1, use->index_gpus);
     mark_roomy_buckets(use, domain);
+    mark_chunk_starts(use, domain);
 }
 
 /* Links and binding do not apply, and a node with no GPU free may have enough of one. */

@@ -265,29 +265,35 @@ APART static bool fill_shares(Search *search, const Chooser *chooser, Placement 
 }
 
 /* A plain shape with GPUs gets the least that it needs on each node. */
+INLINED void fill_plain_gpu_share(Plan *plan, const Chooser *chooser, const Room *room,
+                                  const PoolUse *use, Share *share, Placement *placement)
+{
+    const Attempt *attempt = plan->attempt;
+    const NodeState *node = &attempt->state->nodes[room->node];
+    begin_share(share, placement, room->node, room->tasks, use->least_millicpus);
+    if (attempt->memory > 0)
+        give_memory(share, attempt, node, use->least_gpu_sum);
+    Pick pick = {.attempt = attempt,
+                 .node = node,
+                 .share = share,
+                 .domain = &use->hardware->domains[use->index_domain],
+                 .count = use->index_gpus,
+                 .level = use->chunk_level,
+                 .allowed = node->free_gpus,
+                 .positions = node->domains[use->index_domain].positions,
+                 .breach = &plan->breach};
+    chooser->choose_gpus(chooser->context, &pick);
+    share->gpu_count = (uint16_t)word_count(share->gpus[0]);
+}
+
 static void fill_plain_gpu_shares(Plan *plan, const Chooser *chooser, Placement *placement)
 {
     const Attempt *attempt = plan->attempt;
     const Room *room = plan->rooms;
     FOR_EACH_SHARE (share, placement) {
-        const NodeState *node = &attempt->state->nodes[room->node];
-        const PoolUse *use = shape_use(attempt->shape, node->pool);
-        begin_share(share, placement, room->node, room->tasks, use->least_millicpus);
-        Pick pick = {.attempt = attempt,
-                     .node = node,
-                     .share = share,
-                     .domain = &use->hardware->domains[use->index_domain],
-                     .count = use->index_gpus,
-                     .level = use->chunk_level,
-                     .allowed = node->free_gpus,
-                     .positions = node->domains[use->index_domain].positions,
-                     .breach = &plan->breach};
-        chooser->choose_gpus(chooser->context, &pick);
-        share->gpu_count = (uint16_t)word_count(share->gpus[0]);
-        if (attempt->memory > 0)
-            give_memory(share, attempt, node, use->least_gpu_sum);
+        const PoolUse *use = shape_use(attempt->shape, attempt->state->nodes[room->node].pool);
+        fill_plain_gpu_share(plan, chooser, room++, use, share, placement);
         placement_count_share(placement, share);
-        room++;
     }
 }
 
@@ -336,8 +342,22 @@ APART static Fit place_node_by_node(Search *search, const Chooser *chooser, Plac
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
 }
 
+APART static Fit place_solo(Plan *plan, const Chooser *chooser, Placement *placement)
+{
+    const Shape *shape = plan->attempt->shape;
+    Share *share = placement_reset_to_one(placement);
+    placement->shape = shape;
+    fill_plain_gpu_share(plan, chooser, plan->rooms, shape->uses.items, share, placement);
+    placement->millicpus = share->millicpus;
+    placement->gpus = placement->most_gpus = share->gpu_count;
+    placement->gpu_milli = (int64_t)share->gpu_count * MILLI;
+    return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
+}
+
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
 {
+    if (search->plan.attempt->shape->is_solo)
+        return place_solo(&search->plan, chooser, placement);
     if (search->plan.batch_count == 0)
         return place_node_by_node(search, chooser, placement);
     return bulk_place(&search->plan, search->arena, placement) ? FIT_FOUND : FIT_NO_MEMORY;

@@ -44,6 +44,8 @@ typedef struct {
     bool is_plain;
     /* It takes neither whole nodes nor parts of GPUs, and its one pool's buckets fit in a word. */
     bool has_short_walk;
+    /* It is plain, has a short walk, and takes GPUs on one node, in a share of the least size. */
+    bool is_solo;
     /* It is plain, and any CPUs of the cluster will do, as for the jobs of an SWF trace. */
     bool takes_any_cpus;
     /*

@@ -41,6 +41,20 @@ static bool has_short_walk(const Shape *shape)
            domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
 }
 
+/* A share then has one word of GPUs, and no cores. */
+static bool has_least_shares(const Cluster *cluster)
+{
+    return cluster->most_gpu_words + cluster->most_tracked_sockets <= 1;
+}
+
+static bool is_solo(const Shape *shape, const Cluster *cluster)
+{
+    const Demand *demand = &shape->demand;
+    uint32_t nodes = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
+    return shape->is_plain && shape->has_short_walk && demand->gpu_kinds == 1 && nodes == 1 &&
+           demand->tasks <= demand->most_tasks && has_least_shares(cluster);
+}
+
 /* Quotas, segments and several totals are each met by a choice that is never taken back. */
 static bool has_steady_fit(const Shape *shape)
 {
@@ -57,8 +71,7 @@ static Bulk find_bulk(const Shape *shape, const Cluster *cluster)
     const Demand *demand = &shape->demand;
     const PoolUse *use = shape->uses.items;
     if (!shape->is_plain || shape->uses.count > 1 || use->hardware->gpu_count > 0 ||
-        use->hardware->any_domain > 0 ||
-        cluster->most_gpu_words + cluster->most_tracked_sockets > 1)
+        use->hardware->any_domain > 0 || !has_least_shares(cluster))
         return (Bulk){0};
     int64_t whole = (int64_t)use->hardware->cpus * MILLI;
     uint32_t tasks = demand->most_tasks;
@@ -84,6 +97,7 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
     }
     shape->has_steady_fit = has_steady_fit(shape);
     shape->has_short_walk = has_short_walk(shape);
+    shape->is_solo = is_solo(shape, cluster);
     shape->takes_any_cpus = takes_any_cpus(shape, cluster);
     shape->bulk = find_bulk(shape, cluster);
 }

@@ -276,14 +276,40 @@ INLINED void apply(State *state, const Placement *placement, int64_t sign)
         update_extras(state, placement);
 }
 
-void state_take(State *state, const Placement *placement)
+APART static void take_any(State *state, const Placement *placement)
 {
     apply(state, placement, -1);
 }
 
-void state_release(State *state, const Placement *placement)
+APART static void release_any(State *state, const Placement *placement)
 {
     apply(state, placement, 1);
+}
+
+/* One share on a simple node needs none of the loops. False for any other placement. */
+INLINED bool apply_if_solo(State *state, const Placement *placement, int64_t sign)
+{
+    if (!placement->shape->is_solo)
+        return false;
+    const Share *share = placement_share(placement, 0);
+    NodeState *node = &state->nodes[share->node];
+    if (UNLIKELY(node->kind != NODE_SIMPLE_GPUS || state->extras->kept != 0))
+        return false;
+    node->jobs = (uint32_t)(node->jobs - sign);
+    apply_simply(&state->pools[node->pool], node, share, sign);
+    return true;
+}
+
+void state_take(State *state, const Placement *placement)
+{
+    if (!apply_if_solo(state, placement, -1))
+        take_any(state, placement);
+}
+
+void state_release(State *state, const Placement *placement)
+{
+    if (!apply_if_solo(state, placement, 1))
+        release_any(state, placement);
 }
 
 void state_take_share(State *state, const Placement *placement, const Share *share)

@@ -174,6 +174,13 @@ INLINED Word merge_word(const Bucket *buckets, Word chosen, uint32_t word)
     return merged;
 }
 
+INLINED void load_nodes(Walk *walk, const Bucket *buckets, const Bucket *any, uint32_t word)
+{
+    walk->next_word = any->first_word + word + 1;
+    walk->pending =
+        merge_word(buckets, walk->buckets_at_hand, word) & walk->scope[walk->next_word - 1];
+}
+
 /* Looks through the buckets at hand from word `from` of the pool's stretch on. */
 INLINED bool load_short_word(Walk *walk, uint32_t from)
 {
@@ -182,10 +189,7 @@ INLINED bool load_short_word(Walk *walk, uint32_t from)
     for (; from < any->words; from = (from | (WORD_BITS - 1)) + 1) {
         Word summary = merge_word(buckets, walk->buckets_at_hand, any->words + from / WORD_BITS);
         for (summary >>= from % WORD_BITS; summary != 0; summary &= summary - 1) {
-            uint32_t word = from + word_lowest(summary);
-            walk->pending = merge_word(buckets, walk->buckets_at_hand, word) &
-                            walk->scope[any->first_word + word];
-            walk->next_word = any->first_word + word + 1;
+            load_nodes(walk, buckets, any, from + word_lowest(summary));
             if (walk->pending != 0)
                 return true;
         }
@@ -204,6 +208,15 @@ APART static uint32_t leap(const Walk *walk, uint32_t from)
     return first - buckets->first_word;
 }
 
+/* False if none are left. */
+INLINED bool take_next_buckets(Walk *walk)
+{
+    Word later = walk->later_buckets;
+    walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
+    walk->later_buckets ^= walk->buckets_at_hand;
+    return later != 0;
+}
+
 bool walk_refill(Walk *walk)
 {
     if (!walk->index)
@@ -213,13 +226,24 @@ bool walk_refill(Walk *walk)
     while (walk->buckets_at_hand == 0 ||
            !load_short_word(walk, UNLIKELY(leaps(walk) && any->ceilings.tree) ? leap(walk, from)
                                                                               : from)) {
-        Word later = walk->later_buckets;
-        walk->buckets_at_hand = walk->order == WALK_TIGHTEST_FIRST ? later & -later : later;
-        walk->later_buckets ^= walk->buckets_at_hand;
-        from = 0;
-        if (later == 0)
+        if (!take_next_buckets(walk))
             return false;
+        from = 0;
     }
     walk->words_in_vain++;
     return true;
+}
+
+void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, WalkOrder order)
+{
+    walk_start_short(walk, attempt, scope, order);
+    if (UNLIKELY(!take_next_buckets(walk)))
+        return;
+    const Bucket *buckets = walk->index->buckets;
+    const Bucket *any = &buckets[word_lowest(walk->buckets_at_hand)];
+    Word summary = merge_word(buckets, walk->buckets_at_hand, any->words);
+    walk->next_word = any->first_word;
+    walk->words_in_vain = 1;
+    if (LIKELY(summary != 0))
+        load_nodes(walk, buckets, any, word_lowest(summary));
 }

@@ -35,8 +35,11 @@ typedef struct {
 /* Gives a walk its memory. False when that runs out. */
 bool walk_init(Walk *walk, const Cluster *cluster, Arena *arena);
 
-/* For walk_next(): finds the next word with nodes to visit. False at the end. */
+/* For walk_has_pending(): finds the next word with nodes to visit. False at the end. */
 bool walk_refill(Walk *walk);
+
+/* Starts a short walk, and fills `pending` if the first word that it looks at has nodes. */
+void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, WalkOrder order);
 
 /* For walk_has_enough(): the answer for any shape. */
 bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned);
@@ -50,8 +53,8 @@ static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use
     return index->occupied[0] & use->roomy_buckets[is_aligned];
 }
 
-/* Starts a walk over the nodes of `scope`, which must all be eligible. */
-static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *scope,
+/* For the two below. */
+static inline void walk_reset(Walk *walk, const Attempt *attempt, const Word *scope,
                               WalkOrder order)
 {
     walk->attempt = attempt;
@@ -59,12 +62,27 @@ static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *sc
     walk->scope = scope;
     walk->order = order;
     walk->pending = 0;
+}
+
+static inline void walk_start_short(Walk *walk, const Attempt *attempt, const Word *scope,
+                                    WalkOrder order)
+{
+    const PoolUse *use = attempt->shape->uses.items;
+    const FreeIndex *index = &attempt->state->pools[use->pool].indexes[use->index_domain];
+    walk->later_buckets = walk_short_buckets(index, use, attempt->is_aligned);
+    walk->buckets_at_hand = 0;
+    walk->index = index;
+    walk_reset(walk, attempt, scope, order);
+}
+
+/* Starts a walk over the nodes of `scope`, which must all be eligible. */
+static inline void walk_start(Walk *walk, const Attempt *attempt, const Word *scope,
+                              WalkOrder order)
+{
     if (attempt->shape->has_short_walk) {
-        const PoolUse *use = attempt->shape->uses.items;
-        walk->index = &attempt->state->pools[use->pool].indexes[use->index_domain];
-        walk->buckets_at_hand = 0;
-        walk->later_buckets = walk_short_buckets(walk->index, use, attempt->is_aligned);
+        walk_start_short(walk, attempt, scope, order);
     } else {
+        walk_reset(walk, attempt, scope, order);
         walk->index = NULL;
         walk->end_use = walk->bucket_count = 0;
     }
@@ -82,10 +100,16 @@ static inline uint32_t walk_word_start(const Walk *walk)
     return (walk->next_word - 1) * WORD_BITS;
 }
 
+/* Makes sure that `pending` has nodes. False at the end. */
+static inline bool walk_has_pending(Walk *walk)
+{
+    return walk->pending != 0 || walk_refill(walk);
+}
+
 /* The next node, which may still lack CPUs or memory. NONE at the end. */
 static inline uint32_t walk_next(Walk *walk)
 {
-    if (walk->pending == 0 && !walk_refill(walk))
+    if (!walk_has_pending(walk))
         return NONE;
     uint32_t node = walk_word_start(walk) + word_lowest(walk->pending);
     walk->pending &= walk->pending - 1;

@@ -32,7 +32,7 @@ static void copy_proposal(Proposal *proposal, Arena *arena, const Replay *replay
 static const char *judge(const Proposal *proposal)
 {
     Shape shape = *proposal->attempt.shape;
-    shape.is_plain = false;
+    shape.is_plain = shape.is_solo = false;
     Attempt long_way = proposal->attempt;
     long_way.shape = &shape;
     const char *rule = check_placement(&long_way, &proposal->placement).rule;

@@ -15,7 +15,7 @@ enum { FILLING_ALLOCATORS = 2, NEARSIGHTED_ALLOCATORS = 3 }; /* the first so man
 
 /* What shows that short cuts were taken. */
 typedef struct {
-    int64_t starts, plain_starts, short_walks, bulk_starts;
+    int64_t starts, plain_starts, short_walks, solo_starts, bulk_starts;
     int64_t walk_ins;      /* jobs that started without having joined the queue */
     int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, agendas;
@@ -62,6 +62,7 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->early_starts +=
         is_plain_backfill(replay) && bookings->made.count < count_jobs_ahead(replay, job);
     signs->plain_starts += job->shape->is_plain;
+    signs->solo_starts += job->shape->is_solo;
     signs->bulk_starts += job->placement.batch_count > 0;
     signs->walk_ins += replay->waiting.busy.count == 0;
     signs->short_walks += job->shape->has_short_walk;
@@ -121,6 +122,7 @@ static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, c
     ck_assert_msg(with->waited * 3 > (double)with->starts, "too few jobs wait to show anything");
     ck_assert_int_gt(with->plain_starts * 2, with->starts);
     ck_assert_int_gt(with->short_walks * 10, with->starts);
+    ck_assert_int_gt(with->solo_starts * 20, with->starts);
     ck_assert_int_gt(with->simple_shares * 10, with->starts);
     ck_assert_int_gt(with->walk_ins, SEEDS);
     if (queue != &FIFO_QUEUE)
@@ -133,7 +135,7 @@ static void assert_shortcuts_were_taken(const Queue *queue, const Signs *with, c
     }
     ck_assert_int_eq(without->plain_starts + without->short_walks + without->simple_shares +
                          without->cpu_forecasts + without->agendas + without->early_starts +
-                         without->kept_plans + without->walk_ins,
+                         without->kept_plans + without->walk_ins + without->solo_starts,
                      0);
 }
 

@@ -16,16 +16,30 @@ static inline void watch(const Placer *placer, bool begins, const Job *job)
 static void choose_nodes(void *context, Plan *plan)
 {
     Placer *placer = context;
-    watch(placer, true, placer->view.job);
-    placer->allocator->choose_nodes(placer->self, &placer->view, &(chunksim_plan){.plan = plan});
-    watch(placer, false, NULL);
+    placer->plan = (chunksim_plan){.plan = plan};
+    placer->allocator->choose_nodes(placer->self, &placer->view, &placer->plan);
 }
 
 static void choose_gpus(void *context, Pick *pick)
 {
     Placer *placer = context;
+    placer->pick = (chunksim_pick){pick};
+    placer->allocator->choose_gpus(placer->self, &placer->view, &placer->pick);
+}
+
+static void choose_nodes_watched(void *context, Plan *plan)
+{
+    Placer *placer = context;
     watch(placer, true, placer->view.job);
-    placer->allocator->choose_gpus(placer->self, &placer->view, &(chunksim_pick){pick});
+    choose_nodes(placer, plan);
+    watch(placer, false, NULL);
+}
+
+static void choose_gpus_watched(void *context, Pick *pick)
+{
+    Placer *placer = context;
+    watch(placer, true, placer->view.job);
+    choose_gpus(placer, pick);
     watch(placer, false, NULL);
 }
 
@@ -39,15 +53,16 @@ bool placer_start(Replay *replay)
 {
     const AllocatorChoice *choice = replay->setup.allocator;
     Placer *placer = &replay->placer;
+    bool is_watched = choice->library && choice->terms.watcher;
     *placer = (Placer){
         .allocator = choice->allocator,
         .self = arena_alloc(replay->arena, 1, choice->allocator->self_size),
-        .watched_on = choice->library && choice->terms.watcher ? &choice->terms : NULL,
+        .watched_on = is_watched ? &choice->terms : NULL,
         .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
         .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
         .chooser = {.context = placer,
-                    .choose_nodes = choose_nodes,
-                    .choose_gpus = choose_gpus,
+                    .choose_nodes = is_watched ? choose_nodes_watched : choose_nodes,
+                    .choose_gpus = is_watched ? choose_gpus_watched : choose_gpus,
                     .picks_shared = choice->allocator->traits & CHUNKSIM_PICKS_SHARED,
                     .knows_topology = choice->allocator->traits & CHUNKSIM_KNOWS_TOPOLOGY},
         .is_parameter_read = ARENA_NEW(replay->arena, bool, choice->parameters.count),

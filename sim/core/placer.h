@@ -64,6 +64,8 @@ typedef struct {
     bool has_started;
     bool is_aligned, is_complete;
     chunksim_view view;
+    chunksim_plan plan;
+    chunksim_pick pick;
     Chooser chooser;
     Search search;
     RoomMemo *room_memos; /* made by the first chunksim_plan_list() */

@@ -135,7 +135,11 @@ INLINED void fire_timers(Replay *replay)
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         if (replay->timers.soon.count > 0)
             prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
-        if (LIKELY(still_counts(&timer)))
+        if (UNLIKELY(!still_counts(&timer)))
+            continue;
+        if (LIKELY(timer_kind(&timer) == TIMER_JOB_END))
+            job_end(replay, timer.subject, job_natural_end(timer.subject));
+        else
             fire(replay, &timer);
     }
 }

@@ -133,20 +133,35 @@ APART static void confirm_doubtful(Fragmentation *metric)
     metric->has_doubtful = false;
 }
 
+/* False if the node's pattern does not say it all. */
+INLINED bool book_by_pattern(Fragmentation *metric, const Replay *replay, uint32_t index)
+{
+    const NodeState *node = &replay->state.nodes[index];
+    NodeBook *own = &metric->nodes[index];
+    if (UNLIKELY(!own->by_pattern || !node->in_service ||
+                 node->domains[node->hardware->any_domain].spare_milli > 0))
+        return false;
+    own->by_pattern[node->near_gpus[0]] += take_time(own, replay, replay->now);
+    return true;
+}
+
+APART static void book_shares(Fragmentation *metric, const Replay *replay,
+                              const Placement *placement)
+{
+    if (metric->has_doubtful)
+        confirm_doubtful(metric);
+    FOR_EACH_SHARE (share, placement)
+        if (!book_by_pattern(metric, replay, share->node))
+            book(metric, &metric->booked, replay, share->node, replay->now);
+}
+
 static void book_job_nodes(void *self, Replay *replay, Job *job)
 {
     Fragmentation *metric = self;
-    if (UNLIKELY(metric->has_doubtful))
-        confirm_doubtful(metric);
-    FOR_EACH_SHARE (share, &job->placement) {
-        const NodeState *node = &replay->state.nodes[share->node];
-        NodeBook *own = &metric->nodes[share->node];
-        if (LIKELY(own->by_pattern && node->in_service &&
-                   node->domains[node->hardware->any_domain].spare_milli == 0))
-            own->by_pattern[node->near_gpus[0]] += take_time(own, replay, replay->now);
-        else
-            book(metric, &metric->booked, replay, share->node, replay->now);
-    }
+    const Placement *placement = &job->placement;
+    if (placement->count > 1 || UNLIKELY(metric->has_doubtful) ||
+        !book_by_pattern(metric, replay, placement_share(placement, 0)->node))
+        book_shares(metric, replay, placement);
 }
 
 static void book_changing_node(void *self, Replay *replay, uint32_t node)
