@@ -10,6 +10,7 @@ static const struct {
     {"units", add_unit_tests},
     {"chunks", add_chunk_tests},
     {"tree", add_tree_tests},
+    {"roster", add_roster_tests},
     {"input-errors", add_input_error_tests},
     {"checker", add_checker_tests},
     {"properties", add_property_tests},

@@ -16,6 +16,7 @@ void add_large_cluster_tests(TCase *tests);
 void add_promise_tests(TCase *tests);
 void add_room_tests(TCase *tests);
 void add_tuning_tests(TCase *tests);
+void add_roster_tests(TCase *tests);
 void add_tree_tests(TCase *tests);
 void add_input_error_tests(TCase *tests);
 void add_checker_tests(TCase *tests);

@@ -60,7 +60,7 @@ static Time after_a_reservation(const Replay *replay, const Entry *entry, uint32
     for (size_t i = 0; i < replay->cluster->reservations.count; i++) {
         const Reservation *reservation = &replay->cluster->reservations.items[i];
         if (bits_has(reservation->nodes, node) && start < reservation->end &&
-            reservation->start < deadline_of(start, entry->node.limit))
+            reservation->start < deadline_of(start, entry->limit))
             return reservation->end;
     }
     return start;
@@ -75,7 +75,7 @@ static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Ti
     for (Time before = -1; from != before && from != NEVER;) {
         before = from;
         from = after_a_reservation(replay, entry, node,
-                                   page_find_gap(&agenda->pages[node], from, entry->node.limit));
+                                   page_find_gap(&agenda->pages[node], from, entry->limit));
     }
     return from;
 }
@@ -196,7 +196,7 @@ static void compare_openings(void *self, Replay *replay, Job *no_job)
     for (size_t i = 0; i < replay->waiting.busy.count; i++) {
         const Lane *lane = replay->waiting.busy.items[i];
         check_shared_columns(bookings->openings.agenda, lane->shape);
-        compare_opening(self, bookings, (const Entry *)lane->entries.end[AFTER]);
+        compare_opening(self, bookings, lane->entries.last);
     }
 }
 

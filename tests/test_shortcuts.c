@@ -31,8 +31,8 @@ static size_t count_jobs_ahead(const Replay *replay, const Job *job)
 {
     size_t count = 0;
     for (const Job *other = NULL; (other = jobs_next(&replay->jobs, other, JOB_PENDING));)
-        count += other->entries.count > 0 && tree_key_precedes(other->entries.items[0].node.key,
-                                                               job->entries.items[0].node.key);
+        count += other->entries.count > 0 &&
+                 key_precedes(other->entries.items[0].key, job->entries.items[0].key);
     return count;
 }
 
@@ -210,8 +210,7 @@ static void propose_in_vain(void *self, Replay *replay, Job *no_job)
 {
     int64_t *found = self;
     for (size_t i = 0; i < replay->waiting.busy.count; i++)
-        *found += placer_propose(replay, (Entry *)replay->waiting.busy.items[i]->entries.end[AFTER],
-                                 NULL);
+        *found += placer_propose(replay, replay->waiting.busy.items[i]->entries.last, NULL);
 }
 
 /* That is what lets a queue skip proposals. */

@@ -7,17 +7,13 @@ enum { NODES = 200 };
 /* About half are in the tree at a time: too few to be balanced, now and then enough, and plenty. */
 static const uint32_t NODES_IN_USE[] = {8, 32, NODES};
 
-static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, TreeKey key,
-                                     const TreeFilter *filter)
+static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, SortKey key)
 {
     const TreeNode *first = NULL;
-    for (const TreeNode *node = nodes; node < nodes + NODES; node++) {
-        bool passes = node->memory < filter->below &&
-                      (node->limit <= filter->short_limit || node->memory < filter->long_below);
-        if (is_in[node - nodes] && passes && tree_key_precedes(key, node->key) &&
-            (!first || tree_key_precedes(node->key, first->key)))
+    for (const TreeNode *node = nodes; node < nodes + NODES; node++)
+        if (is_in[node - nodes] && key_precedes(key, node->key) &&
+            (!first || key_precedes(node->key, first->key)))
             first = node;
-    }
     return first;
 }
 
@@ -32,19 +28,14 @@ START_TEST(tree_searches_equal_scans)
         if (is_in[i]) {
             tree_remove(&tree, &nodes[i]);
         } else {
-            nodes[i].key = (TreeKey){random_below(&random, 3), round};
-            nodes[i].memory = random_below(&random, 100);
-            nodes[i].limit = random_below(&random, 100);
+            nodes[i].key = (SortKey){random_below(&random, 3), round};
             tree_insert(&tree, &nodes[i]);
         }
         is_in[i] = !is_in[i];
-        TreeKey key = nodes[random_below(&random, NODES_IN_USE[_i])].key;
-        TreeFilter filter = {random_below(&random, 100), (Time)round % 100, (int64_t)round % 37};
-        REQUIRE(tree_seek(&tree, key, &filter) == scan_for_next(nodes, is_in, key, &filter));
-        REQUIRE(tree.end[BEFORE] ==
-                scan_for_next(nodes, is_in, (TreeKey){-1, 0}, &TREE_FILTER_NONE));
-        REQUIRE(!tree.root ||
-                !scan_for_next(nodes, is_in, tree.end[AFTER]->key, &TREE_FILTER_NONE));
+        SortKey key = nodes[random_below(&random, NODES_IN_USE[_i])].key;
+        REQUIRE(tree_seek(&tree, key) == scan_for_next(nodes, is_in, key));
+        REQUIRE(tree.end[BEFORE] == scan_for_next(nodes, is_in, (SortKey){-1, 0}));
+        REQUIRE(!tree.root || !scan_for_next(nodes, is_in, tree.end[AFTER]->key));
     }
 }
 END_TEST

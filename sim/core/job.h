@@ -3,6 +3,7 @@
 #define CHUNKSIM_SIM_CORE_JOB_H
 
 #include "model/placement.h"
+#include "sim/core/roster.h"
 #include "sim/core/tree.h"
 #include "sim/core/workload.h"
 
@@ -24,18 +25,6 @@ typedef enum {
     CAUSE_DEPENDENCY,
     CAUSE_COUNT
 } Cause;
-
-typedef struct chunksim_job Job;
-typedef struct Lane Lane;
-
-/* A job's place in the queue of one of its partitions. */
-typedef struct {
-    TreeNode node; /* first, so that each is the other; holds its memory and time limit there */
-    Job *job;
-    Lane *lane;
-    Reason reason; /* why it did not start... */
-    uint64_t pass; /* ...in this pass over the queue */
-} Entry;
 
 /* What the end of a job reads comes first, since by then it has left the processor's caches. */
 struct chunksim_job {
@@ -129,7 +118,7 @@ static inline bool job_is_placed(const Job *job)
 /* Gives a queued job the limit of its first partition, which it has except while it is tried. */
 static inline void job_show_first_limit(Job *job)
 {
-    job->time_limit = job->entries.items[0].node.limit;
+    job->time_limit = job->entries.items[0].limit;
 }
 
 static inline bool job_has_ended(const Job *job)

@@ -25,10 +25,9 @@ INLINED bool add_entry(Replay *replay, Job *job, const Route *route)
     Entry *entry = &job->entries.items[job->entries.count++];
     entry->job = job;
     entry->lane = lane;
-    entry->node.memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
-    entry->node.limit = limit_in(lane->line->partition, &job->spec);
-    replay->waiting.has_had_particular_jobs |=
-        !route->shape.takes_any_cpus | (entry->node.memory > 0);
+    entry->memory = demand_memory(&route->shape.demand, job->spec.amounts.memory);
+    entry->limit = limit_in(lane->line->partition, &job->spec);
+    replay->waiting.has_had_particular_jobs |= !route->shape.takes_any_cpus | (entry->memory > 0);
     return true;
 }
 

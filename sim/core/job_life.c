@@ -46,8 +46,8 @@ static void queue_or_reject(Replay *replay, Job *job)
         retire(replay, job);
     } else if (LIKELY(job->entries.count > 0)) {
         job_show_first_limit(job);
-        waiting_add(&replay->waiting, job);
-        replay_announce(replay, JOB_QUEUED, job);
+        if (replay_require(replay, waiting_add(&replay->waiting, job)))
+            replay_announce(replay, JOB_QUEUED, job);
     }
 }
 
@@ -128,7 +128,7 @@ INLINED void start(Replay *replay, Entry *entry, bool is_queued)
 {
     Job *job = entry->job;
     job->shape = entry->lane->shape;
-    job->time_limit = entry->node.limit;
+    job->time_limit = entry->limit;
     job->duration =
         UNLIKELY(replay->slows_jobs) ? slowed_duration(replay, job) : job->spec.duration;
     job->placed = replay->last_activity = replay->now;

@@ -3,7 +3,7 @@
 /* A lane that has run out comes after all others. */
 static inline bool is_seen_before(const Lane *a, const Lane *b)
 {
-    return a->next && (!b->next || tree_key_precedes(a->next->node.key, b->next->node.key));
+    return a->next && (!b->next || key_precedes(a->next->key, b->next->key));
 }
 
 /* Moves a lane down past those that are seen before it. */
@@ -24,9 +24,7 @@ static void sort_open(Waiting *waiting)
 void pass_skip(Waiting *waiting, Entry *entry)
 {
     Lane *lane = entry->lane;
-    lane->next = lane->entries.end[AFTER] == &entry->node
-                     ? NULL
-                     : (Entry *)tree_next_passing(&entry->node, &lane->filter);
+    lane->next = lane->entries.last == entry ? NULL : roster_next(entry, &lane->filter);
     if (lane_is_long(lane) && lane->next)
         prefetch(lane->next->job, sizeof(Job));
     for (size_t place = waiting->open.count; place-- > 1;) {
@@ -37,11 +35,11 @@ void pass_skip(Waiting *waiting, Entry *entry)
     }
 }
 
-void pass_resume_after(Waiting *waiting, TreeKey key)
+void pass_resume_after(Waiting *waiting, SortKey key)
 {
     for (size_t i = 0; i < waiting->open.count; i++) {
         Lane *lane = waiting->open.items[i];
-        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
+        lane->next = roster_seek(&lane->entries, key, &lane->filter);
     }
     sort_open(waiting);
 }
@@ -66,7 +64,7 @@ void pass_prune_line(Waiting *waiting, const Line *line, const State *state, boo
     waiting->open.count = kept;
 }
 
-void pass_readmit_long_jobs(Waiting *waiting, TreeKey key)
+void pass_readmit_long_jobs(Waiting *waiting, SortKey key)
 {
     bool has_changed = false;
     for (size_t i = 0; i < waiting->open.count; i++) {
@@ -75,7 +73,7 @@ void pass_readmit_long_jobs(Waiting *waiting, TreeKey key)
             continue;
         lane->filter.short_limit = NEVER;
         lane->filter.long_below = INT64_MAX;
-        lane->next = (Entry *)tree_seek(&lane->entries, key, &lane->filter);
+        lane->next = roster_seek(&lane->entries, key, &lane->filter);
         has_changed = true;
     }
     if (has_changed)

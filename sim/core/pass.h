@@ -13,7 +13,7 @@ static inline void pass_rewind(Waiting *waiting)
     for (size_t left = waiting->busy.count; left > 0; left--) {
         Lane *lane = open[left - 1] = *busy++;
         lane->next = lane_head(lane);
-        lane->filter = TREE_FILTER_NONE;
+        lane->filter = FILTER_NONE;
     }
 }
 
@@ -47,7 +47,7 @@ static inline void pass_close_lane(Waiting *waiting)
 void pass_skip(Waiting *waiting, Entry *entry);
 
 /* Goes on from the first entry after a place in the queue. */
-void pass_resume_after(Waiting *waiting, TreeKey key);
+void pass_resume_after(Waiting *waiting, SortKey key);
 
 /* Rules out the lanes of a line. */
 void pass_close_line(Waiting *waiting, const Line *line);
@@ -56,6 +56,6 @@ void pass_close_line(Waiting *waiting, const Line *line);
 void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);
 
 /* Undoes what the open lanes' filters said about long jobs, for the entries after `key`. */
-void pass_readmit_long_jobs(Waiting *waiting, TreeKey key);
+void pass_readmit_long_jobs(Waiting *waiting, SortKey key);
 
 #endif

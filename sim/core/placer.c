@@ -99,7 +99,7 @@ Attempt placer_attempt(const Placer *placer, const Entry *entry, const State *st
 {
     return (Attempt){.state = state,
                      .shape = entry->lane->shape,
-                     .memory = entry->node.memory,
+                     .memory = entry->memory,
                      .barred = barred,
                      .is_aligned = placer->is_aligned};
 }
@@ -130,7 +130,7 @@ static bool find_nodes(Replay *replay, const Entry *entry, const Attempt *attemp
 {
     Placer *placer = &replay->placer;
     Job *job = entry->job;
-    job->time_limit = entry->node.limit;
+    job->time_limit = entry->limit;
     placement_empty(&job->placement);
     placer->view = (chunksim_view){replay, attempt->state, at, is_trial, job, attempt};
     return is_found(replay, job, search_nodes(&placer->search, attempt, &placer->chooser));
@@ -156,9 +156,8 @@ bool placer_offer(Replay *replay, Entry *entry, const Word *hidden)
 {
     const Shape *shape = entry->lane->shape;
     return reservations_allow_start(replay, shape, replay->now) &&
-           placer_propose(
-               replay, entry,
-               reservations_barring(replay, shape, replay->now, entry->node.limit, hidden));
+           placer_propose(replay, entry,
+                          reservations_barring(replay, shape, replay->now, entry->limit, hidden));
 }
 
 bool placer_try(Replay *replay, const Entry *entry, const Attempt *attempt, Time at)
@@ -175,7 +174,7 @@ const Job *placer_find_refused(Replay *replay)
     if (!first || !reservations_allow_start(replay, first->lane->shape, replay->now))
         return NULL;
     const Word *barred =
-        reservations_barring(replay, first->lane->shape, replay->now, first->node.limit, NULL);
+        reservations_barring(replay, first->lane->shape, replay->now, first->limit, NULL);
     Attempt attempt = placer_attempt(&replay->placer, first, &replay->state, barred);
     return search_nodes(&replay->placer.search, &attempt, &FIRST_CHOOSER) == FIT_FOUND ? first->job
                                                                                        : NULL;

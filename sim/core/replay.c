@@ -34,6 +34,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .notes = loader->notes,
         .error = loader->error,
         .first_arrival = NEVER,
+        .waiting.pages.arena = loader->arena,
         .timers = TIMERS_EMPTY,
         .next_event_at = setup->event_count > 0 ? setup->events[0].at : NEVER,
         .quality_map = quality_map_of(setup->cluster),

@@ -1,25 +1,14 @@
-/*
- * An ordered set of nodes that live inside other objects (a treap). Each subtree knows its least
- * memory and time limit, so a search can pass over all the jobs that ask for too much.
- */
+/* An ordered set of nodes that live inside other objects (a treap). */
 #ifndef CHUNKSIM_SIM_CORE_TREE_H
 #define CHUNKSIM_SIM_CORE_TREE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-#include "model/base/numbers.h"
+#include "sim/core/sort_key.h"
 
-typedef struct {
-    int64_t major;
-    uint64_t minor;
-} TreeKey;
-
-/* Set `key`, `memory` and `limit` before inserting. Keys must be distinct. */
+/* Set `key` before inserting. Keys must be distinct. */
 typedef struct TreeNode {
-    TreeKey key;
-    int64_t memory, least_memory;
-    Time limit, least_limit;
+    SortKey key;
     struct TreeNode *parent, *child[2];
     uint64_t rank; /* no child's is higher */
 } TreeNode;
@@ -33,20 +22,6 @@ typedef struct {
     size_t count;
 } Tree;
 
-/* Passes nodes with less memory than `below`, and past `short_limit` than `long_below` too. */
-typedef struct {
-    int64_t below;
-    Time short_limit;
-    int64_t long_below;
-} TreeFilter;
-
-#define TREE_FILTER_NONE ((TreeFilter){INT64_MAX, NEVER, INT64_MAX})
-
-static inline bool tree_key_precedes(TreeKey a, TreeKey b)
-{
-    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
-}
-
 /* Adds a node. */
 void tree_insert(Tree *tree, TreeNode *node);
 
@@ -56,10 +31,7 @@ void tree_remove(Tree *tree, TreeNode *node);
 /* The neighbour on one side, or NULL. */
 TreeNode *tree_step(const TreeNode *node, Side side);
 
-/* The first node after `node` that passes the filter, or NULL. */
-TreeNode *tree_next_passing(const TreeNode *node, const TreeFilter *filter);
-
-/* The first node after `key` that passes the filter, or NULL. */
-TreeNode *tree_seek(const Tree *tree, TreeKey key, const TreeFilter *filter);
+/* The first node after `key`, or NULL. */
+TreeNode *tree_seek(const Tree *tree, SortKey key);
 
 #endif

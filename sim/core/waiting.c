@@ -47,17 +47,17 @@ Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const
 }
 
 /* Reservations first, then by tier, priority, arrival, and the order of the job's partitions. */
-static TreeKey queue_key(const Entry *entry, size_t choice)
+static SortKey queue_key(const Entry *entry, size_t choice)
 {
     const Line *line = entry->lane->line;
     int64_t tier = line->partition->tier + (line->reservation != NONE ? UINT16_MAX + 1 : 0);
-    return (TreeKey){-(tier * 4 * MAX_PRIORITY + entry->job->spec.amounts.priority),
+    return (SortKey){-(tier * 4 * MAX_PRIORITY + entry->job->spec.amounts.priority),
                      entry->job->id << 8U | choice};
 }
 
 static inline bool head_precedes(const Lane *a, const Lane *b)
 {
-    return tree_key_precedes(lane_head(a)->node.key, lane_head(b)->node.key);
+    return key_precedes(lane_head(a)->key, lane_head(b)->key);
 }
 
 static inline size_t find_busy(const Waiting *waiting, const Lane *lane)
@@ -82,7 +82,7 @@ static inline void move_forward(Waiting *waiting, Lane *lane, bool was_empty)
 static inline void move_back(Waiting *waiting, Lane *lane)
 {
     Lane **busy = waiting->busy.items;
-    bool is_empty = !lane->entries.root;
+    bool is_empty = lane->entries.count == 0;
     size_t place = find_busy(waiting, lane);
     for (; place + 1 < waiting->busy.count && (is_empty || head_precedes(busy[place + 1], lane));
          place++)
@@ -91,33 +91,31 @@ static inline void move_back(Waiting *waiting, Lane *lane)
     waiting->busy.count -= is_empty;
 }
 
-void waiting_add(Waiting *waiting, Job *job)
+bool waiting_add(Waiting *waiting, Job *job)
 {
     for (size_t i = 0; i < job->entries.count; i++) {
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;
-        bool was_empty = !lane->entries.root;
+        bool was_empty = lane->entries.count == 0;
         entry->reason = REASON_NONE;
-        entry->node.key = queue_key(entry, i);
-        tree_insert(&lane->entries, &entry->node);
+        entry->key = queue_key(entry, i);
+        if (!roster_add(&lane->entries, &waiting->pages, entry)) {
+            job->entries.count = i;
+            return false;
+        }
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)
             move_forward(waiting, lane, was_empty);
     }
+    return true;
 }
 
 APART static void prefetch_next_in(const Lane *lane)
 {
-    const TreeNode *head = &lane_head(lane)->node;
-    const Entry *second = (const Entry *)tree_step(head, AFTER);
-    if (!second)
-        return;
+    const Entry *second = roster_next(lane_head(lane), &FILTER_NONE);
     prefetch(second->job, sizeof(Job));
-    const TreeNode *third =
-        second->node.child[AFTER] ? second->node.child[AFTER] : second->node.parent;
-    if (third)
-        prefetch(third, sizeof(Entry));
+    prefetch(roster_next(second, &FILTER_NONE), sizeof(Entry));
 }
 
 void waiting_remove(Waiting *waiting, Job *job)
@@ -129,7 +127,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         waiting->lasting_reasons -= reason_lasts(entry->reason);
         if (lane->next == entry)
             pass_skip(waiting, entry);
-        tree_remove(&lane->entries, &entry->node);
+        roster_remove(&lane->entries, &waiting->pages, entry);
         if (was_head)
             move_back(waiting, lane);
         if (lane_is_long(lane))

@@ -37,18 +37,19 @@ struct Lane {
     uint32_t number; /* of its route */
     const Shape *shape;
     Line *line;
-    Tree entries;
+    Roster entries;
     MemoryBound bound;
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
-    TreeFilter filter;
+    Filter filter;
     Reason reason;        /* why the entries that were skipped could not start... */
     uint64_t reason_pass; /* ...in this pass */
 };
 
-/* Zeroed, it is empty. */
+/* Start with only `pages.arena` set. */
 typedef struct {
+    RosterPages pages;
     VECTOR(Lane *) lanes; /* by route; NULL until needed */
     VECTOR(Line *) lines;
     VECTOR(Lane *) busy; /* the lanes with entries, in the order of their heads */
@@ -68,8 +69,11 @@ typedef struct {
 /* The lane of a route. NULL when memory runs out. */
 Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route);
 
-/* Puts a job's entries, as job_admit() left them, in the queue. Not during a pass. */
-void waiting_add(Waiting *waiting, Job *job);
+/*
+ * Puts a job's entries, as job_admit() left them, in the queue. Not during a pass. False when
+ * memory runs out; the job then keeps only those that were put there.
+ */
+bool waiting_add(Waiting *waiting, Job *job);
 
 /* Takes all a job's entries out of the queue. They stay readable until the job is queued again. */
 void waiting_remove(Waiting *waiting, Job *job);
@@ -96,7 +100,7 @@ static inline bool lane_is_long(const Lane *lane)
 /* The first entry of a lane that has any. */
 static inline Entry *lane_head(const Lane *lane)
 {
-    return (Entry *)lane->entries.end[BEFORE];
+    return lane->entries.first;
 }
 
 #endif

@@ -12,12 +12,13 @@ typedef struct {
     Time clocks[CAUSE_COUNT];
     Cause running;
     Time since;
-    uint64_t round; /* of switching, in which its head was last seen */
+    uint64_t round;             /* of switching, in which its head was last seen */
+    uint64_t head_key, changes; /* when the cause was last worked out */
 } LineClock;
 
 typedef struct {
     VECTOR(LineClock) lines;
-    uint64_t rounds;
+    uint64_t rounds, starts;
     double totals[CAUSE_COUNT];
 } Causes;
 
@@ -68,6 +69,7 @@ static void begin_waiting(void *self, Replay *replay, Job *job)
 
 static void end_waiting(void *self, Replay *replay, Job *job)
 {
+    ((Causes *)self)->starts++;
     if (job->has_waited)
         read_clocks(self, replay, job, 1);
     else
@@ -100,19 +102,33 @@ static bool has_placement(Replay *replay, const Attempt *attempt)
     return search_nodes(&replay->placer.search, attempt, &FIRST_CHOOSER) == FIT_FOUND;
 }
 
-static Cause cause_of(Replay *replay, const Entry *head)
+APART static Cause cause_of(Replay *replay, const Entry *head)
 {
     const Shape *shape = head->lane->shape;
     if (!reservations_allow_start(replay, shape, replay->now))
         return CAUSE_UNAVAILABLE;
     Attempt attempt =
         placer_attempt(&replay->placer, head, &replay->state,
-                       reservations_barring(replay, shape, replay->now, head->node.limit, NULL));
+                       reservations_barring(replay, shape, replay->now, head->limit, NULL));
     Supply supply = supply_weigh(&attempt);
     if (supply == SUPPLY_UNAVAILABLE)
         return CAUSE_UNAVAILABLE;
     return supply == SUPPLY_ENOUGH && !has_placement(replay, &attempt) ? CAUSE_FRAGMENTATION
                                                                        : CAUSE_CAPACITY;
+}
+
+/* Most arrivals change nothing for the head. Reservations bar more nodes as time passes. */
+static inline void switch_clock(const Causes *causes, Replay *replay, LineClock *line,
+                                const Entry *head)
+{
+    uint64_t changes = replay->version + causes->starts + causes->lines.count;
+    if (line->changes == changes && line->head_key == head->key.minor &&
+        !replay->reservations.has_any && !replay->cluster->takes_no_shortcuts)
+        return;
+    line->changes = changes;
+    line->head_key = head->key.minor;
+    catch_up(line, replay->now);
+    line->running = cause_of(replay, head);
 }
 
 static void switch_clocks(void *self, Replay *replay, Job *no_job)
@@ -130,8 +146,7 @@ static void switch_clocks(void *self, Replay *replay, Job *no_job)
             continue;
         line->round = causes->rounds;
         lines_left--;
-        catch_up(line, replay->now);
-        line->running = cause_of(replay, lane_head(lane));
+        switch_clock(causes, replay, line, lane_head(lane));
     }
 }
 

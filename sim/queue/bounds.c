@@ -43,7 +43,7 @@ int64_t bound_recall(Replay *replay, Lane *lane)
     roomiest_update(roomiest, &attempt);
     for (; bound->vacated < vacated->count; bound->vacated++)
         roomiest_add(roomiest, &attempt, vacated->nodes[bound->vacated % VACATED_NODES]);
-    if (roomiest_bound(roomiest) <= lane->entries.root->least_memory)
+    if (roomiest_bound(roomiest) <= lane->entries.least.memory)
         roomiest_trim(roomiest); /* no job that waits needs it any lower */
     return roomiest_bound(roomiest);
 }

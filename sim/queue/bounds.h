@@ -28,7 +28,7 @@ static inline bool bound_can_last(const Replay *replay, const Lane *lane)
 /* Whether what was learnt shows that the job has no room now. */
 static inline bool bound_rules_out(Replay *replay, const Entry *entry)
 {
-    return entry->lane->bound.is_known && entry->node.memory >= bound_recall(replay, entry->lane);
+    return entry->lane->bound.is_known && entry->memory >= bound_recall(replay, entry->lane);
 }
 
 #endif

@@ -31,7 +31,7 @@ static bool fits_at_horizon(Replay *replay, const Promise *promise)
     Attempt attempt =
         placer_attempt(&replay->placer, promise->entry, &forecast->state,
                        reservations_barring(replay, promise->entry->lane->shape, replay->now,
-                                            promise->entry->node.limit, NULL));
+                                            promise->entry->limit, NULL));
     return placer_try(replay, promise->entry, &attempt, forecast->horizon);
 }
 
@@ -79,7 +79,7 @@ static bool outlasts(Easy *easy, Replay *replay, Promise *promise, const Entry *
 {
     return promise->entry->job->state == JOB_PENDING && promise->entry->job != later->job &&
            work_out(easy, replay, promise) &&
-           deadline_of(replay->now, later->node.limit) > promise->forecast->horizon;
+           deadline_of(replay->now, later->limit) > promise->forecast->horizon;
 }
 
 static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
@@ -112,7 +112,7 @@ static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
     serving_explain(replay, entry, REASON_PRIORITY);
     if (replay->placer.is_complete && time_left < ENDLESS) {
         entry->lane->filter.short_limit = time_left;
-        entry->lane->filter.long_below = entry->node.memory;
+        entry->lane->filter.long_below = entry->memory;
         /* The next job that does not fit then replaces this rule, so it must not be left out. */
         if (replay->reservations.has_future)
             entry->lane->filter.below = INT64_MAX;
@@ -164,7 +164,7 @@ static void make_pass(Easy *easy, Replay *replay)
             continue;
         }
         /* This comes first, or the start would move its lane on by a filter that is about to go. */
-        pass_readmit_long_jobs(&replay->waiting, entry->node.key);
+        pass_readmit_long_jobs(&replay->waiting, entry->key);
         job_start(replay, entry);
     }
 }

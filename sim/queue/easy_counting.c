@@ -75,7 +75,7 @@ static inline size_t keep_harmless(Lane **lanes, size_t count, const Leeway *lee
     for (size_t i = 0; i < count; i++) {
         Lane *lane = lanes[kept] = lanes[i];
         int64_t need = need_of(lane);
-        bool ends_in_time = lane->entries.root->least_limit <= leeway->time_left;
+        bool ends_in_time = lane->entries.least.limit <= leeway->time_left;
         kept += (need <= leeway->free) & ((need <= leeway->spare) | ends_in_time);
     }
     return kept;
@@ -89,9 +89,9 @@ static size_t find_first_harmless(Lane *const *lanes, size_t count, const Leeway
     for (size_t i = 0; i < count; i++) {
         Time longest = need_of(lanes[i]) <= leeway->spare ? NEVER : leeway->time_left;
         Entry *entry = lane_head(lanes[i]);
-        if (entry->node.limit > longest)
-            entry = (Entry *)tree_next_passing(&entry->node, &(TreeFilter){INT64_MAX, longest, 0});
-        if (i == 0 || tree_key_precedes(entry->node.key, (*first)->node.key)) {
+        if (entry->limit > longest)
+            entry = roster_next(entry, &(Filter){INT64_MAX, longest, 0});
+        if (i == 0 || key_precedes(entry->key, (*first)->key)) {
             *first = entry;
             place = i;
         }
@@ -119,12 +119,12 @@ static bool backfill(Counting *counting, Outlook *outlook, Replay *replay)
         Entry *entry = NULL;
         size_t place = find_first_harmless(lanes, count, &leeway, &entry);
         leeway.free -= need_of(entry->lane);
-        leeway.spare -= entry->node.limit > leeway.time_left ? need_of(entry->lane) : 0;
+        leeway.spare -= entry->limit > leeway.time_left ? need_of(entry->lane) : 0;
         if (!start(replay, entry))
             return false;
         lanes[place] = lanes[count - 1];
         lanes[count - 1] = entry->lane;
-        count -= !entry->lane->entries.root;
+        count -= entry->lane->entries.count == 0;
     }
     return true;
 }

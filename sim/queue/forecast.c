@@ -25,14 +25,14 @@ const Job *outlook_file_job(Outlook *outlook)
     Job *job = outlook->unfiled.items[--outlook->unfiled.count];
     job->unfiled_at = NONE;
     TreeNode *node = &job->by_deadline;
-    node->key = (TreeKey){deadline_of(job->start, job->time_limit), job->id};
+    node->key = (SortKey){deadline_of(job->start, job->time_limit), job->id};
     tree_insert(&outlook->running, node);
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
         if (node->key.major <= forecast->horizon)
             continue;
         forecast_hold(forecast, &job->placement, true);
-        if (!forecast->first_held || tree_key_precedes(node->key, forecast->first_held->key))
+        if (!forecast->first_held || key_precedes(node->key, forecast->first_held->key))
             forecast->first_held = node;
     }
     return job;
@@ -66,8 +66,7 @@ void outlook_job_stopping(void *self, Replay *replay, Job *job)
 
 Time outlook_next_deadline(const Outlook *outlook, Time after)
 {
-    const TreeNode *next =
-        tree_seek(&outlook->running, (TreeKey){after, UINT64_MAX}, &TREE_FILTER_NONE);
+    const TreeNode *next = tree_seek(&outlook->running, (SortKey){after, UINT64_MAX});
     return next ? next->key.major : NEVER;
 }
 

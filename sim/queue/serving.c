@@ -38,9 +38,8 @@ APART static Reason diagnose_closely(Replay *replay, const Entry *entry, Time at
         partition->node_count - bits_count_common(partition->nodes, lost, words) <
             shape->demand.min_nodes)
         return REASON_NODES_UNAVAILABLE;
-    Attempt attempt =
-        placer_attempt(&replay->placer, entry, NULL,
-                       reservations_barring(replay, shape, at, entry->node.limit, lost));
+    Attempt attempt = placer_attempt(&replay->placer, entry, NULL,
+                                     reservations_barring(replay, shape, at, entry->limit, lost));
     return admission_fits_empty(&replay->admission, attempt) ? REASON_RESOURCES
                                                              : REASON_REQUIRED_NODE_UNAVAILABLE;
 }
@@ -67,8 +66,8 @@ Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
 static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Refusal refusal)
 {
     Lane *lane = entry->lane;
-    const TreeNode *least = lane->entries.root;
-    if (refusal.memory <= least->least_memory && refusal.limit <= least->least_limit) {
+    Least least = lane->entries.least;
+    if (refusal.memory <= least.memory && refusal.limit <= least.limit) {
         pass_close_lane(&replay->waiting);
         return;
     }
@@ -83,9 +82,9 @@ static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Refusal refusal)
 
 void serving_skip_alike(Replay *replay, Entry *entry)
 {
-    Time limit = replay->reservations.has_future ? entry->node.limit : 0;
+    Time limit = replay->reservations.has_future ? entry->limit : 0;
     if (replay->placer.is_complete)
-        skip_lane_to_hopeful(replay, entry, (Refusal){entry->node.memory, limit});
+        skip_lane_to_hopeful(replay, entry, (Refusal){entry->memory, limit});
     else
         pass_skip(&replay->waiting, entry);
 }
@@ -96,11 +95,11 @@ APART static Refusal find_refusal(Replay *replay, const Entry *entry)
     if (!reservations_allow_start(replay, shape, replay->now))
         return (Refusal){0};
     int64_t bound = bound_learn(replay, entry);
-    if (bound <= entry->node.memory)
+    if (bound <= entry->memory)
         return (Refusal){bound, 0};
-    Time limit = reservations_shortest_alike(replay, shape, entry->node.limit);
+    Time limit = reservations_shortest_alike(replay, shape, entry->limit);
     if (limit == 0 && bound_can_last(replay, entry->lane))
-        return (Refusal){entry->node.memory, 0}; /* the same nodes have just been surveyed */
+        return (Refusal){entry->memory, 0}; /* the same nodes have just been surveyed */
     const Word *barred = reservations_barring(replay, shape, replay->now, limit, NULL);
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, barred);
     return (Refusal){search_memory_bound(&replay->placer.search, &attempt), limit};

@@ -1,6 +1,5 @@
 #include "sim/input/trace/trace.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "sim/input/values.h"
@@ -134,7 +133,7 @@ RowResult trace_name_job(TraceReader *reader, Span name)
     if (name.length > 0)
         text_add_bytes(&reader->name, name.start, name.length);
     else
-        text_printf(&reader->name, "%" PRId64, reader->rows + 1);
+        text_add_number(&reader->name, (uint64_t)reader->rows + 1);
     reader->job.name = reader->name.bytes;
     return reader->name.failed || !reader->job.request ? ROW_FAILED : ROW_READ;
 }

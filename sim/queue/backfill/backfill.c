@@ -53,9 +53,9 @@ static void add_refusal(Backfill *backfill, const Lane *lane, Refusal refusal)
             refusals->items[kept++] = refusals->items[i];
     refusals->items[kept] = refusal;
     refusals->count = kept + 1;
-    if (refusal.memory <= lane->entries.root->least_memory) {
+    if (refusal.memory <= lane->entries.least.memory) {
         refusals->longest = refusal.limit - 1;
-        backfill->hopeful_lanes -= refusal.limit <= lane->entries.root->least_limit;
+        backfill->hopeful_lanes -= refusal.limit <= lane->entries.least.limit;
     }
 }
 
@@ -78,7 +78,7 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
 
 static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 {
-    Period run = {replay->now, deadline_of(replay->now, entry->node.limit)};
+    Period run = {replay->now, deadline_of(replay->now, entry->limit)};
     backfill->barred = bookings_during(&backfill->bookings, replay, run, entry->job);
     return serving_propose(replay, entry, backfill->barred);
 }
@@ -87,7 +87,7 @@ static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 static bool comes_again(const Entry *entry)
 {
     for (size_t i = 0; i < entry->job->entries.count; i++)
-        if (entry->job->entries.items[i].node.key.major > entry->node.key.major)
+        if (entry->job->entries.items[i].key.major > entry->key.major)
             return true;
     return false;
 }
@@ -97,7 +97,7 @@ static bool came_before(const Entry *entry)
 {
     for (size_t i = 0; i < entry->job->entries.count; i++) {
         const Entry *other = &entry->job->entries.items[i];
-        if (!other->lane->shape->is_drawn_in && tree_key_precedes(other->node.key, entry->node.key))
+        if (!other->lane->shape->is_drawn_in && key_precedes(other->key, entry->key))
             return true;
     }
     return false;
@@ -147,7 +147,7 @@ static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *ent
     const Bookings *bookings = &backfill->bookings;
     const Ticket *tickets = backfill->front.tickets.items;
     Stake *stake = stake_of(backfill, replay, entry, end);
-    Time deadline = deadline_of(replay->now, entry->node.limit);
+    Time deadline = deadline_of(replay->now, entry->limit);
     bool is_outdated = false; /* it fits, but might now be placed elsewhere */
     for (size_t position = backfill->booked; position < end; position++) {
         const Ticket *ticket = &tickets[position];
@@ -178,7 +178,7 @@ static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry,
 /* What follows from a job's not fitting beside the bookings. */
 static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *ticket)
 {
-    if (ticket->memory <= ticket->entry->lane->entries.root->least_memory)
+    if (ticket->memory <= ticket->entry->lane->entries.least.memory)
         return (Refusal){ticket->memory, ticket->limit};
     Attempt attempt =
         placer_attempt(&replay->placer, ticket->entry, &replay->state, backfill->barred);
@@ -213,10 +213,10 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
         return position + 1;
     }
     bool leaves_bookings = came_before(backfill->front.tickets.items[run_start].entry);
-    TreeKey unbooked = backfill->front.tickets.items[backfill->booked].entry->node.key;
+    SortKey unbooked = backfill->front.tickets.items[backfill->booked].entry->key;
     job_start(replay, ticket.entry);
     backfill->booked = front_count_before(&backfill->front, unbooked);
-    backfill->resumed = front_count_before(&backfill->front, ticket.entry->node.key);
+    backfill->resumed = front_count_before(&backfill->front, ticket.entry->key);
     if (!keeps_to_itself(replay, ticket.entry))
         backfill->bookings.firm_until = replay->now;
     if (leaves_bookings) {
@@ -231,7 +231,7 @@ static bool can_go_on(const Backfill *backfill, const Replay *replay)
 {
     const Entry *newcomer = serving_only_newcomer(replay);
     return newcomer && replay->now < backfill->bookings.firm_until &&
-           front_count_before(&backfill->front, newcomer->node.key) >= backfill->reached;
+           front_count_before(&backfill->front, newcomer->key) >= backfill->reached;
 }
 
 static void fill_gaps(Backfill *backfill, Replay *replay)

@@ -75,9 +75,9 @@ static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time
     Attempt attempt = placer_attempt(&replay->placer, entry, &bookings->forecast->state, NULL);
     if (!reservations_allow_start(replay, attempt.shape, start) || !walk_could_succeed(&attempt))
         return false;
-    const Word *booked = bookings_during(
-        bookings, replay, (Period){start, deadline_of(start, entry->node.limit)}, NULL);
-    attempt.barred = reservations_barring(replay, attempt.shape, start, entry->node.limit, booked);
+    const Word *booked =
+        bookings_during(bookings, replay, (Period){start, deadline_of(start, entry->limit)}, NULL);
+    attempt.barred = reservations_barring(replay, attempt.shape, start, entry->limit, booked);
     return placer_try(replay, entry, &attempt, start);
 }
 
@@ -89,8 +89,8 @@ INLINED Time soonest_start(const Bookings *bookings, const Entry *entry, Period 
 {
     for (size_t i = bookings->made.count; period.start <= period.end && most-- > 0 && i-- > 0;) {
         const Booking *booking = &bookings->made.items[i];
-        bool is_like = (booking->lane == entry->lane) & (booking->memory <= entry->node.memory) &
-                       (booking->end <= deadline_of(booking->start, entry->node.limit));
+        bool is_like = (booking->lane == entry->lane) & (booking->memory <= entry->memory) &
+                       (booking->end <= deadline_of(booking->start, entry->limit));
         period.start = max_i64(period.start, is_like ? booking->start : 0);
     }
     return period.start;
@@ -197,13 +197,10 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
     Time last = replay->now + replay->setup.policy.backfill_window;
     size_t first_node = bookings->nodes.count;
     Time start = min_i64(find_nodes(bookings, replay, entry, last), last + 1);
-    Booking booking = {start,
-                       deadline_of(start, entry->node.limit),
-                       first_node,
-                       bookings->nodes.count,
-                       entry->job,
-                       entry->lane,
-                       entry->node.memory};
+    Booking booking = {start,        deadline_of(start, entry->limit),
+                       first_node,   bookings->nodes.count,
+                       entry->job,   entry->lane,
+                       entry->memory};
     return replay_require(replay,
                           VECTOR_PUSH(replay->arena, &bookings->made, booking) &&
                               (!bookings->openings.agenda || put_on_agenda(bookings, &booking)));

@@ -4,14 +4,14 @@
 
 static Ticket ticket_of(Entry *entry)
 {
-    return (Ticket){entry, entry->lane->number, entry->node.memory, entry->node.limit};
+    return (Ticket){entry, entry->lane->number, entry->memory, entry->limit};
 }
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
 {
     pass_rewind(waiting);
     if (front->tickets.count > 0)
-        pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->node.key);
+        pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->key);
     for (Entry *entry; front->tickets.count < count && (entry = pass_peek(waiting));
          pass_skip(waiting, entry))
         if (!VECTOR_PUSH(arena, &front->tickets, ticket_of(entry)))
@@ -19,12 +19,12 @@ bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
     return true;
 }
 
-size_t front_count_before(const Front *front, TreeKey key)
+size_t front_count_before(const Front *front, SortKey key)
 {
     size_t least = 0;
     for (size_t most = front->tickets.count; least < most;) {
         size_t middle = least + (most - least) / 2;
-        if (tree_key_precedes(front->tickets.items[middle].entry->node.key, key))
+        if (key_precedes(front->tickets.items[middle].entry->key, key))
             least = middle + 1;
         else
             most = middle;
@@ -44,7 +44,7 @@ size_t front_run_start(const Front *front, size_t least, size_t position)
 void front_add(Front *front, const Job *job)
 {
     for (size_t i = 0; i < job->entries.count; i++) {
-        size_t place = front_count_before(front, job->entries.items[i].node.key);
+        size_t place = front_count_before(front, job->entries.items[i].key);
         if (place == front->tickets.count)
             continue;
         Ticket *ticket = &front->tickets.items[place];
@@ -56,7 +56,7 @@ void front_add(Front *front, const Job *job)
 void front_remove(Front *front, const Job *job)
 {
     for (size_t i = 0; i < job->entries.count; i++) {
-        size_t place = front_count_before(front, job->entries.items[i].node.key);
+        size_t place = front_count_before(front, job->entries.items[i].key);
         if (place == front->tickets.count)
             continue;
         Ticket *ticket = &front->tickets.items[place];

@@ -33,6 +33,6 @@ void front_remove(Front *front, const Job *job);
 size_t front_run_start(const Front *front, size_t least, size_t position);
 
 /* How many tickets come before a place in the queue. */
-size_t front_count_before(const Front *front, TreeKey key);
+size_t front_count_before(const Front *front, SortKey key);
 
 #endif

@@ -98,7 +98,7 @@ static bool begin_quest(Openings *openings, const Entry *entry)
                               .amount = amount,
                               .attempt = attempt,
                               .reservation = agenda_reservation_of(agenda, attempt->shape),
-                              .limit = min_i64(entry->node.limit, ENDLESS),
+                              .limit = min_i64(entry->limit, ENDLESS),
                               .wanted = wanted,
                               .candidates = openings->candidates.items};
     return true;

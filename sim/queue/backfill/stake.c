@@ -43,7 +43,7 @@ bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t un
                             VECTOR_RESERVE(replay->arena, &stake->longest, waiting->lanes.count)))
         return false;
     stake->agenda = agenda;
-    stake->deadline = deadline_of(replay->now, entry->node.limit);
+    stake->deadline = deadline_of(replay->now, entry->limit);
     stake->nodes.count = 0;
     for (size_t i = 0; i < waiting->busy.count; i++)
         stake->longest.items[waiting->busy.items[i]->number] = NEVER;

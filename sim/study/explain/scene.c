@@ -65,11 +65,10 @@ json_t *scene_json(Replay *replay, const Job *job)
     for (const Job *other = NULL; (other = jobs_next(&replay->jobs, other, JOB_PENDING));) {
         for (size_t i = 0; i < other->entries.count; i++) {
             const Entry *entry = &other->entries.items[i];
-            if (entry->lane->line != own->lane->line ||
-                !tree_key_precedes(entry->node.key, own->node.key))
+            if (entry->lane->line != own->lane->line || !key_precedes(entry->key, own->key))
                 continue;
             ahead++;
-            first = tree_key_precedes(entry->node.key, first->node.key) ? entry : first;
+            first = key_precedes(entry->key, first->key) ? entry : first;
         }
     }
     Vacancies vacancies =

@@ -1,0 +1,80 @@
+/*
+ * The waiting jobs of one lane, in the queue's order (a B-tree). A page lists the least memory and
+ * time limit below each of its slots, so a search passes over the jobs that ask for too much, and
+ * reads none of them. In a long queue they have left the processor's caches.
+ */
+#ifndef CHUNKSIM_SIM_CORE_ROSTER_H
+#define CHUNKSIM_SIM_CORE_ROSTER_H
+
+#include "model/base/arena.h"
+#include "model/base/numbers.h"
+#include "model/rule.h"
+#include "sim/core/sort_key.h"
+
+typedef struct chunksim_job Job;
+typedef struct Lane Lane;
+typedef struct RosterPage RosterPage;
+
+/* Where an entry or a page is listed. The top page's `page` is NULL. */
+typedef struct {
+    RosterPage *page;
+    uint32_t slot;
+} Seat;
+
+/* A job's place in the queue of one of its partitions. */
+typedef struct {
+    Seat seat; /* first, so that each is the other */
+    SortKey key;
+    int64_t memory; /* that the job asks for there... */
+    Time limit;     /* ...and its limit there */
+    Job *job;
+    Lane *lane;
+    Reason reason; /* why it did not start... */
+    uint64_t pass; /* ...in this pass over the queue */
+} Entry;
+
+/* The least that any of some entries asks for. */
+typedef struct {
+    int64_t memory;
+    Time limit;
+} Least;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    RosterPage *top;
+    Entry *first, *last;
+    size_t count;
+    Least least;
+} Roster;
+
+/* The pages that rosters have emptied. Start with only `arena` set. */
+typedef struct {
+    Arena *arena;
+    RosterPage *spare;
+} RosterPages;
+
+/* Passes entries with less memory than `below`, and past `short_limit` than `long_below` too. */
+typedef struct {
+    int64_t below;
+    Time short_limit;
+    int64_t long_below;
+} Filter;
+
+#define FILTER_NONE ((Filter){INT64_MAX, NEVER, INT64_MAX})
+
+/*
+ * Adds an entry whose key, memory and limit are set. Keys must be distinct. False, with the entries
+ * as they were, when memory runs out.
+ */
+bool roster_add(Roster *roster, RosterPages *pages, Entry *entry);
+
+/* Takes an entry out. */
+void roster_remove(Roster *roster, RosterPages *pages, Entry *entry);
+
+/* The first entry after this one that passes the filter, or NULL. */
+Entry *roster_next(const Entry *entry, const Filter *filter);
+
+/* The first entry after `key` that passes the filter, or NULL. */
+Entry *roster_seek(const Roster *roster, SortKey key, const Filter *filter);
+
+#endif
