@@ -32,18 +32,35 @@ void pick_set(Pick *pick, const Word *set)
     bits_unite(pick->share->gpus, set, hardware->gpu_words);
 }
 
-APART void pick_lowest(Pick *pick)
+/* The lowest members of a word, as far as they are still `wanted`. */
+static inline Word take_lowest(Word members, uint32_t *wanted)
+{
+    Word higher = members;
+    for (; higher != 0 && *wanted > 0; --*wanted)
+        higher &= higher - 1;
+    return members ^ higher;
+}
+
+APART static void pick_lowest_as_set(Pick *pick)
 {
     Word set[GPU_WORDS];
     pick_candidates(pick, set);
     uint32_t wanted = pick->count;
-    for (uint32_t i = 0; i < pick->node->hardware->gpu_words; i++) {
-        Word higher = set[i];
-        for (; higher != 0 && wanted > 0; wanted--)
-            higher &= higher - 1;
-        set[i] ^= higher;
-    }
+    for (uint32_t i = 0; i < pick->node->hardware->gpu_words; i++)
+        set[i] = take_lowest(set[i], &wanted);
     pick_set(pick, set);
+}
+
+void pick_lowest(Pick *pick)
+{
+    const Domain *domain = pick->domain;
+    uint32_t end = domain->first + domain->count;
+    uint32_t wanted = pick->count;
+    if (end < WORD_BITS && !pick->needs_links)
+        pick->share->gpus[0] |=
+            take_lowest(pick->allowed[0] & word_of_range(0, domain->first, end), &wanted);
+    else
+        pick_lowest_as_set(pick);
 }
 
 void pick_fullest(Pick *pick)

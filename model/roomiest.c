@@ -3,6 +3,7 @@
 enum {
     MOST_NEEDED = 256, /* the list is sorted by insertion, so a wider job gets a looser bound */
     SPARE_NODES = 8,   /* beyond those needed, so that the bound can fall as jobs take them */
+    MOST_ALIKE = 64,   /* visiting more nodes with room costs more than trying a job does */
 };
 
 /* No job asks for this much, and products with it do not overflow. */
@@ -60,6 +61,22 @@ bool roomiest_survey(Roomiest *roomiest, Walk *walk, const Attempt *attempt, con
         probe.memory = roomiest->rest;
     }
     return roomiest->rest <= attempt->memory;
+}
+
+int64_t roomiest_least_alike(Walk *walk, const Attempt *attempt, const Word *scope)
+{
+    Attempt probe = *attempt;
+    probe.memory = 0;
+    uint32_t with_room = 0;
+    walk_start(walk, &probe, scope, WALK_IN_NODE_ORDER);
+    for (uint32_t node; (node = walk_next(walk)) != NONE;) {
+        int64_t bound = bound_above(attempt, node, probe.memory);
+        if (bound <= attempt->memory)
+            probe.memory = bound;
+        else if (++with_room > MOST_ALIKE)
+            return attempt->memory;
+    }
+    return probe.memory;
 }
 
 static inline void measure(Roomiest *roomiest, const Attempt *attempt, uint32_t node)

@@ -30,6 +30,12 @@ bool roomiest_init(Roomiest *roomiest, Arena *arena, uint32_t min_nodes);
  */
 bool roomiest_survey(Roomiest *roomiest, Walk *walk, const Attempt *attempt, const Word *scope);
 
+/*
+ * The least amount for which just the same nodes of `scope` have room as for the attempt's own. If
+ * many have, it gives up, and returns that.
+ */
+int64_t roomiest_least_alike(Walk *walk, const Attempt *attempt, const Word *scope);
+
 /* Follows what has become of the listed nodes. */
 void roomiest_update(Roomiest *roomiest, const Attempt *attempt);
 

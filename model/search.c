@@ -265,6 +265,12 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt)
                                                                : attempt->memory;
 }
 
+int64_t search_least_alike(Search *search, const Attempt *attempt)
+{
+    return roomiest_least_alike(&search->plan.walk, attempt,
+                                open_part(search, attempt, attempt->shape->eligible));
+}
+
 Fit search_nodes(Search *search, const Attempt *attempt, const Chooser *chooser)
 {
     if (!walk_could_succeed(attempt))

@@ -42,6 +42,9 @@ bool search_roomiest(Search *search, const Attempt *attempt, Roomiest *roomiest)
 /* The amount of memory from which on too few nodes have room, but at most the attempt's own. */
 int64_t search_memory_bound(Search *search, const Attempt *attempt);
 
+/* Calls roomiest_least_alike() for all the nodes that are open to an attempt. */
+int64_t search_least_alike(Search *search, const Attempt *attempt);
+
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */
 Fit search_place(Search *search, const Chooser *chooser, Placement *placement);
 

@@ -15,11 +15,20 @@ static int compare_rooms(const void *a, const void *b)
 
 static void sort_rooms(Plan *plan)
 {
+    enum { FEW_ROOMS = 16 }; /* so many are quicker to sort by insertion */
+    Room *rooms = plan->rooms;
     for (uint32_t i = 1; i < plan->count; i++) {
-        if (plan->rooms[i].node < plan->rooms[i - 1].node) {
-            qsort(plan->rooms, plan->count, sizeof *plan->rooms, compare_rooms);
+        if (rooms[i].node > rooms[i - 1].node)
+            continue;
+        if (plan->count > FEW_ROOMS) {
+            qsort(rooms, plan->count, sizeof *rooms, compare_rooms);
             return;
         }
+        Room room = rooms[i];
+        uint32_t place = i;
+        for (; place > 0 && rooms[place - 1].node > room.node; place--)
+            rooms[place] = rooms[place - 1];
+        rooms[place] = room;
     }
 }
 

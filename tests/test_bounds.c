@@ -21,7 +21,6 @@ static const char *const OPTIONS[] = {
     "-N1 -p q --mem",
     "-N1 -p p,q --mem",
     "-N1 --reservation=r0 --mem",
-
 };
 
 static void describe_cluster(Text *text, Random *random, uint32_t nodes, bool has_blocks)

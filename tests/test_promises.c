@@ -21,7 +21,7 @@ static_assert(sizeof(chunksim_ask) == 12 && sizeof(chunksim_lack) == 20 &&
                   sizeof(chunksim_error) == 2052,
               "callers set aside the room for these");
 static_assert(CHUNKSIM_UNALIGNED == 1 && CHUNKSIM_COMPLETE == 2 && CHUNKSIM_KNOWS_TOPOLOGY == 4 &&
-                  CHUNKSIM_PICKS_SHARED == 8,
+                  CHUNKSIM_PICKS_SHARED == 8 && CHUNKSIM_IMPARTIAL == 16,
               "plug-ins hold these values");
 
 static bool discard(void *context, const char *bytes, size_t length)

@@ -13,7 +13,7 @@ static void first_chunk(void *self, const chunksim_view *view, chunksim_pick *pi
 
 const chunksim_allocator ALIGNED_FIRST_FIT = {
     .abi = CHUNKSIM_ALLOCATOR_ABI,
-    .traits = CHUNKSIM_COMPLETE,
+    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_IMPARTIAL,
     .name = "aligned-first-fit",
     .summary = "the first node with a free chunk, and its lowest one",
     .choose_nodes = first_nodes,
@@ -32,7 +32,7 @@ static void best_chunk(void *self, const chunksim_view *view, chunksim_pick *pic
 
 const chunksim_allocator ALIGNED_BEST_FIT = {
     .abi = CHUNKSIM_ALLOCATOR_ABI,
-    .traits = CHUNKSIM_COMPLETE,
+    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_IMPARTIAL,
     .name = "aligned-best-fit",
     .summary = "the node whose largest free chunk is smallest, and the best fit on it",
     .choose_nodes = tightest_nodes,

@@ -13,7 +13,7 @@ static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pi
 
 const chunksim_allocator FIRST_FIT = {
     .abi = CHUNKSIM_ALLOCATOR_ABI,
-    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_UNALIGNED,
+    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_IMPARTIAL | CHUNKSIM_UNALIGNED,
     .name = "first-fit",
     .summary = "the first node with room, and its lowest free GPUs",
     .choose_nodes = choose_nodes,

@@ -135,6 +135,7 @@ INLINED void start(Replay *replay, Entry *entry, bool is_queued)
     job->start = UNLIKELY(replay->power.nodes) ? power_wake(replay, &job->placement) : replay->now;
     job->state = JOB_RUNNING;
     replay_announce(replay, JOB_STARTING, job);
+    replay->starts++;
     if (is_queued)
         waiting_remove(&replay->waiting, job);
     else

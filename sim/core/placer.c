@@ -60,6 +60,7 @@ bool placer_start(Replay *replay)
         .watched_on = is_watched ? &choice->terms : NULL,
         .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
         .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
+        .is_impartial = choice->allocator->traits & CHUNKSIM_IMPARTIAL,
         .chooser = {.context = placer,
                     .choose_nodes = is_watched ? choose_nodes_watched : choose_nodes,
                     .choose_gpus = is_watched ? choose_gpus_watched : choose_gpus,

@@ -62,7 +62,7 @@ typedef struct {
     void *self;
     const PluginTerms *watched_on; /* or NULL */
     bool has_started;
-    bool is_aligned, is_complete;
+    bool is_aligned, is_complete, is_impartial;
     chunksim_view view;
     chunksim_plan plan;
     chunksim_pick pick;

@@ -68,6 +68,7 @@ struct Replay {
     Time first_arrival; /* NEVER until there has been one */
     Time last_activity; /* the last start or end of a job */
     uint64_t submitted;
+    uint64_t starts;
     uint64_t instants;
 
     State state;
@@ -134,6 +135,12 @@ static inline bool replay_require(Replay *replay, bool succeeded)
     if (UNLIKELY(!succeeded))
         replay->has_failed = true;
     return !replay->has_failed;
+}
+
+/* Grows whenever what is free, or reserved, changes. */
+static inline uint64_t replay_changes(const Replay *replay)
+{
+    return replay->version + replay->starts;
 }
 
 static inline void replay_announce(Replay *replay, Moment moment, Job *job)

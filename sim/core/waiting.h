@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     bool is_known;
     Roomiest roomiest;
-    uint64_t vacated, upsets; /* the counts that it has caught up with */
+    uint64_t changes, vacated, upsets; /* the counts that it has caught up with */
 } MemoryBound;
 
 enum { VACATED_NODES = 32 };

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(LineClock) lines;
-    uint64_t rounds, starts;
+    uint64_t rounds;
     double totals[CAUSE_COUNT];
 } Causes;
 
@@ -69,7 +69,6 @@ static void begin_waiting(void *self, Replay *replay, Job *job)
 
 static void end_waiting(void *self, Replay *replay, Job *job)
 {
-    ((Causes *)self)->starts++;
     if (job->has_waited)
         read_clocks(self, replay, job, 1);
     else
@@ -121,7 +120,7 @@ APART static Cause cause_of(Replay *replay, const Entry *head)
 static inline void switch_clock(const Causes *causes, Replay *replay, LineClock *line,
                                 const Entry *head)
 {
-    uint64_t changes = replay->version + causes->starts + causes->lines.count;
+    uint64_t changes = replay_changes(replay) + causes->lines.count;
     if (line->changes == changes && line->head_key == head->key.minor &&
         !replay->reservations.has_any && !replay->cluster->takes_no_shortcuts)
         return;

@@ -39,6 +39,9 @@ int64_t bound_recall(Replay *replay, Lane *lane)
     if (!bound->is_known)
         return INT64_MAX;
     Roomiest *roomiest = &bound->roomiest;
+    if (bound->changes == replay_changes(replay))
+        return roomiest_bound(roomiest);
+    bound->changes = replay_changes(replay);
     Attempt attempt = attempt_of(replay, lane_head(lane));
     roomiest_update(roomiest, &attempt);
     for (; bound->vacated < vacated->count; bound->vacated++)
@@ -60,6 +63,7 @@ static bool survey(Replay *replay, const Entry *entry)
                       follow_vacated(replay);
     bound->vacated = replay->waiting.vacated.count;
     bound->upsets = upsets_of(replay);
+    bound->changes = replay_changes(replay);
     return bound->is_known;
 }
 

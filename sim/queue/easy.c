@@ -3,6 +3,7 @@
  * the running jobs' limits, and a later job may start if it delays no promise.
  */
 #include "sim/queue/easy_counting.h"
+#include "sim/queue/easy_delays.h"
 #include "sim/queue/queues.h"
 #include "sim/queue/serving.h"
 
@@ -15,24 +16,30 @@ typedef struct {
     bool is_worked_out;
     uint64_t job_id, version;
     bool is_possible;
+
+    int64_t delaying_memory; /* from which on jobs like the last that would delay it would too */
 } Promise;
 
 typedef struct {
     Outlook outlook;
     VECTOR(Promise) promises; /* by line */
-    /* A job was held back for where it would be placed, and might be placed elsewhere next time. */
-    bool has_doubts;
+    /* Since the last whole pass began. */
+    bool has_held_back; /* a job, for where it would be placed... */
+    bool has_doubts;    /* ...and it might be placed elsewhere next time */
     Counting counting;
 } Easy;
 
+static Attempt attempt_at_horizon(Replay *replay, const Promise *promise)
+{
+    return placer_attempt(&replay->placer, promise->entry, &promise->forecast->state,
+                          reservations_barring(replay, promise->entry->lane->shape, replay->now,
+                                               promise->entry->limit, NULL));
+}
+
 static bool fits_at_horizon(Replay *replay, const Promise *promise)
 {
-    const Forecast *forecast = promise->forecast;
-    Attempt attempt =
-        placer_attempt(&replay->placer, promise->entry, &forecast->state,
-                       reservations_barring(replay, promise->entry->lane->shape, replay->now,
-                                            promise->entry->limit, NULL));
-    return placer_try(replay, promise->entry, &attempt, forecast->horizon);
+    Attempt attempt = attempt_at_horizon(replay, promise);
+    return placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
 }
 
 /* Moves the horizon to the first time at which the job fits. False if there is none. */
@@ -87,7 +94,10 @@ static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entr
     if (!outlasts(easy, replay, promise, later))
         return false;
     forecast_hold(promise->forecast, &later->job->placement, true);
-    bool still_fits = fits_at_horizon(replay, promise);
+    Attempt attempt = attempt_at_horizon(replay, promise);
+    bool still_fits = placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
+    if (!still_fits)
+        promise->delaying_memory = least_delaying_memory(replay, later, &attempt);
     forecast_hold(promise->forecast, &later->job->placement, false);
     return !still_fits;
 }
@@ -112,7 +122,7 @@ static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
     serving_explain(replay, entry, REASON_PRIORITY);
     if (replay->placer.is_complete && time_left < ENDLESS) {
         entry->lane->filter.short_limit = time_left;
-        entry->lane->filter.long_below = entry->memory;
+        entry->lane->filter.long_below = promise->delaying_memory;
         /* The next job that does not fit then replaces this rule, so it must not be left out. */
         if (replay->reservations.has_future)
             entry->lane->filter.below = INT64_MAX;
@@ -149,13 +159,14 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
     if (!serving_propose(replay, entry, NULL))
         return false;
     *delayed = find_delayed(easy, replay, entry);
-    easy->has_doubts |= *delayed != NULL;
+    easy->has_held_back |= *delayed != NULL;
+    easy->has_doubts |= easy->has_held_back && (!*delayed || !replay->placer.is_impartial);
     return !*delayed;
 }
 
 static void make_pass(Easy *easy, Replay *replay)
 {
-    easy->has_doubts = false;
+    easy->has_held_back = easy->has_doubts = false;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
@@ -181,7 +192,11 @@ APART static void serve_by_trying(Easy *easy, Replay *replay)
     if (!newcomer || promise->pass != replay->waiting.pass ||
         promise->entry != lane_head(replay->waiting.busy.items[0]))
         make_pass(easy, replay);
-    else if (may_start(easy, replay, newcomer, &delayed))
+    else if (!may_start(easy, replay, newcomer, &delayed))
+        return;
+    else if (easy->has_held_back)
+        make_pass(easy, replay);
+    else
         job_start(replay, newcomer);
 }
 

@@ -118,7 +118,7 @@ static void start(void *self, const chunksim_view *view)
 
 const chunksim_allocator SLURM = {
     .abi = CHUNKSIM_ALLOCATOR_ABI,
-    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_KNOWS_TOPOLOGY,
+    .traits = CHUNKSIM_COMPLETE | CHUNKSIM_IMPARTIAL | CHUNKSIM_KNOWS_TOPOLOGY,
     .name = "slurm",
     .summary = "as Slurm's select/cons_tres",
     .self_size = sizeof(Choice),

@@ -52,6 +52,12 @@ enum {
     CHUNKSIM_KNOWS_TOPOLOGY = 1U << 2U,
     /* It chooses the GPU of a job that shares one. Otherwise that is the fullest with room. */
     CHUNKSIM_PICKS_SHARED = 1U << 3U,
+    /*
+     * It goes only by the job's request, by what is free now, and by the nodes' rooms: not by the
+     * clock, earlier calls, or the job's name, limit or amount of memory. So queues need not ask it
+     * again what it has answered.
+     */
+    CHUNKSIM_IMPARTIAL = 1U << 4U,
 };
 
 typedef struct chunksim_allocator {
