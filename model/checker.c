@@ -308,7 +308,7 @@ static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *pla
 static inline bool is_one_run(const Share *share, const PoolUse *use)
 {
     Word first = share->gpus[0] & -share->gpus[0] & use->chunk_starts;
-    return first != 0 && share->gpus[0] == (2 * first << (use->index_gpus - 1)) - first &&
+    return share->gpus[0] == (2 * first << (use->index_gpus - 1)) - first &&
            share->gpu_count == use->index_gpus;
 }
 

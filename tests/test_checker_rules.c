@@ -196,6 +196,31 @@ START_TEST(each_rule_is_checked)
 }
 END_TEST
 
+static void take_neighbours_by_index(void *self, Replay *replay, Job *job)
+{
+    Proposal proposal;
+    copy_proposal(&proposal, replay->arena, replay, job);
+    ck_assert(job->shape->is_solo);
+    spoil(&proposal, 0, SET_GPUS, 0x3);
+    *(const char **)self = judge(&proposal);
+}
+
+START_TEST(a_chunk_is_judged_by_its_order)
+{
+    static const Observer SPOILER = {.at = {[JOB_STARTING] = take_neighbours_by_index}};
+    static const char TEXT[] =
+        "[[nodes]]\nnames = 'n1'\ncpus = 1\n"
+        "gpus = [{ count = 4, chunk_sizes = [2], chunk_order = [0, 2, 1, 3] }]\n"
+        "[[jobs]]\nname = 'job'\ngpus = 2\n";
+    const char *rule = "never started";
+    Trial trial;
+    TrialOptions options = {.observer = {&SPOILER, (void *)&rule}};
+    ck_assert_msg(trial_run(&trial, TEXT, &options), "%s", trial.error.text);
+    ck_assert_str_eq(rule, "misaligned");
+    trial_free(&trial);
+}
+END_TEST
+
 enum { SEEDS = 60, PROPOSALS_PER_JOB = 30, LEAST_OF_EACH = 50 };
 
 static const char *const VERDICTS[] = {"legal",   "node-twice",  "out-of-service", "not-eligible",
@@ -290,5 +315,6 @@ END_TEST
 void add_checker_rule_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, each_rule_is_checked, CASES);
+    tcase_add_test(tests, a_chunk_is_judged_by_its_order);
     tcase_add_test(tests, the_quick_check_accepts_nothing_illegal);
 }
