@@ -11,6 +11,9 @@
 /* Stays out of its caller, whose common case then needs fewer registers and no large frame. */
 #define APART __attribute__((noinline))
 
+/* Has all that it calls compiled into it, from any file, but for what stays APART. */
+#define FLATTENED __attribute__((flatten))
+
 /*
  * A function WITH_POPCOUNT counts bits in one instruction, and may be called only if HAS_POPCOUNT.
  * Only x86-64 needs telling. (target_clones would do both, but crashes gcc 12's link-time pass.)

@@ -130,8 +130,7 @@ APART static void fire(Replay *replay, const Timer *timer)
 
 INLINED void fire_timers(Replay *replay)
 {
-    while (replay->timers.first_at == replay->now && timers_first(&replay->timers) &&
-           !replay->has_failed) {
+    while (replay->timers.first_at == replay->now && !replay->has_failed) {
         Timer timer = *replay->timers.soon.items;
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         if (replay->timers.soon.count > 0)
@@ -160,14 +159,9 @@ APART static void apply_event(Replay *replay, const Event *event)
     }
 }
 
-static void run_instant(Replay *replay)
+/* What is left of an instant once its first timers and its events are over. */
+INLINED void settle_instant(Replay *replay)
 {
-    if (UNLIKELY(replay->now >= replay->reservations.next_change))
-        reservations_update(replay);
-    fire_timers(replay);
-    for (; UNLIKELY(replay->next_event_at == replay->now) && !replay->has_failed;
-         set_next_event(replay, replay->next_event + 1))
-        apply_event(replay, &replay->setup.events[replay->next_event]);
     while (replay->next_arrival == replay->now && !replay->has_failed) {
         Job *job = job_submit(replay, replay->next_job);
         if (!replay->has_failed && fetch_job(replay) && job)
@@ -198,28 +192,60 @@ bool replay_report_progress(Replay *replay)
            FAIL_AS(replay->error, FAULT_STOPPED, NOWHERE, "stopped");
 }
 
-static bool may_go_on(Replay *replay)
+INLINED bool begin_instant(Replay *replay, Time time)
 {
-    if (UNLIKELY(replay->now > LAST_TIME))
-        return FAIL(replay->error, NOWHERE,
-                    "the simulated clock has passed two million years; are the times in seconds?");
+    replay->now = time;
     return LIKELY(++replay->instants % INSTANTS_BETWEEN_PROGRESS != 0) ||
-           replay_report_progress(replay);
+           replay_require(replay, replay_report_progress(replay));
+}
+
+/* Runs the instants before `bound`, in which no event happens and no reservation changes. */
+FLATTENED APART static void run_quiet_instants(Replay *replay, Time bound)
+{
+    for (Time next;
+         !replay->has_failed &&
+         (next = next_timer_before(replay, min_i64(bound, replay->next_arrival))) < bound &&
+         begin_instant(replay, next);) {
+        fire_timers(replay);
+        settle_instant(replay);
+    }
+}
+
+static void run_any_instant(Replay *replay, Time time)
+{
+    if (time > LAST_TIME) {
+        replay->now = time;
+        replay_require(
+            replay,
+            FAIL(replay->error, NOWHERE,
+                 "the simulated clock has passed two million years; are the times in seconds?"));
+        return;
+    }
+    if (!begin_instant(replay, time))
+        return;
+    if (time >= replay->reservations.next_change)
+        reservations_update(replay);
+    fire_timers(replay);
+    for (; replay->next_event_at == time && !replay->has_failed;
+         set_next_event(replay, replay->next_event + 1))
+        apply_event(replay, &replay->setup.events[replay->next_event]);
+    settle_instant(replay);
 }
 
 bool replay_advance(Replay *replay, Time time)
 {
     Time until = min_i64(time, replay->setup.until);
     while (!replay->has_failed) {
-        Time next = min_i64(replay->next_event_at, replay->reservations.next_change);
-        next = next_timer_before(replay, min_i64(next, replay->next_arrival));
-        if (UNLIKELY(next == NEVER) && replay->setup.watch_count > 0)
-            conditions_give_up(replay);
-        if (UNLIKELY(next == NEVER || next > until))
+        Time upset = min_i64(replay->next_event_at, replay->reservations.next_change);
+        run_quiet_instants(replay, min_i64(upset, min_i64(until, LAST_TIME)));
+        Time next = next_timer_before(replay, min_i64(upset, replay->next_arrival));
+        if (replay->has_failed)
             break;
-        replay->now = next;
-        if (replay_require(replay, may_go_on(replay)))
-            run_instant(replay);
+        if (next == NEVER && replay->setup.watch_count > 0)
+            conditions_give_up(replay);
+        if (next == NEVER || next > until)
+            break;
+        run_any_instant(replay, next);
     }
     return !replay->has_failed;
 }
