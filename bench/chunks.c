@@ -51,27 +51,14 @@ static uint32_t loop_best_fit(const Domain *domain, const Word *free, uint32_t l
     return best;
 }
 
-static uint32_t fold_counts(const uint16_t *counts, uint32_t levels)
-{
-    uint32_t folded = 0;
-    for (uint32_t level = 0; level < levels; level++)
-        folded = folded * 31 + counts[level];
-    return folded;
-}
-
-static uint32_t search_census(const Domain *domain, const Word *free, uint32_t any_level)
-{
-    uint16_t counts[MAX_CHUNK_LEVELS];
-    chunk_census(domain, free, counts);
-    return fold_counts(counts, domain->level_count);
-}
-
 /* One pass, which counts each chunk at its last device. */
-static uint32_t loop_census(const Domain *domain, const Word *free, uint32_t any_level)
+static uint32_t loop_census(const Domain *domain, const Word *free, uint16_t *counts)
 {
-    uint16_t counts[MAX_CHUNK_LEVELS] = {0};
     const ChunkLevel *levels = domain->levels;
     uint32_t run = 0;
+    uint32_t with_any = 0;
+    for (uint32_t i = 0; i < domain->level_count; i++)
+        counts[i] = 0;
     for (uint32_t end = 1; end <= domain->count; end++) {
         run = bits_has(free, end - 1) ? run + 1 : 0;
         for (uint32_t i = 0; i < domain->level_count && run >= levels[i].size &&
@@ -79,7 +66,9 @@ static uint32_t loop_census(const Domain *domain, const Word *free, uint32_t any
              i++)
             counts[i]++;
     }
-    return fold_counts(counts, domain->level_count);
+    while (with_any < domain->level_count && counts[with_any] > 0)
+        with_any++;
+    return with_any;
 }
 
 static uint32_t twin_first_fit(const Domain *domain, const Word *free, uint32_t level)
@@ -104,46 +93,94 @@ static void scatter(Random *random, uint32_t devices, double free_share, Word *f
     }
 }
 
-static bool time_finder(const Work *work, ChunkFinder *find, Reading *reading)
+/* The answers are written down, and compared once the clock has stopped. */
+typedef struct {
+    Domain domain;
+    Word *free; /* for each case in turn */
+    uint8_t levels[CASES];
+    uint32_t answers[CASES];
+    uint16_t counts[CASES][LEVELS + 1];
+} Cases;
+
+/* NULL when memory runs out. */
+static Cases *make_cases(const Work *work, Arena *arena)
 {
-    int64_t sizes[LEVELS] = {1, 2, 4, 8};
-    Domain domain = {.type = "", .count = work->devices, .layout.sizes = {sizes, LEVELS, LEVELS}};
-    size_t words = bits_words(domain.count);
+    static int64_t sizes[LEVELS] = {1, 2, 4, 8};
+    size_t words = bits_words(work->devices);
+    Cases *cases = ARENA_NEW(arena, Cases, 1);
+    Word *free = ARENA_NEW(arena, Word, words * CASES);
+    if (!cases || !free)
+        return NULL;
+    cases->domain =
+        (Domain){.type = "", .count = work->devices, .layout.sizes = {sizes, LEVELS, LEVELS}};
+    cases->free = free;
+    Random random = random_stream(1, "chunks");
+    for (size_t i = 0; i < CASES; i++) {
+        scatter(&random, work->devices, work->free_share, free + i * words);
+        cases->levels[i] = (uint8_t)random_below(&random, LEVELS);
+    }
+    return domain_prepare(&cases->domain, arena) ? cases : NULL;
+}
+
+/* One way to answer each question. */
+typedef struct {
+    ChunkFinder *first_fit, *best_fit;
+    ChunkCensus *census;
+} Way;
+
+/* It stays apart so that every way costs a call through a pointer. */
+APART static void ask(Cases *cases, size_t count, const Way *way, ChunkQuestion question)
+{
+    ChunkFinder *find = question == ASK_BEST_FIT ? way->best_fit : way->first_fit;
+    ChunkCensus *census = way->census;
+    size_t words = bits_words(cases->domain.count);
+    const Word *free = cases->free;
+    if (question == ASK_CENSUS)
+        for (size_t i = 0; i < count; i++, free += words)
+            cases->answers[i] = census(&cases->domain, free, cases->counts[i]);
+    else
+        for (size_t i = 0; i < count; i++, free += words)
+            cases->answers[i] = find(&cases->domain, free, cases->levels[i]);
+}
+
+static uint64_t hash_answers(const Cases *cases)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < CASES; i++) {
+        hash = hash_mix(hash, cases->answers[i]);
+        for (uint32_t level = 0; level < cases->domain.level_count; level++)
+            hash = hash_mix(hash, cases->counts[i][level]);
+    }
+    return hash;
+}
+
+static bool time_way(const Work *work, const Way *way, Reading *reading)
+{
     Arena arena = {0};
-    Word *free = ARENA_NEW(&arena, Word, words * CASES);
-    bool ok = free && domain_prepare(&domain, &arena);
-    if (ok) {
-        Random random = random_stream(1, "chunks");
-        uint8_t levels[CASES];
-        for (size_t i = 0; i < CASES; i++) {
-            scatter(&random, domain.count, work->free_share, free + i * words);
-            levels[i] = (uint8_t)random_below(&random, LEVELS);
-        }
-        uint64_t answer = 0;
+    Cases *cases = make_cases(work, &arena);
+    if (cases) {
+        ask(cases, CASES, way, work->question); /* which also brings in the answers' pages */
         double start = cpu_seconds();
-        for (size_t i = 0; i < (size_t)work->jobs; i++)
-            answer = hash_mix(answer, find(&domain, free + i % CASES * words, levels[i % CASES]));
+        for (int64_t left = work->jobs; left > 0; left -= CASES)
+            ask(cases, (size_t)min_i64(left, CASES), way, work->question);
         reading->amount = cpu_seconds() - start;
-        reading->answer = answer;
+        reading->answer = hash_answers(cases);
     }
     arena_free(&arena);
-    return ok;
+    return cases != NULL;
 }
 
 bool time_chunk_search(const Work *work, Reading *reading, Error *error)
 {
-    static ChunkFinder *const FINDERS[] = {chunk_first_fit, chunk_best_fit, search_census};
-    return time_finder(work, FINDERS[work->question], reading);
+    return time_way(work, &(Way){chunk_first_fit, chunk_best_fit, chunk_census}, reading);
 }
 
 bool time_chunk_loop(const Work *work, Reading *reading, Error *error)
 {
-    static ChunkFinder *const FINDERS[] = {loop_first_fit, loop_best_fit, loop_census};
-    return time_finder(work, FINDERS[work->question], reading);
+    return time_way(work, &(Way){loop_first_fit, loop_best_fit, loop_census}, reading);
 }
 
 bool time_chunk_twin(const Work *work, Reading *reading, Error *error)
 {
-    return time_finder(work, work->question == ASK_BEST_FIT ? twin_best_fit : twin_first_fit,
-                       reading);
+    return time_way(work, &(Way){twin_first_fit, twin_best_fit, loop_census}, reading);
 }
