@@ -26,7 +26,7 @@ static const struct {
     {"scan", add_scan_tests},
     {"openings", add_opening_tests},
     {"bounds", add_bound_tests},
-    {"easy-delays", add_easy_delay_tests},
+    {"impartial", add_impartial_tests},
 };
 
 int main(void)

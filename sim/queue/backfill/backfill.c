@@ -217,8 +217,7 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
     job_start(replay, ticket.entry);
     backfill->booked = front_count_before(&backfill->front, unbooked);
     backfill->resumed = front_count_before(&backfill->front, ticket.entry->key);
-    if (!keeps_to_itself(replay, ticket.entry))
-        backfill->bookings.firm_until = replay->now;
+    bookings_note_start(&backfill->bookings, replay, ticket.entry);
     if (leaves_bookings) {
         drop_bookings(backfill);
         replay_require(replay, survey_lanes(backfill, replay));

@@ -1,5 +1,7 @@
 #include "sim/queue/backfill/bookings.h"
 
+#include "sim/queue/backfill/stake.h"
+
 /* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
@@ -28,6 +30,13 @@ void bookings_clear(Bookings *bookings)
         agenda_clear_bookings(bookings->openings.agenda);
     bookings->made.count = bookings->nodes.count = 0;
     bookings->firm_until = NEVER;
+    bookings->has_chosen = false;
+}
+
+void bookings_note_start(Bookings *bookings, const Replay *replay, const Entry *started)
+{
+    if (bookings->has_chosen || !keeps_to_itself(replay, started))
+        bookings->firm_until = replay->now;
 }
 
 const Word *bookings_during(Bookings *bookings, const Replay *replay, Period period,
@@ -169,16 +178,27 @@ static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry,
     return opening.start;
 }
 
+/* The same. An impartial allocator would choose alike again, but the window moves with the clock.
+ */
+static Time have_nodes_chosen(Bookings *bookings, Replay *replay, const Entry *entry,
+                              Opening opening, Time last)
+{
+    Time start = try_openings(bookings, replay, entry, opening, last);
+    bool is_firm =
+        replay->placer.is_impartial && entry->lane->shape->has_steady_fit && start <= last;
+    bookings->firm_until = min_i64(bookings->firm_until, is_firm ? start : replay->now);
+    bookings->has_chosen = true;
+    return start;
+}
+
 /* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
 static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
     size_t recent = replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
     Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
-    if (!replay->placer.is_complete || !opening.is_sure) {
-        bookings->firm_until = replay->now;
-        return try_openings(bookings, replay, entry, opening, last);
-    }
+    if (!replay->placer.is_complete || !opening.is_sure)
+        return have_nodes_chosen(bookings, replay, entry, opening, last);
     const NodeList *only = openings_list(&bookings->openings);
     for (size_t i = 0; i < only->count; i++)
         replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, only->items[i]));

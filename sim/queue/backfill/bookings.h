@@ -23,7 +23,8 @@ typedef struct {
     VECTOR(Booking) made;
     NodeList nodes;
     uint64_t times_tried; /* in the whole replay */
-    Time firm_until;      /* a pass before this would make the same, if jobs have only started */
+    Time firm_until;      /* a pass before this would make the same, if jobs have only started... */
+    bool has_chosen;      /* ...or if none has, once the allocator has had a choice of nodes */
 } Bookings;
 
 /* For the queue's observer. Their `self` must begin with Bookings. */
@@ -35,6 +36,9 @@ void bookings_clear(Bookings *bookings);
 
 /* Books nodes for a job, at the first time within the window at which it fits. False on failure. */
 bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry);
+
+/* Follows a start during a pass. */
+void bookings_note_start(Bookings *bookings, const Replay *replay, const Entry *started);
 
 /* Files the jobs that have started, and returns the agenda; NULL if none is kept yet. */
 const Agenda *bookings_agenda(Bookings *bookings, Replay *replay);

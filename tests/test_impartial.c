@@ -1,4 +1,4 @@
-/* What `easy` infers from an impartial allocator's answers changes no result. */
+/* What the queues infer from an impartial allocator's answers changes no result. */
 #include "sim/core/job_life.h"
 #include "tests/support.h"
 
@@ -82,11 +82,14 @@ static void run_with_traits(Scenario *scenario, uint32_t mask, Findings *finding
     scenario->allocator.allocator = declared;
 }
 
-static void compare_runs(uint32_t seed, const char *allocator, Findings *with, Findings *without)
+static void compare_runs(uint32_t seed, const char *queue, const char *allocator, Findings *with,
+                         Findings *without)
 {
     Random random = random_stream(seed, allocator);
     Text text = {0};
-    text_printf(&text, "[scheduler]\nqueue = 'easy'\nallocator = '%s'\n", allocator);
+    text_printf(&text, "[scheduler]\nqueue = '%s'\nallocator = '%s'\n", queue, allocator);
+    text_printf(&text, "backfill_depth = 30\nbackfill_window = %u\n",
+                1U << (6 + random_below(&random, 7)));
     describe_cluster(&text, &random);
     describe_jobs(&text, &random);
     Scenario scenario;
@@ -100,19 +103,30 @@ static void compare_runs(uint32_t seed, const char *allocator, Findings *with, F
     ck_assert(text_free(&text));
 }
 
-START_TEST(an_impartial_allocator_is_asked_less_to_the_same_end)
+START_TEST(easy_asks_less_to_the_same_end)
 {
     Findings with = {0};
     Findings without = {0};
     for (uint32_t seed = 0; seed < SEEDS; seed++)
-        compare_runs(seed, ALLOCATORS[_i], &with, &without);
+        compare_runs(seed, "easy", ALLOCATORS[_i], &with, &without);
     ck_assert_uint_lt(with.passes, without.passes);
     /* Each pass that is left asks less, too. */
     ck_assert_uint_lt(with.searches * without.passes, without.searches * with.passes);
 }
 END_TEST
 
-void add_easy_delay_tests(TCase *tests)
+START_TEST(backfill_asks_less_to_the_same_end)
 {
-    ADD_TABLE_TEST(tests, an_impartial_allocator_is_asked_less_to_the_same_end, ALLOCATORS);
+    Findings with = {0};
+    Findings without = {0};
+    for (uint32_t seed = 0; seed < SEEDS; seed++)
+        compare_runs(seed, "backfill", ALLOCATORS[_i], &with, &without);
+    ck_assert_uint_lt(with.searches, without.searches);
+}
+END_TEST
+
+void add_impartial_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, easy_asks_less_to_the_same_end, ALLOCATORS);
+    ADD_TABLE_TEST(tests, backfill_asks_less_to_the_same_end, ALLOCATORS);
 }
