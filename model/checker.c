@@ -305,11 +305,11 @@ static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *pla
 }
 
 /* Whether a share has just the GPUs asked for, in a row from where a chunk of them starts. */
-static inline bool is_one_run(const Share *share, const PoolUse *use)
+static inline bool is_one_run(const Share *share, const Shape *shape)
 {
-    Word first = share->gpus[0] & -share->gpus[0] & use->chunk_starts;
-    return share->gpus[0] == (2 * first << (use->index_gpus - 1)) - first &&
-           share->gpu_count == use->index_gpus;
+    uint32_t count = shape->demand.gpus[0].per_node;
+    Word first = share->gpus[0] & -share->gpus[0] & shape->uses.items->chunk_starts;
+    return share->gpus[0] == (2 * first << (count - 1)) - first && share->gpu_count == count;
 }
 
 /* The rules as they bear on the one share of a solo shape. */
@@ -324,7 +324,7 @@ static inline bool is_legal_solo(const Attempt *attempt, const Placement *placem
     return placement->count == 1 && may_use_node && share->tasks == shape->demand.most_tasks &&
            share->millicpus >= shape->uses.items->least_millicpus &&
            share->millicpus <= node->free_millicpus && share->memory <= node->free_memory &&
-           is_one_run(share, shape->uses.items) && (share->gpus[0] & ~node->free_gpus[0]) == 0;
+           is_one_run(share, shape) && (share->gpus[0] & ~node->free_gpus[0]) == 0;
 }
 
 APART static Breach check_share_by_share(const Attempt *attempt, const Placement *placement)

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t first_chunk_bucket; /* no earlier bucket of it has them as a chunk */
     Word roomy_buckets[2]; /* of the first 64, those with enough; by whether it must be a chunk */
     uint32_t chunk_level;  /* whose chunks hold that many, or NONE */
-    Word chunk_starts;     /* some GPUs of the first 64, from which so many in a row are aligned */
+    Word chunk_starts;     /* for the checker: some GPUs from which so many in a row are aligned */
     bool needs_links, needs_binding;
     bool narrows_gpus; /* sockets decide which of the free GPUs it may have */
 

@@ -51,8 +51,9 @@ static bool is_solo(const Shape *shape, const Cluster *cluster)
 {
     const Demand *demand = &shape->demand;
     uint32_t nodes = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
-    return shape->is_plain && shape->has_short_walk && demand->gpu_kinds == 1 && nodes == 1 &&
-           demand->tasks <= demand->most_tasks && has_least_shares(cluster);
+    return shape->is_plain && shape->has_short_walk && demand->gpu_kinds == 1 &&
+           demand->gpus[0].per_node > 0 && nodes == 1 && demand->tasks <= demand->most_tasks &&
+           has_least_shares(cluster);
 }
 
 /* Quotas, segments and several totals are each met by a choice that is never taken back. */

@@ -89,7 +89,8 @@ static void compare_runs(uint32_t seed, const char *queue, const char *allocator
     Text text = {0};
     text_printf(&text, "[scheduler]\nqueue = '%s'\nallocator = '%s'\n", queue, allocator);
     text_printf(&text, "backfill_depth = 12\nbackfill_window = %u\n",
-                seed % 3 == 0 ? 60 + random_below(&random, 200) : 300 + random_below(&random, 3000));
+                seed % 3 == 0 ? 60 + random_below(&random, 200)
+                              : 300 + random_below(&random, 3000));
     describe_cluster(&text, &random);
     describe_jobs(&text, &random);
     Scenario scenario;

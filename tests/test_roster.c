@@ -132,7 +132,23 @@ START_TEST(a_roster_equals_a_sorted_array)
 }
 END_TEST
 
+/* Each joins just behind a full page, where a split that moves no row would leave it alone. */
+START_TEST(rising_priorities_fill_pages_by_half)
+{
+    Arena arena = {0};
+    Twins twins = {.pages.arena = &arena};
+    for (uint64_t i = 0; i < MOST_ENTRIES; i++)
+        add_entry(&twins, (SortKey){i < 8 ? INT64_MIN : -(int64_t)i, i});
+    int pages = 1;
+    for (uint32_t i = 1; i < twins.count; i++)
+        pages += twins.sorted[i]->seat.page != twins.sorted[i - 1]->seat.page;
+    ck_assert_int_le(pages, MOST_ENTRIES / 4 + 1);
+    arena_free(&arena);
+}
+END_TEST
+
 void add_roster_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_roster_equals_a_sorted_array, CASES);
+    tcase_add_test(tests, rising_priorities_fill_pages_by_half);
 }

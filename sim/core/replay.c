@@ -98,7 +98,7 @@ static void set_next_event(Replay *replay, size_t number)
     replay->next_event_at = number < setup->event_count ? setup->events[number].at : NEVER;
 }
 
-APART static void fire(Replay *replay, const Timer *timer)
+APART static void fire_any(Replay *replay, const Timer *timer)
 {
     Job *job = timer->subject;
     switch (timer_kind(timer)) {
@@ -128,6 +128,15 @@ APART static void fire(Replay *replay, const Timer *timer)
     }
 }
 
+/* Nearly all timers end a job, which is compiled into the caller. */
+INLINED void fire(Replay *replay, const Timer *timer)
+{
+    if (LIKELY(timer_kind(timer) == TIMER_JOB_END))
+        job_end(replay, timer->subject, job_natural_end(timer->subject));
+    else
+        fire_any(replay, timer);
+}
+
 INLINED void fire_timers(Replay *replay)
 {
     while (replay->timers.first_at == replay->now && !replay->has_failed) {
@@ -135,11 +144,7 @@ INLINED void fire_timers(Replay *replay)
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
         if (replay->timers.soon.count > 0)
             prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
-        if (UNLIKELY(!still_counts(&timer)))
-            continue;
-        if (LIKELY(timer_kind(&timer) == TIMER_JOB_END))
-            job_end(replay, timer.subject, job_natural_end(timer.subject));
-        else
+        if (LIKELY(still_counts(&timer)))
             fire(replay, &timer);
     }
 }

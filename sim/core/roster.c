@@ -136,7 +136,7 @@ static bool add_top(Roster *roster, RosterPages *pages)
 static bool split(Roster *roster, RosterPages *pages, Seat *seat, SortKey key)
 {
     RosterPage *page = seat->page;
-    uint32_t kept = seat->slot == SLOTS ? SLOTS : SLOTS / 2;
+    uint32_t kept = key_precedes(roster->last->key, key) ? SLOTS : SLOTS / 2;
     SortKey border = kept < SLOTS ? page->keys[kept] : key;
     RosterPage *next = take_page(pages, page->is_leaf);
     if (!next || (page == roster->top && !add_top(roster, pages)))
@@ -163,7 +163,7 @@ APART static bool make_room(Roster *roster, RosterPages *pages, Seat *seat, Sort
     return true;
 }
 
-/* The first of some slots whose keys come no later than this one. */
+/* Those of some slots whose keys come no later than this one. */
 static inline Word slots_up_to(const RosterPage *page, Word slots, SortKey key)
 {
     Word later = slots;

@@ -116,7 +116,10 @@ APART static Cause cause_of(Replay *replay, const Entry *head)
                                                                        : CAUSE_CAPACITY;
 }
 
-/* Most arrivals change nothing for the head. Reservations bar more nodes as time passes. */
+/*
+ * Most arrivals change nothing for the head. But one may open a second line, which has_placement()
+ * goes by, and reservations bar more nodes as time passes.
+ */
 static inline void switch_clock(const Causes *causes, Replay *replay, LineClock *line,
                                 const Entry *head)
 {

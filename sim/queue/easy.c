@@ -17,7 +17,8 @@ typedef struct {
     uint64_t job_id, version;
     bool is_possible;
 
-    int64_t delaying_memory; /* from which on jobs like the last that would delay it would too */
+    /* After a job would delay it: the least memory with which others of that lane would too. */
+    int64_t delaying_memory;
 } Promise;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     VECTOR(Promise) promises; /* by line */
     /* Since the last whole pass began. */
     bool has_held_back; /* a job, for where it would be placed... */
-    bool has_doubts;    /* ...and it might be placed elsewhere next time */
+    bool has_doubts;    /* ...and a later start may have changed where that is */
     Counting counting;
 } Easy;
 
@@ -115,7 +116,7 @@ static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entr
     return NULL;
 }
 
-/* Jobs of its shape that outlast the promise, and ask for no less memory, would delay it too. */
+/* Jobs of its shape that outlast the promise, and ask for enough memory, would delay it too. */
 static void skip_delaying(Replay *replay, Entry *entry, const Promise *promise)
 {
     Time time_left = promise->forecast->horizon - replay->now;
@@ -160,7 +161,7 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
         return false;
     *delayed = find_delayed(easy, replay, entry);
     easy->has_held_back |= *delayed != NULL;
-    easy->has_doubts |= easy->has_held_back && (!*delayed || !replay->placer.is_impartial);
+    easy->has_doubts |= easy->has_held_back && !*delayed;
     return !*delayed;
 }
 
@@ -180,24 +181,32 @@ static void make_pass(Easy *easy, Replay *replay)
     }
 }
 
+/* False if a whole pass is needed to tell what becomes of the job that has just arrived. */
+static bool judge_newcomer(Easy *easy, Replay *replay)
+{
+    const Promise *promise = easy->promises.items;
+    if (easy->has_held_back && (easy->has_doubts || !serving_choices_last(replay)))
+        return false;
+    Entry *newcomer = serving_only_newcomer(replay);
+    if (!newcomer || promise->pass != replay->waiting.pass ||
+        promise->entry != lane_head(replay->waiting.busy.items[0]))
+        return false;
+    const Promise *delayed = NULL;
+    if (!may_start(easy, replay, newcomer, &delayed))
+        return true;
+    if (easy->has_held_back)
+        return false; /* a pass may skip it for being like a job that is held back */
+    job_start(replay, newcomer);
+    return true;
+}
+
 APART static void serve_by_trying(Easy *easy, Replay *replay)
 {
     while (easy->promises.count < replay->waiting.lines.count)
         if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
             return;
-
-    const Promise *promise = easy->promises.items;
-    const Promise *delayed = NULL;
-    Entry *newcomer = easy->has_doubts ? NULL : serving_only_newcomer(replay);
-    if (!newcomer || promise->pass != replay->waiting.pass ||
-        promise->entry != lane_head(replay->waiting.busy.items[0]))
+    if (!judge_newcomer(easy, replay))
         make_pass(easy, replay);
-    else if (!may_start(easy, replay, newcomer, &delayed))
-        return;
-    else if (easy->has_held_back)
-        make_pass(easy, replay);
-    else
-        job_start(replay, newcomer);
 }
 
 static void serve(void *self, Replay *replay)

@@ -31,6 +31,15 @@ static inline Entry *serving_only_newcomer(const Replay *replay)
     return is_only ? waiting->newcomer : NULL;
 }
 
+/*
+ * Whether a pass that asked the allocator to choose would go the same way again. A job with no
+ * steady fit may come to fit by losing a node, as it can with time or by asking for more memory.
+ */
+static inline bool serving_choices_last(const Replay *replay)
+{
+    return replay->placer.is_impartial && !replay->waiting.has_unsteady_lane;
+}
+
 /* False if the index alone shows that the job has no room now. */
 INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
 {

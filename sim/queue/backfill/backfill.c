@@ -230,6 +230,7 @@ static bool can_go_on(const Backfill *backfill, const Replay *replay)
 {
     const Entry *newcomer = serving_only_newcomer(replay);
     return newcomer && replay->now < backfill->bookings.firm_until &&
+           (!backfill->bookings.has_chosen || serving_choices_last(replay)) &&
            front_count_before(&backfill->front, newcomer->key) >= backfill->reached;
 }
 

@@ -178,15 +178,12 @@ static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry,
     return opening.start;
 }
 
-/* The same. An impartial allocator would choose alike again, but the window moves with the clock.
- */
+/* As try_openings(). The window moves with the clock, so a job beyond it may soon be within it. */
 static Time have_nodes_chosen(Bookings *bookings, Replay *replay, const Entry *entry,
                               Opening opening, Time last)
 {
     Time start = try_openings(bookings, replay, entry, opening, last);
-    bool is_firm =
-        replay->placer.is_impartial && entry->lane->shape->has_steady_fit && start <= last;
-    bookings->firm_until = min_i64(bookings->firm_until, is_firm ? start : replay->now);
+    bookings->firm_until = min_i64(bookings->firm_until, start <= last ? start : replay->now);
     bookings->has_chosen = true;
     return start;
 }
