@@ -103,6 +103,19 @@ static bool is_plainly_short(const Attempt *attempt)
     return millicpus < shape->least_millicpus || gpu_milli < shape->least_gpus * MILLI;
 }
 
+/* For a job that is not plainly short: whether its one pool has the rest of what it needs, too. */
+static bool is_plainly_enough(const Attempt *attempt)
+{
+    const Shape *shape = attempt->shape;
+    const PoolUse *use = shape->uses.items;
+    if (!shape->is_solo || !use->is_all_eligible || attempt->barred ||
+        !state_is_whole(attempt->state) || shape->demand.memory_basis == MEMORY_PER_CPU)
+        return false;
+    const FreeTotals *totals = &attempt->state->pools[use->pool].totals[true];
+    return totals->millicpus >= use->least_millicpus &&
+           totals->memory >= attempt_least_memory(attempt, use);
+}
+
 APART static Supply weigh_closely(const Attempt *attempt)
 {
     const Shape *shape = attempt->shape;
@@ -124,5 +137,7 @@ APART static Supply weigh_closely(const Attempt *attempt)
 
 Supply supply_weigh(const Attempt *attempt)
 {
-    return is_plainly_short(attempt) ? SUPPLY_SHORT : weigh_closely(attempt);
+    if (is_plainly_short(attempt))
+        return SUPPLY_SHORT;
+    return is_plainly_enough(attempt) ? SUPPLY_ENOUGH : weigh_closely(attempt);
 }
