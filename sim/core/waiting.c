@@ -103,6 +103,7 @@ bool waiting_add(Waiting *waiting, Job *job)
             job->entries.count = i;
             return false;
         }
+        lane->longest_limit = max_i64(was_empty ? 0 : lane->longest_limit, entry->limit);
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)

@@ -38,6 +38,7 @@ struct Lane {
     const Shape *shape;
     Line *line;
     Roster entries;
+    Time longest_limit; /* no less than any entry's */
     MemoryBound bound;
 
     /* For the pass under way. */

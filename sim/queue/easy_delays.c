@@ -6,14 +6,21 @@ static bool has_fixed_rooms(const Shape *shape)
     return shape->has_plain_room && shape->demand.memory_basis != MEMORY_PER_CPU;
 }
 
+/* Ahead of a reservation, a job's nodes may depend on its limit. */
+static bool are_barred_alike(const Replay *replay, const Lane *lane)
+{
+    return reservations_shortest_alike(replay, lane->shape, lane->longest_limit) <=
+           lane->entries.least.limit;
+}
+
 /*
- * With several lines, a job might delay another promise first. Ahead of a reservation, its nodes
- * depend on its limit. A lasting reason is replaced only if its job is tried.
+ * With several lines, a job might delay another promise first. A lasting reason is replaced only if
+ * its job is tried.
  */
 static bool can_tell(const Replay *replay, const Entry *later, const Attempt *promised)
 {
     return replay->placer.is_impartial && replay->placer.is_complete &&
-           replay->waiting.lines.count == 1 && !replay->reservations.has_future &&
+           replay->waiting.lines.count == 1 && are_barred_alike(replay, later->lane) &&
            replay->waiting.lasting_reasons == 0 && has_fixed_rooms(later->lane->shape) &&
            promised->shape->has_plain_room && !replay->cluster->takes_no_shortcuts;
 }
@@ -48,7 +55,8 @@ int64_t least_delaying_memory(Replay *replay, const Entry *later, const Attempt 
 {
     if (later->memory <= later->lane->entries.least.memory || !can_tell(replay, later, promised))
         return later->memory;
-    const Word *barred = reservations_barring(replay, later->lane->shape, replay->now, 0, NULL);
+    const Word *barred =
+        reservations_barring(replay, later->lane->shape, replay->now, later->limit, NULL);
     Attempt attempt = placer_attempt(&replay->placer, later, &replay->state, barred);
     return max_i64(least_as_harmful(later, promised),
                    search_least_alike(&replay->placer.search, &attempt));
