@@ -207,26 +207,25 @@ INLINED bool begin_instant(Replay *replay, Time time)
 /* Runs the instants before `bound`, in which no event happens and no reservation changes. */
 FLATTENED APART static void run_quiet_instants(Replay *replay, Time bound)
 {
-    for (Time next;
-         !replay->has_failed &&
-         (next = next_timer_before(replay, min_i64(bound, replay->next_arrival))) < bound &&
-         begin_instant(replay, next);) {
+    while (!replay->has_failed) {
+        Time next = next_timer_before(replay, min_i64(bound, replay->next_arrival));
+        if (UNLIKELY(next == bound || !begin_instant(replay, next)))
+            return;
         fire_timers(replay);
         settle_instant(replay);
     }
 }
 
+static bool check_clock(Replay *replay)
+{
+    return replay->now <= LAST_TIME ||
+           FAIL(replay->error, NOWHERE,
+                "the simulated clock has passed two million years; are the times in seconds?");
+}
+
 static void run_any_instant(Replay *replay, Time time)
 {
-    if (time > LAST_TIME) {
-        replay->now = time;
-        replay_require(
-            replay,
-            FAIL(replay->error, NOWHERE,
-                 "the simulated clock has passed two million years; are the times in seconds?"));
-        return;
-    }
-    if (!begin_instant(replay, time))
+    if (!begin_instant(replay, time) || !replay_require(replay, check_clock(replay)))
         return;
     if (time >= replay->reservations.next_change)
         reservations_update(replay);
