@@ -3,11 +3,9 @@
 /* The lowest nodes of a word, up to so many. */
 static inline NodeBatch lowest_of(uint32_t word, Word nodes, uint32_t most)
 {
-    Word left = nodes;
-    uint32_t count = 0;
-    for (; left != 0 && count < most; left &= left - 1)
-        count++;
-    return (NodeBatch){nodes ^ left, word, count};
+    uint32_t wanted = most;
+    Word lowest = word_take_lowest(nodes, &wanted);
+    return (NodeBatch){lowest, word, most - wanted};
 }
 
 bool bulk_fill(Plan *plan)

@@ -232,9 +232,9 @@ static inline bool is_aligned_run(Word gpus, const Domain *domain, uint32_t coun
            (lowest - domain->first) % count == 0;
 }
 
-INLINED bool has_plain_gpus(const Attempt *attempt, const PoolUse *use, const NodeState *node,
-                            const Share *share)
+static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node, const Share *share)
 {
+    const PoolUse *use = shape_use(attempt->shape, node->pool);
     const Domain *domain = &use->hardware->domains[use->domains[0]];
     uint32_t count = attempt->shape->demand.gpus[0].per_node;
     Word gpus = share->gpus[0];
@@ -263,8 +263,7 @@ INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement
             share->millicpus > node->free_millicpus || share->memory > node->free_memory ||
             share->tasks < demand->least_tasks || share->tasks > demand->most_tasks ||
             share->millicpus < share->tasks * task_millicpus ||
-            (has_gpus ? !has_plain_gpus(attempt, shape_use(attempt->shape, node->pool), node, share)
-                      : share->gpus[0] != 0))
+            (has_gpus ? !has_plain_gpus(attempt, node, share) : share->gpus[0] != 0))
             return false;
         previous = share->node;
         tasks += share->tasks;

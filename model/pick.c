@@ -32,22 +32,13 @@ void pick_set(Pick *pick, const Word *set)
     bits_unite(pick->share->gpus, set, hardware->gpu_words);
 }
 
-/* The lowest members of a word, as far as they are still `wanted`. */
-static inline Word take_lowest(Word members, uint32_t *wanted)
-{
-    Word higher = members;
-    for (; higher != 0 && *wanted > 0; --*wanted)
-        higher &= higher - 1;
-    return members ^ higher;
-}
-
 APART static void pick_lowest_as_set(Pick *pick)
 {
     Word set[GPU_WORDS];
     pick_candidates(pick, set);
     uint32_t wanted = pick->count;
     for (uint32_t i = 0; i < pick->node->hardware->gpu_words; i++)
-        set[i] = take_lowest(set[i], &wanted);
+        set[i] = word_take_lowest(set[i], &wanted);
     pick_set(pick, set);
 }
 
@@ -58,7 +49,7 @@ void pick_lowest(Pick *pick)
     uint32_t wanted = pick->count;
     if (end < WORD_BITS && !pick->needs_links)
         pick->share->gpus[0] |=
-            take_lowest(pick->allowed[0] & word_of_range(0, domain->first, end), &wanted);
+            word_take_lowest(pick->allowed[0] & word_of_range(0, domain->first, end), &wanted);
     else
         pick_lowest_as_set(pick);
 }

@@ -234,31 +234,26 @@ APART static void fill_by_walking(Plan *plan, WalkOrder order)
     finish_walk(plan);
 }
 
-static inline bool has_least(const Attempt *attempt, const PoolUse *use, const NodeState *node)
-{
-    return node->free_millicpus >= use->least_millicpus &&
-           node->free_memory >= attempt_least_memory(attempt, use);
-}
-
 /* The first node of the walk mostly has room, and is all that a solo shape needs. */
 APART static void fill_solo(Plan *plan, WalkOrder order)
 {
     const Attempt *attempt = plan->attempt;
-    const PoolUse *use = attempt->shape->uses.items;
     walk_start_eagerly(&plan->walk, attempt, plan->scope, order);
     Word pending = plan->walk.pending;
     uint32_t node = pending != 0 ? walk_word_start(&plan->walk) + word_lowest(pending) : NONE;
-    if (UNLIKELY(pending == 0 || !has_least(attempt, use, &attempt->state->nodes[node]))) {
+    PlainNeed need = plain_need_in(attempt, attempt->shape->uses.items);
+    uint32_t tasks = pending != 0 ? plain_need_tasks(&need, &attempt->state->nodes[node]) : 0;
+    if (UNLIKELY(tasks == 0)) {
         finish_walk(plan);
         return;
     }
     plan->walk.pending &= pending - 1;
     plan->added_in[node] = plan->tries;
     plan->added[0] = node;
-    plan->rooms[0] = (Room){node, attempt->shape->demand.most_tasks, {use->least_gpu_sum}};
+    plan->rooms[0] = (Room){node, tasks, {need.gpus}};
     plan->count = plan->added_count = 1;
-    plan->tasks = attempt->shape->demand.most_tasks;
-    plan->gpus[0] = use->least_gpu_sum;
+    plan->tasks = tasks;
+    plan->gpus[0] = need.gpus;
 }
 
 void plan_fill(Plan *plan, WalkOrder order)

@@ -78,18 +78,22 @@ typedef struct {
     uint32_t most_tasks, gpus;
 } PlainNeed;
 
-static inline PlainNeed plain_need(const Attempt *attempt, uint32_t pool)
+static inline PlainNeed plain_need_in(const Attempt *attempt, const PoolUse *use)
 {
     const Demand *demand = &attempt->shape->demand;
-    const PoolUse *use = shape_use(attempt->shape, pool);
     return (PlainNeed){
-        pool,
+        use->pool,
         use->least_millicpus,
         attempt_least_memory(attempt, use),
         demand->is_uniform ? 0 : use->millicpus_per_task,
         demand->most_tasks,
         use->least_gpu_sum,
     };
+}
+
+static inline PlainNeed plain_need(const Attempt *attempt, uint32_t pool)
+{
+    return plain_need_in(attempt, shape_use(attempt->shape, pool));
 }
 
 /* The tasks of a room there, or 0. The node is known to be in service, with enough GPUs. */

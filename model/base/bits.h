@@ -31,6 +31,15 @@ static inline uint32_t word_highest(Word word)
     return WORD_BITS - 1 - (uint32_t)__builtin_clzll(word);
 }
 
+/* The lowest members of a word, as far as they are still `wanted`, which it counts down. */
+static inline Word word_take_lowest(Word word, uint32_t *wanted)
+{
+    Word higher = word;
+    for (; higher != 0 && *wanted > 0; --*wanted)
+        higher &= higher - 1;
+    return word ^ higher;
+}
+
 /* The members of [first, end) that fall in word number `index`, which the range must touch. */
 static inline Word word_of_range(uint32_t index, uint32_t first, uint32_t end)
 {
