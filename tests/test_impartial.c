@@ -12,16 +12,20 @@ static const char *const OPTIONS[] = {
     "-N1 --gres=gpu:1 --mem",         "-N1 --gres=gpu:2 --mem", "-N2 --gres=gpu:1 --mem",
     "-N3 --gres=gpu:2 --mem",         "-N1 -c3 --mem",          "-n9 --mem",
     "-N2 --gres=gpu:2 --mem-per-gpu", "--gpus=3 --mem-per-gpu", "-n3 --mem-per-cpu",
-    "-N1 -c2 --mem-per-cpu",          "-N2 --contiguous --mem", "-N1 -p q --mem",
+    "-N1 -c2 --mem-per-cpu",          "-N2 --contiguous --mem",
 };
+
+/* The jobs of a case go to the first so many of these. */
+static const char *const PARTITIONS[] = {"all", "low", "high", "high,low"};
 
 static void describe_cluster(Text *text, Random *random)
 {
-    uint32_t nodes = 4 + random_below(random, 8);
+    uint32_t nodes = 6 + random_below(random, 6);
     text_printf(text, "[[nodes]]\nnames = 'n[1-%u]'\ncpus = 8\nmemory = 60\n", nodes);
-    text_printf(text, "gpus = [{count = 4}]\n[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n",
+    text_printf(text, "gpus = [{count = 4}]\n[[partitions]]\nname = 'all'\nnodes = 'n[1-%u]'\n",
                 nodes);
-    text_add(text, "[[partitions]]\nname = 'q'\nnodes = 'n[1-3]'\n");
+    text_add(text, "[[partitions]]\nname = 'low'\nnodes = 'n[1-4]'\n");
+    text_printf(text, "[[partitions]]\nname = 'high'\nnodes = 'n[4-%u]'\n", nodes);
     if (random_below(random, 4) == 0)
         text_printf(text,
                     "[[reservations]]\nname = 'r'\nnodes = 'n[1-2]'\nstart = %u\nduration = 500\n",
@@ -33,7 +37,7 @@ static void describe_cluster(Text *text, Random *random)
 }
 
 /* Jobs arrive one at a time, and far faster than they end. */
-static void describe_jobs(Text *text, Random *random)
+static void describe_jobs(Text *text, Random *random, uint32_t partitions)
 {
     const char *forms[FORMS];
     for (size_t i = 0; i < FORMS; i++)
@@ -45,6 +49,7 @@ static void describe_jobs(Text *text, Random *random)
                     duration);
         text_printf(text, "time_limit = %u\n", duration * (1 + random_below(random, 3)));
         text_printf(text, "sbatch = '--nice=%u ", random_below(random, priorities));
+        text_printf(text, "-p %s ", PARTITIONS[random_below(random, partitions)]);
         text_printf(text, "%s=", forms[random_below(random, FORMS)]);
         text_printf(text, "%u'\n", 1 + random_below(random, 45));
     }
@@ -82,8 +87,8 @@ static void run_with_traits(Scenario *scenario, uint32_t mask, Findings *finding
     scenario->allocator.allocator = declared;
 }
 
-static void compare_runs(uint32_t seed, const char *queue, const char *allocator, Findings *with,
-                         Findings *without)
+static void compare_runs(uint32_t seed, const char *queue, const char *allocator,
+                         uint32_t partitions, Findings *with, Findings *without)
 {
     Random random = random_stream(seed, allocator);
     Text text = {0};
@@ -92,7 +97,7 @@ static void compare_runs(uint32_t seed, const char *queue, const char *allocator
                 seed % 3 == 0 ? 60 + random_below(&random, 200)
                               : 300 + random_below(&random, 3000));
     describe_cluster(&text, &random);
-    describe_jobs(&text, &random);
+    describe_jobs(&text, &random, partitions);
     Scenario scenario;
     Error error = ERROR_INIT;
     ScenarioInputs inputs = {.path = "case.toml", .text = text_string(&text)};
@@ -109,10 +114,21 @@ START_TEST(easy_asks_less_to_the_same_end)
     Findings with = {0};
     Findings without = {0};
     for (uint32_t seed = 0; seed < SEEDS; seed++)
-        compare_runs(seed, "easy", ALLOCATORS[_i], &with, &without);
+        compare_runs(seed, "easy", ALLOCATORS[_i], 1, &with, &without);
     ck_assert_uint_lt(with.passes, without.passes);
     /* Each pass that is left asks less, too. */
     ck_assert_uint_lt(with.searches * without.passes, without.searches * with.passes);
+}
+END_TEST
+
+START_TEST(easy_asks_less_with_several_promises)
+{
+    Findings with = {0};
+    Findings without = {0};
+    for (uint32_t seed = 0; seed < SEEDS; seed++)
+        compare_runs(seed, "easy", ALLOCATORS[_i], 2 + seed % (COUNT_OF(PARTITIONS) - 1), &with,
+                     &without);
+    ck_assert_uint_lt(with.searches, without.searches);
 }
 END_TEST
 
@@ -121,7 +137,7 @@ START_TEST(backfill_asks_less_to_the_same_end)
     Findings with = {0};
     Findings without = {0};
     for (uint32_t seed = 0; seed < SEEDS; seed++)
-        compare_runs(seed, "backfill", ALLOCATORS[_i], &with, &without);
+        compare_runs(seed, "backfill", ALLOCATORS[_i], 1 + seed % 2, &with, &without);
     ck_assert_uint_lt(with.searches, without.searches);
 }
 END_TEST
@@ -129,5 +145,6 @@ END_TEST
 void add_impartial_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, easy_asks_less_to_the_same_end, ALLOCATORS);
+    ADD_TABLE_TEST(tests, easy_asks_less_with_several_promises, ALLOCATORS);
     ADD_TABLE_TEST(tests, backfill_asks_less_to_the_same_end, ALLOCATORS);
 }

@@ -5,12 +5,13 @@
 #ifndef CHUNKSIM_SIM_QUEUE_EASY_DELAYS_H
 #define CHUNKSIM_SIM_QUEUE_EASY_DELAYS_H
 
-#include "sim/core/replay.h"
+#include "sim/queue/easy_promise.h"
 
 /*
- * The least memory with which a job like `later` is sure to delay the promise too. `promised` is
- * the attempt that has just failed, in a state that holds the placement proposed for `later`.
+ * The least memory with which a job like `later` is sure to delay the promise too. `delayed` is the
+ * first of the lines' `promises` that the placement just proposed for `later` would delay.
  */
-int64_t least_delaying_memory(Replay *replay, const Entry *later, const Attempt *promised);
+int64_t least_delaying_memory(Promise *promises, const Promise *delayed, Outlook *outlook,
+                              Replay *replay, const Entry *later);
 
 #endif
