@@ -4,6 +4,9 @@
 
 enum { SEEDS = 40, JOBS = 250, FORMS = 4 };
 
+/* The most memory that a job asks for, if a node has plenty and if it does not. */
+enum { AMPLE = 7, SCARCE = 45 };
+
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-first-fit", "aligned-best-fit",
                                          "slurm"};
 
@@ -43,6 +46,7 @@ static void describe_jobs(Text *text, Random *random, uint32_t partitions)
     for (size_t i = 0; i < FORMS; i++)
         forms[i] = OPTIONS[random_below(random, COUNT_OF(OPTIONS))];
     uint32_t priorities = 1 + 2 * random_below(random, 2);
+    uint32_t most_memory = random_below(random, 3) == 0 ? AMPLE : SCARCE;
     for (uint32_t job = 0; job < JOBS; job++) {
         uint32_t duration = 1 + random_below(random, 200);
         text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\n", job, 3 * job,
@@ -51,7 +55,7 @@ static void describe_jobs(Text *text, Random *random, uint32_t partitions)
         text_printf(text, "sbatch = '--nice=%u ", random_below(random, priorities));
         text_printf(text, "-p %s ", PARTITIONS[random_below(random, partitions)]);
         text_printf(text, "%s=", forms[random_below(random, FORMS)]);
-        text_printf(text, "%u'\n", 1 + random_below(random, 45));
+        text_printf(text, "%u'\n", 1 + random_below(random, most_memory));
     }
 }
 

@@ -44,6 +44,14 @@ void pass_resume_after(Waiting *waiting, SortKey key)
     sort_open(waiting);
 }
 
+bool pass_has_more_of(const Waiting *waiting, const Line *line)
+{
+    for (size_t i = 0; i < waiting->open.count; i++)
+        if (waiting->open.items[i]->line == line && waiting->open.items[i]->next)
+            return true;
+    return false;
+}
+
 void pass_close_line(Waiting *waiting, const Line *line)
 {
     size_t kept = 0;

@@ -49,6 +49,9 @@ void pass_skip(Waiting *waiting, Entry *entry);
 /* Goes on from the first entry after a place in the queue. */
 void pass_resume_after(Waiting *waiting, SortKey key);
 
+/* Whether the pass has any entry of the line still to come to. */
+bool pass_has_more_of(const Waiting *waiting, const Line *line);
+
 /* Rules out the lanes of a line. */
 void pass_close_line(Waiting *waiting, const Line *line);
 

@@ -104,6 +104,7 @@ bool waiting_add(Waiting *waiting, Job *job)
             return false;
         }
         lane->longest_limit = max_i64(was_empty ? 0 : lane->longest_limit, entry->limit);
+        lane->most_memory = max_i64(was_empty ? 0 : lane->most_memory, entry->memory);
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)

@@ -38,7 +38,8 @@ struct Lane {
     const Shape *shape;
     Line *line;
     Roster entries;
-    Time longest_limit; /* no less than any entry's */
+    Time longest_limit;  /* no less than any entry's... */
+    int64_t most_memory; /* ...and so is this */
     MemoryBound bound;
 
     /* For the pass under way. */

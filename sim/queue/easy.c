@@ -8,8 +8,7 @@
 #include "sim/queue/serving.h"
 
 typedef struct {
-    Outlook outlook;
-    VECTOR(Promise) promises; /* by line */
+    Promises promises; /* first, for the hooks of its outlook */
     /* Since the last whole pass began. */
     bool has_held_back; /* a job, for where it would be placed... */
     bool has_doubts;    /* ...and a later start may have changed where that is */
@@ -18,7 +17,7 @@ typedef struct {
 
 static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
-    return promise_binds(promise, &easy->outlook, replay, later) &&
+    return promise_binds(promise, &easy->promises.outlook, replay, later) &&
            promise_is_outlasted(promise, replay->now, later) &&
            !promise_survives(promise, replay, &later->job->placement);
 }
@@ -26,8 +25,8 @@ static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entr
 /* The promise that the entry's proposed placement would delay, or NULL. */
 static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entry)
 {
-    for (size_t i = 0; i < easy->promises.count; i++) {
-        Promise *promise = &easy->promises.items[i];
+    for (size_t i = 0; i < easy->promises.by_line.count; i++) {
+        Promise *promise = &easy->promises.by_line.items[i];
         if (!promise_is_given(promise, replay))
             promise->is_worked_out = false; /* this job may take what the promise counted on */
         else if (would_delay(easy, replay, promise, entry))
@@ -39,12 +38,11 @@ static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entr
 /* Jobs of its shape that outlast the promise, and ask for enough memory, would delay it too. */
 static void skip_delaying(Easy *easy, Replay *replay, Entry *entry, const Promise *promise)
 {
-    Time time_left = promise->forecast->horizon - replay->now;
     serving_explain(replay, entry, REASON_PRIORITY);
-    if (replay->placer.is_complete && time_left < ENDLESS) {
-        entry->lane->filter.short_limit = time_left;
-        entry->lane->filter.long_below =
-            least_delaying_memory(easy->promises.items, promise, &easy->outlook, replay, entry);
+    if (replay->placer.is_complete && promise->forecast->horizon - replay->now < ENDLESS) {
+        Delaying delaying = delaying_like(&easy->promises, promise, replay, entry);
+        entry->lane->filter.short_limit = delaying.short_limit;
+        entry->lane->filter.long_below = delaying.least_memory;
         /* The next job that does not fit then replaces this rule, so it must not be left out. */
         if (replay->reservations.has_future)
             entry->lane->filter.below = INT64_MAX;
@@ -54,7 +52,7 @@ static void skip_delaying(Easy *easy, Replay *replay, Entry *entry, const Promis
 
 static bool has_promise(const Easy *easy, const Replay *replay, const Line *line)
 {
-    return promise_is_given(&easy->promises.items[line->number], replay);
+    return promise_is_given(promise_of(&easy->promises, line), replay);
 }
 
 /* Moves past a job that was `delayed` by a promise, or did not fit. It may get its line's. */
@@ -66,8 +64,8 @@ static void pass_over(Easy *easy, Replay *replay, Entry *entry, const Promise *d
     bool is_first = !has_promise(easy, replay, line) &&
                     serving_diagnose(replay, entry, NULL) == REASON_RESOURCES;
     if (is_first) {
-        easy->promises.items[line->number].entry = entry;
-        easy->promises.items[line->number].pass = replay->waiting.pass;
+        promise_of(&easy->promises, line)->entry = entry;
+        promise_of(&easy->promises, line)->pass = replay->waiting.pass;
     }
     if (!delayed)
         (has_promise(easy, replay, line) ? serving_skip_unfit : serving_skip_alike)(replay, entry);
@@ -105,7 +103,7 @@ static void make_pass(Easy *easy, Replay *replay)
 /* False if a whole pass is needed to tell what becomes of the job that has just arrived. */
 static bool judge_newcomer(Easy *easy, Replay *replay)
 {
-    const Promise *promise = easy->promises.items;
+    const Promise *promise = easy->promises.by_line.items;
     if (easy->has_held_back && (easy->has_doubts || !serving_choices_last(replay)))
         return false;
     Entry *newcomer = serving_only_newcomer(replay);
@@ -123,8 +121,9 @@ static bool judge_newcomer(Easy *easy, Replay *replay)
 
 APART static void serve_by_trying(Easy *easy, Replay *replay)
 {
-    while (easy->promises.count < replay->waiting.lines.count)
-        if (!replay_require(replay, VECTOR_PUSH(replay->arena, &easy->promises, (Promise){0})))
+    while (easy->promises.by_line.count < replay->waiting.lines.count)
+        if (!replay_require(replay,
+                            VECTOR_PUSH(replay->arena, &easy->promises.by_line, (Promise){0})))
             return;
     if (!judge_newcomer(easy, replay))
         make_pass(easy, replay);
@@ -133,7 +132,7 @@ APART static void serve_by_trying(Easy *easy, Replay *replay)
 static void serve(void *self, Replay *replay)
 {
     Easy *easy = self;
-    if (!counting_serve(&easy->counting, &easy->outlook, replay))
+    if (!counting_serve(&easy->counting, &easy->promises.outlook, replay))
         serve_by_trying(easy, replay);
 }
 

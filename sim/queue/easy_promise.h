@@ -15,6 +15,17 @@ typedef struct {
     bool is_possible;
 } Promise;
 
+/* Zeroed, there are none. */
+typedef struct {
+    Outlook outlook; /* first, for its hooks */
+    VECTOR(Promise) by_line;
+} Promises;
+
+static inline Promise *promise_of(const Promises *promises, const Line *line)
+{
+    return &promises->by_line.items[line->number];
+}
+
 /* Whether it was given in the pass under way, or else in the last one. */
 static inline bool promise_is_given(const Promise *promise, const Replay *replay)
 {
