@@ -42,7 +42,9 @@ typedef struct {
      * like that, and each step of a search has a short cut for them.
      */
     bool is_plain;
-    /* It takes neither whole nodes nor parts of GPUs, and its one pool's buckets fit in a word. */
+    /* It takes neither whole nodes nor parts of GPUs, and each pool's buckets fit in a word. */
+    bool has_few_buckets;
+    /* It has, and uses one pool. */
     bool has_short_walk;
     /* It is plain, has a short walk, and takes GPUs on one node, in a share of the least size. */
     bool is_solo;

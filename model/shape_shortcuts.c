@@ -33,12 +33,15 @@ static bool takes_any_cpus(const Shape *shape, const Cluster *cluster)
     return does;
 }
 
-static bool has_short_walk(const Shape *shape)
+static bool has_few_buckets(const Shape *shape)
 {
-    const PoolUse *first = shape->uses.items;
-    const Domain *domain = &first->hardware->domains[first->index_domain];
-    return shape->uses.count == 1 && !shape->demand.is_whole_node && shape->demand.gpu_milli == 0 &&
-           domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
+    bool has = !shape->demand.is_whole_node && shape->demand.gpu_milli == 0;
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const PoolUse *use = &shape->uses.items[i];
+        const Domain *domain = &use->hardware->domains[use->index_domain];
+        has &= domain_bucket(domain, domain->level_count, domain->count) < WORD_BITS;
+    }
+    return has;
 }
 
 /* A share then has one word of GPUs, and no cores. */
@@ -97,7 +100,8 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
             shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
     }
     shape->has_steady_fit = has_steady_fit(shape);
-    shape->has_short_walk = has_short_walk(shape);
+    shape->has_few_buckets = has_few_buckets(shape);
+    shape->has_short_walk = shape->has_few_buckets && shape->uses.count == 1;
     shape->is_solo = is_solo(shape, cluster);
     shape->takes_any_cpus = takes_any_cpus(shape, cluster);
     shape->bulk = find_bulk(shape, cluster);

@@ -5,25 +5,34 @@ typedef struct {
     const FreeIndex *index;
     uint32_t next;
     uint32_t least_free, least_largest;
+    Word left; /* all that is needed where they are few */
 } Shelf;
 
-static inline Shelf shelf_for(const Attempt *attempt, const PoolUse *use)
+INLINED Shelf shelf_for(const Attempt *attempt, const PoolUse *use, bool are_few)
 {
+    const FreeIndex *index = &attempt->state->pools[use->pool].indexes[use->index_domain];
+    if (are_few)
+        return (Shelf){.index = index, .left = walk_short_buckets(index, use, attempt->is_aligned)};
     bool needs_chunk = attempt->is_aligned && !attempt->shape->demand.is_whole_node;
     /* A whole node need not have all its GPUs. */
     uint32_t gpus = attempt->shape->demand.is_whole_node && attempt->state->missing_gpus > 0
                         ? 0
                         : use->index_gpus;
     return (Shelf){
-        .index = &attempt->state->pools[use->pool].indexes[use->index_domain],
+        .index = index,
         .next = needs_chunk ? use->first_chunk_bucket : gpus,
         .least_free = gpus,
         .least_largest = needs_chunk ? gpus : 0,
     };
 }
 
-static inline const Bucket *shelf_next(Shelf *shelf)
+INLINED const Bucket *shelf_next(Shelf *shelf, bool are_few)
 {
+    if (are_few) {
+        Word left = shelf->left;
+        shelf->left &= left - 1;
+        return left != 0 ? &shelf->index->buckets[word_lowest(left)] : NULL;
+    }
     for (;;) {
         uint32_t number =
             bits_next(shelf->index->occupied, shelf->index->occupied_words, shelf->next);
@@ -36,17 +45,17 @@ static inline const Bucket *shelf_next(Shelf *shelf)
     }
 }
 
-bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
+INLINED bool counts_enough(const Attempt *attempt, bool are_few)
 {
-    const Attempt *attempt = &(Attempt){.state = state, .shape = shape, .is_aligned = is_aligned};
+    const Shape *shape = attempt->shape;
     uint32_t nodes = 0;
     int64_t millicpus = 0;
     for (size_t i = 0; i < shape->uses.count; i++) {
         const PoolUse *use = &shape->uses.items[i];
         millicpus += attempt->state->pools[use->pool].totals[true].millicpus;
-        Shelf shelf = shelf_for(attempt, use);
+        Shelf shelf = shelf_for(attempt, use, are_few);
         for (const Bucket *bucket;
-             nodes < shape->demand.min_nodes && (bucket = shelf_next(&shelf));)
+             nodes < shape->demand.min_nodes && (bucket = shelf_next(&shelf, are_few));)
             nodes += bucket->node_count;
         if (nodes >= shape->demand.min_nodes &&
             (millicpus >= shape->least_millicpus || attempt->state->short_nodes > 0))
@@ -55,12 +64,18 @@ bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
     return false;
 }
 
+bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
+{
+    Attempt attempt = {.state = state, .shape = shape, .is_aligned = is_aligned};
+    return shape->has_few_buckets ? counts_enough(&attempt, true) : counts_enough(&attempt, false);
+}
+
 bool walk_has_gpus(const Attempt *attempt, uint32_t node)
 {
     const NodeState *state = &attempt->state->nodes[node];
     const PoolUse *use = shape_use(attempt->shape, state->pool);
     const DomainState *domain = &state->domains[use->index_domain];
-    Shelf shelf = shelf_for(attempt, use);
+    Shelf shelf = shelf_for(attempt, use, false);
     return domain->free >= shelf.least_free && domain->largest >= shelf.least_largest;
 }
 
@@ -78,17 +93,27 @@ static inline int64_t tightness(const Walk *walk, const Bucket *bucket)
                : (int64_t)bucket->largest * (MAX_NODE_GPUS + 1) + bucket->free;
 }
 
+static inline bool is_barred_from(const Walk *walk, const PoolUse *use)
+{
+    const Pool *pool = &walk->attempt->state->cluster->pools.items[use->pool];
+    return walk->attempt->barred &&
+           !bits_overlap(pool->nodes, walk->scope + pool->first_word, pool->words);
+}
+
 /* Takes up the tightest buckets of the weight at hand that have not been visited. */
-static void gather_buckets(Walk *walk)
+INLINED void gather_buckets(Walk *walk, bool are_few)
 {
     int64_t visited = walk->tightness;
     walk->tightness = INT64_MAX;
     walk->bucket_count = 0;
     walk->next_word = 0;
     for (uint32_t i = walk->first_use; i < walk->end_use; i++) {
-        Shelf shelf = shelf_for(walk->attempt, &walk->attempt->shape->uses.items[i]);
-        for (const Bucket *bucket;
-             (bucket = shelf_next(&shelf)) && tightness(walk, bucket) <= walk->tightness;) {
+        const PoolUse *use = &walk->attempt->shape->uses.items[i];
+        if (is_barred_from(walk, use))
+            continue;
+        Shelf shelf = shelf_for(walk->attempt, use, are_few);
+        for (const Bucket *bucket; (bucket = shelf_next(&shelf, are_few)) &&
+                                   tightness(walk, bucket) <= walk->tightness;) {
             if (tightness(walk, bucket) <= visited)
                 continue;
             if (tightness(walk, bucket) < walk->tightness)
@@ -159,7 +184,10 @@ APART static bool refill_from_pools(Walk *walk)
             continue;
         if (walk->bucket_count == 0 && !next_weight(walk))
             return false;
-        gather_buckets(walk);
+        if (walk->attempt->shape->has_few_buckets)
+            gather_buckets(walk, true);
+        else
+            gather_buckets(walk, false);
     }
     return true;
 }

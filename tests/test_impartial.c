@@ -10,6 +10,8 @@ enum { AMPLE = 7, SCARCE = 45 };
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-first-fit", "aligned-best-fit",
                                          "slurm"};
 
+static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
+
 /* Each goes before an amount of memory. */
 static const char *const OPTIONS[] = {
     "-N1 --gres=gpu:1 --mem",         "-N1 --gres=gpu:2 --mem", "-N2 --gres=gpu:1 --mem",
@@ -91,6 +93,13 @@ static void run_with_traits(Scenario *scenario, uint32_t mask, Findings *finding
     scenario->allocator.allocator = declared;
 }
 
+static void load(Scenario *scenario, Text *text)
+{
+    Error error = ERROR_INIT;
+    ScenarioInputs inputs = {.path = "case.toml", .text = text_string(text)};
+    ck_assert_msg(scenario_load(scenario, &inputs, &error), "%s", error.text);
+}
+
 static void compare_runs(uint32_t seed, const char *queue, const char *allocator,
                          uint32_t partitions, Findings *with, Findings *without)
 {
@@ -103,9 +112,7 @@ static void compare_runs(uint32_t seed, const char *queue, const char *allocator
     describe_cluster(&text, &random);
     describe_jobs(&text, &random, partitions);
     Scenario scenario;
-    Error error = ERROR_INIT;
-    ScenarioInputs inputs = {.path = "case.toml", .text = text_string(&text)};
-    ck_assert_msg(scenario_load(&scenario, &inputs, &error), "%s", error.text);
+    load(&scenario, &text);
     run_with_traits(&scenario, UINT32_MAX, with);
     run_with_traits(&scenario, ~(uint32_t)CHUNKSIM_IMPARTIAL, without);
     ck_assert_msg(with->outcome == without->outcome, "the runs differ on seed %u", seed);
@@ -125,14 +132,45 @@ START_TEST(easy_asks_less_to_the_same_end)
 }
 END_TEST
 
-START_TEST(easy_asks_less_with_several_promises)
+START_TEST(a_queue_asks_less_with_several_partitions)
 {
     Findings with = {0};
     Findings without = {0};
-    for (uint32_t seed = 0; seed < SEEDS; seed++)
-        compare_runs(seed, "easy", ALLOCATORS[_i], 2 + seed % (COUNT_OF(PARTITIONS) - 1), &with,
-                     &without);
+    for (uint32_t seed = 0; seed < 2 * SEEDS; seed++)
+        compare_runs(seed, QUEUES[_i], ALLOCATORS[seed % COUNT_OF(ALLOCATORS)],
+                     2 + seed % (COUNT_OF(PARTITIONS) - 1), &with, &without);
     ck_assert_uint_lt(with.searches, without.searches);
+}
+END_TEST
+
+/* Of each pair of jobs, one would delay the promise in q, and the other that in p. */
+static uint64_t searches_between_two_promises(uint32_t pairs)
+{
+    Text text = {0};
+    text_add(&text,
+             "until = 1\nscheduler = {queue = 'easy'}\n"
+             "nodes = [{names = 'n[1-3]', cpus = 4, memory = 40}]\n"
+             "partitions = [{name = 'p', nodes = 'n[1-2]'}, {name = 'q', nodes = 'n[2-3]'}]\n"
+             "jobs = [\n{name = 'a', sbatch = '-p p -w n1 -c4 -t 30'},\n"
+             "{name = 'b', sbatch = '-p q -w n3 -c4 -t 10'},\n"
+             "{name = 'c', sbatch = '-p p -N2 -c4'},\n{name = 'd', sbatch = '-p q -N2 -c4'},\n");
+    for (uint32_t i = 0; i < pairs; i++) {
+        text_printf(&text, "{name = 'short%u', sbatch = '-p q -N1 --mem=30 -t 20'},\n", i);
+        text_printf(&text, "{name = 'long%u', sbatch = '-p q -N1 --mem=20 -t 40'},\n", i);
+    }
+    text_add(&text, "]\n");
+    Scenario scenario;
+    load(&scenario, &text);
+    Findings findings = {0};
+    run_with_traits(&scenario, UINT32_MAX, &findings);
+    scenario_free(&scenario);
+    ck_assert(text_free(&text));
+    return findings.searches;
+}
+
+START_TEST(a_longer_queue_behind_two_promises_takes_no_more_searches)
+{
+    ck_assert_uint_eq(searches_between_two_promises(100), searches_between_two_promises(2));
 }
 END_TEST
 
@@ -141,7 +179,7 @@ START_TEST(backfill_asks_less_to_the_same_end)
     Findings with = {0};
     Findings without = {0};
     for (uint32_t seed = 0; seed < SEEDS; seed++)
-        compare_runs(seed, "backfill", ALLOCATORS[_i], 1 + seed % 2, &with, &without);
+        compare_runs(seed, "backfill", ALLOCATORS[_i], 1, &with, &without);
     ck_assert_uint_lt(with.searches, without.searches);
 }
 END_TEST
@@ -149,6 +187,7 @@ END_TEST
 void add_impartial_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, easy_asks_less_to_the_same_end, ALLOCATORS);
-    ADD_TABLE_TEST(tests, easy_asks_less_with_several_promises, ALLOCATORS);
+    ADD_TABLE_TEST(tests, a_queue_asks_less_with_several_partitions, QUEUES);
+    tcase_add_test(tests, a_longer_queue_behind_two_promises_takes_no_more_searches);
     ADD_TABLE_TEST(tests, backfill_asks_less_to_the_same_end, ALLOCATORS);
 }

@@ -125,6 +125,14 @@ static inline uint32_t bits_count_common(const Word *a, const Word *b, uint32_t 
     return count;
 }
 
+static inline bool bits_overlap(const Word *a, const Word *b, uint32_t words)
+{
+    for (uint32_t i = 0; i < words; i++)
+        if (a[i] & b[i])
+            return true;
+    return false;
+}
+
 static inline bool bits_is_subset(const Word *part, const Word *whole, uint32_t words)
 {
     for (uint32_t i = 0; i < words; i++)

@@ -52,8 +52,15 @@ void pass_resume_after(Waiting *waiting, SortKey key);
 /* Whether the pass has any entry of the line still to come to. */
 bool pass_has_more_of(const Waiting *waiting, const Line *line);
 
-/* Rules out the lanes of a line. */
-void pass_close_line(Waiting *waiting, const Line *line);
+/* Rules out the rest of an entry's line. */
+void pass_close_line(Waiting *waiting, const Entry *last);
+
+/* Whether the last pass closed the entry's line before it would have come to it. */
+static inline bool pass_closed_before(const Waiting *waiting, const Entry *entry)
+{
+    const Line *line = entry->lane->line;
+    return line->closed_pass == waiting->pass && key_precedes(line->closed_at, entry->key);
+}
 
 /* Rules out the lanes of a line for which a state plainly has no room. */
 void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);

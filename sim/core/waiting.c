@@ -93,6 +93,7 @@ static inline void move_back(Waiting *waiting, Lane *lane)
 
 bool waiting_add(Waiting *waiting, Job *job)
 {
+    waiting->has_had_split_jobs |= job->entries.count > 1;
     for (size_t i = 0; i < job->entries.count; i++) {
         Entry *entry = &job->entries.items[i];
         Lane *lane = entry->lane;

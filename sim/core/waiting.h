@@ -15,6 +15,10 @@ typedef struct {
     const Partition *partition;
     uint32_t reservation;
     bool is_drawn_in;
+
+    /* The place in the queue after which its jobs were ruled out, and in which pass. */
+    SortKey closed_at;
+    uint64_t closed_pass;
 } Line;
 
 /* Kept by the queues; see sim/queue/bounds.h. */
@@ -58,6 +62,7 @@ typedef struct {
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
+    bool has_had_split_jobs;      /* that wait in several lines */
     bool has_unsteady_lane;       /* whose shape has no steady fit */
     uint64_t lasting_reasons;     /* entries whose reason outlasts the pass that gave it */
 

@@ -107,7 +107,7 @@ static bool judge_newcomer(Easy *easy, Replay *replay)
     if (easy->has_held_back && (easy->has_doubts || !serving_choices_last(replay)))
         return false;
     Entry *newcomer = serving_only_newcomer(replay);
-    if (!newcomer || !promise_is_given(promise, replay) ||
+    if (!newcomer || replay->waiting.lines.count > 1 || !promise_is_given(promise, replay) ||
         promise->entry != lane_head(replay->waiting.busy.items[0]))
         return false;
     const Promise *delayed = NULL;

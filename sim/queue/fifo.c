@@ -15,21 +15,27 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
     return fifo->hidden;
 }
 
-void fifo_serve(void *self, Replay *replay)
+/* The hidden nodes, or NULL if the line has none of them, which spares its jobs a closer look. */
+static const Word *hidden_from(const Replay *replay, const Line *line, const Word *hidden)
+{
+    bool has_any =
+        hidden && bits_overlap(hidden, line->partition->nodes, replay->cluster->node_words);
+    return has_any || replay->cluster->takes_no_shortcuts ? hidden : NULL;
+}
+
+static void make_pass(FifoPass *fifo, Replay *replay)
 {
     Waiting *waiting = &replay->waiting;
-    FifoPass *fifo = self;
-    if (fifo->is_head_blocking && serving_only_newcomer(replay))
-        return;
     fifo->is_head_blocking = false;
     const Word *hidden = NULL;
     pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (serving_start(replay, entry, hidden))
+        const Word *lost = hidden_from(replay, entry->lane->line, hidden);
+        if (serving_start(replay, entry, lost))
             continue;
         Lane *lane = entry->lane;
         const Shape *shape = lane->shape;
-        if (blocks_nobody(serving_diagnose(replay, entry, hidden))) {
+        if (blocks_nobody(serving_diagnose(replay, entry, lost))) {
             serving_skip_alike(replay, entry);
         } else if (shape->required_count >= shape->demand.min_nodes) {
             lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
@@ -38,11 +44,28 @@ void fifo_serve(void *self, Replay *replay)
             hidden = hide(fifo, replay, hidden, shape->required);
         } else {
             fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
-            pass_close_line(waiting, lane->line);
+            pass_close_line(waiting, entry);
             if (shape->reservation == NONE)
                 hidden = hide(fifo, replay, hidden, lane->line->partition->nodes);
         }
     }
+}
+
+/* Whether a pass would go as the last did. Another may have started a job that blocked its line. */
+static bool would_repeat(const FifoPass *fifo, const Replay *replay)
+{
+    const Entry *newcomer = serving_only_newcomer(replay);
+    if (!newcomer || replay->waiting.lines.count == 1)
+        return newcomer && fifo->is_head_blocking;
+    return fifo->starts == replay->starts && pass_closed_before(&replay->waiting, newcomer);
+}
+
+void fifo_serve(void *self, Replay *replay)
+{
+    FifoPass *fifo = self;
+    if (!would_repeat(fifo, replay))
+        make_pass(fifo, replay);
+    fifo->starts = replay->starts;
 }
 
 const Queue FIFO_QUEUE = {

@@ -8,6 +8,7 @@
 typedef struct {
     Word *hidden;          /* the nodes that blocked jobs keep from later ones */
     bool is_head_blocking; /* the first job that the last pass left blocked its line */
+    uint64_t starts;       /* the replay's, after that pass */
 } FifoPass;
 
 /* Starts jobs in order. The first that does not fit blocks its line, and hides the line's nodes. */

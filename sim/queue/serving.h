@@ -18,26 +18,29 @@ static inline Entry *serving_next(Replay *replay)
 }
 
 /*
- * The entry that has joined the only line, behind its head, if that is all that has happened since
- * the last pass, so that what did not fit then does not now. Otherwise NULL.
- */
-static inline Entry *serving_only_newcomer(const Replay *replay)
-{
-    const Waiting *waiting = &replay->waiting;
-    bool is_only = replay->served_version == replay->version && waiting->changes == 1 &&
-                   waiting->newcomer != lane_head(waiting->busy.items[0]) &&
-                   waiting->lines.count == 1 && replay->placer.is_complete &&
-                   !replay->reservations.has_future && !replay->cluster->takes_no_shortcuts;
-    return is_only ? waiting->newcomer : NULL;
-}
-
-/*
  * Whether a pass that asked the allocator to choose would go the same way again. A job with no
  * steady fit may come to fit by losing a node, as it can with time or by asking for more memory.
  */
 static inline bool serving_choices_last(const Replay *replay)
 {
     return replay->placer.is_impartial && !replay->waiting.has_unsteady_lane;
+}
+
+/*
+ * The entry that has joined the queue, behind its head, if that is all that has happened since the
+ * last pass, so that what did not fit then does not now. Otherwise NULL. A job that waits in
+ * several lines may have blocked one and then started in another, which takes a new pass to notice.
+ */
+static inline Entry *serving_only_newcomer(const Replay *replay)
+{
+    const Waiting *waiting = &replay->waiting;
+    bool is_only = replay->served_version == replay->version && waiting->changes == 1 &&
+                   waiting->newcomer != lane_head(waiting->busy.items[0]) &&
+                   (waiting->lines.count == 1 ||
+                    (serving_choices_last(replay) && !waiting->has_had_split_jobs)) &&
+                   replay->placer.is_complete && !replay->reservations.has_future &&
+                   !replay->cluster->takes_no_shortcuts;
+    return is_only ? waiting->newcomer : NULL;
 }
 
 /* False if the index alone shows that the job has no room now. */
