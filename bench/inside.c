@@ -172,6 +172,27 @@ bool write_trace(const Work *work, Reading *reading, Error *error)
     return on_stage(work, write_jobs, reading, error);
 }
 
+static bool deal_jobs(Stage *stage)
+{
+    const Cluster *cluster = &stage->scenario.cluster;
+    const char *path = stage->work->trace;
+    FILE *file = fopen(path, "w");
+    bool ok = file && fputs("submit,duration,gpus,memory,time_limit,partition\n", file) >= 0;
+    size_t turn = 0;
+    for (const JobSpec *job; ok && (job = generator_next(&stage->generator));)
+        ok = fprintf(file, "%.3f,%.3f,%u,%" PRId64 ",%.3f,%s\n", time_seconds(job->submit),
+                     time_seconds(job->duration), gpus_of(&stage->scenario.recipe, job),
+                     job->amounts.memory, time_seconds(job->amounts.time_limit),
+                     cluster->partitions.items[turn++ % cluster->partitions.count].name) > 0;
+    return (file && fclose(file) == 0 && ok) ||
+           FAIL_AS(stage->error, FAULT_SYSTEM, (Place){path, 0}, "cannot write this trace");
+}
+
+bool write_dealt_trace(const Work *work, Reading *reading, Error *error)
+{
+    return on_stage(work, deal_jobs, reading, error);
+}
+
 bool write_blocks(const Work *work, Reading *reading, Error *error)
 {
     enum { BLOCK_NODES = 16 };

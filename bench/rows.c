@@ -270,6 +270,21 @@ static void add_growth_rows(Lister *lister)
     }
 }
 
+/* The generator knows no partitions, so these jobs come from a trace. */
+static void add_partition_rows(Lister *lister)
+{
+    Work few = from_trace(lister, steady(lister, 30000), "few-dealt.csv");
+    few.scenario = WORKLOAD("partitions");
+    Work many = from_trace(lister, few, "many-dealt.csv");
+    many.jobs *= 10;
+    for (size_t queue = 0; queue < COUNT_OF(QUEUES); queue++)
+        add(lister, (Row){phrase(lister, "growth/partitions-150/%s", QUEUES[queue].name),
+                          "10 times the jobs, at 150% load in three nested partitions", FIGURE_COST,
+                          12, .subject = with(many, "queue", QUEUES[queue].name),
+                          .base = with(few, "queue", QUEUES[queue].name),
+                          .traces = {as(write_dealt_trace, many), as(write_dealt_trace, few)}});
+}
+
 static void add_file_rows(Lister *lister)
 {
     static const char *const TRACES[] = {"csv", "csv.gz", "swf", "swf.gz"};
@@ -420,6 +435,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
     add_growth_rows(&lister);
+    add_partition_rows(&lister);
     add_file_rows(&lister);
     add_memory_rows(&lister);
     add_thread_row(&lister);

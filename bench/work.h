@@ -80,6 +80,9 @@ Task time_events_and_drawing;
 /* Writes the generator's jobs to `trace`: as SWF or CSV, and gzipped or not, by its name. */
 Task write_trace;
 
+/* The same as CSV, for jobs with memory and limits. They are dealt to the partitions in turn. */
+Task write_dealt_trace;
+
 /* Writes a cluster file to `trace`: so many `nodes` of 8 GPUs, in blocks of 16. */
 Task write_blocks;
 

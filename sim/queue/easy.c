@@ -38,11 +38,12 @@ static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entr
 /* Jobs of its shape that outlast the promise, and ask for enough memory, would delay it too. */
 static void skip_delaying(Easy *easy, Replay *replay, Entry *entry, const Promise *promise)
 {
+    Time time_left = promise->forecast->horizon - replay->now;
     serving_explain(replay, entry, REASON_PRIORITY);
-    if (replay->placer.is_complete && promise->forecast->horizon - replay->now < ENDLESS) {
-        Delaying delaying = delaying_like(&easy->promises, promise, replay, entry);
-        entry->lane->filter.short_limit = delaying.short_limit;
-        entry->lane->filter.long_below = delaying.least_memory;
+    if (replay->placer.is_complete && time_left < ENDLESS) {
+        entry->lane->filter.long_below =
+            least_delaying_memory(&easy->promises, promise, replay, entry);
+        entry->lane->filter.short_limit = time_left;
         /* The next job that does not fit then replaces this rule, so it must not be left out. */
         if (replay->reservations.has_future)
             entry->lane->filter.below = INT64_MAX;

@@ -77,90 +77,52 @@ static bool keeps_out_of(const Replay *replay, const Placement *placement, const
     return replay->cluster->topology.kind != TOPOLOGY_BLOCKS;
 }
 
-typedef enum { HARM_NONE, HARM_DONE, HARM_UNKNOWN } Harm;
-
-/*
- * What the job's placement, if it lasted, would do to the promise that the line has or may yet get.
- * Where it does no harm, it does none with less memory either.
- */
-static Harm harm_to(const Line *line, Promises *promises, Replay *replay, const Entry *later)
+/* Whether no job with this placement, or less of its memory, can delay a promise to the line. */
+static bool spares(const Line *line, Promises *promises, Replay *replay, const Entry *later)
 {
+    const Placement *placement = &later->job->placement;
     Promise *promise = promise_of(promises, line);
-    if (keeps_out_of(replay, &later->job->placement, line))
-        return HARM_NONE;
+    if (keeps_out_of(replay, placement, line))
+        return true;
     if (!promise_is_given(promise, replay))
-        return pass_has_more_of(&replay->waiting, line) ? HARM_UNKNOWN : HARM_NONE;
-    if (!is_plain(promise) || !promise->entry->lane->shape->has_steady_fit)
-        return HARM_UNKNOWN;
-    return promise_binds(promise, &promises->outlook, replay, later) &&
-                   !promise_survives(promise, replay, &later->job->placement)
-               ? HARM_DONE
-               : HARM_NONE;
+        return !pass_has_more_of(&replay->waiting, line);
+    return promise->entry->lane->shape->has_steady_fit &&
+           promise_binds(promise, &promises->outlook, replay, later) &&
+           (promise_is_outlasted(promise, replay->now, later) || /* so it has just survived */
+            promise_survives(promise, replay, placement));
 }
 
-/*
- * The least memory with which a job like `later` is sure to be held back for the same promise. One
- * that delayed an earlier line's would change which jobs are passed over after it.
- */
-static int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
-                                     const Entry *later)
+/* The first promise that a job delays decides which are passed over after it. */
+static bool spares_earlier_lines(Promises *promises, const Promise *delayed, Replay *replay,
+                                 const Entry *later)
 {
-    if (later->memory <= later->lane->entries.least.memory || !is_plain(delayed))
-        return later->memory;
     for (Line **line = replay->waiting.lines.items; promise_of(promises, *line) != delayed; line++)
-        if (harm_to(*line, promises, replay, later) != HARM_NONE)
-            return later->memory;
-    int64_t as_harmful = least_as_harmful(replay, later, delayed);
-    return max_i64(as_harmful, least_alike(replay, later));
-}
-
-/* The job as it would be with the most memory that any left in its lane may ask for. */
-static Entry enlarge(const Entry *later)
-{
-    Entry largest = *later;
-    largest.memory = min_i64(later->lane->most_memory, later->lane->filter.below - 1);
-    return largest;
-}
-
-/*
- * Where memory makes no difference, the limit alone says whether a job of the lane may start. Finds
- * the longest with which it may. False if memory might make one.
- */
-static bool find_longest_harmless(Promises *promises, Replay *replay, const Entry *later,
-                                  Time *limit)
-{
-    int64_t least = later->lane->entries.least.memory;
-    Entry largest = enlarge(later);
-    if (later->memory == 0 || replay->reservations.has_future ||
-        least_alike(replay, &largest) > least)
-        return false;
-    FOR_EACH_SHARE (share, &later->job->placement)
-        share->memory = share->memory / later->memory * largest.memory;
-    *limit = NEVER;
-    for (size_t i = 0; i < promises->by_line.count; i++) {
-        const Promise *promise = &promises->by_line.items[i];
-        Harm harm = harm_to(replay->waiting.lines.items[i], promises, replay, &largest);
-        if (harm == HARM_UNKNOWN ||
-            (harm == HARM_DONE && least_as_harmful(replay, &largest, promise) > least))
+        if (!spares(*line, promises, replay, later))
             return false;
-        if (harm == HARM_DONE)
-            *limit = min_i64(*limit, promise->forecast->horizon - replay->now);
-    }
     return true;
 }
 
-Delaying delaying_like(Promises *promises, const Promise *delayed, Replay *replay,
-                       const Entry *later)
+/*
+ * Whether all the lane's jobs that may fit get the same nodes. A job that is passed over for asking
+ * more than another would then be held back anyway, so it does not matter which those are.
+ */
+static bool are_placed_alike(Replay *replay, const Entry *later)
 {
-    Delaying delaying = {delayed->forecast->horizon - replay->now, later->memory};
-    if (!can_tell(promises, replay, later->lane))
-        return delaying;
-    delaying.least_memory = least_delaying_memory(promises, delayed, replay, later);
-    /* Two promises can take turns at holding jobs back, each letting in what the other left out. */
-    Time before = later->lane->filter.short_limit;
-    Time limit = 0;
-    bool is_new_turn = before != NEVER && before != delaying.short_limit;
-    return is_new_turn && find_longest_harmless(promises, replay, later, &limit)
-               ? (Delaying){limit, 0}
-               : delaying;
+    const Lane *lane = later->lane;
+    Entry largest = *later;
+    largest.memory = min_i64(lane->most_memory, lane->filter.below - 1);
+    return !replay->waiting.has_unsteady_lane && !replay->waiting.has_had_split_jobs &&
+           least_alike(replay, &largest) <= lane->entries.least.memory;
+}
+
+int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
+                              const Entry *later)
+{
+    if (later->memory <= later->lane->entries.least.memory ||
+        !can_tell(promises, replay, later->lane) || !is_plain(delayed) ||
+        !(spares_earlier_lines(promises, delayed, replay, later) ||
+          are_placed_alike(replay, later)))
+        return later->memory;
+    int64_t as_harmful = least_as_harmful(replay, later, delayed);
+    return max_i64(as_harmful, least_alike(replay, later));
 }
