@@ -51,7 +51,8 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     }
 }
 
-/* Whether a pass would go as the last did. Another may have started a job that blocked its line. */
+/* Whether a pass would go as the last did. A job that was backfilled since may have been in its
+ * way. */
 static bool would_repeat(const FifoPass *fifo, const Replay *replay)
 {
     const Entry *newcomer = serving_only_newcomer(replay);
