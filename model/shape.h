@@ -44,7 +44,7 @@ typedef struct {
     bool is_plain;
     /* It takes neither whole nodes nor parts of GPUs, and each pool's buckets fit in a word. */
     bool has_few_buckets;
-    /* It has, and uses one pool. */
+    /* It has few buckets, and uses one pool. */
     bool has_short_walk;
     /* It is plain, has a short walk, and takes GPUs on one node, in a share of the least size. */
     bool is_solo;

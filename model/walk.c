@@ -5,7 +5,7 @@ typedef struct {
     const FreeIndex *index;
     uint32_t next;
     uint32_t least_free, least_largest;
-    Word left; /* all that is needed where they are few */
+    Word left; /* those yet to visit, in place of the above where they are few */
 } Shelf;
 
 INLINED Shelf shelf_for(const Attempt *attempt, const PoolUse *use, bool are_few)

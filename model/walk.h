@@ -47,7 +47,7 @@ bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
 /* Whether an eligible node has the free GPUs that a walk for the attempt looks for. */
 bool walk_has_gpus(const Attempt *attempt, uint32_t node);
 
-/* The buckets that have nodes with enough GPUs, for a shape with a short walk. */
+/* The buckets that have nodes with enough GPUs, for a shape with few buckets. */
 static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use, bool is_aligned)
 {
     return index->occupied[0] & use->roomy_buckets[is_aligned];

@@ -55,7 +55,7 @@ bool pass_has_more_of(const Waiting *waiting, const Line *line)
 void pass_close_line(Waiting *waiting, const Entry *last)
 {
     Line *line = last->lane->line;
-    line->closed_at = last->key;
+    line->closed_after = last->key;
     line->closed_pass = waiting->pass;
     size_t kept = 0;
     for (size_t i = 0; waiting->lines.count > 1 && i < waiting->open.count; i++)

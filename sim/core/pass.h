@@ -59,7 +59,7 @@ void pass_close_line(Waiting *waiting, const Entry *last);
 static inline bool pass_closed_before(const Waiting *waiting, const Entry *entry)
 {
     const Line *line = entry->lane->line;
-    return line->closed_pass == waiting->pass && key_precedes(line->closed_at, entry->key);
+    return line->closed_pass == waiting->pass && key_precedes(line->closed_after, entry->key);
 }
 
 /* Rules out the lanes of a line for which a state plainly has no room. */

@@ -17,7 +17,7 @@ typedef struct {
     bool is_drawn_in;
 
     /* The place in the queue after which its jobs were ruled out, and in which pass. */
-    SortKey closed_at;
+    SortKey closed_after;
     uint64_t closed_pass;
 } Line;
 
@@ -42,8 +42,9 @@ struct Lane {
     const Shape *shape;
     Line *line;
     Roster entries;
-    Time longest_limit;  /* no less than any entry's... */
-    int64_t most_memory; /* ...and so is this */
+    /* No less than any entry's. */
+    Time longest_limit;
+    int64_t most_memory;
     MemoryBound bound;
 
     /* For the pass under way. */

@@ -13,21 +13,34 @@ static bool are_barred_alike(const Replay *replay, const Lane *lane)
            lane->entries.least.limit;
 }
 
-/* A job must be tried to have its lasting reason replaced, or to be given its line's promise. */
-static bool can_tell(const Promises *promises, const Replay *replay, const Lane *lane)
+/*
+ * A promised time is kept until a job ends, though a boot, a reservation that draws near or an
+ * unsteady fit may outdate it. It then matters which job had it worked out, and jobs anywhere seem
+ * to delay it. With one line, the job that was just held back has settled both.
+ */
+static bool do_promises_last(const Replay *replay)
+{
+    return replay->waiting.lines.count == 1 ||
+           !(replay->power.nodes || replay->reservations.has_future ||
+             replay->waiting.has_unsteady_lane);
+}
+
+/*
+ * A job must be tried to have its lasting reason replaced, or to be given its line's promise. One
+ * that waits in several lines may be the promised job itself.
+ */
+static bool may_go_untried(const Promises *promises, const Replay *replay, const Lane *lane)
+{
+    return replay->waiting.lasting_reasons == 0 && !replay->waiting.has_had_split_jobs &&
+           promise_is_given(promise_of(promises, lane->line), replay);
+}
+
+static bool can_tell(const Replay *replay, const Lane *lane, const Promise *delayed)
 {
     return replay->placer.is_impartial && replay->placer.is_complete &&
            are_barred_alike(replay, lane) && has_fixed_rooms(lane->shape) &&
-           replay->waiting.lasting_reasons == 0 &&
-           promise_is_given(promise_of(promises, lane->line), replay) &&
+           delayed->entry->lane->shape->has_plain_room && do_promises_last(replay) &&
            !replay->cluster->takes_no_shortcuts;
-}
-
-/* A job in several partitions may be in the lane too, and does not delay its own promise. */
-static bool is_plain(const Promise *promise)
-{
-    const Shape *shape = promise->entry->lane->shape;
-    return shape->has_plain_room && promise->entry->job->entries.count <= 1;
 }
 
 /* The least memory with which the same nodes have room for the job. */
@@ -68,28 +81,27 @@ static int64_t least_as_harmful(Replay *replay, const Entry *later, const Promis
     return least;
 }
 
-/* Either job may want a whole block, and so mind the other's nodes. */
-static bool keeps_out_of(const Replay *replay, const Placement *placement, const Line *line)
+/* Under blocks, a job that wants a whole one minds nodes outside its partition too. */
+static bool may_bear_on(const Line *line, const Replay *replay, const Placement *placement)
 {
     FOR_EACH_SHARE (share, placement)
         if (bits_has(line->partition->nodes, share->node))
-            return false;
-    return replay->cluster->topology.kind != TOPOLOGY_BLOCKS;
+            return true;
+    return replay->cluster->topology.kind == TOPOLOGY_BLOCKS;
 }
 
-/* Whether no job with this placement, or less of its memory, can delay a promise to the line. */
+/* Whether no job on these nodes, with this memory or less, can delay a promise to the line. */
 static bool spares(const Line *line, Promises *promises, Replay *replay, const Entry *later)
 {
     const Placement *placement = &later->job->placement;
     Promise *promise = promise_of(promises, line);
-    if (keeps_out_of(replay, placement, line))
+    if (!may_bear_on(line, replay, placement))
         return true;
     if (!promise_is_given(promise, replay))
         return !pass_has_more_of(&replay->waiting, line);
-    return promise->entry->lane->shape->has_steady_fit &&
-           promise_binds(promise, &promises->outlook, replay, later) &&
-           (promise_is_outlasted(promise, replay->now, later) || /* so it has just survived */
-            promise_survives(promise, replay, placement));
+    return !promise_binds(promise, &promises->outlook, replay, later) ||
+           promise_is_outlasted(promise, replay->now, later) || /* so it has just survived */
+           promise_survives(promise, replay, placement);
 }
 
 /* The first promise that a job delays decides which are passed over after it. */
@@ -111,15 +123,14 @@ static bool are_placed_alike(Replay *replay, const Entry *later)
     const Lane *lane = later->lane;
     Entry largest = *later;
     largest.memory = min_i64(lane->most_memory, lane->filter.below - 1);
-    return !replay->waiting.has_unsteady_lane && !replay->waiting.has_had_split_jobs &&
-           least_alike(replay, &largest) <= lane->entries.least.memory;
+    return least_alike(replay, &largest) <= lane->entries.least.memory;
 }
 
 int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
                               const Entry *later)
 {
     if (later->memory <= later->lane->entries.least.memory ||
-        !can_tell(promises, replay, later->lane) || !is_plain(delayed) ||
+        !can_tell(replay, later->lane, delayed) || !may_go_untried(promises, replay, later->lane) ||
         !(spares_earlier_lines(promises, delayed, replay, later) ||
           are_placed_alike(replay, later)))
         return later->memory;

@@ -26,13 +26,13 @@ static inline Promise *promise_of(const Promises *promises, const Line *line)
     return &promises->by_line.items[line->number];
 }
 
-/* Whether it was given in the pass under way, or else in the last one. */
+/* Whether it was given in the pass under way; between passes, in the last one. */
 static inline bool promise_is_given(const Promise *promise, const Replay *replay)
 {
     return promise->pass == replay->waiting.pass;
 }
 
-/* Whether a later job must heed it. If so, the promised time is up to date. */
+/* Whether a later job must heed it. If so, the promised time has been worked out. */
 bool promise_binds(Promise *promise, Outlook *outlook, Replay *replay, const Entry *later);
 
 /* For one that binds: whether the later job, if it started now, might still run at that time. */

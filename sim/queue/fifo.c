@@ -15,12 +15,16 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
     return fifo->hidden;
 }
 
-/* The hidden nodes, or NULL if the line has none of them, which spares its jobs a closer look. */
-static const Word *hidden_from(const Replay *replay, const Line *line, const Word *hidden)
+/*
+ * The hidden nodes, or NULL if the lane's partition has none of them. That spares a search of the
+ * empty cluster, whose answer is known unless the fit is unsteady.
+ */
+static const Word *hidden_from(const Replay *replay, const Lane *lane, const Word *hidden)
 {
-    bool has_any =
-        hidden && bits_overlap(hidden, line->partition->nodes, replay->cluster->node_words);
-    return has_any || replay->cluster->takes_no_shortcuts ? hidden : NULL;
+    const Cluster *cluster = replay->cluster;
+    if (!hidden || !lane->shape->has_steady_fit || cluster->takes_no_shortcuts)
+        return hidden;
+    return bits_overlap(hidden, lane->line->partition->nodes, cluster->node_words) ? hidden : NULL;
 }
 
 static void make_pass(FifoPass *fifo, Replay *replay)
@@ -30,7 +34,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     const Word *hidden = NULL;
     pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        const Word *lost = hidden_from(replay, entry->lane->line, hidden);
+        const Word *lost = hidden_from(replay, entry->lane, hidden);
         if (serving_start(replay, entry, lost))
             continue;
         Lane *lane = entry->lane;
