@@ -60,7 +60,7 @@ static bool apply_node_lists(Draft *draft)
         return false;
     if (excluded)
         bits_subtract(draft->eligible, excluded, words);
-    if (excluded && draft->listed && bits_count_common(excluded, draft->listed, words) > 0)
+    if (excluded && draft->listed && bits_overlap(excluded, draft->listed, words))
         return refuse(draft, RULE_INVALID_NODE);
     return true;
 }

@@ -95,8 +95,9 @@ static inline int64_t tightness(const Walk *walk, const Bucket *bucket)
 
 static inline bool is_barred_from(const Walk *walk, const PoolUse *use)
 {
-    const Pool *pool = &walk->attempt->state->cluster->pools.items[use->pool];
-    return walk->attempt->barred &&
+    const Cluster *cluster = walk->attempt->state->cluster;
+    const Pool *pool = &cluster->pools.items[use->pool];
+    return walk->attempt->barred && !cluster->takes_no_shortcuts &&
            !bits_overlap(pool->nodes, walk->scope + pool->first_word, pool->words);
 }
 

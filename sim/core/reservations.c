@@ -48,7 +48,7 @@ static const Reservation *find_clash(const Replay *replay, const Reservation *wa
         if (reservation_takes_jobs(replay, i) &&
             !((wanted->flags | other->flags) & (RESERVE_MAINT | RESERVE_OVERLAP)) &&
             overlaps(other, wanted->start, wanted->end) &&
-            bits_count_common(other->nodes, wanted->nodes, cluster->node_words) > 0)
+            bits_overlap(other->nodes, wanted->nodes, cluster->node_words))
             return other;
     }
     return NULL;

@@ -101,7 +101,10 @@ static void make_pass(Easy *easy, Replay *replay)
     }
 }
 
-/* False if a whole pass is needed to tell what becomes of the job that has just arrived. */
+/*
+ * False if a whole pass is needed to tell what becomes of the job that has just arrived. With
+ * several lines it always is, since time alone can change which promise holds a job back.
+ */
 static bool judge_newcomer(Easy *easy, Replay *replay)
 {
     const Promise *promise = easy->promises.by_line.items;

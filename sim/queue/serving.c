@@ -33,7 +33,7 @@ APART static Reason diagnose_closely(Replay *replay, const Entry *entry, Time at
         bits_unite(lost, hidden, words);
 
     const Partition *partition = entry->lane->line->partition;
-    bool needs_lost_node = shape->required && bits_count_common(shape->required, lost, words) > 0;
+    bool needs_lost_node = shape->required && bits_overlap(shape->required, lost, words);
     if (!needs_lost_node &&
         partition->node_count - bits_count_common(partition->nodes, lost, words) <
             shape->demand.min_nodes)

@@ -88,7 +88,7 @@ static bool is_pending_in(const Row *row, const Job *job)
         const Shape *shape =
             job->entries.count > 0 ? job->entries.items[i].lane->shape : job->shape;
         if (shape->partition == row->partition && shape->eligible &&
-            bits_count_common(shape->eligible, row->nodes, row->replay->cluster->node_words) > 0)
+            bits_overlap(shape->eligible, row->nodes, row->replay->cluster->node_words))
             return true;
     }
     return false;
