@@ -95,6 +95,12 @@ class ScarceMemory(CommandTest):
         for name in ("cloud-nodes", "node-groups", "easy-backfilling", "what-chunks-refuse"):
             self.sweep("run", f"{ROOT}/scenarios/examples/{name}.toml")
 
+    def test_a_queue_whose_roster_is_three_pages_deep(self):
+        jobs = (f'{{ name = "j{i}", gpus = 8, duration = 1, priority = {1 + i * 37 % 101} }},'
+                for i in range(100))
+        self.write("long.toml", f'cluster = "cluster.toml"\njobs = [{"".join(jobs)}]\n')
+        self.sweep("run", "long.toml")
+
     def test_a_generator_and_a_setting_that_is_not_toml(self):
         self.sweep("run", "--cluster=cluster.toml", "--set=workload.generate={jobs=5,load=0.5}",
                    "--set=about=some words that toml++ must refuse")
