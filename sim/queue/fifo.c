@@ -55,8 +55,10 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     }
 }
 
-/* Whether a pass would go as the last did. A job that was backfilled since may have been in its
- * way. */
+/*
+ * Whether a pass would go as the last did. With several lines, any start since then rules that out:
+ * the job that was backfilled may have been in the last pass's way.
+ */
 static bool would_repeat(const FifoPass *fifo, const Replay *replay)
 {
     const Entry *newcomer = serving_only_newcomer(replay);
