@@ -1,7 +1,7 @@
 /* Makes up scenarios that are mostly plain, as real ones are, and so take the short cuts. */
 #include "tests/support.h"
 
-enum { JOBS = 150, MEAN_DURATION = 100 };
+enum { JOBS = 150, MEAN_DURATION = 100, NESTED_PARTITIONS = 3 };
 
 #define ONE_OF(maker, ...) \
     ((const uint32_t[]){   \
@@ -11,7 +11,7 @@ typedef struct {
     Random random;
     Text text;
     uint32_t nodes;
-    bool has_gpus, has_two_types, has_partitions, asks_for_memory;
+    bool has_gpus, has_two_types, has_partitions, is_nested, asks_for_memory;
     uint32_t first_odd_job; /* without GPUs, the jobs before it take any CPUs */
     uint32_t tenths_with_limits;
     uint32_t tick; /* times are multiples of it, so that a coarse one makes many of them equal */
@@ -73,6 +73,9 @@ static void add_cluster(Maker *maker)
                     "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n"
                     "[[partitions]]\nname = 'q'\nnodes = 'n[2-%u]'\n",
                     maker->nodes, maker->nodes);
+    for (uint32_t level = 0; maker->is_nested && level < NESTED_PARTITIONS; level++)
+        text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[1-%u]'\n", level,
+                    1 + ((maker->nodes - 1) >> level));
     if (one_in(maker, 6))
         text_add(&maker->text,
                  "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");
@@ -132,6 +135,8 @@ static void add_job(Maker *maker, uint32_t number)
         text_printf(text, " --mem=%u", 1 + below(maker, 11));
     if (maker->has_partitions && one_in(maker, 2))
         text_add(text, one_in(maker, 2) ? " -p q" : " -p p,q");
+    if (maker->is_nested)
+        text_printf(text, " -p p%u", below(maker, NESTED_PARTITIONS));
     text_add(text, "'\n");
 }
 
@@ -147,16 +152,17 @@ static void add_events(Maker *maker)
     }
 }
 
-char *plain_scenario(uint64_t seed)
+static char *make_scenario(uint64_t seed, bool is_nested)
 {
     /* The main sorts take turns, so that a few seeds have them all. */
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
+                   .is_nested = is_nested,
                    .asks_for_memory = seed % 2 != 0};
     if (!maker.has_gpus && !maker.asks_for_memory)
         maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
     maker.has_two_types = one_in(&maker, 3);
-    maker.has_partitions = one_in(&maker, 6) && maker.first_odd_job == 0;
+    maker.has_partitions = one_in(&maker, 6) && maker.first_odd_job == 0 && !is_nested;
     maker.tenths_with_limits = ONE_OF(&maker, 0, 9, 10, 10, 10);
     maker.tick = ONE_OF(&maker, 1, 20);
     text_printf(&maker.text, "seed = %d\n", (int)seed);
@@ -171,4 +177,14 @@ char *plain_scenario(uint64_t seed)
     if (one_in(&maker, 3))
         add_events(&maker);
     return text_release(&maker.text);
+}
+
+char *plain_scenario(uint64_t seed)
+{
+    return make_scenario(seed, false);
+}
+
+char *nested_scenario(uint64_t seed)
+{
+    return make_scenario(seed, true);
 }

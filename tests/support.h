@@ -72,6 +72,9 @@ char *random_scenario(uint64_t seed);
 /* One with a deep queue, most of whose jobs and nodes are of the common sorts. Likewise. */
 char *plain_scenario(uint64_t seed);
 
+/* The same in three partitions that lie one within another. Each job waits in just one. */
+char *nested_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/queue/backfill/bookings.h"
+#include "sim/queue/backfill/turns.h"
 #include "sim/queue/queues.h"
 #include "tests/support.h"
 
@@ -20,6 +20,7 @@ typedef struct {
     int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, agendas;
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
+    int64_t jumps;        /* instants that left bookings made out of turn */
     int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
     uint64_t edition;     /* ...which had this edition */
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
@@ -46,7 +47,9 @@ static bool is_plain_backfill(const Replay *replay)
 static void note_waiting(void *self, Replay *replay, Job *no_job)
 {
     Signs *signs = self;
+    const Turns *turns = replay->queue_self;
     const Bookings *bookings = replay->queue_self;
+    signs->jumps += replay->setup.queue == &BACKFILL_QUEUE && bookings->made.count > turns->booked;
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
         return;
     signs->kept_plans +=
@@ -75,7 +78,7 @@ static void note_start(void *self, Replay *replay, Job *job)
 static const Observer WITNESS = {
     .at = {[JOB_STARTING] = note_start, [JOBS_LEFT_WAITING] = note_waiting}};
 
-/* The state of a queue that looks ahead begins with its outlook, and backfill's with bookings. */
+/* The state of a queue that looks ahead begins with its outlook, and backfill's with its turns. */
 static void note_end(Signs *signs, const Run *run)
 {
     const Replay *replay = &run->replay;
@@ -193,6 +196,17 @@ START_TEST(shortcuts_change_no_report)
 }
 END_TEST
 
+START_TEST(booking_out_of_turn_changes_no_report)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(nested_scenario, (size_t)_i, SEEDS, with, without);
+    int64_t jumps = with[COUNT_OF(ALL_QUEUES) - 1].jumps;
+    ck_assert(_i < NEARSIGHTED_ALLOCATORS ? jumps > SEEDS : jumps == 0);
+    ck_assert_int_eq(without[COUNT_OF(ALL_QUEUES) - 1].jumps, 0);
+}
+END_TEST
+
 START_TEST(going_in_bulk_changes_no_report)
 {
     Signs with[COUNT_OF(ALL_QUEUES)] = {0};
@@ -242,6 +256,7 @@ END_TEST
 void add_shortcut_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
+    ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }

@@ -154,13 +154,19 @@ INLINED Time page_longest_gap(const Page *page, Time start)
     return longest;
 }
 
-/* When a node's first booking begins, or NEVER. */
-static inline Time page_booked_from(const Page *page)
+/* The time between the bookings that begin before `end` and the others: from 0 to NEVER at most. */
+static inline Period page_gap_until(const Page *page, Time end)
 {
-    return page->bookings.count > 0 ? page->bookings.items[0].start : NEVER;
+    Time start = 0;
+    for (size_t i = 0; i < page->bookings.count; i++) {
+        if (page->bookings.items[i].start >= end)
+            return (Period){start, page->bookings.items[i].start};
+        start = page->bookings.items[i].end;
+    }
+    return (Period){start, NEVER};
 }
 
-/* When its last one ends, or 0. */
+/* When a node's last booking ends, or 0. */
 static inline Time page_booked_until(const Page *page)
 {
     return page->bookings.count > 0 ? page->bookings.items[page->bookings.count - 1].end : 0;

@@ -4,9 +4,7 @@
  * bookings.
  */
 #include "model/base/hints.h"
-#include "sim/queue/backfill/bookings.h"
-#include "sim/queue/backfill/front.h"
-#include "sim/queue/backfill/stake.h"
+#include "sim/queue/backfill/turns.h"
 #include "sim/queue/fifo.h"
 #include "sim/queue/queues.h"
 
@@ -19,18 +17,14 @@ typedef struct {
 } Refusals;
 
 typedef struct {
-    Bookings bookings;
+    Turns turns;
     FifoPass fifo;
-    Front front;
     size_t reached; /* the tickets that the last pass dealt with */
     size_t resumed; /* the tickets ahead of the job that this pass started last */
     Stake stake;
     const Word *barred;        /* by the bookings, from the job that was tried last; or NULL */
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
-    /* Booking is costly, and is put off until a later job could start but for it. */
-    size_t booked;         /* the tickets that have had their turn at it */
-    bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 } Backfill;
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
@@ -79,17 +73,8 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
 static bool fits_now(Backfill *backfill, Replay *replay, Entry *entry)
 {
     Period run = {replay->now, deadline_of(replay->now, entry->limit)};
-    backfill->barred = bookings_during(&backfill->bookings, replay, run, entry->job);
+    backfill->barred = bookings_during(&backfill->turns.bookings, replay, run, entry->job);
     return serving_propose(replay, entry, backfill->barred);
-}
-
-/* Whether the job also waits in a lower tier, where other jobs may stand in between. */
-static bool comes_again(const Entry *entry)
-{
-    for (size_t i = 0; i < entry->job->entries.count; i++)
-        if (entry->job->entries.items[i].key.major > entry->key.major)
-            return true;
-    return false;
 }
 
 /* Whether the job has had a turn at booking before this entry's place in the queue. */
@@ -116,26 +101,12 @@ static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
 /* The stake of a job that is tried behind the tickets up to `end`; NULL if all count as rivals. */
 static Stake *stake_of(Backfill *backfill, Replay *replay, const Entry *entry, size_t end)
 {
-    if (backfill->booked >= end || came_before(entry))
+    if (backfill->turns.booked >= end || came_before(entry))
         return NULL;
-    const Agenda *agenda = bookings_agenda(&backfill->bookings, replay);
-    return agenda && stake_out(&backfill->stake, agenda, entry, end - backfill->booked)
+    const Agenda *agenda = bookings_agenda(&backfill->turns.bookings, replay);
+    return agenda && stake_out(&backfill->stake, agenda, entry, end - backfill->turns.booked)
                ? &backfill->stake
                : NULL;
-}
-
-/* Makes the bookings that were put off, up to and including a ticket's. False on failure. */
-static bool book_through(Backfill *backfill, Replay *replay, size_t position)
-{
-    while (backfill->booked <= position) {
-        const Entry *blocked = backfill->front.tickets.items[backfill->booked++].entry;
-        if (blocked->lane->shape->is_drawn_in)
-            continue;
-        backfill->has_split_booker |= comes_again(blocked);
-        if (!bookings_add(&backfill->bookings, replay, blocked))
-            return false;
-    }
-    return true;
 }
 
 /*
@@ -144,23 +115,24 @@ static bool book_through(Backfill *backfill, Replay *replay, size_t position)
  */
 static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *entry, size_t end)
 {
-    const Bookings *bookings = &backfill->bookings;
-    const Ticket *tickets = backfill->front.tickets.items;
+    Turns *turns = &backfill->turns;
     Stake *stake = stake_of(backfill, replay, entry, end);
+    bool may_jump = stake && turns_allow_jumps(replay);
     Time deadline = deadline_of(replay->now, entry->limit);
     bool is_outdated = false; /* it fits, but might now be placed elsewhere */
-    for (size_t position = backfill->booked; position < end; position++) {
-        const Ticket *ticket = &tickets[position];
-        if ((stake && !stake_has_rival(stake, ticket)) || ticket->entry->lane->shape->is_drawn_in)
+    for (size_t position = turns->booked; position < end; position++) {
+        const Ticket *ticket = &turns->front.tickets.items[position];
+        if (!turns_is_rival(turns, stake, ticket) || ticket->entry->lane->shape->is_drawn_in)
             continue;
+        const Booking *booking = may_jump ? turns_jump(turns, replay, position, deadline)
+                                          : turns_book_through(turns, replay, position);
         /* The job's own booking is no obstacle, but the trials for it undo the placement. */
-        if (!book_through(backfill, replay, position) || ticket->entry->job == entry->job)
+        if (replay->has_failed || ticket->entry->job == entry->job)
             return false;
-        const Booking *booking = &bookings->made.items[bookings->made.count - 1];
-        if (booking->start >= deadline)
+        if (!booking || booking->start >= deadline)
             continue;
         if (!replay->placer.is_complete ||
-            takes_a_node_of(bookings, booking, &entry->job->placement))
+            takes_a_node_of(&turns->bookings, booking, &entry->job->placement))
             return false;
         is_outdated = true;
     }
@@ -185,17 +157,12 @@ static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *tick
     return (Refusal){search_memory_bound(&replay->placer.search, &attempt), ticket->limit};
 }
 
-static void drop_bookings(Backfill *backfill)
-{
-    bookings_clear(&backfill->bookings);
-    backfill->booked = 0;
-    backfill->has_split_booker = false;
-}
-
 /* Returns the position of the next ticket. */
 APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t position)
 {
-    Ticket ticket = backfill->front.tickets.items[position];
+    Turns *turns = &backfill->turns;
+    const Front *front = &turns->front;
+    Ticket ticket = front->tickets.items[position];
     if (!serving_may_fit(replay, ticket.entry)) {
         add_refusal(backfill, ticket.entry->lane, (Refusal){0});
         return position + 1;
@@ -204,22 +171,22 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
      * A job is tried in all of its partitions that come together, before it books in any. Those
      * that stood apart until another job started have booked already.
      */
-    size_t run_start = front_run_start(&backfill->front, backfill->resumed, position);
+    size_t run_start = front_run_start(front, backfill->resumed, position);
     if (!fits_after_booking(backfill, replay, ticket.entry, run_start)) {
         /* A refusal would not hold for a job that has made some of the bookings itself. */
         if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
-            !backfill->has_split_booker)
+            !turns->has_split_booker)
             add_refusal(backfill, ticket.entry->lane, refusal_of(backfill, replay, &ticket));
         return position + 1;
     }
-    bool leaves_bookings = came_before(backfill->front.tickets.items[run_start].entry);
-    SortKey unbooked = backfill->front.tickets.items[backfill->booked].entry->key;
+    bool leaves_bookings = came_before(front->tickets.items[run_start].entry);
+    SortKey unbooked = front->tickets.items[turns->booked].entry->key;
     job_start(replay, ticket.entry);
-    backfill->booked = front_count_before(&backfill->front, unbooked);
-    backfill->resumed = front_count_before(&backfill->front, ticket.entry->key);
-    bookings_note_start(&backfill->bookings, replay, ticket.entry);
+    turns->booked = front_count_before(front, unbooked);
+    backfill->resumed = front_count_before(front, ticket.entry->key);
+    bookings_note_start(&turns->bookings, replay, ticket.entry);
     if (leaves_bookings) {
-        drop_bookings(backfill);
+        turns_restart(turns);
         replay_require(replay, survey_lanes(backfill, replay));
     }
     return backfill->resumed;
@@ -229,16 +196,16 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
 static bool can_go_on(const Backfill *backfill, const Replay *replay)
 {
     const Entry *newcomer = serving_only_newcomer(replay);
-    return newcomer && replay->now < backfill->bookings.firm_until &&
-           (!backfill->bookings.has_chosen || serving_choices_last(replay)) &&
-           front_count_before(&backfill->front, newcomer->key) >= backfill->reached;
+    return newcomer && replay->now < backfill->turns.bookings.firm_until &&
+           (!backfill->turns.bookings.has_chosen || serving_choices_last(replay)) &&
+           front_count_before(&backfill->turns.front, newcomer->key) >= backfill->reached;
 }
 
 static void fill_gaps(Backfill *backfill, Replay *replay)
 {
-    Front *front = &backfill->front;
+    Front *front = &backfill->turns.front;
     if (!can_go_on(backfill, replay)) {
-        drop_bookings(backfill);
+        turns_restart(&backfill->turns);
         backfill->reached = 1; /* the first job is known to be blocked */
     }
     backfill->resumed = 0;
@@ -268,20 +235,20 @@ static void serve(void *self, Replay *replay)
 
 static void job_queued(void *self, Replay *replay, Job *job)
 {
-    front_add(&((Backfill *)self)->front, job);
+    front_add(&((Backfill *)self)->turns.front, job);
 }
 
 static void job_starting(void *self, Replay *replay, Job *job)
 {
-    front_remove(&((Backfill *)self)->front, job);
-    outlook_job_starting(&((Backfill *)self)->bookings.outlook, replay, job);
+    front_remove(&((Backfill *)self)->turns.front, job);
+    outlook_job_starting(&((Backfill *)self)->turns.bookings.outlook, replay, job);
 }
 
 /* A job that ends while it waits has lost its entries by now. */
 static void job_retired(void *self, Replay *replay, Job *job)
 {
     if (!job_is_placed(job) && job->state != JOB_REJECTED)
-        ((Backfill *)self)->front.tickets.count = 0;
+        ((Backfill *)self)->turns.front.tickets.count = 0;
 }
 
 const Queue BACKFILL_QUEUE = {

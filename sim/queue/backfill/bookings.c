@@ -154,7 +154,7 @@ static void add_nodes_of_plan(Bookings *bookings, Replay *replay)
     nodes->count += plan->count;
 }
 
-/* Asks the allocator from an opening on. Returns as find_nodes() does. */
+/* Asks the allocator from an opening on. Appends the nodes, and returns the start. */
 static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry, Opening opening,
                          Time last)
 {
@@ -188,23 +188,22 @@ static Time have_nodes_chosen(Bookings *bookings, Replay *replay, const Entry *e
     return start;
 }
 
-/* Appends the job's nodes, and returns its start; or something after `last`, if it has none. */
-static Time find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
+/* Appends the job's nodes, and returns its opening; that is after `last`, if it has none. */
+static Opening find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
     size_t recent = replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
     Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
     if (!replay->placer.is_complete || !opening.is_sure)
-        return have_nodes_chosen(bookings, replay, entry, opening, last);
+        return (Opening){.start = have_nodes_chosen(bookings, replay, entry, opening, last)};
     const NodeList *only = openings_list(&bookings->openings);
     for (size_t i = 0; i < only->count; i++)
         replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, only->items[i]));
     bookings->firm_until = min_i64(bookings->firm_until, opening.start);
-    return opening.start;
+    return opening;
 }
 
-/* A job with no room within the window gets a booking of no nodes, just beyond it. */
-bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
+bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draft *draft)
 {
     if (!bookings->barred)
         bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
@@ -213,12 +212,41 @@ bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry)
         return false;
     Time last = replay->now + replay->setup.policy.backfill_window;
     size_t first_node = bookings->nodes.count;
-    Time start = min_i64(find_nodes(bookings, replay, entry, last), last + 1);
-    Booking booking = {start,        deadline_of(start, entry->limit),
-                       first_node,   bookings->nodes.count,
-                       entry->job,   entry->lane,
-                       entry->memory};
-    return replay_require(replay,
-                          VECTOR_PUSH(replay->arena, &bookings->made, booking) &&
-                              (!bookings->openings.agenda || put_on_agenda(bookings, &booking)));
+    Opening opening = find_nodes(bookings, replay, entry, last);
+    Time start = min_i64(opening.start, last + 1);
+    draft->booking = (Booking){.start = start,
+                               .end = deadline_of(start, entry->limit),
+                               .first_node = first_node,
+                               .end_node = bookings->nodes.count,
+                               .job = entry->job,
+                               .lane = entry->lane,
+                               .memory = entry->memory};
+    draft->had_choice = !opening.is_sure;
+    return !replay->has_failed;
+}
+
+bool bookings_list_options(Bookings *bookings, Replay *replay, const Entry *entry,
+                           const Draft *draft, NodeList *options)
+{
+    const Booking *booking = &draft->booking;
+    *options = (NodeList){.count = booking->end_node - booking->first_node};
+    if (options->count == 0)
+        return true;
+    options->items = &bookings->nodes.items[booking->first_node];
+    if (!draft->had_choice || stakes_only_its_choice(entry->lane->shape))
+        return true;
+    Opening again;
+    bool is_found =
+        openings_find(&bookings->openings, entry, booking->start, booking->start, &again);
+    if (!replay_require(replay, is_found) || again.start != booking->start)
+        return false;
+    *options = *openings_list(&bookings->openings);
+    return options->count > 0;
+}
+
+bool bookings_confirm(Bookings *bookings, Replay *replay, const Draft *draft)
+{
+    return replay_require(
+        replay, VECTOR_PUSH(replay->arena, &bookings->made, draft->booking) &&
+                    (!bookings->openings.agenda || put_on_agenda(bookings, &draft->booking)));
 }

@@ -12,6 +12,12 @@ typedef struct {
     int64_t memory;
 } Booking;
 
+/* A booking that is yet to be confirmed or discarded. There is at most one at a time. */
+typedef struct {
+    Booking booking;
+    bool had_choice; /* of nodes */
+} Draft;
+
 /* Zeroed, it is ready. */
 typedef struct {
     Outlook outlook;
@@ -34,8 +40,27 @@ void bookings_node_changed(void *self, Replay *replay, uint32_t node);
 /* Drops them all, to plan afresh. */
 void bookings_clear(Bookings *bookings);
 
-/* Books nodes for a job, at the first time within the window at which it fits. False on failure. */
-bool bookings_add(Bookings *bookings, Replay *replay, const Entry *entry);
+/*
+ * Finds nodes for a job, at the first time within the window at which it fits. A job with no room
+ * there gets no nodes, and a start just beyond it. False on failure.
+ */
+bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draft *draft);
+
+/*
+ * The nodes that bear on a draft: if no other job books one of them within its period, it stands.
+ * They last until the next draft. False if they are too many to list, and on failure.
+ */
+bool bookings_list_options(Bookings *bookings, Replay *replay, const Entry *entry,
+                           const Draft *draft, NodeList *options);
+
+/* Makes it the last of the bookings. False when memory runs out. */
+bool bookings_confirm(Bookings *bookings, Replay *replay, const Draft *draft);
+
+/* Leaves the bookings as they were before it. */
+static inline void bookings_discard(Bookings *bookings, const Draft *draft)
+{
+    bookings->nodes.count = draft->booking.first_node;
+}
 
 /* Follows a start during a pass. */
 void bookings_note_start(Bookings *bookings, const Replay *replay, const Entry *started);

@@ -4,7 +4,11 @@
 
 static Ticket ticket_of(Entry *entry)
 {
-    return (Ticket){entry, entry->lane->number, entry->memory, entry->limit};
+    return (Ticket){.entry = entry,
+                    .lane = entry->lane->number,
+                    .line = entry->lane->line->number,
+                    .memory = entry->memory,
+                    .limit = entry->limit};
 }
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)

@@ -10,9 +10,10 @@
 /* An entry, with what a pass reads of most. */
 typedef struct {
     Entry *entry;
-    uint32_t lane; /* its number */
+    uint32_t lane, line; /* their numbers */
     int64_t memory;
     Time limit;
+    uint64_t jumped_in; /* the last plan in which it booked out of turn; see turns.h */
 } Ticket;
 
 /* Zeroed, it is empty. */

@@ -22,43 +22,55 @@ bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape)
            is_nearsighted(replay->placer.allocator);
 }
 
-static bool can_have_stake(const Replay *replay, const Entry *entry)
+/* The gap in a node's bookings that holds the period. It begins too late if there is none. */
+static Period gap_on(const Stake *stake, uint32_t node)
 {
-    return keeps_to_itself(replay, entry) && minds_only_roomy_nodes(replay, entry->lane->shape);
+    return page_gap_until(&stake->agenda->pages[node], stake->period.end);
 }
 
-static Time booked_from(const Stake *stake, uint32_t node)
+/* The longest limit with which a job that has room `from` a time on could book a gap in time. */
+INLINED Time longest_in(const Stake *stake, Period gap, Time from)
 {
-    return page_booked_from(&stake->agenda->pages[node]);
+    const Replay *replay = stake->agenda->replay;
+    from = max_i64(max_i64(from, gap.start), replay->now);
+    if (from >= stake->period.end || from - replay->now > replay->setup.policy.backfill_window)
+        return -1;
+    return gap.end - from >= ENDLESS ? NEVER : gap.end - from;
 }
 
-bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t unbooked)
+static bool begin(Stake *stake, const Agenda *agenda, Period period, size_t most_nodes)
 {
     Replay *replay = agenda->replay;
-    const Waiting *waiting = &replay->waiting;
-    size_t most = NODES_PER_BOOKING * unbooked;
-    if (!can_have_stake(replay, entry) ||
-        !replay_require(replay,
-                        VECTOR_RESERVE(replay->arena, &stake->nodes, most) &&
-                            VECTOR_RESERVE(replay->arena, &stake->longest, waiting->lanes.count)))
-        return false;
     stake->agenda = agenda;
-    stake->deadline = deadline_of(replay->now, entry->limit);
+    stake->period = period;
     stake->nodes.count = 0;
-    for (size_t i = 0; i < waiting->busy.count; i++)
-        stake->longest.items[waiting->busy.items[i]->number] = NEVER;
-    /* Booking other nodes leaves the best one best, unless it was chosen for its neighbours. */
-    const Shape *shape = entry->lane->shape;
-    if (shape->demand.is_one_node && !(shape->request->flags & ASK_CONTIGUOUS)) {
-        stake->nodes.items[stake->nodes.count++] = placement_share(&entry->job->placement, 0)->node;
-        return true;
-    }
+    return replay_require(replay, VECTOR_RESERVE(replay->arena, &stake->nodes, most_nodes) &&
+                                      VECTOR_RESERVE(replay->arena, &stake->lane_longest,
+                                                     replay->waiting.lanes.count));
+}
 
+static void bound_limits(Stake *stake)
+{
+    const Waiting *waiting = &stake->agenda->replay->waiting;
+    Time longest = -1;
+    for (size_t i = 0; i < stake->nodes.count; i++)
+        longest = max_i64(longest, longest_in(stake, gap_on(stake, stake->nodes.items[i]), 0));
+    for (size_t i = 0; i < waiting->busy.count; i++) {
+        const Lane *lane = waiting->busy.items[i];
+        stake->lane_longest.items[lane->number] = lane->shape->claims_blocks ? NEVER : longest;
+    }
+    stake->longest = longest;
+}
+
+/* False if there are more than `most`. */
+static bool list_roomy_nodes(Stake *stake, const Entry *entry, size_t most)
+{
+    Replay *replay = stake->agenda->replay;
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
     Walk *walk = &replay->placer.search.plan.walk;
-    walk_start(walk, &attempt, shape->eligible, WALK_IN_NODE_ORDER);
+    walk_start(walk, &attempt, attempt.shape->eligible, WALK_IN_NODE_ORDER);
     for (uint32_t node; (node = walk_next(walk)) != NONE;) {
-        if (booked_from(stake, node) < stake->deadline || !room_measure(&attempt, node, &(Room){0}))
+        if (gap_on(stake, node).start > replay->now || !room_measure(&attempt, node, &(Room){0}))
             continue;
         if (stake->nodes.count == most)
             return false;
@@ -67,15 +79,29 @@ bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t un
     return true;
 }
 
-/* The longest limit with which a job that has room `from` a time on could book a node in time. */
-INLINED Time longest_from(const Stake *stake, uint32_t node, Time from)
+bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t unbooked)
 {
-    const Replay *replay = stake->agenda->replay;
-    Time until = booked_from(stake, node);
-    from = max_i64(from, replay->now);
-    if (from >= stake->deadline || from - replay->now > replay->setup.policy.backfill_window)
-        return -1;
-    return until - from >= ENDLESS ? NEVER : until - from;
+    const Replay *replay = agenda->replay;
+    size_t most = NODES_PER_BOOKING * unbooked;
+    Period run = {replay->now, deadline_of(replay->now, entry->limit)};
+    if (!can_have_stake(replay, entry) || !begin(stake, agenda, run, most))
+        return false;
+    if (stakes_only_its_choice(entry->lane->shape))
+        stake->nodes.items[stake->nodes.count++] = placement_share(&entry->job->placement, 0)->node;
+    else if (!list_roomy_nodes(stake, entry, most))
+        return false;
+    bound_limits(stake);
+    return true;
+}
+
+bool stake_copy(Stake *stake, const Agenda *agenda, const NodeList *nodes, Period period)
+{
+    if (!begin(stake, agenda, period, nodes->count))
+        return false;
+    for (size_t i = 0; i < nodes->count; i++)
+        stake->nodes.items[stake->nodes.count++] = nodes->items[i];
+    bound_limits(stake);
+    return true;
 }
 
 bool stake_examine(Stake *stake, const Ticket *ticket)
@@ -88,16 +114,17 @@ bool stake_examine(Stake *stake, const Ticket *ticket)
     Time longest = -1;
     for (size_t i = 0; i < stake->nodes.count; i++) {
         uint32_t node = stake->nodes.items[i];
-        if (booked_from(stake, node) < stake->deadline)
+        Period gap = gap_on(stake, node);
+        if (gap.start > stake->period.start)
             continue;
-        Time gap = longest_from(stake, node, agenda_find_room(agenda, attempt.shape, node));
-        longest = max_i64(longest, gap);
-        if (gap < ticket->limit)
+        Time with_room = longest_in(stake, gap, agenda_find_room(agenda, attempt.shape, node));
+        longest = max_i64(longest, with_room);
+        if (with_room < ticket->limit)
             continue;
         Time has_memory = agenda_find_memory(agenda, memory_needed_on(&attempt, node), node);
-        if (longest_from(stake, node, has_memory) >= ticket->limit)
+        if (longest_in(stake, gap, has_memory) >= ticket->limit)
             return true;
     }
-    stake->longest.items[ticket->lane] = longest;
+    stake->lane_longest.items[ticket->lane] = longest;
     return false;
 }

@@ -1,0 +1,57 @@
+/*
+ * The blocked jobs' turns at booking. The result is always that of booking in the queue's order.
+ * But booking is costly, so a job books only when a later one could start but for it, and may then
+ * jump the jobs ahead that are not its rivals.
+ */
+#ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_TURNS_H
+#define CHUNKSIM_SIM_QUEUE_BACKFILL_TURNS_H
+
+#include "sim/queue/backfill/bookings.h"
+#include "sim/queue/backfill/stake.h"
+
+/* Zeroed, it is ready for turns_restart(). */
+typedef struct {
+    Bookings bookings;
+    Front front;
+    uint64_t plan;         /* counts the restarts */
+    size_t booked;         /* so many of the first tickets have had their turn */
+    bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
+
+    /* For jumps. */
+    VECTOR(size_t) line_booked; /* by line: its tickets have booked at least up to this position */
+    Stake stake;                /* of the last draft that needed one */
+    size_t overhead;            /* in this plan, as a count of tickets looked at */
+} Turns;
+
+/* Drops all the bookings, to plan afresh. */
+void turns_restart(Turns *turns);
+
+/*
+ * Makes the bookings that were put off, up to and including that of a ticket which has not booked.
+ * Returns that one, which lasts until the next is made; NULL on failure.
+ */
+const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position);
+
+/* Whether the allocator and the waiting jobs are such that no jump could change a result. */
+bool turns_allow_jumps(const Replay *replay);
+
+/*
+ * As turns_book_through(), but only the ticket's rivals book before it, and theirs. It may not book
+ * at all if it could not start before `deadline`; the result is then NULL too. Needs an agenda.
+ */
+const Booking *turns_jump(Turns *turns, Replay *replay, size_t position, Time deadline);
+
+/* Whether a ticket has booked out of turn in this plan. */
+static inline bool turns_has_jumped(const Turns *turns, const Ticket *ticket)
+{
+    return ticket->jumped_in == turns->plan;
+}
+
+/* For a ticket beyond `booked`: whether it has yet to book, and could do so within a stake, if any.
+ */
+static inline bool turns_is_rival(const Turns *turns, Stake *stake, const Ticket *ticket)
+{
+    return !turns_has_jumped(turns, ticket) && (!stake || stake_has_rival(stake, ticket));
+}
+
+#endif
