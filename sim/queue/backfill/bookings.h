@@ -53,10 +53,16 @@ bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draf
 bool bookings_list_options(Bookings *bookings, Replay *replay, const Entry *entry,
                            const Draft *draft, NodeList *options);
 
-/* Makes it the last of the bookings. False when memory runs out. */
+/* Makes a draft a booking. False when memory runs out. */
 bool bookings_confirm(Bookings *bookings, Replay *replay, const Draft *draft);
 
-/* Leaves the bookings as they were before it. */
+/* The one that was confirmed last. It lasts until the next is. */
+static inline const Booking *bookings_last(const Bookings *bookings)
+{
+    return &bookings->made.items[bookings->made.count - 1];
+}
+
+/* Leaves the bookings as they were before a draft. */
 static inline void bookings_discard(Bookings *bookings, const Draft *draft)
 {
     bookings->nodes.count = draft->booking.first_node;
