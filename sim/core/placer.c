@@ -49,6 +49,15 @@ static void show_present(Replay *replay)
         (chunksim_view){.replay = replay, .state = &replay->state, .now = replay->now};
 }
 
+/* An allocator that is not may look at anything. */
+static bool is_built_in(const chunksim_allocator *allocator)
+{
+    size_t i = 0;
+    while (chunksim_built_in_allocator(i) && chunksim_built_in_allocator(i) != allocator)
+        i++;
+    return chunksim_built_in_allocator(i) != NULL;
+}
+
 bool placer_start(Replay *replay)
 {
     const AllocatorChoice *choice = replay->setup.allocator;
@@ -61,6 +70,7 @@ bool placer_start(Replay *replay)
         .is_aligned = !(choice->allocator->traits & CHUNKSIM_UNALIGNED),
         .is_complete = choice->allocator->traits & CHUNKSIM_COMPLETE,
         .is_impartial = choice->allocator->traits & CHUNKSIM_IMPARTIAL,
+        .is_nearsighted = is_built_in(choice->allocator) && !choice->allocator->job_started,
         .chooser = {.context = placer,
                     .choose_nodes = is_watched ? choose_nodes_watched : choose_nodes,
                     .choose_gpus = is_watched ? choose_gpus_watched : choose_gpus,

@@ -133,8 +133,8 @@ const Agenda *bookings_agenda(Bookings *bookings, Replay *replay)
 }
 
 /* Passes over the times at which the job cannot fit, once trying has cost as much as an agenda. */
-static Opening next_opening(Bookings *bookings, Replay *replay, const Entry *entry, Time from,
-                            Time last)
+INLINED Opening next_opening(Bookings *bookings, Replay *replay, const Entry *entry, Time from,
+                             Time last)
 {
     Opening opening = {.start = from};
     if (from <= last && !replay->cluster->takes_no_shortcuts &&

@@ -3,25 +3,6 @@
 /* Watching so many nodes costs less than a booking does. */
 enum { NODES_PER_BOOKING = 4 };
 
-/*
- * Whether an allocator goes by nothing but the job and the nodes with room for it, and for a job of
- * one node ranks each by itself. One that is not built in may look at anything.
- */
-static bool is_nearsighted(const chunksim_allocator *allocator)
-{
-    size_t i = 0;
-    while (chunksim_built_in_allocator(i) && chunksim_built_in_allocator(i) != allocator)
-        i++;
-    return chunksim_built_in_allocator(i) && !allocator->job_started;
-}
-
-/* Where regions interleave, even nodes without room decide the order in which they are tried. */
-bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape)
-{
-    return (!shape->regions.is_bound || replay->cluster->topology.is_in_node_order) &&
-           is_nearsighted(replay->placer.allocator);
-}
-
 /* The gap in a node's bookings that holds the period. It begins too late if there is none. */
 static Period gap_on(const Stake *stake, uint32_t node)
 {

@@ -25,8 +25,15 @@ static inline bool keeps_to_itself(const Replay *replay, const Entry *entry)
     return !replay->power.nodes && !entry->lane->shape->claims_blocks;
 }
 
-/* Whether the nodes that have no room for a job have no bearing on where it is placed. */
-bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape);
+/*
+ * Whether the nodes that have no room for a job have no bearing on where it is placed. Where
+ * regions interleave, even those decide the order in which they are tried.
+ */
+static inline bool minds_only_roomy_nodes(const Replay *replay, const Shape *shape)
+{
+    return replay->placer.is_nearsighted &&
+           (!shape->regions.is_bound || replay->cluster->topology.is_in_node_order);
+}
 
 /* Whether a job bears on others, and they on it, only through the nodes that have room for it. */
 static inline bool can_have_stake(const Replay *replay, const Entry *entry)
