@@ -8,15 +8,14 @@ enum { TICKETS_PER_DRAFT = 64 };
 /* A jump that so many others wait for books in order, which keeps the stack small. */
 enum { DEEPEST_JUMP = 8 };
 
-/* So many tickets of a line book before a job behind them drafts again; next time, twice that. */
-enum { FIRST_BATCH = 8 };
+/* So many tickets of a line book before a job behind them drafts again. */
+enum { BATCH_OF_TICKETS = 12 };
 
 /* A ticket's attempt to book out of turn. */
 typedef struct {
     size_t position;
     Time deadline; /* it need not book if it could not start before this */
     size_t depth;  /* how many other jumps wait for it */
-    size_t batch;
 
     /* No ticket before `cleared` is a rival of a draft with this start and first option. */
     size_t cleared;
@@ -123,8 +122,7 @@ static Obstacle find_obstacle(Turns *turns, Replay *replay, Jump *jump, const Dr
     if (is_listed && stake_copy(&turns->stake, bookings->openings.agenda, &options, period) &&
         turns->stake.longest != NEVER)
         return (Obstacle){.first = next_rival(turns, jump), .most = 1, .deadline = period.end};
-    jump->batch = jump->batch == 0 ? FIRST_BATCH : min_u64(2 * jump->batch, jump->position);
-    return (Obstacle){.first = contender, .most = jump->batch, .deadline = NEVER};
+    return (Obstacle){.first = contender, .most = BATCH_OF_TICKETS, .deadline = NEVER};
 }
 
 /* Jumps end for a plan once they have cost as much as booking in order would have. */
