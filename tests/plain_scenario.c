@@ -73,9 +73,12 @@ static void add_cluster(Maker *maker)
                     "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n"
                     "[[partitions]]\nname = 'q'\nnodes = 'n[2-%u]'\n",
                     maker->nodes, maker->nodes);
-    for (uint32_t level = 0; maker->is_nested && level < NESTED_PARTITIONS; level++)
+    for (uint32_t level = 0; maker->is_nested && level < NESTED_PARTITIONS; level++) {
         text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[1-%u]'\n", level,
                     1 + ((maker->nodes - 1) >> level));
+        if (one_in(maker, 4)) /* for bookings of no length */
+            text_add(&maker->text, "default_time = 0\n");
+    }
     if (one_in(maker, 6))
         text_add(&maker->text,
                  "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");

@@ -49,7 +49,7 @@ static void show_present(Replay *replay)
         (chunksim_view){.replay = replay, .state = &replay->state, .now = replay->now};
 }
 
-/* An allocator that is not may look at anything. */
+/* A plug-in may look at anything, so only a built-in allocator can be known to be nearsighted. */
 static bool is_built_in(const chunksim_allocator *allocator)
 {
     size_t i = 0;

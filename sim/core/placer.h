@@ -63,8 +63,7 @@ typedef struct {
     const PluginTerms *watched_on; /* or NULL */
     bool has_started;
     bool is_aligned, is_complete, is_impartial;
-    /* It goes only by the job and the nodes with room, and for a job of one node ranks each alone.
-     */
+    /* It sees only the job and the nodes with room, and for a one-node job ranks each alone. */
     bool is_nearsighted;
     chunksim_view view;
     chunksim_plan plan;

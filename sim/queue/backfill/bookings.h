@@ -48,7 +48,8 @@ bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draf
 
 /*
  * The nodes that bear on a draft: if no other job books one of them within its period, it stands.
- * They last until the next draft. False if they are too many to list, and on failure.
+ * The list is borrowed until the next draft, and may come from a new search of the agenda, which
+ * must exist. False if they are too many to list, and on failure.
  */
 bool bookings_list_options(Bookings *bookings, Replay *replay, const Entry *entry,
                            const Draft *draft, NodeList *options);
@@ -62,7 +63,7 @@ static inline const Booking *bookings_last(const Bookings *bookings)
     return &bookings->made.items[bookings->made.count - 1];
 }
 
-/* Leaves the bookings as they were before a draft. */
+/* Drops a draft. The bookings stay no firmer than it has made them. */
 static inline void bookings_discard(Bookings *bookings, const Draft *draft)
 {
     bookings->nodes.count = draft->booking.first_node;

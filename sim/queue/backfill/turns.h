@@ -11,7 +11,7 @@
 
 /* Zeroed, it is ready for turns_restart(). */
 typedef struct {
-    Bookings bookings;
+    Bookings bookings; /* first, for its hooks */
     Front front;
     uint64_t plan;         /* counts the restarts */
     size_t booked;         /* so many of the first tickets have had their turn */
@@ -27,8 +27,8 @@ typedef struct {
 void turns_restart(Turns *turns);
 
 /*
- * Makes the bookings that were put off, up to and including that of a ticket which has not booked.
- * Returns that one, which lasts until the next is made; NULL on failure.
+ * Makes the bookings that were put off, up to and including that of a ticket which has not booked
+ * and is not drawn in. Returns that one, which lasts until the next is made; NULL on failure.
  */
 const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position);
 
@@ -37,7 +37,8 @@ bool turns_allow_jumps(const Replay *replay);
 
 /*
  * As turns_book_through(), but only the ticket's rivals book before it, and theirs. It may not book
- * at all if it could not start before `deadline`; the result is then NULL too. Needs an agenda.
+ * at all if it could not start before `deadline`. The result is then NULL too, but the replay has
+ * not failed. Jumps must be allowed, and there must be an agenda.
  */
 const Booking *turns_jump(Turns *turns, Replay *replay, size_t position, Time deadline);
 
@@ -47,8 +48,7 @@ static inline bool turns_has_jumped(const Turns *turns, const Ticket *ticket)
     return ticket->jumped_in == turns->plan;
 }
 
-/* For a ticket beyond `booked`: whether it has yet to book, and could do so within a stake, if any.
- */
+/* Whether a ticket from `booked` on has yet to book, and could within the stake, if any. */
 static inline bool turns_is_rival(const Turns *turns, Stake *stake, const Ticket *ticket)
 {
     return !turns_has_jumped(turns, ticket) && (!stake || stake_has_rival(stake, ticket));

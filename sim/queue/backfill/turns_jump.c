@@ -25,15 +25,20 @@ typedef struct {
 
 /* Tickets of one line that must have their turns before a job drafts again. */
 typedef struct {
-    size_t first; /* its position; that of the job itself if there are none */
-    size_t most;
+    size_t first; /* its position */
+    size_t most;  /* 0 if nothing is in the way */
     Time deadline;
 } Obstacle;
 
+/*
+ * With one line, a plan may be kept for a newcomer that has no steady fit. Whether that fits then
+ * depends on which bookings have been made.
+ */
 bool turns_allow_jumps(const Replay *replay)
 {
     const Waiting *waiting = &replay->waiting;
-    if (waiting->has_had_split_jobs || !serving_choices_last(replay) || !replay->placer.is_complete)
+    if (waiting->lines.count == 1 || waiting->has_had_split_jobs || !serving_choices_last(replay) ||
+        !replay->placer.is_complete)
         return false;
     for (size_t i = 0; i < waiting->busy.count; i++) {
         const Lane *lane = waiting->busy.items[i];
@@ -107,7 +112,8 @@ static size_t next_rival(Turns *turns, Jump *jump)
 
 /*
  * Few jobs are short enough for a gap between bookings, so those are picked out. After a node's
- * last booking nearly all are rivals, and picking them would cost a draft each.
+ * last booking nearly all are rivals, and picking them would cost a draft each. It would also miss
+ * those that the window has yet to reach, and will while the plan is kept.
  */
 static Obstacle find_obstacle(Turns *turns, Replay *replay, Jump *jump, const Draft *draft)
 {
@@ -118,14 +124,16 @@ static Obstacle find_obstacle(Turns *turns, Replay *replay, Jump *jump, const Dr
     bool is_listed = bookings_list_options(bookings, replay, entry, draft, &options);
     size_t contender = find_contender(turns, replay, jump->position, is_listed ? &options : NULL);
     if (contender == jump->position)
-        return (Obstacle){.first = contender};
+        return (Obstacle){0};
     if (is_listed && stake_copy(&turns->stake, bookings->openings.agenda, &options, period) &&
-        turns->stake.longest != NEVER)
-        return (Obstacle){.first = next_rival(turns, jump), .most = 1, .deadline = period.end};
+        turns->stake.longest != NEVER) {
+        size_t rival = next_rival(turns, jump);
+        return (Obstacle){.first = rival, .most = rival < jump->position, .deadline = period.end};
+    }
     return (Obstacle){.first = contender, .most = BATCH_OF_TICKETS, .deadline = NEVER};
 }
 
-/* Jumps end for a plan once they have cost as much as booking in order would have. */
+/* Not once the plan's jumps have cost as much as booking in order up to this ticket would. */
 static bool is_worthwhile(const Turns *turns, const Jump *jump)
 {
     return jump->position > turns->booked && jump->depth < DEEPEST_JUMP &&
@@ -170,7 +178,7 @@ static bool take_turn(Turns *turns, Replay *replay, Jump jump)
             return true;
         }
         Obstacle obstacle = find_obstacle(turns, replay, &jump, &draft);
-        if (obstacle.first == jump.position) {
+        if (obstacle.most == 0) {
             ticket->jumped_in = turns->plan;
             return bookings_confirm(bookings, replay, &draft);
         }
