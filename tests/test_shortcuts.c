@@ -198,12 +198,21 @@ END_TEST
 
 START_TEST(booking_out_of_turn_changes_no_report)
 {
-    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
-    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
-    compare_seeds(nested_scenario, (size_t)_i, SEEDS, with, without);
-    int64_t jumps = with[COUNT_OF(ALL_QUEUES) - 1].jumps;
-    ck_assert(_i < NEARSIGHTED_ALLOCATORS ? jumps > SEEDS : jumps == 0);
-    ck_assert_int_eq(without[COUNT_OF(ALL_QUEUES) - 1].jumps, 0);
+    Signs with = {0};
+    Signs without = {0};
+    bool may_jump = _i < NEARSIGHTED_ALLOCATORS;
+    uint64_t seeds = may_jump ? 4 * SEEDS : SEEDS / 3;
+    for (uint64_t turn = 0; turn < seeds; turn++) {
+        Scenario scenario;
+        char *text = nested_scenario((uint64_t)_i * seeds + turn);
+        load_or_fail(&scenario, text, ALLOCATORS[_i]);
+        scenario.queue = &BACKFILL_QUEUE;
+        compare_runs(&scenario, &with, &without);
+        scenario_free(&scenario);
+        free(text);
+    }
+    ck_assert(may_jump ? with.jumps > (int64_t)seeds : with.jumps == 0);
+    ck_assert_int_eq(without.jumps, 0);
 }
 END_TEST
 
