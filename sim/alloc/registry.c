@@ -21,6 +21,14 @@ const chunksim_allocator *chunksim_built_in_allocator(size_t index)
     return index < COUNT_OF(ALLOCATORS) ? ALLOCATORS[index] : NULL;
 }
 
+const chunksim_allocator *built_in_named(Span name)
+{
+    for (size_t i = 0; i < COUNT_OF(ALLOCATORS); i++)
+        if (span_equals(name, ALLOCATORS[i]->name))
+            return ALLOCATORS[i];
+    return NULL;
+}
+
 bool allocator_check(const chunksim_allocator *allocator, Place place, Error *error)
 {
     if (allocator->abi < 1 || allocator->abi > CHUNKSIM_ALLOCATOR_ABI)

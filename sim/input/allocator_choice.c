@@ -10,21 +10,21 @@
 
 static bool find_built_in(AllocatorChoice *choice, Loader *loader, Span name)
 {
+    choice->allocator = built_in_named(name);
+    if (choice->allocator)
+        return true;
     Suggestion suggestion = {.typed = name};
     Text names = {0};
     for (size_t i = 0; chunksim_built_in_allocator(i); i++) {
         const chunksim_allocator *known = chunksim_built_in_allocator(i);
-        if (span_equals(name, known->name))
-            choice->allocator = known;
         suggestion_consider(&suggestion, known->name);
         text_printf(&names, "%s, ", known->name);
     }
-    if (!choice->allocator)
-        error_set(loader->error, FAULT_INPUT, choice->place,
-                  "unknown allocator '%.*s' (there are %sPATH.so and exec:COMMAND)%s",
-                  SPAN_ARGS(name), text_string(&names), suggestion_phrase(&suggestion));
+    error_set(loader->error, FAULT_INPUT, choice->place,
+              "unknown allocator '%.*s' (there are %sPATH.so and exec:COMMAND)%s", SPAN_ARGS(name),
+              text_string(&names), suggestion_phrase(&suggestion));
     text_free(&names);
-    return choice->allocator != NULL;
+    return false;
 }
 
 static bool read_parameters(AllocatorChoice *choice, Loader *loader, Span rest)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/alloc/registry.h"
+
 /* Cuts at the next comma that is outside brackets and quotes. */
 static bool next_item(Span *rest, Span *item)
 {
@@ -64,10 +66,7 @@ static bool read_varied(Axis *axis, Arena *arena, const char *text, Error *error
 static bool names_allocator(const char *text)
 {
     Span name = span_trim((Span){text, strcspn(text, ",:")});
-    for (size_t i = 0; chunksim_built_in_allocator(i); i++)
-        if (span_equals(name, chunksim_built_in_allocator(i)->name))
-            return true;
-    return span_is(name, "exec") ||
+    return built_in_named(name) || span_is(name, "exec") ||
            (name.length > 3 && span_equals(span_after(name, name.length - 3), ".so"));
 }
 

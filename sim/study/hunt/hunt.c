@@ -1,6 +1,7 @@
 /* Tries made-up scenarios until an allocator goes wrong, and writes the smallest such one. */
 #include <string.h>
 
+#include "sim/alloc/registry.h"
 #include "sim/json/values.h"
 #include "sim/json/writing.h"
 #include "sim/report/sink.h"
@@ -130,14 +131,6 @@ static void describe(const Hunt *hunt, Text *out)
                     finding->kind == FOUND_LOSS ? " starts" : "");
 }
 
-static bool is_built_in(const char *name)
-{
-    for (size_t i = 0; chunksim_built_in_allocator(i); i++)
-        if (strcmp(chunksim_built_in_allocator(i)->name, name) == 0)
-            return true;
-    return false;
-}
-
 static void add_comment(Text *out, const char *words)
 {
     Span rest = span_of(words);
@@ -154,12 +147,12 @@ static void add_comment(Text *out, const char *words)
 static void write_scenario(const Hunt *hunt, const char *description, Text *out)
 {
     add_comment(out, description);
-    if (!is_built_in(hunt->name))
+    if (!built_in_named(span_of(hunt->name)))
         text_add(out, "# Replay it with: chunksim test FILE --allocator YOURS\n");
     text_add(out, "about = \"Found by chunksim hunt.\"\n");
     text_printf(out, "seed = %llu\n\n[scheduler]\nqueue = \"%s\"\n", (unsigned long long)hunt->seed,
                 hunt->queue);
-    if (is_built_in(hunt->name))
+    if (built_in_named(span_of(hunt->name)))
         text_printf(out, "allocator = \"%s\"\n", hunt->name);
     specimen_write(&hunt->best, out);
     if (hunt->finding.kind == FOUND_FAULT)
