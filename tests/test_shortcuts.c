@@ -196,6 +196,18 @@ START_TEST(shortcuts_change_no_report)
 }
 END_TEST
 
+START_TEST(shortcuts_change_no_report_in_nested_partitions)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(nested_scenario, (size_t)_i, SEEDS, with, without);
+    int64_t jumps = with[COUNT_OF(ALL_QUEUES) - 1].jumps;
+    ck_assert(_i < NEARSIGHTED_ALLOCATORS ? jumps > SEEDS : jumps == 0);
+    ck_assert_int_eq(without[COUNT_OF(ALL_QUEUES) - 1].jumps, 0);
+}
+END_TEST
+
+/* A wrong jump seldom shows in a report, so backfill gets more seeds. */
 START_TEST(booking_out_of_turn_changes_no_report)
 {
     Signs with = {0};
@@ -265,6 +277,7 @@ END_TEST
 void add_shortcut_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
+    ADD_TABLE_TEST(tests, shortcuts_change_no_report_in_nested_partitions, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
