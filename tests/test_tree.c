@@ -4,8 +4,9 @@
 
 enum { NODES = 200 };
 
-/* About half are in the tree at a time: too few to be balanced, now and then enough, and plenty. */
-static const uint32_t NODES_IN_USE[] = {8, 32, NODES};
+/* About half are in the tree at a time: too few for a treap, now and then enough, and plenty. */
+static const uint32_t NODES_IN_USE[] = {8, 48, NODES};
+static const int TREAPS_BUILT[] = {0, 2, 1}; /* where 2 stands for several */
 
 static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, SortKey key)
 {
@@ -17,14 +18,28 @@ static const TreeNode *scan_for_next(const TreeNode *nodes, const bool *is_in, S
     return first;
 }
 
+static bool is_listed_in_order(const Tree *tree)
+{
+    const TreeNode *last = NULL;
+    size_t count = 0;
+    for (const TreeNode *node = tree->end[BEFORE]; node; last = node, node = node->next[AFTER]) {
+        if (node->next[BEFORE] != last || (last && !key_precedes(last->key, node->key)))
+            return false;
+        count++;
+    }
+    return last == tree->end[AFTER] && count == tree->count;
+}
+
 START_TEST(tree_searches_equal_scans)
 {
     Random random = random_stream(0, "tree");
     TreeNode nodes[NODES] = {0};
     bool is_in[NODES] = {0};
     Tree tree = {0};
+    int treaps_built = 0;
     for (uint64_t round = 0; round < 20000; round++) {
         uint32_t i = random_below(&random, NODES_IN_USE[_i]);
+        bool had_treap = tree.root != NULL;
         if (is_in[i]) {
             tree_remove(&tree, &nodes[i]);
         } else {
@@ -35,8 +50,10 @@ START_TEST(tree_searches_equal_scans)
         SortKey key = nodes[random_below(&random, NODES_IN_USE[_i])].key;
         REQUIRE(tree_seek(&tree, key) == scan_for_next(nodes, is_in, key));
         REQUIRE(tree.end[BEFORE] == scan_for_next(nodes, is_in, (SortKey){-1, 0}));
-        REQUIRE(!tree.root || !scan_for_next(nodes, is_in, tree.end[AFTER]->key));
+        REQUIRE(is_listed_in_order(&tree));
+        treaps_built += tree.root && !had_treap;
     }
+    ck_assert_int_eq(min_i64(treaps_built, 2), TREAPS_BUILT[_i]);
 }
 END_TEST
 

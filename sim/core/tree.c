@@ -3,19 +3,11 @@
 #include "model/base/hints.h"
 #include "model/base/numbers.h"
 
-/* Balancing fewer nodes than this costs more than it saves. */
-enum { FEW_NODES = 16 };
-
 /*
- * A hash of the key stands in for the random rank that keeps a treap shallow. A node that joins few
- * others stays where it lands, and later ones rise above it.
+ * A walk along a short list is quicker than a descent. The two bounds lie apart so that the changes
+ * between them pay for building the treap.
  */
-static uint64_t rank_of(const Tree *tree, const TreeNode *node)
-{
-    return LIKELY(tree->count < FEW_NODES)
-               ? 0
-               : hash_mix(hash_mix(0, node->key.minor), node->key.minor);
-}
+enum { MOST_WITHOUT_TREAP = 32, LEAST_WITH_TREAP = 16 };
 
 static Side side_of(const TreeNode *node)
 {
@@ -41,40 +33,25 @@ static void rotate_up(Tree *tree, TreeNode *node)
     parent->parent = node;
 }
 
-APART static void add_to_others(Tree *tree, TreeNode *node)
+/*
+ * Adds a node that is in the list to the treap, which must have the node before it, or else the one
+ * after. Of two neighbours, one always has no child towards the other.
+ */
+APART static void add_to_treap(Tree *tree, TreeNode *node)
 {
-    bool is_last = key_precedes(tree->end[AFTER]->key, node->key);
-    TreeNode **link = NULL;
-    for (TreeNode *at = is_last ? tree->end[AFTER] : tree->root; at; at = *link) {
-        node->parent = at;
-        link = &at->child[key_precedes(at->key, node->key)];
-    }
-    *link = node;
-    if (is_last)
-        tree->end[AFTER] = node;
-    else if (key_precedes(node->key, tree->end[BEFORE]->key))
-        tree->end[BEFORE] = node;
+    TreeNode *before = node->next[BEFORE];
+    Side side = before && !before->child[AFTER] ? AFTER : BEFORE;
+    node->parent = tree->root ? node->next[!side] : NULL;
+    node->child[BEFORE] = node->child[AFTER] = NULL;
+    /* A hash of the key stands in for the random rank that keeps a treap shallow. */
+    node->rank = hash_mix(hash_mix(0, node->key.minor), node->key.minor);
+    *(node->parent ? &node->parent->child[side] : &tree->root) = node;
     while (node->parent && node->rank > node->parent->rank)
         rotate_up(tree, node);
 }
 
-void tree_insert(Tree *tree, TreeNode *node)
+APART static void remove_from_treap(Tree *tree, TreeNode *node)
 {
-    node->child[BEFORE] = node->child[AFTER] = node->parent = NULL;
-    node->rank = rank_of(tree, node);
-    tree->count++;
-    if (tree->root)
-        add_to_others(tree, node);
-    else
-        tree->root = tree->end[BEFORE] = tree->end[AFTER] = node;
-}
-
-APART static void remove_from_several(Tree *tree, TreeNode *node)
-{
-    if (tree->end[BEFORE] == node)
-        tree->end[BEFORE] = tree_step(node, AFTER);
-    if (tree->end[AFTER] == node)
-        tree->end[AFTER] = tree_step(node, BEFORE);
     while (node->child[BEFORE] && node->child[AFTER])
         rotate_up(tree, node->child[node->child[AFTER]->rank > node->child[BEFORE]->rank]);
     TreeNode *heir = node->child[node->child[AFTER] != NULL];
@@ -83,34 +60,59 @@ APART static void remove_from_several(Tree *tree, TreeNode *node)
         heir->parent = node->parent;
 }
 
+/* The pointer that leads from a node to one side. From NULL it leads to the other side's end. */
+static inline TreeNode **link_from(Tree *tree, TreeNode *node, Side side)
+{
+    return node ? &node->next[side] : &tree->end[!side];
+}
+
+void tree_insert(Tree *tree, TreeNode *node)
+{
+    TreeNode *after = tree_seek(tree, node->key);
+    TreeNode *before = *link_from(tree, after, BEFORE);
+    node->next[BEFORE] = before;
+    node->next[AFTER] = after;
+    *link_from(tree, before, AFTER) = *link_from(tree, after, BEFORE) = node;
+    tree->count++;
+    if (tree->root)
+        add_to_treap(tree, node);
+    else if (UNLIKELY(tree->count > MOST_WITHOUT_TREAP))
+        for (TreeNode *each = tree->end[BEFORE]; each; each = each->next[AFTER])
+            add_to_treap(tree, each);
+}
+
 void tree_remove(Tree *tree, TreeNode *node)
 {
-    if (--tree->count == 0)
-        *tree = (Tree){0};
-    else
-        remove_from_several(tree, node);
+    *link_from(tree, node->next[BEFORE], AFTER) = node->next[AFTER];
+    *link_from(tree, node->next[AFTER], BEFORE) = node->next[BEFORE];
+    if (--tree->count < LEAST_WITH_TREAP)
+        tree->root = NULL;
+    if (tree->root)
+        remove_from_treap(tree, node);
 }
 
-TreeNode *tree_step(const TreeNode *node, Side side)
+static inline TreeNode *seek_in_list(TreeNode *first, SortKey key)
 {
-    TreeNode *next = node->child[side];
-    if (next) {
-        while (next->child[!side])
-            next = next->child[!side];
-        return next;
-    }
-    while (node->parent && side_of(node) == side)
-        node = node->parent;
-    return node->parent;
+    while (first && !key_precedes(key, first->key))
+        first = first->next[AFTER];
+    return first;
 }
 
-TreeNode *tree_seek(const Tree *tree, SortKey key)
+static TreeNode *seek_in_treap(TreeNode *root, SortKey key)
 {
     TreeNode *first = NULL;
-    for (TreeNode *at = tree->root; at;) {
+    for (TreeNode *at = root; at;) {
         bool is_after = key_precedes(key, at->key);
         first = is_after ? at : first;
         at = at->child[is_after ? BEFORE : AFTER];
     }
     return first;
+}
+
+TreeNode *tree_seek(const Tree *tree, SortKey key)
+{
+    if (!tree->root)
+        return seek_in_list(tree->end[BEFORE], key);
+    /* Jobs of one time limit join at the end. */
+    return key_precedes(key, tree->end[AFTER]->key) ? seek_in_treap(tree->root, key) : NULL;
 }

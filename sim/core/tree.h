@@ -1,4 +1,5 @@
-/* An ordered set of nodes that live inside other objects (a treap). */
+/* An ordered set of nodes that live inside other objects: a list, under a treap while it is long.
+ */
 #ifndef CHUNKSIM_SIM_CORE_TREE_H
 #define CHUNKSIM_SIM_CORE_TREE_H
 
@@ -9,6 +10,9 @@
 /* Set `key` before inserting. Keys must be distinct. */
 typedef struct TreeNode {
     SortKey key;
+    struct TreeNode *next[2]; /* by Side: its neighbours, or NULL */
+
+    /* Only while there is a treap. */
     struct TreeNode *parent, *child[2];
     uint64_t rank; /* no child's is higher */
 } TreeNode;
@@ -17,7 +21,7 @@ typedef enum { BEFORE, AFTER } Side;
 
 /* Zeroed, it is empty. */
 typedef struct {
-    TreeNode *root;
+    TreeNode *root;   /* NULL while there is no treap */
     TreeNode *end[2]; /* by Side: the first and the last */
     size_t count;
 } Tree;
@@ -27,9 +31,6 @@ void tree_insert(Tree *tree, TreeNode *node);
 
 /* Takes a node out. */
 void tree_remove(Tree *tree, TreeNode *node);
-
-/* The neighbour on one side, or NULL. */
-TreeNode *tree_step(const TreeNode *node, Side side);
 
 /* The first node after `key`, or NULL. */
 TreeNode *tree_seek(const Tree *tree, SortKey key);

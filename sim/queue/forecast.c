@@ -46,7 +46,7 @@ static void unfile(Outlook *outlook, Job *job)
         if (node->key.major > forecast->horizon)
             forecast_hold(forecast, &job->placement, false);
         if (forecast->first_held == node)
-            forecast->first_held = tree_step(node, AFTER);
+            forecast->first_held = node->next[AFTER];
     }
     tree_remove(&outlook->running, node);
 }
@@ -107,19 +107,18 @@ Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind ki
 
 static TreeNode *last_released(const Forecast *forecast, const Outlook *outlook)
 {
-    return forecast->first_held ? tree_step(forecast->first_held, BEFORE)
-                                : outlook->running.end[AFTER];
+    return forecast->first_held ? forecast->first_held->next[BEFORE] : outlook->running.end[AFTER];
 }
 
 void forecast_move(Forecast *forecast, const Outlook *outlook, Time horizon)
 {
     while (forecast->first_held && forecast->first_held->key.major <= horizon) {
         forecast_hold(forecast, &outlook_job(forecast->first_held)->placement, false);
-        forecast->first_held = tree_step(forecast->first_held, AFTER);
+        forecast->first_held = forecast->first_held->next[AFTER];
     }
     if (horizon < forecast->horizon) {
         for (TreeNode *node = last_released(forecast, outlook); node && node->key.major > horizon;
-             node = tree_step(node, BEFORE)) {
+             node = node->next[BEFORE]) {
             forecast_hold(forecast, &outlook_job(node)->placement, true);
             forecast->first_held = node;
         }
@@ -137,13 +136,13 @@ void forecast_move_until_held(Forecast *forecast, const Outlook *outlook, int64_
     int64_t held = forecast->held_millicpus;
     TreeNode *next = forecast->first_held;
     TreeNode *last = last_released(forecast, outlook);
-    for (; last && held + millicpus_of(last) <= most_millicpus; last = tree_step(last, BEFORE)) {
+    for (; last && held + millicpus_of(last) <= most_millicpus; last = last->next[BEFORE]) {
         held += millicpus_of(last);
         next = last;
     }
     Time horizon = last ? last->key.major : 0;
     for (; next && (held > most_millicpus || next->key.major == horizon);
-         next = tree_step(next, AFTER)) {
+         next = next->next[AFTER]) {
         held -= millicpus_of(next);
         horizon = next->key.major;
     }
@@ -161,6 +160,6 @@ Time forecast_previous_deadline(const Forecast *forecast, const Outlook *outlook
 {
     const TreeNode *node = last_released(forecast, outlook);
     while (node && node->key.major >= forecast->horizon)
-        node = tree_step(node, BEFORE);
+        node = node->next[BEFORE];
     return node ? node->key.major : -1;
 }

@@ -81,7 +81,7 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
         const Hardware *hardware = replay->state.nodes[node].hardware;
         pages[node].is_evident = hardware->any_domain == 0 && hardware->gpu_words == 1;
     }
-    for (TreeNode *node = outlook->running.end[BEFORE]; node; node = tree_step(node, AFTER))
+    for (TreeNode *node = outlook->running.end[BEFORE]; node; node = node->next[AFTER])
         if (!agenda_add_job(agenda, outlook_job(node)))
             return NULL;
     return agenda_follow_reservations(agenda) ? agenda : NULL;
