@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "model/base/hints.h"
+
 struct ArenaBlock {
     ArenaBlock *next;
     ArenaBlock **link; /* the pointer that points here, so that a block can be reallocated */
@@ -87,7 +89,7 @@ static void *resize_block(void *items, size_t bytes)
     return block->bytes;
 }
 
-void *arena_alloc(Arena *arena, size_t count, size_t size)
+APART void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     if (is_too_large(count, size))
         return NULL;
@@ -125,7 +127,8 @@ char *arena_strdup(Arena *arena, const char *text)
     return arena_strndup(arena, text, strlen(text));
 }
 
-bool arena_grow(Arena *arena, void *items_address, size_t *capacity, size_t wanted, size_t size)
+APART bool arena_grow(Arena *arena, void *items_address, size_t *capacity, size_t wanted,
+                      size_t size)
 {
     size_t grown = *capacity * 2 > wanted ? *capacity * 2 : wanted;
     if (is_too_large(grown, size))

@@ -11,7 +11,10 @@
 /* Stays out of its caller, whose common case then needs fewer registers and no large frame. */
 #define APART __attribute__((noinline))
 
-/* Has all that it calls compiled into it, from any file, but for what stays APART. */
+/*
+ * Has all that it calls compiled into it, from any file, but for what stays APART. Keep rare work
+ * APART: it is copied at every call, and a function that grows huge is compiled worse throughout.
+ */
 #define FLATTENED __attribute__((flatten))
 
 /*

@@ -1,5 +1,6 @@
 #include "sim/core/conditions.h"
 
+#include "model/base/hints.h"
 #include "sim/core/replay.h"
 
 /* Beside a time, a dependency may have one of these answers. */
@@ -51,7 +52,7 @@ static void cancel_if_due(Replay *replay, Job *job)
     }
 }
 
-void conditions_attach(Replay *replay, Job *job)
+APART void conditions_attach(Replay *replay, Job *job)
 {
     const Conditions *conditions = job->spec.conditions;
     for (size_t i = 0; i < conditions->dependencies.count; i++)
@@ -128,7 +129,7 @@ static bool is_in_array(const Job *job)
     return job->spec.conditions && job->spec.conditions->array_size > 0;
 }
 
-void conditions_job_started(Replay *replay, Job *job)
+APART void conditions_job_started(Replay *replay, Job *job)
 {
     if (job->has_begun)
         return;
@@ -152,7 +153,7 @@ static void pass_on_turn(Replay *replay, Milestones *array)
     look_again_at(replay, next, replay->now);
 }
 
-void conditions_job_ended(Replay *replay, Job *job)
+APART void conditions_job_ended(Replay *replay, Job *job)
 {
     if (job->state != JOB_REJECTED)
         conditions_job_started(replay, job); /* for Slurm's "after", being cancelled does as well */

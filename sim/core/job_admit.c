@@ -97,7 +97,7 @@ static Request with_gpus_a_node(Request request, uint32_t nodes, uint32_t gpus)
     return request;
 }
 
-bool job_round_up(Replay *replay, Job *job)
+APART bool job_round_up(Replay *replay, Job *job)
 {
     const Shape *asked = job->shape;
     Rule rule = job->rule;
@@ -169,7 +169,7 @@ static bool pin_to(Replay *replay, Job *job, const Word *nodes)
     return job->spec.request != NULL;
 }
 
-bool job_pick_groups(Replay *replay, Job *job)
+APART bool job_pick_groups(Replay *replay, Job *job)
 {
     if (!replay->picks)
         replay->picks = ARENA_NEW(replay->arena, uint32_t, replay->cluster->nodes.count);
@@ -188,7 +188,7 @@ bool job_pick_groups(Replay *replay, Job *job)
     return pin_to(replay, job, picked);
 }
 
-void job_unpick_groups(Replay *replay, Job *job)
+APART void job_unpick_groups(Replay *replay, Job *job)
 {
     FOR_EACH_BIT (node, job->picked, replay->cluster->node_words)
         replay->picks[node]--;

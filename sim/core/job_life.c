@@ -78,7 +78,7 @@ Job *job_submit(Replay *replay, const JobSpec *spec)
     return NULL;
 }
 
-void job_release(Replay *replay, Job *job)
+APART void job_release(Replay *replay, Job *job)
 {
     if (!conditions_are_met(replay, job))
         return;

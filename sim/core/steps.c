@@ -1,5 +1,6 @@
 #include "sim/core/steps.h"
 
+#include "model/base/hints.h"
 #include "model/step.h"
 #include "sim/core/job_life.h"
 
@@ -20,7 +21,7 @@ void steps_reset(Replay *replay, Job *job)
     }
 }
 
-bool steps_create(Replay *replay, Job *job)
+APART bool steps_create(Replay *replay, Job *job)
 {
     job->steps = ARENA_NEW(replay->arena, Job, job->spec.step_count);
     if (job->steps)
@@ -28,7 +29,7 @@ bool steps_create(Replay *replay, Job *job)
     return job->steps != NULL;
 }
 
-void steps_schedule(Replay *replay, Job *job)
+APART void steps_schedule(Replay *replay, Job *job)
 {
     for (uint32_t i = 0; i < job->spec.step_count; i++) {
         Job *step = &job->steps[i];
