@@ -38,6 +38,15 @@ class CsvTest(CommandTest):
         self.assertEqual(self.json(*RUN, self.write("bare", "\n".join(ROWS)), "--set",
                                    "workload.columns=job,submit,duration,gpus"), clean)
 
+    def test_names_of_any_length_outlast_their_rows_and_earlier_jobs(self):
+        names = [letter * length for length in (*range(1, 41), *range(40, 0, -1))
+                 for letter in "ab"]
+        rows = "".join(f"{name},{i},2,1\n" for i, name in enumerate(names))
+        self.write("t.csv", "job,submit,duration,gpus\n" + rows)
+        self.chunksim(*RUN, "t.csv", "--jobs", "out.csv")
+        records = self.read("out.csv").splitlines()[1:]
+        self.assertEqual([record.split(",")[0] for record in records], names)
+
     def test_a_long_trace_with_one_late_row_is_recorded_once(self):
         rows = "".join(f"{i},1,1\n" for i in range(1, 30000))
         self.write("t.gz", gzip.compress(f"submit,duration,gpus\n{rows}0,1,1\n".encode()))
