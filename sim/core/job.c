@@ -14,33 +14,15 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
 }
 
-APART static const char *keep_long_name(Job *job, Arena *arena, const char *name)
-{
-    size_t size = strlen(name) + 1;
-    return VECTOR_RESERVE(arena, &job->long_name, size) ? memcpy(job->long_name.items, name, size)
-                                                        : NULL;
-}
-
-/* Most names are numbers, copied sooner than a call could measure them. NULL without memory. */
-static inline const char *keep_name(Job *job, Arena *arena, const char *name)
-{
-    for (size_t i = 0; i < sizeof job->short_name; i++) {
-        job->short_name[i] = name[i];
-        if (job->short_name[i] == '\0')
-            return job->short_name;
-    }
-    return keep_long_name(job, arena, name);
-}
-
 Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
 {
     Job *job =
         jobs->spare.count > 0 ? jobs->spare.items[--jobs->spare.count] : add_slot(jobs, arena);
-    const char *name = job ? keep_name(job, arena, spec->name) : NULL;
-    if (!name)
+    size_t name_size = strlen(spec->name) + 1;
+    if (!job || !VECTOR_RESERVE(arena, &job->name, name_size))
         return NULL;
     job->spec = *spec;
-    job->spec.name = name;
+    job->spec.name = memcpy(job->name.items, spec->name, name_size);
     job->state = JOB_PENDING;
     job->rule = RULE_NONE;
     job->hold = REASON_NONE;
@@ -60,6 +42,7 @@ void jobs_recycle(Jobs *jobs, Job *job)
     if (job->placement.far.capacity > 0)
         jobs->stores.items[jobs->stores.count++] = placement_give_up_store(&job->placement);
     prefetch(job->entries.items, sizeof(Entry)); /* for the next job to arrive */
+    prefetch(job->name.items, 1);
 }
 
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state)

@@ -53,11 +53,10 @@ struct chunksim_job {
     uint32_t slot;
     int64_t asked_gpus; /* if it was rounded up to more; otherwise 0 */
     VECTOR(Entry) entries;
-    char short_name[16]; /* holds the spec's name if it fits, and otherwise `long_name` does */
 
     Job *parent; /* of a step */
+    VECTOR(char) name;
     TreeNode by_deadline;
-    VECTOR(char) long_name;
 };
 
 /* Zeroed, it is empty. */
