@@ -34,8 +34,8 @@ static void rotate_up(Tree *tree, TreeNode *node)
 }
 
 /*
- * Adds a node that is in the list to the treap, which must have the node before it, or else the one
- * after. Of two neighbours, one always has no child towards the other.
+ * Adds a node of the list to the treap, which must have all the others, or just those before it.
+ * Of two neighbours, one always has no child towards the other.
  */
 APART static void add_to_treap(Tree *tree, TreeNode *node)
 {

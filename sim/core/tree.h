@@ -1,5 +1,4 @@
-/* An ordered set of nodes that live inside other objects: a list, under a treap while it is long.
- */
+/* An ordered set of nodes that live inside other objects: a list, with a treap while long. */
 #ifndef CHUNKSIM_SIM_CORE_TREE_H
 #define CHUNKSIM_SIM_CORE_TREE_H
 
