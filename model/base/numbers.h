@@ -14,7 +14,7 @@ typedef int64_t Time;
 #define NEVER INT64_MAX
 
 /* CPUs are counted in thousandths. */
-enum { MILLI = 1000 };
+#define MILLI 1000
 
 /* No node, no job, no index. */
 #define NONE UINT32_MAX

@@ -117,7 +117,7 @@ static void price_horizons(LifetimeFit *fit, const chunksim_job *job, double *pr
         life += prices[within];
     }
     for (unsigned i = 0; i < HORIZONS; i++)
-        prices[i] = i < within ? prices[i] / life : -1.0 / HORIZONS;
+        prices[i] = i < within ? prices[i] / life : -1 / (double)HORIZONS;
 }
 
 static void refresh(LifetimeFit *fit, uint32_t node, chunksim_time now)

@@ -31,7 +31,7 @@ static bool is_small(const Scenario *scenario)
 {
     return scenario->cluster.nodes.count <= MOST_NODES &&
            scenario->cluster.total_gpus <= MOST_GPUS && scenario->jobs.count <= MOST_JOBS &&
-           scenario->recipe.jobs <= MOST_JOBS && scenario->policy.fill <= MOST_FILL;
+           scenario->recipe.jobs <= MOST_JOBS && scenario->policy.fill <= (double)MOST_FILL;
 }
 
 void fuzz_replay(Fuzz *fuzz)

@@ -1,7 +1,7 @@
 /* Two of the allocators that the FGD paper measures itself against. */
 #include "sim/alloc/packing/scores.h"
 
-enum { TOP_SCORE = 100 };
+#define TOP_SCORE 100.0
 
 typedef struct {
     Random ranks;

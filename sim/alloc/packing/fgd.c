@@ -8,8 +8,9 @@
 #include "model/base/bits.h"
 #include "sim/alloc/packing/scores.h"
 
+#define TOP_SCORE 100.0
+
 enum {
-    TOP_SCORE = 100,
     TYPICAL_PERCENT = 95,
     MOST_TYPICAL = 256,
     GROWTH_BETWEEN_SURVEYS = 8, /* the arrivals grow by one part in so many */

@@ -71,7 +71,8 @@ static char cell_digit(const Occupancy *occupancy, size_t row, size_t column, Ti
         main_class = gpus > most ? (long)i : main_class;
         most = fmax(most, gpus);
     }
-    return DIGITS[main_class * (FULL + 1) + lround(held / occupancy->rows.items[row].gpus * FULL)];
+    long fullness = lround(held / occupancy->rows.items[row].gpus * (double)FULL);
+    return DIGITS[main_class * (FULL + 1) + fullness];
 }
 
 static json_t *row_json(const Occupancy *occupancy, const Replay *replay, size_t index)

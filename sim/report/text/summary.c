@@ -64,10 +64,10 @@ static void add_shares(Text *text, const json_t *report, const char *path)
 /* Work that arrives in a moment has no rate to speak of, and dividing by that moment misleads. */
 static void add_offered_load(Text *text, const json_t *report)
 {
-    enum { BURSTS_IN_MAKESPAN = 4 };
+    const double bursts_in_makespan = 4;
     const json_t *load = json_object_get(report, "offered_load");
     double span = figure_number(load, "span");
-    if (span <= 0 || span * BURSTS_IN_MAKESPAN >= figure_number(report, "makespan") ||
+    if (span <= 0 || span * bursts_in_makespan >= figure_number(report, "makespan") ||
         fmax(figure_number(load, "gpu"), figure_number(load, "cpu")) <= 1) {
         add_shares(text, report, "offered_load");
         return;
@@ -272,7 +272,7 @@ static void write_causes(Page *page, const json_t *report)
             continue;
         grid_add(&grid, cause);
         text_add_percent(grid_cell(&grid), share > 1 - 1e-9 ? 1 : share);
-        text_repeat(grid_cell(&grid), "#", (size_t)lround(share * BAR_WIDTH));
+        text_repeat(grid_cell(&grid), "#", (size_t)lround(share * (double)BAR_WIDTH));
         grid_end_row(&grid);
     }
     grid_finish(&grid, page, 0);

@@ -55,7 +55,7 @@ static bool has_design(const json_t *part)
 static bool file_part(Merge *merge, Part part)
 {
     Place place = {part.path, 1};
-    if (figure_number(part.json, "version") > PART_VERSION)
+    if (figure_number(part.json, "version") > (double)PART_VERSION)
         return FAIL(merge->error, place,
                     "this part is of version %.15g, and this chunksim reads up to %d; merge it "
                     "with a newer chunksim",

@@ -46,7 +46,7 @@ static bool parse(json_t **baseline, const char *path, Error *error)
 static bool check_not_newer(const json_t *baseline, const char *path, Error *error)
 {
     double version = figure_number(baseline, "version");
-    return version <= BASELINE_VERSION ||
+    return version <= (double)BASELINE_VERSION ||
            FAIL(error, (Place){path, 1},
                 "this baseline is of version %.15g, and this chunksim reads up to %d; use a newer "
                 "chunksim, or delete the file",
