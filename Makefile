@@ -15,6 +15,7 @@ JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 1
 SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
 DEPS = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' sh tools/deps.sh
 package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+is_clang = $(findstring clang,$(shell $(1) --version))
 
 # Callbacks share their signatures, so unused parameters are no news.
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
@@ -25,7 +26,7 @@ INCLUDES := -I. -Isim/include -D_XOPEN_SOURCE=700 $(call package,--cflags libuv 
 C_OPTIONS = -std=c11 $(INCLUDES) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-ffp-contract=off -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -fno-semantic-interposition
 CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus) $(WARNINGS) \
-	-fPIC -fvisibility=hidden $(if $(findstring clang,$(shell $(CXX) --version)),,-fno-gnu-unique)
+	-fPIC -fvisibility=hidden $(if $(call is_clang,$(CXX)),,-fno-gnu-unique)
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm
 LINK = $(CXX) $(CFLAGS) $(LTO) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
 
@@ -38,8 +39,11 @@ LINK_PROGRAM = $(LINK) -rdynamic $(if $(STATIC_CXX),$(BUILT_IN_RUNTIME) $(PUBLIC
 
 # ASan records the stack of every allocation, which is quick and right only with frame pointers.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-SANITIZED := BUILD=$(BUILD)/sanitized LTO= STATIC_CXX= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
-	CFLAGS='-O1 -g $(SANITIZERS)' CXXFLAGS='-O1 $(SANITIZERS)'
+# clang builds ASan into the program, where the tests could not put a failing malloc() before it.
+SHARED_ASAN = -shared-libsan -Wl,-rpath,$(shell $(CXX) -print-runtime-dir)
+SANITIZED = BUILD=$(BUILD)/sanitized LTO= STATIC_CXX= CPPFLAGS='$(CPPFLAGS) -DCHUNKSIM_SANITIZE' \
+	CFLAGS='-O1 -g $(SANITIZERS)' CXXFLAGS='-O1 $(SANITIZERS)' \
+	LDFLAGS='$(LDFLAGS) $(if $(call is_clang,$(CXX)),$(SHARED_ASAN))'
 
 sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*.cpp)))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
@@ -126,7 +130,7 @@ clean: ## remove all that was built
 	rm -rf $(BUILD)
 
 # The whole library as one object of machine code, in which only the public names are global.
-AS_MACHINE_CODE = $(if $(findstring clang,$(shell $(CC) --version)),,-flinker-output=nolto-rel)
+AS_MACHINE_CODE = $(if $(call is_clang,$(CC)),,-flinker-output=nolto-rel)
 $(BUILD)/libchunksim.o: $(LIBRARY)
 	@echo link $@
 	@$(CC) $(filter-out -fsanitize=%,$(CFLAGS)) $(LTO) $(AS_MACHINE_CODE) -r -nostdlib \
