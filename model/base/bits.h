@@ -28,7 +28,13 @@ static inline uint32_t word_lowest(Word word)
 /* The highest member of a word that is not empty. */
 static inline uint32_t word_highest(Word word)
 {
+#if defined(__x86_64__) && !defined(__LZCNT__)
+    /* In place, or bsr would wait for the old value of whichever register the compiler chose. */
+    __asm__("bsr %0, %0" : "+r"(word) : : "cc");
+    return (uint32_t)word % WORD_BITS;
+#else
     return WORD_BITS - 1 - (uint32_t)__builtin_clzll(word);
+#endif
 }
 
 /* The lowest members of a word, as far as they are still `wanted`, which it counts down. */
