@@ -79,7 +79,7 @@ static bool is_only_choice(const Quest *quest)
     return true;
 }
 
-static bool begin_quest(Openings *openings, const Entry *entry)
+static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time last)
 {
     const Agenda *agenda = openings->agenda;
     const Attempt *attempt = &openings->attempt;
@@ -93,6 +93,7 @@ static bool begin_quest(Openings *openings, const Entry *entry)
         !VECTOR_RESERVE(agenda->replay->arena, &openings->candidates, wanted + SURPLUS_NODES + 1) ||
         !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
         return false;
+    /* With any field left out, gcc would first clear them all, which is slow. */
     openings->quest = (Quest){.agenda = agenda,
                               .column = column,
                               .amount = amount,
@@ -100,7 +101,10 @@ static bool begin_quest(Openings *openings, const Entry *entry)
                               .reservation = agenda_reservation_of(agenda, attempt->shape),
                               .limit = min_i64(entry->limit, ENDLESS),
                               .wanted = wanted,
-                              .candidates = openings->candidates.items};
+                              .from = reservations_next_start(agenda->replay, attempt->shape, from),
+                              .last = last,
+                              .candidates = openings->candidates.items,
+                              .count = 0};
     return true;
 }
 
@@ -110,10 +114,8 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
     const Shape *shape = entry->lane->shape;
     Quest *quest = &openings->quest;
     *opening = (Opening){.start = NEVER};
-    if (!begin_quest(openings, entry))
+    if (!begin_quest(openings, entry, from, last))
         return false;
-    quest->from = reservations_next_start(replay, shape, from);
-    quest->last = last;
     if (find_start(quest, NULL) && (!is_split(quest) || find_start_in_a_region(quest, last)) &&
         reservations_allow_start(replay, shape, quest->from))
         *opening = (Opening){quest->from, is_only_choice(quest)};
