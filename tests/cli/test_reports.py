@@ -116,6 +116,11 @@ class TimelineTest(CommandTest):
         self.assertEqual(sorted(self.slices(WEEK)), sorted(wanted))
         self.assertEqual(len(self.tracks), 32 + 256)
 
+    def test_tracks_are_named_before_they_are_used(self):
+        self.slices(WEEK)
+        phases = "".join(event["ph"] for event in json.loads(self.read("t.json"))["traceEvents"])
+        self.assertEqual(phases.rstrip("X"), "M" * (32 + 256))
+
     def test_lost_and_unfinished_runs_are_shown(self):
         requeue = ROOT / "scenarios/core/requeue.toml"
         self.assertEqual(self.slices(requeue),

@@ -16,6 +16,33 @@ static Text *begin_event(Timeline *timeline, uint32_t node)
     return &timeline->pending;
 }
 
+static void name_tracks(Timeline *timeline, const Node *node, uint32_t index)
+{
+    if (node->hardware->gpu_count == 0)
+        return;
+    Text *text = begin_event(timeline, index);
+    text_add(text, "\"ph\":\"M\",\"name\":\"process_name\",\"args\":{\"name\":");
+    text_add_json_string(text, node->name);
+    text_add(text, "}}");
+    for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
+        text_printf(begin_event(timeline, index),
+                    "\"tid\":%u,\"ph\":\"M\",\"name\":\"thread_name\","
+                    "\"args\":{\"name\":\"GPU %u\"}}",
+                    gpu + 1, gpu);
+}
+
+/* Names go before all slices, or Perfetto can leave a GPU that is busy at time 0 unnamed. */
+static bool name_all_tracks_once(Timeline *timeline, Replay *replay)
+{
+    for (; timeline->named_nodes < cluster_node_count(replay->cluster); timeline->named_nodes++) {
+        uint32_t node = timeline->named_nodes;
+        name_tracks(timeline, &replay->cluster->nodes.items[node], node);
+        if (!sink_flush_if_full(&timeline->sink, &timeline->pending, replay->error))
+            return false;
+    }
+    return true;
+}
+
 /* As digits, since the product need not fit in 64 bits. */
 static void add_microseconds(Text *text, const char *key, Time time)
 {
@@ -49,6 +76,8 @@ static void write_slice(Timeline *timeline, const Share *share, uint32_t gpu)
 static void write_slices(void *self, Replay *replay, Job *job)
 {
     Timeline *timeline = self;
+    if (replay->has_failed || !replay_require(replay, name_all_tracks_once(timeline, replay)))
+        return;
     timeline->has_left_out_jobs |= job->placement.gpus == 0;
     describe_slice(&timeline->slice, replay, job);
     timeline->pending.failed |= timeline->slice.failed;
@@ -70,28 +99,10 @@ static void write_if_still_running(void *self, Replay *replay, Job *job)
 const Observer TIMELINE_OBSERVER = {
     .at = {[JOB_STOPPING] = write_slices, [JOB_RETIRED] = write_if_still_running}};
 
-static void name_tracks(Timeline *timeline, const Node *node, uint32_t index)
-{
-    if (node->hardware->gpu_count == 0)
-        return;
-    Text *text = begin_event(timeline, index);
-    text_add(text, "\"ph\":\"M\",\"name\":\"process_name\",\"args\":{\"name\":");
-    text_add_json_string(text, node->name);
-    text_add(text, "}}");
-    for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
-        text_printf(begin_event(timeline, index),
-                    "\"tid\":%u,\"ph\":\"M\",\"name\":\"thread_name\","
-                    "\"args\":{\"name\":\"GPU %u\"}}",
-                    gpu + 1, gpu);
-}
-
 bool timeline_finish(Timeline *timeline, Replay *replay)
 {
-    for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++) {
-        name_tracks(timeline, &replay->cluster->nodes.items[node], node);
-        if (!sink_flush_if_full(&timeline->sink, &timeline->pending, replay->error))
-            return false;
-    }
+    if (!name_all_tracks_once(timeline, replay))
+        return false;
     text_printf(&timeline->pending, "%s\n]}\n", timeline->has_events ? "" : OPENING);
     return sink_flush(&timeline->sink, &timeline->pending, replay->error) &&
            (!timeline->has_left_out_jobs ||

@@ -8,6 +8,7 @@
 /* Start with only `sink` set. */
 typedef struct {
     chunksim_sink sink;
+    uint32_t named_nodes;
     bool has_events, has_left_out_jobs;
     Text pending, slice;
 } Timeline;
@@ -15,7 +16,7 @@ typedef struct {
 /* Its `self` is a Timeline. */
 extern const Observer TIMELINE_OBSERVER;
 
-/* Names the tracks and writes what is left, once the replay has finished. */
+/* Writes what is left, once the replay has finished. */
 bool timeline_finish(Timeline *timeline, Replay *replay);
 
 /* Frees what the writer holds. */
