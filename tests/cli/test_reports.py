@@ -121,6 +121,12 @@ class TimelineTest(CommandTest):
         phases = "".join(event["ph"] for event in json.loads(self.read("t.json"))["traceEvents"])
         self.assertEqual(phases.rstrip("X"), "M" * (32 + 256))
 
+    def test_gpus_that_no_job_held_have_tracks(self):
+        self.write("s.toml", 'nodes = [{ names = "n1", cpus = 8, gpus = [{ count = 2 }] }]\n'
+                             'jobs = [{ name = "a", cpus = 1, duration = 1 }]\n')
+        self.assertEqual(self.slices("s.toml"), [])
+        self.assertEqual(self.tracks, {(1, None): "n1", (1, 1): "GPU 0", (1, 2): "GPU 1"})
+
     def test_lost_and_unfinished_runs_are_shown(self):
         requeue = ROOT / "scenarios/core/requeue.toml"
         self.assertEqual(self.slices(requeue),

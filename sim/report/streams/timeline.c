@@ -34,8 +34,9 @@ static void name_tracks(Timeline *timeline, const Node *node, uint32_t index)
 /* Names go before all slices, or Perfetto can leave a GPU that is busy at time 0 unnamed. */
 static bool name_all_tracks_once(Timeline *timeline, Replay *replay)
 {
-    for (; timeline->named_nodes < cluster_node_count(replay->cluster); timeline->named_nodes++) {
-        uint32_t node = timeline->named_nodes;
+    if (timeline->has_events)
+        return true;
+    for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++) {
         name_tracks(timeline, &replay->cluster->nodes.items[node], node);
         if (!sink_flush_if_full(&timeline->sink, &timeline->pending, replay->error))
             return false;
@@ -76,9 +77,11 @@ static void write_slice(Timeline *timeline, const Share *share, uint32_t gpu)
 static void write_slices(void *self, Replay *replay, Job *job)
 {
     Timeline *timeline = self;
-    if (replay->has_failed || !replay_require(replay, name_all_tracks_once(timeline, replay)))
+    if (job->placement.gpus == 0) {
+        timeline->has_left_out_jobs = true;
         return;
-    timeline->has_left_out_jobs |= job->placement.gpus == 0;
+    }
+    replay_require(replay, name_all_tracks_once(timeline, replay));
     describe_slice(&timeline->slice, replay, job);
     timeline->pending.failed |= timeline->slice.failed;
     for (uint32_t i = 0; !replay->has_failed && i < job->placement.count; i++) {

@@ -8,7 +8,6 @@
 /* Start with only `sink` set. */
 typedef struct {
     chunksim_sink sink;
-    uint32_t named_nodes;
     bool has_events, has_left_out_jobs;
     Text pending, slice;
 } Timeline;
