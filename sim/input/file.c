@@ -5,41 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sim/input/invisibles.h"
+
 enum { BLOCK = 1U << 16U };
-
-/* What spreadsheets, web pages and joined files leave in text, and what is meant by it. */
-static const struct {
-    const char *bytes, *plain;
-} INVISIBLES[] = {{"\xc2\xa0", " "}, {"\xe2\x80\xaf", " "}, {"\xef\xbb\xbf", ""}};
-
-enum { LONGEST_INVISIBLE = 3 };
-
-static bool has_invisibles(const char *text)
-{
-    for (size_t i = 0; i < COUNT_OF(INVISIBLES); i++)
-        if (strchr(text, INVISIBLES[i].bytes[0]) && strstr(text, INVISIBLES[i].bytes))
-            return true;
-    return false;
-}
-
-/* Returns the new length of the text, which is terminated. */
-static size_t replace_invisibles(char *text, size_t length)
-{
-    char *out = text;
-    for (Span rest = {text, length}; rest.length > 0;) {
-        size_t i = 0;
-        while (i < COUNT_OF(INVISIBLES) && !span_take(&rest, INVISIBLES[i].bytes))
-            i++;
-        if (i == COUNT_OF(INVISIBLES)) {
-            *out++ = rest.start[0];
-            rest = span_after(rest, 1);
-        } else if (INVISIBLES[i].plain[0] != '\0') {
-            *out++ = INVISIBLES[i].plain[0];
-        }
-    }
-    *out = '\0';
-    return (size_t)(out - text);
-}
 
 static bool fail_with_errno(Error *error, Place place, const char *path, int number)
 {
@@ -181,11 +149,11 @@ static bool make_plain(InputFile *file, Arena *arena)
 {
     file->exact = file->text;
     file->ending = line_ending(file->text);
-    if (file->ending == '\r' || has_invisibles(file->text.start)) {
+    if (file->ending == '\r' || invisibles_may_be_in(file->text.start)) {
         char *copy = arena_strndup(arena, file->text.start, file->text.length);
         if (!copy)
             return false;
-        file->text = (Span){copy, replace_invisibles(copy, file->text.length)};
+        file->text = (Span){copy, invisibles_replace(copy, file->text.length)};
         for (char *at = copy; file->ending == '\r' && (at = strchr(at, '\r'));)
             *at = '\n';
     }
@@ -270,9 +238,9 @@ static bool refill(Lines *lines, Error *error)
             error, (Place){lines->place.file, lines->place.line + line_at(lines->rest, zero)});
     lines->buffer[kept + length] = '\0';
     size_t from = kept < LONGEST_INVISIBLE ? 0 : kept - LONGEST_INVISIBLE;
-    if (has_invisibles(lines->buffer + from))
+    if (invisibles_may_be_in(lines->buffer + from))
         lines->rest.length =
-            from + replace_invisibles(lines->buffer + from, lines->rest.length - from);
+            from + invisibles_replace(lines->buffer + from, lines->rest.length - from);
     if (length < BLOCK)
         lines_close(lines);
     return true;
@@ -321,9 +289,12 @@ bool lines_next(Lines *lines, Span *line, Error *error)
 
 bool lines_next_block(Lines *lines, Span *block, Error *error)
 {
-    if (lines->rest.length == 0 && lines->stream && !refill(lines, error))
-        return false;
-    *block = lines->rest;
+    while (lines->rest.length <= LONGEST_INVISIBLE && lines->stream)
+        if (!refill(lines, error))
+            return false;
+    /* The end is held back, since it may begin something invisible. */
+    *block =
+        (Span){lines->rest.start, lines->rest.length - (lines->stream ? LONGEST_INVISIBLE : 0)};
     lines->rest = span_after(lines->rest, block->length);
     lines->place.line += line_at(*block, lines->rest.start) - 1;
     return true;

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    Span text;     /* with plain spaces, no byte order marks, and LF for CR alone */
+    Span text;     /* with its invisibles replaced, and LF for CR alone */
     Span exact;    /* with those left alone, for TOML, which has rules for them */
     char ending;   /* what ends a line in the file itself */
     bool is_whole; /* otherwise `text` is only the beginning, and ends with a line */

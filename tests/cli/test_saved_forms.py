@@ -27,7 +27,11 @@ SAVINGS = {
 LOOSE_SAVINGS = {
     "cr": lambda text: text.replace("\n", "\r"),
     "no-break spaces": lambda text: text.replace(" ", "\xa0"),
+    "zero-width spaces": lambda text: re.sub(r"\b", "\u200b", text),
     "joined with boms": lambda text: text.replace("\n", "\n\ufeff"),
+    "grep's colours": lambda text: re.sub(
+        "[Gg]res|gpu|[0-9]", "\033[01;31m\033[K\\g<0>\033[m\033[K", text),
+    "tput's colours": lambda text: re.sub(".+", "\033[38:5:208m\\g<0>\033(B\033[m", text),
 }
 
 SCENARIO = """# Zoë's test
@@ -161,6 +165,15 @@ class EveryFormat(FormsTest):
         rows = "".join(f"j {job}, {job * 9}, 5, 1\n" for job in range(12000))
         self.assert_survives(SAVINGS | LOOSE_SAVINGS, "t", "job,submit,duration,gpus\n" + rows,
                              *RUN, "t", "--json")
+
+    def test_json_that_is_streamed(self):
+        """Wherever a block ends, it may cut something invisible in two."""
+        wanted = self.report(sacct_json())
+        for invisible in ("\ufeff", "\033[1;39m"):
+            for shift in range(len(invisible.encode())):
+                with self.subTest(invisible=invisible, shift=shift):
+                    long = sacct_json().replace("gpu", f"g{invisible * 50000}pu")
+                    self.assertEqual(self.report(" " * shift + long), wanted)
 
     def test_clusters_and_links(self):
         site = {"slurm.conf": SLURM_CONF, "gres.conf": GRES_CONF, "topology.conf": TOPOLOGY_CONF}

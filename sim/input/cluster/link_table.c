@@ -53,10 +53,10 @@ typedef struct {
     LinkMatrix found[KIND_COUNT];
 } Reading;
 
-/* nvidia-smi underlines its header even in a file, and a paste may lose the escape character. */
+/* nvidia-smi underlines its header, and a paste may keep those codes but lose their escapes. */
 static Span next_word(Span *line)
 {
-    for (Span word; span_next_word(line, " \t\033", &word);) {
+    for (Span word; span_next_word(line, " \t", &word);) {
         if (!span_take(&word, "[4m"))
             span_take(&word, "[0m");
         if (word.length > 0)
