@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/input/invisibles.h"
-
 enum { BLOCK = 1U << 16U };
 
 static bool fail_with_errno(Error *error, Place place, const char *path, int number)
@@ -144,16 +142,16 @@ static char line_ending(Span text)
                                                                                            : '\n';
 }
 
-/* Leaves the text as every reader but that of TOML wants it. */
-static bool make_plain(InputFile *file, Arena *arena)
+bool file_make_plain(InputFile *file, Arena *arena, Invisibles which)
 {
-    file->exact = file->text;
+    file->text = file->exact;
+    file->replaced = which;
     file->ending = line_ending(file->text);
     if (file->ending == '\r' || invisibles_may_be_in(file->text.start)) {
         char *copy = arena_strndup(arena, file->text.start, file->text.length);
         if (!copy)
             return false;
-        file->text = (Span){copy, invisibles_replace(copy, file->text.length)};
+        file->text = (Span){copy, invisibles_replace(copy, file->text.length, which)};
         for (char *at = copy; file->ending == '\r' && (at = strchr(at, '\r'));)
             *at = '\n';
     }
@@ -185,7 +183,8 @@ bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path
         return false;
     bool is_read = read_text(file, stream, loader, file_is_regular(path) ? access : FILE_WHOLE);
     gzclose(stream);
-    return is_read && make_plain(file, loader->arena) &&
+    file->exact = file->text;
+    return is_read && file_make_plain(file, loader->arena, INVISIBLES_ALL) &&
            (access == FILE_STREAMED || check_line_count(file, loader->error));
 }
 
@@ -239,8 +238,8 @@ static bool refill(Lines *lines, Error *error)
     lines->buffer[kept + length] = '\0';
     size_t from = kept < LONGEST_INVISIBLE ? 0 : kept - LONGEST_INVISIBLE;
     if (invisibles_may_be_in(lines->buffer + from))
-        lines->rest.length =
-            from + invisibles_replace(lines->buffer + from, lines->rest.length - from);
+        lines->rest.length = from + invisibles_replace(lines->buffer + from,
+                                                       lines->rest.length - from, lines->replaced);
     if (length < BLOCK)
         lines_close(lines);
     return true;
@@ -252,6 +251,7 @@ bool lines_open(Lines *lines, const InputFile *file, Loader *loader)
     if (file->is_whole)
         return true;
     lines->ending = file->ending;
+    lines->replaced = file->replaced;
     lines->buffer = arena_alloc(loader->arena, MAX_LINE + BLOCK + 1, 1);
     lines->rest = (Span){lines->buffer, 0};
     lines->stream = lines->buffer ? open_stream(file->path, NOWHERE, loader->error) : NULL;

@@ -6,6 +6,7 @@
 
 #include "model/base/error.h"
 #include "model/base/limits.h"
+#include "sim/input/invisibles.h"
 
 typedef enum {
     FILE_WHOLE,
@@ -18,11 +19,15 @@ typedef struct {
     Span exact;    /* with those left alone, for TOML, which has rules for them */
     char ending;   /* what ends a line in the file itself */
     bool is_whole; /* otherwise `text` is only the beginning, and ends with a line */
+    Invisibles replaced;
 } InputFile;
 
 /* Reads a file, or standard input for "-". `named_at` is blamed if it cannot be opened. */
 bool file_read(InputFile *file, Loader *loader, Place named_at, const char *path,
                FileAccess access);
+
+/* Makes `text` afresh from `exact`, as file_read() did for all invisibles. False without memory. */
+bool file_make_plain(InputFile *file, Arena *arena, Invisibles which);
 
 /* `path` beside the file that it was written in, or as it is for a flag. NULL without memory. */
 const char *file_resolve(Arena *arena, Place written_at, const char *path);
@@ -40,6 +45,7 @@ typedef struct {
     char ending;     /* what ends a line */
     gzFile stream;   /* while there is more to read */
     char *buffer;
+    Invisibles replaced;
 } Lines;
 
 /* Starts reading lines. Call lines_close() whether or not it succeeds. */

@@ -6,11 +6,12 @@
 
 static const struct {
     const char *bytes, *plain;
+    bool is_basic;
 } INVISIBLES[] = {
-    {"\xc2\xa0", " "},     /* no-break space */
-    {"\xe2\x80\xaf", " "}, /* a narrow one */
-    {"\xe2\x80\x8b", ""},  /* zero-width space */
-    {"\xef\xbb\xbf", ""},  /* byte order mark */
+    {"\xc2\xa0", " ", true},     /* no-break space */
+    {"\xe2\x80\xaf", " ", true}, /* a narrow one */
+    {"\xe2\x80\x8b", "", false}, /* zero-width space */
+    {"\xef\xbb\xbf", "", true},  /* byte order mark */
 };
 
 bool invisibles_may_be_in(const char *text)
@@ -42,19 +43,20 @@ static bool take_colour(Span *rest)
 }
 
 /* Takes one from the front of a text, and returns what is meant by it. NULL if there is none. */
-static const char *take_invisible(Span *rest)
+static const char *take_invisible(Span *rest, Invisibles which)
 {
     for (size_t i = 0; i < COUNT_OF(INVISIBLES); i++)
-        if (span_take(rest, INVISIBLES[i].bytes))
+        if ((which == INVISIBLES_ALL || INVISIBLES[i].is_basic) &&
+            span_take(rest, INVISIBLES[i].bytes))
             return INVISIBLES[i].plain;
-    return take_colour(rest) ? "" : NULL;
+    return which == INVISIBLES_ALL && take_colour(rest) ? "" : NULL;
 }
 
-size_t invisibles_replace(char *text, size_t length)
+size_t invisibles_replace(char *text, size_t length, Invisibles which)
 {
     char *out = text;
     for (Span rest = {text, length}; rest.length > 0;) {
-        const char *plain = take_invisible(&rest);
+        const char *plain = take_invisible(&rest, which);
         if (!plain) {
             *out++ = rest.start[0];
             rest = span_after(rest, 1);

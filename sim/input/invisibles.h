@@ -7,13 +7,16 @@
 /* None has more bytes than this. Text that comes in blocks is searched again from so far back. */
 enum { LONGEST_INVISIBLE = 64 };
 
+/* Which to replace. No-break spaces become plain ones, and the others are dropped. */
+typedef enum {
+    INVISIBLES_ALL,  /* the next, with zero-width spaces and colour codes */
+    INVISIBLES_BASIC /* no-break spaces and byte order marks; stored hashes rely on just these */
+} Invisibles;
+
 /* Whether a terminated text may have any. False means that there is nothing to replace. */
 bool invisibles_may_be_in(const char *text);
 
-/*
- * Makes no-break spaces plain, and drops zero-width ones, byte order marks and colour codes.
- * Returns the new length of the text, which is terminated.
- */
-size_t invisibles_replace(char *text, size_t length);
+/* Replaces them in place. Returns the new length of the text, which is terminated. */
+size_t invisibles_replace(char *text, size_t length, Invisibles which);
 
 #endif

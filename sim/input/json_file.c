@@ -20,6 +20,17 @@ json_t *json_file_parse(const InputFile *file, Error *error)
     return json_parse((Place){file->path, 1}, file->text, 0, error);
 }
 
+json_t *json_own_file_parse(const InputFile *file, size_t flags, Error *error)
+{
+    Place origin = {file->path, 1};
+    Span exact = file->exact;
+    span_take(&exact, "\xef\xbb\xbf");
+    Error as_written = ERROR_INIT;
+    json_t *document = json_parse(origin, exact, flags, &as_written);
+    return as_written.fault == FAULT_INPUT ? json_parse(origin, file->text, flags, error)
+                                           : document;
+}
+
 const json_t *json_unwrap(const json_t *value)
 {
     if (!json_object_get(value, "number"))

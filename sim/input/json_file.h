@@ -15,6 +15,12 @@ json_t *json_parse(Place origin, Span text, size_t flags, Error *error);
 /* The same for a file that was read whole. */
 json_t *json_file_parse(const InputFile *file, Error *error);
 
+/*
+ * For a file that chunksim wrote, where an invisible character is part of a name. They are replaced
+ * only if the file is not valid with them. `flags` are jansson's.
+ */
+json_t *json_own_file_parse(const InputFile *file, size_t flags, Error *error);
+
 /* Some versions of Slurm wrap a number in an object. NULL if the value is unset or infinite. */
 const json_t *json_unwrap(const json_t *value);
 

@@ -86,6 +86,12 @@ static bool hash_lines(uint64_t *hash, const InputFile *file, bool has_comments,
     return ok;
 }
 
+static bool hash_trace(uint64_t *hash, InputFile file, Loader *loader)
+{
+    return file_make_plain(&file, loader->arena, INVISIBLES_BASIC) &&
+           hash_lines(hash, &file, false, loader);
+}
+
 static bool hash_cluster_file(uint64_t *hash, const char *path, Loader *loader)
 {
     struct stat status;
@@ -93,7 +99,8 @@ static bool hash_cluster_file(uint64_t *hash, const char *path, Loader *loader)
         return FAIL(loader->error, (Place){path, 0},
                     "a baseline must read this twice; save it as a file");
     InputFile file;
-    if (!file_read(&file, loader, NOWHERE, path, FILE_WHOLE))
+    if (!file_read(&file, loader, NOWHERE, path, FILE_WHOLE) ||
+        !file_make_plain(&file, loader->arena, INVISIBLES_BASIC))
         return false;
     Error not_toml = ERROR_INIT;
     const Value *document = toml_parse(&(Loader){loader->arena, loader->notes, &not_toml, NULL},
@@ -123,8 +130,8 @@ json_t *fingerprint_take(const Scenario *scenario, Error *error)
     Loader loader = {&arena, &notes, error, NULL};
     Hashes hashes = {0};
     hash_document(&hashes, scenario->document);
-    bool ok = !scenario->trace.format ||
-              hash_lines(&hashes.workload, &scenario->trace.file, false, &loader);
+    bool ok =
+        !scenario->trace.format || hash_trace(&hashes.workload, scenario->trace.file, &loader);
     for (uint32_t i = 0; ok && i < interner_count(&scenario->sources); i++) {
         const char *path = interner_string(&scenario->sources, i);
         ok = !is_cluster_file(scenario, path) || hash_cluster_file(&hashes.cluster, path, &loader);

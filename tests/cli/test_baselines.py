@@ -38,6 +38,28 @@ class Recording(BaselineTest):
         self.assertIn("wrote " + BASELINE, self.record())
         self.assertEqual(self.read(BASELINE), sample.read_text())
 
+    def test_stored_hashes_count_colours_and_zero_width_spaces(self):
+        """Users' baselines of version 1 hold these values. The longer trace is streamed."""
+        self.write("slurm.conf", "NodeName=n1 CPUs=4 Reason=a\u200b\033[m\n")
+        for rows, workload in ((1, "725a97c8e51f3e5b"), (9000, "43fb651671a266cb")):
+            self.write("jobs.csv",
+                       "submit,duration,gpus,user\n" + "0,0,0,u\u200b\033[1m\xa0\ufeffv\n" * rows)
+            self.record('cluster = "slurm.conf"\nworkload.trace = "jobs.csv"\n')
+            hashes = json.loads(self.read(BASELINE))["input"]
+            self.assertEqual(hashes["cluster"], "bb1c13bbc4bb3448")
+            self.assertEqual(hashes["workload"], workload)
+
+    def test_names_keep_their_invisible_characters(self):
+        self.record('cluster = "cluster.toml"\njobs = [{ name = "a\u200b\xa0\ufeffb" }]\n')
+        self.assertIn("1 passed", self.check())
+        self.write(BASELINE, "\ufeff" + self.read(BASELINE))
+        self.assertIn("1 passed", self.check())
+
+    def test_a_pasted_baseline_is_read(self):
+        self.record()
+        self.write(BASELINE, self.read(BASELINE).replace("  ", "\xa0 "))
+        self.assertIn("1 passed", self.check())
+
     def test_an_unchanged_baseline_is_left_alone(self):
         self.record()
         os.utime(self.folder / BASELINE, (1, 1))

@@ -86,7 +86,8 @@ static bool read_part(Merge *merge, const char *path)
     json_t *json = NULL;
     Loader loader = {&merge->arena, &merge->notes, merge->error, NULL};
     bool ok = file_read(&file, &loader, NOWHERE, path, FILE_WHOLE) &&
-              (json = json_file_parse(&file, merge->error)) && file_part(merge, (Part){json, path});
+              (json = json_own_file_parse(&file, 0, merge->error)) &&
+              file_part(merge, (Part){json, path});
     if (!ok)
         json_decref(json);
     return ok;

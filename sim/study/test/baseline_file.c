@@ -33,7 +33,7 @@ static bool parse(json_t **baseline, const char *path, Error *error)
     InputFile file;
     if (file_read(&file, &(Loader){&arena, &notes, error, NULL}, NOWHERE, path, FILE_WHOLE)) {
         Error fault = ERROR_INIT;
-        *baseline = json_parse((Place){path, 1}, file.text, JSON_REJECT_DUPLICATES, &fault);
+        *baseline = json_own_file_parse(&file, JSON_REJECT_DUPLICATES, &fault);
         if (fault.fault == FAULT_INPUT)
             error_set(error, FAULT_INPUT, NOWHERE,
                       "%s; the baseline is damaged, so restore it, or replace it with --update",
