@@ -19,18 +19,19 @@ bool reservations_init(Replay *replay)
 void reservations_update(Replay *replay)
 {
     Reservations *reservations = &replay->reservations;
-    reservations->next_change = NEVER;
-    reservations->has_future = reservations->has_any = false;
+    reservations->next_change = reservations->next_start = NEVER;
+    reservations->has_any = false;
     for (uint32_t i = 0; i < replay->cluster->reservations.count; i++) {
         const Reservation *reservation = &replay->cluster->reservations.items[i];
         if (!reservation_takes_jobs(replay, i))
             continue;
-        bool is_future = reservation->start > replay->now;
+        Time start = reservation->start > replay->now ? reservation->start : NEVER;
         reservations->has_any = true;
-        reservations->has_future |= is_future;
+        reservations->next_start = min_i64(reservations->next_start, start);
         reservations->next_change =
-            min_i64(reservations->next_change, is_future ? reservation->start : reservation->end);
+            min_i64(reservations->next_change, min_i64(start, reservation->end));
     }
+    reservations->has_future = reservations->next_start != NEVER;
     reservations->updates++;
     replay->version++;
 }
@@ -144,4 +145,25 @@ Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time 
             shortest = max_i64(shortest, ahead + 1);
     }
     return shortest;
+}
+
+Time reservations_next_reached(const Replay *replay, Time limit)
+{
+    const Cluster *cluster = replay->cluster;
+    Time first = NEVER;
+    for (uint32_t i = 0; replay->reservations.has_future && i < cluster->reservations.count; i++) {
+        Time start = cluster->reservations.items[i].start;
+        if (replay->reservations.exists[i] && start - replay->now >= limit)
+            first = min_i64(first, start - limit + 1);
+    }
+    return first;
+}
+
+bool reservations_are_in_reach(const Replay *replay, Time start)
+{
+    const Waiting *waiting = &replay->waiting;
+    for (size_t i = 0; replay->reservations.has_future && i < waiting->busy.count; i++)
+        if (waiting->busy.items[i]->longest_limit > replay->reservations.next_start - start)
+            return true;
+    return false;
 }

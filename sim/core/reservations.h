@@ -10,6 +10,7 @@ typedef struct Replay Replay;
 typedef struct {
     bool *exists;     /* by reservation */
     Time next_change; /* the next start or end of one that exists, or NEVER */
+    Time next_start;  /* the same of their starts alone */
     bool has_future;  /* some are yet to begin, so where a job may go depends on its limit */
     bool has_any;     /* some have not ended */
     uint64_t updates; /* counts the times that one was made, began or ended */
@@ -52,5 +53,12 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
 
 /* The shortest limit with which a job that starts now is barred from as much as with `limit`. */
 Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit);
+
+/* The first start with which a limit would reach a reservation that it now does not; or NEVER. */
+Time reservations_next_reached(const Replay *replay, Time limit);
+
+/* Whether a waiting job might run into a reservation that lies ahead now, if it started by a time.
+ */
+bool reservations_are_in_reach(const Replay *replay, Time start);
 
 #endif

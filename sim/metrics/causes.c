@@ -14,6 +14,7 @@ typedef struct {
     Time since;
     uint64_t round;             /* of switching, in which its head was last seen */
     uint64_t head_key, changes; /* when the cause was last worked out */
+    Time outdated_at;           /* when a further reservation would keep that head off nodes */
 } LineClock;
 
 typedef struct {
@@ -116,19 +117,17 @@ APART static Cause cause_of(Replay *replay, const Entry *head)
                                                                        : CAUSE_CAPACITY;
 }
 
-/*
- * Most arrivals change nothing for the head. But one may open a second line, which has_placement()
- * goes by, and reservations bar more nodes as time passes.
- */
+/* Most arrivals change nothing for the head, unless they open a line: see has_placement(). */
 static inline void switch_clock(const Causes *causes, Replay *replay, LineClock *line,
                                 const Entry *head)
 {
     uint64_t changes = replay_changes(replay) + causes->lines.count;
     if (line->changes == changes && line->head_key == head->key.minor &&
-        !replay->reservations.has_any && !replay->cluster->takes_no_shortcuts)
+        replay->now < line->outdated_at && !replay->cluster->takes_no_shortcuts)
         return;
     line->changes = changes;
     line->head_key = head->key.minor;
+    line->outdated_at = reservations_next_reached(replay, head->limit);
     catch_up(line, replay->now);
     line->running = cause_of(replay, head);
 }

@@ -18,11 +18,11 @@ static bool are_barred_alike(const Replay *replay, const Lane *lane)
  * unsteady fit may outdate it. It then matters which job had it worked out, and jobs anywhere seem
  * to delay it. With one line, the job that was just held back has settled both.
  */
-static bool do_promises_last(const Replay *replay)
+static bool do_promises_last(const Outlook *outlook, const Replay *replay)
 {
     return replay->waiting.lines.count == 1 ||
-           !(replay->power.nodes || replay->reservations.has_future ||
-             replay->waiting.has_unsteady_lane);
+           !(replay->power.nodes || replay->waiting.has_unsteady_lane ||
+             reservations_are_in_reach(replay, outlook_first_deadline(outlook)));
 }
 
 /*
@@ -39,8 +39,7 @@ static bool can_tell(const Replay *replay, const Lane *lane, const Promise *dela
 {
     return replay->placer.is_impartial && replay->placer.is_complete &&
            are_barred_alike(replay, lane) && has_fixed_rooms(lane->shape) &&
-           delayed->entry->lane->shape->has_plain_room && do_promises_last(replay) &&
-           !replay->cluster->takes_no_shortcuts;
+           delayed->entry->lane->shape->has_plain_room && !replay->cluster->takes_no_shortcuts;
 }
 
 /* The least memory with which the same nodes have room for the job. */
@@ -130,7 +129,8 @@ int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay
                               const Entry *later)
 {
     if (later->memory <= later->lane->entries.least.memory ||
-        !can_tell(replay, later->lane, delayed) || !may_go_untried(promises, replay, later->lane) ||
+        !can_tell(replay, later->lane, delayed) || !do_promises_last(&promises->outlook, replay) ||
+        !may_go_untried(promises, replay, later->lane) ||
         !(spares_earlier_lines(promises, delayed, replay, later) ||
           are_placed_alike(replay, later)))
         return later->memory;

@@ -61,7 +61,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
  */
 static bool would_repeat(const FifoPass *fifo, const Replay *replay)
 {
-    const Entry *newcomer = serving_only_newcomer(replay);
+    const Entry *newcomer = serving_only_change(replay);
     if (!newcomer || replay->waiting.lines.count == 1)
         return newcomer && fifo->is_head_blocking;
     return fifo->starts == replay->starts && pass_closed_before(&replay->waiting, newcomer);

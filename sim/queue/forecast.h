@@ -59,7 +59,14 @@ static inline bool outlook_has_filed(const Job *job)
     return job->unfiled_at == NONE;
 }
 
-/* The first deadline after a time, of the jobs that are filed; or NEVER. */
+/* The first deadline of the jobs that are filed, or NEVER. */
+static inline Time outlook_first_deadline(const Outlook *outlook)
+{
+    const TreeNode *first = outlook->running.end[BEFORE];
+    return first ? first->key.major : NEVER;
+}
+
+/* The same after a time. */
 Time outlook_next_deadline(const Outlook *outlook, Time after);
 
 /* A new forecast that lasts as long as the replay. NULL when memory runs out. */

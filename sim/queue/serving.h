@@ -38,9 +38,19 @@ static inline Entry *serving_only_newcomer(const Replay *replay)
                    waiting->newcomer != lane_head(waiting->busy.items[0]) &&
                    (waiting->lines.count == 1 ||
                     (serving_choices_last(replay) && !waiting->has_had_split_jobs)) &&
-                   replay->placer.is_complete && !replay->reservations.has_future &&
-                   !replay->cluster->takes_no_shortcuts;
+                   !(replay->reservations.has_future && waiting->has_unsteady_lane) &&
+                   replay->placer.is_complete && !replay->cluster->takes_no_shortcuts;
     return is_only ? waiting->newcomer : NULL;
+}
+
+/*
+ * The same for a pass that goes by why jobs do not fit, or by where they would. Time alone changes
+ * those as a reservation draws near.
+ */
+static inline Entry *serving_only_change(const Replay *replay)
+{
+    Entry *newcomer = serving_only_newcomer(replay);
+    return newcomer && !reservations_are_in_reach(replay, replay->now) ? newcomer : NULL;
 }
 
 /* False if the index alone shows that the job has no room now. */
