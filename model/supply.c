@@ -9,44 +9,44 @@ typedef struct {
     double gpus[MAX_KINDS]; /* in thousandths */
 } Stock;
 
-static void add_totals(Stock *stock, const FreeTotals *totals, const PoolUse *use,
-                       const Demand *demand)
+/* Adds what is free on some nodes, less what is on the `closed` among them. */
+static void add_totals(Stock *stock, const FreeTotals *totals, const FreeTotals *closed,
+                       const PoolUse *use, const Demand *demand)
 {
-    stock->millicpus += (double)totals->millicpus;
-    stock->memory += (double)totals->memory;
-    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
-        stock->gpus[kind] += (double)totals->gpu_milli[use->domains[kind]];
-}
-
-/* Corrects a pool's totals for its nodes that are not eligible, or are barred. */
-static void sort_out_nodes(const Attempt *attempt, const Pool *pool, FreeTotals *totals)
-{
-    for (uint32_t i = 0; i < pool->words; i++) {
-        uint32_t word = pool->first_word + i;
-        Word eligible = attempt->shape->eligible[word];
-        Word odd = pool->nodes[i] & (~eligible | (attempt->barred ? attempt->barred[word] : 0));
-        for (; odd != 0; odd &= odd - 1) {
-            const NodeState *node = &attempt->state->nodes[word * WORD_BITS + word_lowest(odd)];
-            free_totals_add(&totals[node->in_service], node, -1);
-            if (bits_has(&eligible, word_lowest(odd)))
-                free_totals_add(&totals[false], node, 1);
-        }
+    stock->millicpus += (double)(totals->millicpus - closed->millicpus);
+    stock->memory += (double)(totals->memory - closed->memory);
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
+        uint32_t domain = use->domains[kind];
+        stock->gpus[kind] += (double)(totals->gpu_milli[domain] - closed->gpu_milli[domain]);
     }
 }
 
-static void add_pool(const Attempt *attempt, const PoolUse *use, Stock *available, Stock *all)
+static const FreeTotals *sum_closed(Stocktakes *stocktakes, const Attempt *attempt,
+                                    const PoolUse *use, const Word *barred)
 {
+    static const FreeTotals NOTHING[2] = {0};
+    return use->is_all_eligible && !barred
+               ? NOTHING
+               : stocktakes_sum_closed(stocktakes, attempt->state, use->pool,
+                                       attempt->shape->eligible, barred);
+}
+
+/* False when memory runs out. */
+static bool add_pool(Stocktakes *stocktakes, const Attempt *attempt, const PoolUse *use,
+                     Stock *available, Stock *all)
+{
+    const Demand *demand = &attempt->shape->demand;
     const FreeTotals *totals = attempt->state->pools[use->pool].totals;
-    FreeTotals corrected[2];
-    if (!use->is_all_eligible || attempt->barred) {
-        corrected[false] = totals[false];
-        corrected[true] = totals[true];
-        sort_out_nodes(attempt, &attempt->state->cluster->pools.items[use->pool], corrected);
-        totals = corrected;
-    }
-    add_totals(available, &totals[true], use, &attempt->shape->demand);
-    add_totals(all, &totals[true], use, &attempt->shape->demand);
-    add_totals(all, &totals[false], use, &attempt->shape->demand);
+    const FreeTotals *closed = sum_closed(stocktakes, attempt, use, NULL);
+    if (!closed)
+        return false;
+    add_totals(all, &totals[true], &closed[true], use, demand);
+    add_totals(all, &totals[false], &closed[false], use, demand);
+    if (attempt->barred)
+        closed = sum_closed(stocktakes, attempt, use, attempt->barred);
+    if (closed)
+        add_totals(available, &totals[true], &closed[true], use, demand);
+    return closed != NULL;
 }
 
 /* What the job would take if all its nodes were of this pool. */
@@ -116,13 +116,14 @@ static bool is_plainly_enough(const Attempt *attempt)
            totals->memory >= attempt_least_memory(attempt, use);
 }
 
-APART static Supply weigh_closely(const Attempt *attempt)
+APART static Supply weigh_closely(const Attempt *attempt, Stocktakes *stocktakes)
 {
     const Shape *shape = attempt->shape;
     Stock available = {0};
     Stock all = {0};
     for (size_t i = 0; i < shape->uses.count; i++)
-        add_pool(attempt, &shape->uses.items[i], &available, &all);
+        if (!add_pool(stocktakes, attempt, &shape->uses.items[i], &available, &all))
+            return SUPPLY_NO_MEMORY;
 
     Supply supply = SUPPLY_SHORT;
     for (size_t i = 0; i < shape->uses.count; i++) {
@@ -135,9 +136,9 @@ APART static Supply weigh_closely(const Attempt *attempt)
     return supply;
 }
 
-Supply supply_weigh(const Attempt *attempt)
+Supply supply_weigh(const Attempt *attempt, Stocktakes *stocktakes)
 {
     if (is_plainly_short(attempt))
         return SUPPLY_SHORT;
-    return is_plainly_enough(attempt) ? SUPPLY_ENOUGH : weigh_closely(attempt);
+    return is_plainly_enough(attempt) ? SUPPLY_ENOUGH : weigh_closely(attempt, stocktakes);
 }

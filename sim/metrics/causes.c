@@ -21,7 +21,15 @@ typedef struct {
     VECTOR(LineClock) lines;
     uint64_t rounds;
     double totals[CAUSE_COUNT];
+    Stocktakes stocktakes;
+    bool follows_jobs; /* for their sake, from the first on */
 } Causes;
+
+static bool start_causes(void *self, Replay *replay)
+{
+    ((Causes *)self)->stocktakes.arena = replay->arena;
+    return true;
+}
 
 APART static bool add_lines(Causes *causes, Replay *replay)
 {
@@ -102,7 +110,29 @@ static bool has_placement(Replay *replay, const Attempt *attempt)
     return search_nodes(&replay->placer.search, attempt, &FIRST_CHOOSER) == FIT_FOUND;
 }
 
-APART static Cause cause_of(Replay *replay, const Entry *head)
+static void drop_node(void *self, Replay *replay, uint32_t node)
+{
+    stocktakes_drop_node(&((Causes *)self)->stocktakes, &replay->state, node);
+}
+
+static void drop_nodes_of_job(void *self, Replay *replay, Job *job)
+{
+    FOR_EACH_SHARE (share, &job->placement)
+        drop_node(self, replay, share->node);
+}
+
+static Supply weigh(Causes *causes, Replay *replay, const Attempt *attempt)
+{
+    Supply supply = supply_weigh(attempt, &causes->stocktakes);
+    if (UNLIKELY(causes->stocktakes.made > 0) && !causes->follows_jobs)
+        causes->follows_jobs = replay_require(
+            replay, replay_add_hook(replay, JOB_STARTING, drop_nodes_of_job, causes) &&
+                        replay_add_hook(replay, JOB_STOPPING, drop_nodes_of_job, causes));
+    replay_require(replay, supply != SUPPLY_NO_MEMORY);
+    return supply;
+}
+
+APART static Cause cause_of(Causes *causes, Replay *replay, const Entry *head)
 {
     const Shape *shape = head->lane->shape;
     if (!reservations_allow_start(replay, shape, replay->now))
@@ -110,7 +140,7 @@ APART static Cause cause_of(Replay *replay, const Entry *head)
     Attempt attempt =
         placer_attempt(&replay->placer, head, &replay->state,
                        reservations_barring(replay, shape, replay->now, head->limit, NULL));
-    Supply supply = supply_weigh(&attempt);
+    Supply supply = weigh(causes, replay, &attempt);
     if (supply == SUPPLY_UNAVAILABLE)
         return CAUSE_UNAVAILABLE;
     return supply == SUPPLY_ENOUGH && !has_placement(replay, &attempt) ? CAUSE_FRAGMENTATION
@@ -118,8 +148,7 @@ APART static Cause cause_of(Replay *replay, const Entry *head)
 }
 
 /* Most arrivals change nothing for the head, unless they open a line: see has_placement(). */
-static inline void switch_clock(const Causes *causes, Replay *replay, LineClock *line,
-                                const Entry *head)
+static inline void switch_clock(Causes *causes, Replay *replay, LineClock *line, const Entry *head)
 {
     uint64_t changes = replay_changes(replay) + causes->lines.count;
     if (line->changes == changes && line->head_key == head->key.minor &&
@@ -129,7 +158,7 @@ static inline void switch_clock(const Causes *causes, Replay *replay, LineClock 
     line->head_key = head->key.minor;
     line->outdated_at = reservations_next_reached(replay, head->limit);
     catch_up(line, replay->now);
-    line->running = cause_of(replay, head);
+    line->running = cause_of(causes, replay, head);
 }
 
 static void switch_clocks(void *self, Replay *replay, Job *no_job)
@@ -163,6 +192,8 @@ static bool report_causes(void *self, Replay *replay, json_t *report)
 
 const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
+    .start = start_causes,
+    .observer.node_changing = drop_node,
     .observer.at = {[JOB_QUEUED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
                     [JOB_LOSING_NODE] = write_off_run,
