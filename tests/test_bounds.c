@@ -113,7 +113,7 @@ static void examine_lanes(void *self, Replay *replay, Job *no_job)
         findings->bounds++;
         findings->wide_bounds += needed > 1;
         findings->bounds_beside_upsets +=
-            replay->reservations.has_any || !state_is_whole(&replay->state);
+            replay->reservations.live.count > 0 || !state_is_whole(&replay->state);
     }
 }
 

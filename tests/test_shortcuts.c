@@ -41,7 +41,7 @@ static size_t count_jobs_ahead(const Replay *replay, const Job *job)
 static bool is_plain_backfill(const Replay *replay)
 {
     return replay->setup.queue == &BACKFILL_QUEUE && replay->waiting.lines.count == 1 &&
-           state_is_whole(&replay->state) && !replay->reservations.has_any;
+           state_is_whole(&replay->state) && replay->reservations.live.count == 0;
 }
 
 static void note_waiting(void *self, Replay *replay, Job *no_job)

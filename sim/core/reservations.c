@@ -2,16 +2,29 @@
 
 #include "sim/core/replay.h"
 
+static void bring_to_life(Replay *replay, uint32_t number)
+{
+    Reservations *reservations = &replay->reservations;
+    const Reservation *added = &replay->cluster->reservations.items[number];
+    const Reservation **place = &reservations->live.items[reservations->live.count++];
+    for (; place > reservations->live.items && place[-1]->start > added->start; place--)
+        *place = place[-1];
+    *place = added;
+    reservations->exists[number] = true;
+}
+
 bool reservations_init(Replay *replay)
 {
     const Cluster *cluster = replay->cluster;
     Reservations *reservations = &replay->reservations;
     reservations->exists = ARENA_NEW(replay->arena, bool, cluster->reservations.count);
     reservations->barred = cluster_node_set(cluster, replay->arena, NULL);
-    if (!reservations->exists || !reservations->barred)
+    if (!reservations->exists || !reservations->barred ||
+        !VECTOR_RESERVE(replay->arena, &reservations->live, cluster->reservations.count))
         return false;
-    for (size_t i = 0; i < cluster->reservations.count; i++)
-        reservations->exists[i] = !cluster->reservations.items[i].is_from_event;
+    for (uint32_t i = 0; i < cluster->reservations.count; i++)
+        if (!cluster->reservations.items[i].is_from_event)
+            bring_to_life(replay, i);
     reservations_update(replay);
     return true;
 }
@@ -20,17 +33,18 @@ void reservations_update(Replay *replay)
 {
     Reservations *reservations = &replay->reservations;
     reservations->next_change = reservations->next_start = NEVER;
-    reservations->has_any = false;
-    for (uint32_t i = 0; i < replay->cluster->reservations.count; i++) {
-        const Reservation *reservation = &replay->cluster->reservations.items[i];
-        if (!reservation_takes_jobs(replay, i))
+    size_t kept = 0;
+    for (size_t i = 0; i < reservations->live.count; i++) {
+        const Reservation *reservation = reservations->live.items[i];
+        if (reservation->end <= replay->now)
             continue;
+        reservations->live.items[kept++] = reservation;
         Time start = reservation->start > replay->now ? reservation->start : NEVER;
-        reservations->has_any = true;
         reservations->next_start = min_i64(reservations->next_start, start);
         reservations->next_change =
             min_i64(reservations->next_change, min_i64(start, reservation->end));
     }
+    reservations->live.count = kept;
     reservations->has_future = reservations->next_start != NEVER;
     reservations->updates++;
     replay->version++;
@@ -82,7 +96,7 @@ void reservations_make(Replay *replay, const Event *event)
                                     "nodes; the flag ignore_jobs allows that",
                                     wanted->name, job->spec.name));
     } else {
-        replay->reservations.exists[event->reservation] = true;
+        bring_to_life(replay, event->reservation);
         reservations_update(replay);
     }
 }
@@ -106,22 +120,17 @@ Time reservations_next_start(const Replay *replay, const Shape *shape, Time from
     return start < own->end ? start : NEVER;
 }
 
-static bool bars(const Replay *replay, uint32_t reservation, const Shape *shape, Time start,
-                 Time limit)
-{
-    return reservation != shape->reservation && replay->reservations.exists[reservation] &&
-           reservation_meets(&replay->cluster->reservations.items[reservation], start, limit);
-}
-
 const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
                                  const Word *more)
 {
     const Cluster *cluster = replay->cluster;
     Reservations *reservations = &replay->reservations;
     const Word *barred = more;
-    for (uint32_t i = 0; reservations->has_any && i < cluster->reservations.count; i++) {
-        const Reservation *other = &cluster->reservations.items[i];
-        if (!bars(replay, i, shape, start, limit))
+    for (size_t i = 0; i < reservations->live.count; i++) {
+        const Reservation *other = reservations->live.items[i];
+        if (!reservation_is_reached(other, start, limit))
+            break;
+        if (other->end <= start || other == reservation_of(cluster, shape))
             continue;
         if (!barred) {
             barred = other->nodes;
@@ -137,26 +146,25 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
 
 Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit)
 {
-    const Cluster *cluster = replay->cluster;
     Time shortest = 0;
-    for (uint32_t i = 0; replay->reservations.has_future && i < cluster->reservations.count; i++) {
-        Time ahead = cluster->reservations.items[i].start - replay->now;
-        if (ahead > 0 && bars(replay, i, shape, replay->now, limit))
-            shortest = max_i64(shortest, ahead + 1);
+    for (size_t i = 0; i < replay->reservations.live.count; i++) {
+        const Reservation *other = replay->reservations.live.items[i];
+        if (!reservation_is_reached(other, replay->now, limit))
+            break;
+        if (other->start > replay->now && other != reservation_of(replay->cluster, shape))
+            shortest = other->start - replay->now + 1;
     }
     return shortest;
 }
 
 Time reservations_next_reached(const Replay *replay, Time limit)
 {
-    const Cluster *cluster = replay->cluster;
-    Time first = NEVER;
-    for (uint32_t i = 0; replay->reservations.has_future && i < cluster->reservations.count; i++) {
-        Time start = cluster->reservations.items[i].start;
-        if (replay->reservations.exists[i] && start - replay->now >= limit)
-            first = min_i64(first, start - limit + 1);
+    for (size_t i = 0; i < replay->reservations.live.count; i++) {
+        const Reservation *reservation = replay->reservations.live.items[i];
+        if (!reservation_is_reached(reservation, replay->now, limit))
+            return reservation->start - limit + 1;
     }
-    return first;
+    return NEVER;
 }
 
 bool reservations_are_in_reach(const Replay *replay, Time start)

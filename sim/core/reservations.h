@@ -8,19 +8,33 @@
 typedef struct Replay Replay;
 
 typedef struct {
-    bool *exists;     /* by reservation */
-    Time next_change; /* the next start or end of one that exists, or NEVER */
+    bool *exists; /* by reservation */
+    /* Those that exist and have not ended, by start. */
+    VECTOR(const Reservation *) live;
+    Time next_change; /* the next start or end of one of those, or NEVER */
     Time next_start;  /* the same of their starts alone */
     bool has_future;  /* some are yet to begin, so where a job may go depends on its limit */
-    bool has_any;     /* some have not ended */
     uint64_t updates; /* counts the times that one was made, began or ended */
     Word *barred;
 } Reservations;
 
-/* Whether a job would run into a reservation. Even with a limit of 0, it runs at its start. */
+/* Whether a job would run until a reservation has begun. With a limit of 0, it runs at its start.
+ */
+static inline bool reservation_is_reached(const Reservation *reservation, Time start, Time limit)
+{
+    return reservation->start - start < max_i64(limit, 1);
+}
+
+/* Whether a job would run into a reservation. */
 static inline bool reservation_meets(const Reservation *reservation, Time start, Time limit)
 {
-    return start < reservation->end && reservation->start - start < max_i64(limit, 1);
+    return start < reservation->end && reservation_is_reached(reservation, start, limit);
+}
+
+/* The reservation that a shape runs in, or NULL. */
+static inline const Reservation *reservation_of(const Cluster *cluster, const Shape *shape)
+{
+    return shape->reservation == NONE ? NULL : &cluster->reservations.items[shape->reservation];
 }
 
 /* Makes those of the cluster's files exist. False when memory runs out. */

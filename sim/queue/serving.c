@@ -19,7 +19,7 @@ void serving_explain(Replay *replay, Entry *entry, Reason reason)
 /* Whether every node is there for every job, so that other jobs are all that one can wait for. */
 static bool is_all_well(const Replay *replay)
 {
-    return state_is_whole(&replay->state) && !replay->reservations.has_any;
+    return state_is_whole(&replay->state) && replay->reservations.live.count == 0;
 }
 
 APART static Reason diagnose_closely(Replay *replay, const Entry *entry, Time at,

@@ -59,9 +59,8 @@ bool agenda_follow_reservations(Agenda *agenda)
     agenda->touches += agenda->ring_size + 1; /* which laps every reader */
     for (size_t node = 0; node < replay->cluster->nodes.count; node++)
         agenda->pages[node].reservations.count = 0;
-    for (uint32_t i = 0; i < replay->cluster->reservations.count; i++)
-        if (reservation_takes_jobs(replay, i) &&
-            !add_reservation(agenda, &replay->cluster->reservations.items[i]))
+    for (size_t i = 0; i < replay->reservations.live.count; i++)
+        if (!add_reservation(agenda, replay->reservations.live.items[i]))
             return false;
     return true;
 }

@@ -113,14 +113,6 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
     return start;
 }
 
-/* The reservation that a shape runs in, or NULL. */
-static inline const Reservation *agenda_reservation_of(const Agenda *agenda, const Shape *shape)
-{
-    return shape->reservation == NONE
-               ? NULL
-               : &agenda->replay->cluster->reservations.items[shape->reservation];
-}
-
 /* Puts a start after each reservation that it meets, but `own`. The new start may meet another. */
 static inline Time page_pass_reservations(const Page *page, Time start, Time limit,
                                           const Reservation *own)

@@ -67,7 +67,8 @@ static inline Time reserved_until(const Agenda *agenda, const Shape *shape, uint
     if (page->reservations.count == 0)
         return 0;
     Time now = agenda->replay->now;
-    Time open = page_pass_reservations(page, now, 0, agenda_reservation_of(agenda, shape));
+    Time open =
+        page_pass_reservations(page, now, 0, reservation_of(agenda->replay->cluster, shape));
     return open > now ? open : 0;
 }
 

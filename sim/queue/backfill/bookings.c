@@ -63,9 +63,9 @@ static Time next_chance(const Bookings *bookings, const Replay *replay, Time aft
     for (size_t i = 0; i < bookings->made.count; i++)
         if (bookings->made.items[i].end > after)
             next = min_i64(next, bookings->made.items[i].end);
-    for (size_t i = 0; i < replay->cluster->reservations.count; i++) {
-        const Reservation *reservation = &replay->cluster->reservations.items[i];
-        if (replay->reservations.exists[i] && reservation->end > after)
+    for (size_t i = 0; i < replay->reservations.live.count; i++) {
+        const Reservation *reservation = replay->reservations.live.items[i];
+        if (reservation->end > after)
             next =
                 min_i64(next, reservation->start > after ? reservation->start : reservation->end);
     }

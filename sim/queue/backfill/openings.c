@@ -94,17 +94,18 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
         !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
         return false;
     /* With any field left out, gcc would first clear them all, which is slow. */
-    openings->quest = (Quest){.agenda = agenda,
-                              .column = column,
-                              .amount = amount,
-                              .attempt = attempt,
-                              .reservation = agenda_reservation_of(agenda, attempt->shape),
-                              .limit = min_i64(entry->limit, ENDLESS),
-                              .wanted = wanted,
-                              .from = reservations_next_start(agenda->replay, attempt->shape, from),
-                              .last = last,
-                              .candidates = openings->candidates.items,
-                              .count = 0};
+    openings->quest =
+        (Quest){.agenda = agenda,
+                .column = column,
+                .amount = amount,
+                .attempt = attempt,
+                .reservation = reservation_of(agenda->replay->cluster, attempt->shape),
+                .limit = min_i64(entry->limit, ENDLESS),
+                .wanted = wanted,
+                .from = reservations_next_start(agenda->replay, attempt->shape, from),
+                .last = last,
+                .candidates = openings->candidates.items,
+                .count = 0};
     return true;
 }
 
