@@ -24,7 +24,7 @@ static void update(Replay *replay, uint32_t node, const Shortfall *new_shortfall
     state_set_service(&replay->state, node, in_service);
     if (new_shortfall)
         state_set_shortfall(&replay->state, node, new_shortfall);
-    replay->version++;
+    replay_note_upset(replay);
     for (size_t i = 0; i < replay->observers.count; i++)
         if (observers[i].observer->node_changed)
             observers[i].observer->node_changed(observers[i].self, replay, node);

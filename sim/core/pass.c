@@ -75,6 +75,17 @@ void pass_prune_line(Waiting *waiting, const Line *line, const State *state, boo
     waiting->open.count = kept;
 }
 
+void pass_prune_filtered(Waiting *waiting)
+{
+    Lane **open = waiting->open.items;
+    size_t kept = 0;
+    for (size_t i = 0, count = waiting->open.count; i < count; i++) {
+        Lane *lane = open[kept] = open[i];
+        kept += filter_passes(&lane->filter, lane->entries.least);
+    }
+    waiting->open.count = kept;
+}
+
 void pass_readmit_long_jobs(Waiting *waiting, SortKey key)
 {
     bool has_changed = false;

@@ -65,6 +65,9 @@ static inline bool pass_closed_before(const Waiting *waiting, const Entry *entry
 /* Rules out the lanes of a line for which a state plainly has no room. */
 void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);
 
+/* Rules out the lanes whose filters plainly pass none of their entries. */
+void pass_prune_filtered(Waiting *waiting);
+
 /* Undoes what the open lanes' filters said about long jobs, for the entries after `key`. */
 void pass_readmit_long_jobs(Waiting *waiting, SortKey key);
 

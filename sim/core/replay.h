@@ -72,7 +72,8 @@ struct Replay {
     uint64_t instants;
 
     State state;
-    uint64_t version;        /* changes whenever a job stops, or a node or a reservation changes */
+    uint64_t upsets;         /* counts the changes to nodes and reservations */
+    uint64_t version;        /* counts those, and the jobs that stop */
     uint64_t served_version; /* when the queue was last served */
     QualityMap quality_map;
     bool slows_jobs; /* for some flaw of their placements */
@@ -135,6 +136,13 @@ static inline bool replay_require(Replay *replay, bool succeeded)
     if (UNLIKELY(!succeeded))
         replay->has_failed = true;
     return !replay->has_failed;
+}
+
+/* Follows a change to a node or a reservation. */
+static inline void replay_note_upset(Replay *replay)
+{
+    replay->upsets++;
+    replay->version++;
 }
 
 /* Grows whenever what is free, or reserved, changes. */

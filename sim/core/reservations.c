@@ -47,7 +47,7 @@ void reservations_update(Replay *replay)
     reservations->live.count = kept;
     reservations->has_future = reservations->next_start != NEVER;
     reservations->updates++;
-    replay->version++;
+    replay_note_upset(replay);
 }
 
 static bool overlaps(const Reservation *reservation, Time start, Time end)

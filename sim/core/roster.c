@@ -253,19 +253,13 @@ void roster_remove(Roster *roster, RosterPages *pages, Entry *entry)
         roster->last = entry_at_end(roster->top, word_highest);
 }
 
-static inline bool passes(const Filter *filter, Least least)
-{
-    return (least.memory < filter->below) &
-           ((least.limit <= filter->short_limit) | (least.memory < filter->long_below));
-}
-
 /* The least memory and the least limit may be of different entries, so it may descend in vain. */
 static Entry *search_from(Seat seat, const Filter *filter)
 {
     const RosterPage *page = seat.page;
     for (uint32_t slot = seat.slot; page;) {
         Word left = page->used >> slot << slot;
-        while (left != 0 && !passes(filter, page->least[word_lowest(left)]))
+        while (left != 0 && !filter_passes(filter, page->least[word_lowest(left)]))
             left &= left - 1;
         if (left == 0) {
             slot = page->seat.slot + 1;

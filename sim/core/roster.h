@@ -62,6 +62,13 @@ typedef struct {
 
 #define FILTER_NONE ((Filter){INT64_MAX, NEVER, INT64_MAX})
 
+/* False if it passes none of some entries, by the least that they ask for. */
+static inline bool filter_passes(const Filter *filter, Least least)
+{
+    return (least.memory < filter->below) &
+           ((least.limit <= filter->short_limit) | (least.memory < filter->long_below));
+}
+
 /*
  * Adds an entry whose key, memory and limit are set. Keys must be distinct. False, with the entries
  * as they were, when memory runs out.

@@ -91,6 +91,13 @@ static inline void move_back(Waiting *waiting, Lane *lane)
     waiting->busy.count -= is_empty;
 }
 
+/* Follows an entry's joining or leaving. */
+static inline void check_hopeless(Hopeless *hopeless, const Entry *entry)
+{
+    if (UNLIKELY(hopeless->is_known))
+        hopeless->is_known = key_precedes(hopeless->last, entry->key);
+}
+
 bool waiting_add(Waiting *waiting, Job *job)
 {
     waiting->has_had_split_jobs |= job->entries.count > 1;
@@ -106,6 +113,7 @@ bool waiting_add(Waiting *waiting, Job *job)
         }
         lane->longest_limit = max_i64(was_empty ? 0 : lane->longest_limit, entry->limit);
         lane->most_memory = max_i64(was_empty ? 0 : lane->most_memory, entry->memory);
+        check_hopeless(&waiting->hopeless, entry);
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)
@@ -128,6 +136,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         Lane *lane = entry->lane;
         bool was_head = lane_head(lane) == entry;
         waiting->lasting_reasons -= reason_lasts(entry->reason);
+        check_hopeless(&waiting->hopeless, entry);
         if (lane->next == entry)
             pass_skip(waiting, entry);
         roster_remove(&lane->entries, &waiting->pages, entry);

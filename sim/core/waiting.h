@@ -28,12 +28,19 @@ typedef struct {
     uint64_t changes, vacated, upsets; /* the counts that it has caught up with */
 } MemoryBound;
 
+/* Kept by the queues too; see sim/queue/hopeless.h. */
+typedef struct {
+    bool is_known;
+    SortKey last; /* the place of the last such job */
+    uint64_t upsets;
+} Hopeless;
+
 enum { VACATED_NODES = 32 };
 
 /* The nodes that jobs have left, from the first bound on. */
 typedef struct {
     bool is_followed;
-    uint64_t stops, count;         /* of jobs, and of their nodes */
+    uint64_t count;
     uint32_t nodes[VACATED_NODES]; /* the last so many, in a ring */
 } Vacated;
 
@@ -46,6 +53,7 @@ struct Lane {
     Time longest_limit;
     int64_t most_memory;
     MemoryBound bound;
+    Filter past_hopeless; /* its filter after the last of its hopeless jobs */
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
@@ -72,6 +80,7 @@ typedef struct {
     Entry *newcomer;  /* the last that joined, unless one has left since */
 
     Vacated vacated;
+    Hopeless hopeless;
 } Waiting;
 
 /* The lane of a route. NULL when memory runs out. */

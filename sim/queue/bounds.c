@@ -3,7 +3,6 @@
 static void note_vacated(void *self, Replay *replay, Job *job)
 {
     Vacated *vacated = self;
-    vacated->stops++;
     FOR_EACH_SHARE (share, &job->placement)
         vacated->nodes[vacated->count++ % VACATED_NODES] = share->node;
 }
@@ -15,12 +14,6 @@ static bool follow_vacated(Replay *replay)
         vacated->is_followed =
             replay_require(replay, replay_add_hook(replay, JOB_STOPPING, note_vacated, vacated));
     return vacated->is_followed;
-}
-
-/* Changes whenever a node or a reservation does. */
-static uint64_t upsets_of(const Replay *replay)
-{
-    return replay->version - replay->waiting.vacated.stops;
 }
 
 /* Keeps off the nodes that are reserved now, as a job with any limit must. */
@@ -35,7 +28,7 @@ int64_t bound_recall(Replay *replay, Lane *lane)
     const Vacated *vacated = &replay->waiting.vacated;
     MemoryBound *bound = &lane->bound;
     bound->is_known &=
-        bound->upsets == upsets_of(replay) && vacated->count - bound->vacated <= VACATED_NODES;
+        bound->upsets == replay->upsets && vacated->count - bound->vacated <= VACATED_NODES;
     if (!bound->is_known)
         return INT64_MAX;
     Roomiest *roomiest = &bound->roomiest;
@@ -62,7 +55,7 @@ static bool survey(Replay *replay, const Entry *entry)
     bound->is_known = search_roomiest(&replay->placer.search, &attempt, &bound->roomiest) &&
                       follow_vacated(replay);
     bound->vacated = replay->waiting.vacated.count;
-    bound->upsets = upsets_of(replay);
+    bound->upsets = replay->upsets;
     bound->changes = replay_changes(replay);
     return bound->is_known;
 }

@@ -4,8 +4,8 @@
  */
 #include "sim/queue/easy_counting.h"
 #include "sim/queue/easy_delays.h"
+#include "sim/queue/hopeless.h"
 #include "sim/queue/queues.h"
-#include "sim/queue/serving.h"
 
 typedef struct {
     Promises promises; /* first, for the hooks of its outlook */
@@ -88,7 +88,7 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_held_back = easy->has_doubts = false;
-    pass_begin(&replay->waiting);
+    hopeless_begin_pass(replay);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Promise *delayed = NULL;
         if (!may_start(easy, replay, entry, &delayed)) {

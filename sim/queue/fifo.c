@@ -1,5 +1,6 @@
 #include "sim/queue/fifo.h"
 
+#include "sim/queue/hopeless.h"
 #include "sim/queue/queues.h"
 
 /* Adds to the nodes hidden in this pass, which are NULL until there are some, and returns them. */
@@ -32,7 +33,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     Waiting *waiting = &replay->waiting;
     fifo->is_head_blocking = false;
     const Word *hidden = NULL;
-    pass_begin(waiting);
+    hopeless_begin_pass(replay);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Word *lost = hidden_from(replay, entry->lane, hidden);
         if (serving_start(replay, entry, lost))

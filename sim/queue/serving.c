@@ -67,17 +67,16 @@ static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Refusal refusal)
 {
     Lane *lane = entry->lane;
     Least least = lane->entries.least;
-    if (refusal.memory <= least.memory && refusal.limit <= least.limit) {
-        pass_close_lane(&replay->waiting);
-        return;
-    }
     if (refusal.limit == 0)
         lane->filter.below = refusal.memory;
     if (replay->reservations.has_future) {
         lane->filter.short_limit = refusal.limit - 1;
         lane->filter.long_below = refusal.memory;
     }
-    pass_skip(&replay->waiting, entry);
+    if (refusal.memory <= least.memory && refusal.limit <= least.limit)
+        pass_close_lane(&replay->waiting);
+    else
+        pass_skip(&replay->waiting, entry);
 }
 
 void serving_skip_alike(Replay *replay, Entry *entry)
