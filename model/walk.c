@@ -93,7 +93,7 @@ static inline int64_t tightness(const Walk *walk, const Bucket *bucket)
                : (int64_t)bucket->largest * (MAX_NODE_GPUS + 1) + bucket->free;
 }
 
-static inline bool is_barred_from(const Walk *walk, const PoolUse *use)
+bool walk_is_barred_from(const Walk *walk, const PoolUse *use)
 {
     const Cluster *cluster = walk->attempt->state->cluster;
     const Pool *pool = &cluster->pools.items[use->pool];
@@ -110,7 +110,7 @@ INLINED void gather_buckets(Walk *walk, bool are_few)
     walk->next_word = 0;
     for (uint32_t i = walk->first_use; i < walk->end_use; i++) {
         const PoolUse *use = &walk->attempt->shape->uses.items[i];
-        if (is_barred_from(walk, use))
+        if (walk_is_barred_from(walk, use))
             continue;
         Shelf shelf = shelf_for(walk->attempt, use, are_few);
         for (const Bucket *bucket; (bucket = shelf_next(&shelf, are_few)) &&
