@@ -88,7 +88,7 @@ void serving_skip_alike(Replay *replay, Entry *entry)
         pass_skip(&replay->waiting, entry);
 }
 
-APART static Refusal find_refusal(Replay *replay, const Entry *entry)
+APART Refusal serving_find_refusal(Replay *replay, const Entry *entry)
 {
     const Shape *shape = entry->lane->shape;
     if (!reservations_allow_start(replay, shape, replay->now))
@@ -111,7 +111,7 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts || is_fickle)
         serving_skip_alike(replay, entry);
     else if (serving_may_fit(replay, entry))
-        skip_lane_to_hopeful(replay, entry, find_refusal(replay, entry));
+        skip_lane_to_hopeful(replay, entry, serving_find_refusal(replay, entry));
     else
         pass_close_lane(&replay->waiting);
 }

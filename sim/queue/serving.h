@@ -84,6 +84,9 @@ Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Wo
 /* Works that out for now, and records it. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
+/* What follows from a job's finding no placement, with no nodes hidden. */
+Refusal serving_find_refusal(Replay *replay, const Entry *entry);
+
 /* Moves past a job that found no placement, and past those of its lane that ask for no less. */
 void serving_skip_alike(Replay *replay, Entry *entry);
 

@@ -41,9 +41,20 @@ void agenda_remove_job(Agenda *agenda, const Job *job)
     }
 }
 
+/* Whether visiting its nodes in each search would cost more than further columns do. */
+static bool is_wide(const Cluster *cluster, const Reservation *reservation)
+{
+    enum { MANY_NODES = 64, PARTS_OF_CLUSTER = 4 };
+    size_t nodes = reservation->members.count;
+    return nodes >= MANY_NODES || nodes * PARTS_OF_CLUSTER >= cluster->nodes.count;
+}
+
 static bool add_reservation(Agenda *agenda, const Reservation *reservation)
 {
     const Replay *replay = agenda->replay;
+    if (!agenda->next_wide && reservation->start > replay->now &&
+        is_wide(replay->cluster, reservation))
+        agenda->next_wide = reservation;
     FOR_EACH_BIT (node, reservation->nodes, replay->cluster->node_words)
         if (!VECTOR_PUSH(replay->arena, &agenda->pages[node].reservations, reservation))
             return false;
@@ -57,6 +68,7 @@ bool agenda_follow_reservations(Agenda *agenda)
         return true;
     agenda->reservation_updates = replay->reservations.updates;
     agenda->touches += agenda->ring_size + 1; /* which laps every reader */
+    agenda->next_wide = NULL;
     for (size_t node = 0; node < replay->cluster->nodes.count; node++)
         agenda->pages[node].reservations.count = 0;
     for (size_t i = 0; i < replay->reservations.live.count; i++)

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t *touched; /* a ring of those nodes; a reader that it has lapped looks at all nodes */
     size_t ring_size;  /* a power of two */
     uint64_t reservation_updates; /* that it has followed */
+    const Reservation *next_wide; /* the first of many nodes that is yet to begin, or NULL */
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */
@@ -123,6 +124,18 @@ static inline Time page_pass_reservations(const Page *page, Time start, Time lim
             start = reservation->end;
     }
     return start;
+}
+
+/* When the last ends of a node's reservations that begin by a time, but for `own`; or 0. */
+static inline Time page_reserved_until(const Page *page, Time begun_by, const Reservation *own)
+{
+    Time end = 0;
+    for (size_t i = 0; i < page->reservations.count; i++) {
+        const Reservation *reservation = page->reservations.items[i];
+        if (reservation != own && reservation->start <= begun_by)
+            end = max_i64(end, reservation->end);
+    }
+    return end;
 }
 
 /* The first time from `start` on at which a node is neither booked nor reserved for others. */

@@ -5,8 +5,13 @@ enum { AMOUNT_BITS = 3 };
 
 INLINED Time find_room(ColumnKey key, const Agenda *agenda, uint32_t node)
 {
-    return key.shape ? agenda_find_room(agenda, key.shape, node)
-                     : agenda_find_memory(agenda, key.memory, node);
+    if (!key.shape)
+        return agenda_find_memory(agenda, key.memory, node);
+    Time from = agenda_find_room(agenda, key.shape, node);
+    if (LIKELY(key.reach == 0))
+        return from;
+    const Reservation *own = reservation_of(agenda->replay->cluster, key.shape);
+    return max_i64(from, page_reserved_until(&agenda->pages[node], key.reach, own));
 }
 
 static void take_back_put_off(Column *column, const Agenda *agenda)
@@ -72,7 +77,8 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
 {
     for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++) {
         Column *column = &columns->items[i];
-        if (key.shape ? !agenda_finds_same_room(column->key.shape, key.shape)
+        if (key.shape ? column->key.reach != key.reach ||
+                            !agenda_finds_same_room(column->key.shape, key.shape)
                       : column->key.memory != key.memory)
             continue;
         if (column->touches < agenda->touches || column->edition != agenda->edition)
@@ -82,9 +88,13 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
     return add_column(columns, agenda, key);
 }
 
-Column *column_of_room(Columns *rooms, const Agenda *agenda, const Shape *shape)
+Column *column_of_room(Columns *rooms, const Agenda *agenda, const Entry *entry)
 {
-    return column_of(rooms, agenda, (ColumnKey){.shape = shape});
+    const Reservation *wide = agenda->next_wide;
+    bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
+    return column_of(
+        rooms, agenda,
+        (ColumnKey){.shape = entry->lane->shape, .reach = is_reached ? wide->start : 0});
 }
 
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)

@@ -8,6 +8,8 @@
 typedef struct {
     const Shape *shape; /* one of those that need the same room on a node; or else NULL... */
     int64_t memory;     /* ...and this is an amount of memory */
+    Time
+        reach; /* with a shape: its jobs would run into all reservations that begin by then, or 0 */
 } ColumnKey;
 
 /*
@@ -16,7 +18,7 @@ typedef struct {
  */
 typedef struct {
     ColumnKey key;
-    Time *roomy_from; /* from agenda_find_room() or agenda_find_memory() */
+    Time *roomy_from; /* by node, when it meets the need */
     Timetable order;
     NodeList put_off;
     Time *gaps;       /* by node, no less than its longest before its place; or NOT_PUT_OFF */
@@ -32,8 +34,8 @@ typedef struct {
     size_t made; /* past the most, each new one takes the place of the oldest */
 } Columns;
 
-/* The column, up to date, of the CPUs and GPUs that a shape needs. NULL when memory runs out. */
-Column *column_of_room(Columns *rooms, const Agenda *agenda, const Shape *shape);
+/* The column, up to date, of the CPUs and GPUs that a job needs. NULL when memory runs out. */
+Column *column_of_room(Columns *rooms, const Agenda *agenda, const Entry *entry);
 
 /* The same for a round amount of memory that is no more than an attempt needs on any node. */
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt);

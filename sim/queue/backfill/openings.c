@@ -86,7 +86,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
     openings->attempt =
         placer_attempt(&agenda->replay->placer, entry, &agenda->replay->state, NULL);
     size_t wanted = fewest_nodes(attempt->shape);
-    Column *column = column_of_room(&openings->rooms, agenda, attempt->shape);
+    Column *column = column_of_room(&openings->rooms, agenda, entry);
     const Column *amount =
         attempt->memory > 0 ? column_of_amount(&openings->amounts, agenda, attempt) : column;
     if (!column || !amount ||
