@@ -92,7 +92,7 @@ static inline void move_back(Waiting *waiting, Lane *lane)
 }
 
 /* Follows an entry's joining or leaving. */
-static inline void check_hopeless(Hopeless *hopeless, const Entry *entry)
+static inline void check_hopeless(HopelessFront *hopeless, const Entry *entry)
 {
     if (UNLIKELY(hopeless->is_known))
         hopeless->is_known = key_precedes(hopeless->last, entry->key);

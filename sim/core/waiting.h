@@ -28,12 +28,18 @@ typedef struct {
     uint64_t changes, vacated, upsets; /* the counts that it has caught up with */
 } MemoryBound;
 
-/* Kept by the queues too; see sim/queue/hopeless.h. */
+/* Kept by the queues, as is the next; see sim/queue/hopeless.h. */
 typedef struct {
-    bool is_known;
-    SortKey last; /* the place of the last such job */
+    Least least;     /* the lane's jobs that ask for this much of both are hopeless... */
+    uint64_t upsets; /* ...while the replay has this count, which is never 0 */
+    Filter filter;   /* the lane's, after the last of its jobs in the front */
+} HopelessLane;
+
+typedef struct {
+    bool is_known; /* until a job joins or leaves the front */
+    SortKey last;  /* where that ends */
     uint64_t upsets;
-} Hopeless;
+} HopelessFront;
 
 enum { VACATED_NODES = 32 };
 
@@ -53,7 +59,7 @@ struct Lane {
     Time longest_limit;
     int64_t most_memory;
     MemoryBound bound;
-    Filter past_hopeless; /* its filter after the last of its hopeless jobs */
+    HopelessLane hopeless;
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
@@ -80,7 +86,7 @@ typedef struct {
     Entry *newcomer;  /* the last that joined, unless one has left since */
 
     Vacated vacated;
-    Hopeless hopeless;
+    HopelessFront hopeless;
 } Waiting;
 
 /* The lane of a route. NULL when memory runs out. */

@@ -90,6 +90,8 @@ static void make_pass(Easy *easy, Replay *replay)
     easy->has_held_back = easy->has_doubts = false;
     hopeless_begin_pass(replay);
     for (Entry *entry; (entry = serving_next(replay));) {
+        if (!has_promise(easy, replay, entry->lane->line) && hopeless_skip(replay, entry))
+            continue;
         const Promise *delayed = NULL;
         if (!may_start(easy, replay, entry, &delayed)) {
             pass_over(easy, replay, entry, delayed);

@@ -36,7 +36,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     hopeless_begin_pass(replay);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Word *lost = hidden_from(replay, entry->lane, hidden);
-        if (serving_start(replay, entry, lost))
+        if ((!lost && hopeless_skip(replay, entry)) || serving_start(replay, entry, lost))
             continue;
         Lane *lane = entry->lane;
         const Shape *shape = lane->shape;

@@ -53,13 +53,18 @@ Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Wo
                                           : diagnose_closely(replay, entry, at, hidden);
 }
 
-Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
+void serving_record(Replay *replay, Entry *entry, Reason reason)
 {
-    serving_explain(replay, entry, serving_find_reason(replay, entry, replay->now, hidden));
-    if (blocks_nobody(entry->reason)) {
-        entry->lane->reason = entry->reason;
+    serving_explain(replay, entry, reason);
+    if (blocks_nobody(reason)) {
+        entry->lane->reason = reason;
         entry->lane->reason_pass = replay->waiting.pass;
     }
+}
+
+Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
+{
+    serving_record(replay, entry, serving_find_reason(replay, entry, replay->now, hidden));
     return entry->reason;
 }
 

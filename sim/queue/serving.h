@@ -81,7 +81,10 @@ static inline bool blocks_nobody(Reason reason)
 /* Why a job found no placement at time `at`, off the `hidden` nodes, which may be NULL. */
 Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Word *hidden);
 
-/* Works that out for now, and records it. */
+/* Records such a reason. If it blocks nobody, the jobs of the lane that are skipped have it too. */
+void serving_record(Replay *replay, Entry *entry, Reason reason);
+
+/* Works the reason out for now, and records it. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
 /* What follows from a job's finding no placement, with no nodes hidden. */
