@@ -11,7 +11,7 @@ typedef struct {
     Random random;
     Text text;
     uint32_t nodes;
-    bool has_gpus, has_two_types, has_partitions, is_nested, asks_for_memory;
+    bool has_gpus, has_two_types, has_partitions, is_nested, is_reserved, asks_for_memory;
     uint32_t first_odd_job; /* without GPUs, the jobs before it take any CPUs */
     uint32_t tenths_with_limits;
     uint32_t tick; /* times are multiples of it, so that a coarse one makes many of them equal */
@@ -84,6 +84,21 @@ static void add_cluster(Maker *maker)
                  "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");
 }
 
+/* They are out of order, may overlap, and come within the jobs' reach one by one. */
+static void add_reservations(Maker *maker)
+{
+    for (uint32_t i = 0, count = ONE_OF(maker, 1, 2, 4); i < count; i++) {
+        uint32_t first = one_in(maker, 2) ? 1 : 1 + below(maker, maker->nodes);
+        uint32_t last = one_in(maker, 2) ? maker->nodes : min_u32(first + 1, maker->nodes);
+        uint32_t start = below(maker, maker->last_arrival + 12 * MEAN_DURATION);
+        text_printf(&maker->text,
+                    "[[reservations]]\nname = 'r%u'\nnodes = 'n[%u-%u]'\nflags = ['overlap']\n"
+                    "start = %u\n",
+                    i, first, last, start / maker->tick * maker->tick);
+        text_printf(&maker->text, "duration = %u\n", ONE_OF(maker, 20, 100, 400));
+    }
+}
+
 static void add_cpu_options(Maker *maker, uint32_t number)
 {
     static const char *const ODD_ONES[] = {"-n3 -c2", "-N2", "-N2-4 -n6", "-n2 -x n1"};
@@ -140,6 +155,8 @@ static void add_job(Maker *maker, uint32_t number)
         text_add(text, one_in(maker, 2) ? " -p q" : " -p p,q");
     if (maker->is_nested)
         text_printf(text, " -p p%u", below(maker, NESTED_PARTITIONS));
+    if (maker->is_reserved && one_in(maker, 20))
+        text_add(text, " --reservation=r0");
     text_add(text, "'\n");
 }
 
@@ -155,12 +172,13 @@ static void add_events(Maker *maker)
     }
 }
 
-static char *make_scenario(uint64_t seed, bool is_nested)
+static char *make_scenario(uint64_t seed, bool is_nested, bool is_reserved)
 {
     /* The main sorts take turns, so that a few seeds have them all. */
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
                    .is_nested = is_nested,
+                   .is_reserved = is_reserved,
                    .asks_for_memory = seed % 2 != 0};
     if (!maker.has_gpus && !maker.asks_for_memory)
         maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
@@ -175,6 +193,8 @@ static char *make_scenario(uint64_t seed, bool is_nested)
     text_printf(&maker.text, "backfill_window = %u\n", ONE_OF(&maker, 100, 600, 86400));
     add_cluster(&maker);
     maker.last_arrival = JOBS * ONE_OF(&maker, 5, 20, 50) / maker.nodes;
+    if (is_reserved)
+        add_reservations(&maker);
     for (uint32_t job = 0; job < JOBS; job++)
         add_job(&maker, job);
     if (one_in(&maker, 3))
@@ -184,10 +204,15 @@ static char *make_scenario(uint64_t seed, bool is_nested)
 
 char *plain_scenario(uint64_t seed)
 {
-    return make_scenario(seed, false);
+    return make_scenario(seed, false, false);
 }
 
 char *nested_scenario(uint64_t seed)
 {
-    return make_scenario(seed, true);
+    return make_scenario(seed, true, false);
+}
+
+char *reserved_scenario(uint64_t seed)
+{
+    return make_scenario(seed, seed % 5 < 2, true);
 }

@@ -75,6 +75,9 @@ char *plain_scenario(uint64_t seed);
 /* The same in three partitions that lie one within another. Each job waits in just one. */
 char *nested_scenario(uint64_t seed);
 
+/* Either of those, with reservations ahead, some of all nodes. */
+char *reserved_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

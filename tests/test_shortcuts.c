@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sim/core/job_life.h"
 #include "sim/queue/backfill/turns.h"
 #include "sim/queue/queues.h"
 #include "tests/support.h"
@@ -25,6 +26,9 @@ typedef struct {
     uint64_t edition;     /* ...which had this edition */
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
     int64_t memory;       /* that jobs were given, which no report shows */
+    uint64_t reasons;     /* a hash of why each job waited, after each instant */
+    int64_t fronts;       /* instants that left hopeless jobs for the next pass to go past */
+    int64_t far_columns;  /* runs in which backfill had columns for beyond a reservation */
     double waited;
 } Signs;
 
@@ -57,6 +61,22 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     signs->edition = bookings->openings.agenda->edition;
 }
 
+static void note_reasons(void *self, Replay *replay, Job *no_job)
+{
+    Signs *signs = self;
+    for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_PENDING));)
+        signs->reasons = hash_mix(signs->reasons, job_reason(replay, job));
+    signs->fronts += replay->waiting.hopeless.is_known;
+}
+
+static bool has_far_column(const Columns *rooms)
+{
+    for (size_t i = 0; i < rooms->made && i < MOST_COLUMNS; i++)
+        if (rooms->items[i].key.reach > 0)
+            return true;
+    return false;
+}
+
 static void note_start(void *self, Replay *replay, Job *job)
 {
     Signs *signs = self;
@@ -75,8 +95,9 @@ static void note_start(void *self, Replay *replay, Job *job)
     }
 }
 
-static const Observer WITNESS = {
-    .at = {[JOB_STARTING] = note_start, [JOBS_LEFT_WAITING] = note_waiting}};
+static const Observer WITNESS = {.at = {[JOB_STARTING] = note_start,
+                                        [JOBS_LEFT_WAITING] = note_waiting,
+                                        [INSTANT_SETTLED] = note_reasons}};
 
 /* The state of a queue that looks ahead begins with its outlook, and backfill's with its turns. */
 static void note_end(Signs *signs, const Run *run)
@@ -88,6 +109,7 @@ static void note_end(Signs *signs, const Run *run)
     for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
         signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
     signs->agendas += queue == &BACKFILL_QUEUE && bookings->openings.agenda;
+    signs->far_columns += queue == &BACKFILL_QUEUE && has_far_column(&bookings->openings.rooms);
     signs->edition = 0;
     signs->searches += replay->placer.search.plan.tries;
     signs->waited += figure_number(run->report, "wait.waited");
@@ -151,6 +173,9 @@ static void compare_runs(Scenario *scenario, Signs *with, Signs *without)
     const char *key = find_difference("report", quick.report, slow.report);
     ck_assert_msg(!key, "short cuts change '%s' on seed %d under %s", key, (int)scenario->seed,
                   scenario->queue->name);
+    ck_assert_msg(with->reasons == without->reasons,
+                  "short cuts change a reason on seed %d under %s", (int)scenario->seed,
+                  scenario->queue->name);
     ck_assert_int_eq(with->memory, without->memory);
     run_free(&quick);
     run_free(&slow);
@@ -204,6 +229,19 @@ START_TEST(shortcuts_change_no_report_in_nested_partitions)
     int64_t jumps = with[COUNT_OF(ALL_QUEUES) - 1].jumps;
     ck_assert(_i < NEARSIGHTED_ALLOCATORS ? jumps > SEEDS : jumps == 0);
     ck_assert_int_eq(without[COUNT_OF(ALL_QUEUES) - 1].jumps, 0);
+}
+END_TEST
+
+START_TEST(shortcuts_change_no_report_ahead_of_reservations)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(reserved_scenario, (size_t)_i, SEEDS, with, without);
+    for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
+        ck_assert(ALL_QUEUES[i] == &GREEDY_QUEUE || with[i].fronts > SEEDS);
+        ck_assert(ALL_QUEUES[i] != &BACKFILL_QUEUE || with[i].far_columns > SEEDS / 3);
+        ck_assert_int_eq(without[i].fronts + without[i].far_columns, 0);
+    }
 }
 END_TEST
 
@@ -278,6 +316,7 @@ void add_shortcut_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, shortcuts_change_no_report, ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_in_nested_partitions, ALLOCATORS);
+    ADD_TABLE_TEST(tests, shortcuts_change_no_report_ahead_of_reservations, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
