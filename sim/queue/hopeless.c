@@ -3,8 +3,7 @@
 /* A diagnosis tries aligned first fit on the empty cluster. Could the allocator do no better? */
 static bool is_diagnosis_final(const Replay *replay, const Shape *shape)
 {
-    return shape->has_steady_fit &&
-           (replay->placer.is_aligned || (shape->has_plain_room && replay->state.short_nodes == 0));
+    return shape->has_steady_fit && (replay->placer.is_aligned || shape->has_plain_room);
 }
 
 static bool lacks_nodes(Replay *replay, const Entry *entry)
