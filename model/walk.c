@@ -93,7 +93,7 @@ static inline int64_t tightness(const Walk *walk, const Bucket *bucket)
                : (int64_t)bucket->largest * (MAX_NODE_GPUS + 1) + bucket->free;
 }
 
-bool walk_is_barred_from(const Walk *walk, const PoolUse *use)
+static inline bool is_barred_from(const Walk *walk, const PoolUse *use)
 {
     const Cluster *cluster = walk->attempt->state->cluster;
     const Pool *pool = &cluster->pools.items[use->pool];
@@ -110,7 +110,7 @@ INLINED void gather_buckets(Walk *walk, bool are_few)
     walk->next_word = 0;
     for (uint32_t i = walk->first_use; i < walk->end_use; i++) {
         const PoolUse *use = &walk->attempt->shape->uses.items[i];
-        if (walk_is_barred_from(walk, use))
+        if (is_barred_from(walk, use))
             continue;
         Shelf shelf = shelf_for(walk->attempt, use, are_few);
         for (const Bucket *bucket; (bucket = shelf_next(&shelf, are_few)) &&
@@ -246,6 +246,13 @@ INLINED bool take_next_buckets(Walk *walk)
     return later != 0;
 }
 
+/* Ahead of maintenance, a long job would otherwise go through every bucket for nothing. */
+static inline bool is_shut_out(const Walk *walk, const Bucket *any)
+{
+    return any->words > WORDS_WITHOUT_CEILINGS &&
+           is_barred_from(walk, walk->attempt->shape->uses.items);
+}
+
 bool walk_refill(Walk *walk)
 {
     if (!walk->index)
@@ -255,7 +262,7 @@ bool walk_refill(Walk *walk)
     while (walk->buckets_at_hand == 0 ||
            !load_short_word(walk, UNLIKELY(leaps(walk) && any->ceilings.tree) ? leap(walk, from)
                                                                               : from)) {
-        if (!take_next_buckets(walk))
+        if (!take_next_buckets(walk) || is_shut_out(walk, any))
             return false;
         from = 0;
     }

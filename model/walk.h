@@ -41,9 +41,6 @@ bool walk_refill(Walk *walk);
 /* Starts a short walk, and fills `pending` if the first word that it looks at has nodes. */
 void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, WalkOrder order);
 
-/* Whether the walk's attempt has barred nodes, which leave it none of a pool. */
-bool walk_is_barred_from(const Walk *walk, const PoolUse *use);
-
 /* For walk_has_enough(): the answer for any shape. */
 bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned);
 
@@ -76,8 +73,6 @@ static inline void walk_start_short(Walk *walk, const Attempt *attempt, const Wo
     walk->buckets_at_hand = 0;
     walk->index = index;
     walk_reset(walk, attempt, scope, order);
-    if (UNLIKELY(attempt->barred) && walk_is_barred_from(walk, use))
-        walk->later_buckets = 0;
 }
 
 /* Starts a walk over the nodes of `scope`, which must all be eligible. */

@@ -1,5 +1,6 @@
 #include "sim/core/reservations.h"
 
+#include "model/base/hints.h"
 #include "sim/core/replay.h"
 
 static void bring_to_life(Replay *replay, uint32_t number)
@@ -125,6 +126,8 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
 {
     const Cluster *cluster = replay->cluster;
     Reservations *reservations = &replay->reservations;
+    if (LIKELY(reservations->live.count == 0))
+        return more;
     const Word *barred = more;
     for (size_t i = 0; i < reservations->live.count; i++) {
         const Reservation *other = reservations->live.items[i];

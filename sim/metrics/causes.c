@@ -3,9 +3,9 @@
  * first job runs. A job reads the clocks when it joins the queue and when it starts.
  */
 #include "model/base/hints.h"
-#include "model/supply.h"
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
+#include "sim/metrics/inquest.h"
 #include "sim/metrics/metric.h"
 
 typedef struct {
@@ -21,13 +21,12 @@ typedef struct {
     VECTOR(LineClock) lines;
     uint64_t rounds;
     double totals[CAUSE_COUNT];
-    Stocktakes stocktakes;
-    bool follows_jobs; /* for their sake, from the first on */
+    Inquest inquest;
 } Causes;
 
 static bool start_causes(void *self, Replay *replay)
 {
-    ((Causes *)self)->stocktakes.arena = replay->arena;
+    ((Causes *)self)->inquest.stocktakes.arena = replay->arena;
     return true;
 }
 
@@ -102,52 +101,15 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
         causes->totals[cause] += (double)job->waited[cause];
 }
 
-/* A job with a placement may still wait, for another line's sake or by its allocator's choice. */
-static bool has_placement(Replay *replay, const Attempt *attempt)
+APART static void judge_anew(Causes *causes, Replay *replay, LineClock *line, const Entry *head)
 {
-    if (replay->waiting.lines.count == 1 && replay->placer.is_complete)
-        return false;
-    return search_nodes(&replay->placer.search, attempt, &FIRST_CHOOSER) == FIT_FOUND;
+    line->head_key = head->key.minor;
+    line->outdated_at = reservations_next_reached(replay, head->limit);
+    catch_up(line, replay->now);
+    line->running = inquest_find_cause(&causes->inquest, replay, head);
 }
 
-static void drop_node(void *self, Replay *replay, uint32_t node)
-{
-    stocktakes_drop_node(&((Causes *)self)->stocktakes, &replay->state, node);
-}
-
-static void drop_nodes_of_job(void *self, Replay *replay, Job *job)
-{
-    FOR_EACH_SHARE (share, &job->placement)
-        drop_node(self, replay, share->node);
-}
-
-static Supply weigh(Causes *causes, Replay *replay, const Attempt *attempt)
-{
-    Supply supply = supply_weigh(attempt, &causes->stocktakes);
-    if (UNLIKELY(causes->stocktakes.made > 0) && !causes->follows_jobs)
-        causes->follows_jobs = replay_require(
-            replay, replay_add_hook(replay, JOB_STARTING, drop_nodes_of_job, causes) &&
-                        replay_add_hook(replay, JOB_STOPPING, drop_nodes_of_job, causes));
-    replay_require(replay, supply != SUPPLY_NO_MEMORY);
-    return supply;
-}
-
-APART static Cause cause_of(Causes *causes, Replay *replay, const Entry *head)
-{
-    const Shape *shape = head->lane->shape;
-    if (!reservations_allow_start(replay, shape, replay->now))
-        return CAUSE_UNAVAILABLE;
-    Attempt attempt =
-        placer_attempt(&replay->placer, head, &replay->state,
-                       reservations_barring(replay, shape, replay->now, head->limit, NULL));
-    Supply supply = weigh(causes, replay, &attempt);
-    if (supply == SUPPLY_UNAVAILABLE)
-        return CAUSE_UNAVAILABLE;
-    return supply == SUPPLY_ENOUGH && !has_placement(replay, &attempt) ? CAUSE_FRAGMENTATION
-                                                                       : CAUSE_CAPACITY;
-}
-
-/* Most arrivals change nothing for the head, unless they open a line: see has_placement(). */
+/* Most arrivals change nothing for the head. But one may open a second line, which bears on it. */
 static inline void switch_clock(Causes *causes, Replay *replay, LineClock *line, const Entry *head)
 {
     uint64_t changes = replay_changes(replay) + causes->lines.count;
@@ -155,10 +117,7 @@ static inline void switch_clock(Causes *causes, Replay *replay, LineClock *line,
         replay->now < line->outdated_at && !replay->cluster->takes_no_shortcuts)
         return;
     line->changes = changes;
-    line->head_key = head->key.minor;
-    line->outdated_at = reservations_next_reached(replay, head->limit);
-    catch_up(line, replay->now);
-    line->running = cause_of(causes, replay, head);
+    judge_anew(causes, replay, line, head);
 }
 
 static void switch_clocks(void *self, Replay *replay, Job *no_job)
@@ -193,7 +152,6 @@ static bool report_causes(void *self, Replay *replay, json_t *report)
 const Metric CAUSES_METRIC = {
     .self_size = sizeof(Causes),
     .start = start_causes,
-    .observer.node_changing = drop_node,
     .observer.at = {[JOB_QUEUED] = begin_waiting,
                     [JOB_STARTING] = end_waiting,
                     [JOB_LOSING_NODE] = write_off_run,
