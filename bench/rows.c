@@ -197,6 +197,18 @@ static void add_overload_rows(Lister *lister)
     }
 }
 
+static void add_maintenance_rows(Lister *lister)
+{
+    for (size_t i = 0; i < COUNT_OF(QUEUES); i++) {
+        Work base = with(steady(lister, 300000), "queue", QUEUES[i].name);
+        Work draining = base;
+        draining.scenario = WORKLOAD("maintenance");
+        add(lister, (Row){phrase(lister, "maintenance/%s", QUEUES[i].name),
+                          "draining the cluster once, against never", FIGURE_COST,
+                          .subject = draining, .base = base});
+    }
+}
+
 static void add_node_rows(Lister *lister)
 {
     Work replay = steady(lister, MILLION);
@@ -432,6 +444,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_allocator_rows(&lister);
     add_queue_rows(&lister);
     add_overload_rows(&lister);
+    add_maintenance_rows(&lister);
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
     add_growth_rows(&lister);
