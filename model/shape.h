@@ -55,6 +55,11 @@ typedef struct {
      * even by another job's start.
      */
     bool has_steady_fit;
+    /*
+     * It lacks that, or plain room. Sockets can keep a job with a steady fit off an idle node, and
+     * let it on once another has GPUs there.
+     */
+    bool may_come_to_fit;
     Bulk bulk;
 
     VECTOR(PoolUse) uses;   /* the pools with eligible nodes, lightest first */

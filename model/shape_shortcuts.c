@@ -100,6 +100,7 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
             shape->has_plain_room && !use->hardware->gpu_socket && use->hardware->gpu_words <= 1;
     }
     shape->has_steady_fit = has_steady_fit(shape);
+    shape->may_come_to_fit = !shape->has_steady_fit || !shape->has_plain_room;
     shape->has_few_buckets = has_few_buckets(shape);
     shape->has_short_walk = shape->has_few_buckets && shape->uses.count == 1;
     shape->is_solo = is_solo(shape, cluster);

@@ -123,7 +123,7 @@ APART static Supply weigh_closely(const Attempt *attempt, Stocktakes *stocktakes
     Stock all = {0};
     for (size_t i = 0; i < shape->uses.count; i++)
         if (!add_pool(stocktakes, attempt, &shape->uses.items[i], &available, &all))
-            return SUPPLY_NO_MEMORY;
+            return SUPPLY_UNKNOWN;
 
     Supply supply = SUPPLY_SHORT;
     for (size_t i = 0; i < shape->uses.count; i++) {

@@ -9,7 +9,7 @@ typedef enum {
     SUPPLY_ENOUGH,
     SUPPLY_UNAVAILABLE, /* enough only with the nodes that are out of service or barred */
     SUPPLY_SHORT,
-    SUPPLY_NO_MEMORY, /* the simulator ran out */
+    SUPPLY_UNKNOWN, /* the simulator has run out of memory */
 } Supply;
 
 /* Weighs the GPUs, CPUs and memory that are free on the nodes which the attempt's job may use. */

@@ -69,14 +69,6 @@ static void note_reasons(void *self, Replay *replay, Job *no_job)
     signs->fronts += replay->waiting.hopeless.is_known;
 }
 
-static bool has_far_column(const Columns *rooms)
-{
-    for (size_t i = 0; i < rooms->made && i < MOST_COLUMNS; i++)
-        if (rooms->items[i].key.reach > 0)
-            return true;
-    return false;
-}
-
 static void note_start(void *self, Replay *replay, Job *job)
 {
     Signs *signs = self;
@@ -109,7 +101,7 @@ static void note_end(Signs *signs, const Run *run)
     for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
         signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
     signs->agendas += queue == &BACKFILL_QUEUE && bookings->openings.agenda;
-    signs->far_columns += queue == &BACKFILL_QUEUE && has_far_column(&bookings->openings.rooms);
+    signs->far_columns += queue == &BACKFILL_QUEUE && bookings->openings.rooms.reaching.made > 0;
     signs->edition = 0;
     signs->searches += replay->placer.search.plan.tries;
     signs->waited += figure_number(run->report, "wait.waited");

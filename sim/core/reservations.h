@@ -18,8 +18,7 @@ typedef struct {
     Word *barred;
 } Reservations;
 
-/* Whether a job would run until a reservation has begun. With a limit of 0, it runs at its start.
- */
+/* Whether a job would last until one has begun. With a limit of 0, it runs at its start. */
 static inline bool reservation_is_reached(const Reservation *reservation, Time start, Time limit)
 {
     return reservation->start - start < max_i64(limit, 1);
@@ -71,8 +70,7 @@ Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time 
 /* The first start with which a limit would reach a reservation that it now does not; or NEVER. */
 Time reservations_next_reached(const Replay *replay, Time limit);
 
-/* Whether a waiting job might run into a reservation that lies ahead now, if it started by a time.
- */
+/* Whether a waiting job that started by a time might run into one that is yet to begin. */
 bool reservations_are_in_reach(const Replay *replay, Time start);
 
 #endif

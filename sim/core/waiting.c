@@ -37,6 +37,7 @@ APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *clust
     *lane = (Lane){.number = route->number, .shape = &route->shape, .line = line};
     waiting->lanes.items[route->number] = lane;
     waiting->has_unsteady_lane |= !route->shape.has_steady_fit;
+    waiting->has_fickle_lane |= route->shape.may_come_to_fit;
     return lane;
 }
 
@@ -91,11 +92,10 @@ static inline void move_back(Waiting *waiting, Lane *lane)
     waiting->busy.count -= is_empty;
 }
 
-/* Follows an entry's joining or leaving. */
-static inline void check_hopeless(HopelessFront *hopeless, const Entry *entry)
+static inline void follow_join_or_leave(HopelessFront *front, const Entry *entry)
 {
-    if (UNLIKELY(hopeless->is_known))
-        hopeless->is_known = key_precedes(hopeless->last, entry->key);
+    if (UNLIKELY(front->is_known))
+        front->is_known = key_precedes(front->last, entry->key);
 }
 
 bool waiting_add(Waiting *waiting, Job *job)
@@ -113,7 +113,7 @@ bool waiting_add(Waiting *waiting, Job *job)
         }
         lane->longest_limit = max_i64(was_empty ? 0 : lane->longest_limit, entry->limit);
         lane->most_memory = max_i64(was_empty ? 0 : lane->most_memory, entry->memory);
-        check_hopeless(&waiting->hopeless, entry);
+        follow_join_or_leave(&waiting->hopeless, entry);
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)
@@ -136,7 +136,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         Lane *lane = entry->lane;
         bool was_head = lane_head(lane) == entry;
         waiting->lasting_reasons -= reason_lasts(entry->reason);
-        check_hopeless(&waiting->hopeless, entry);
+        follow_join_or_leave(&waiting->hopeless, entry);
         if (lane->next == entry)
             pass_skip(waiting, entry);
         roster_remove(&lane->entries, &waiting->pages, entry);

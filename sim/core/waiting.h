@@ -28,13 +28,14 @@ typedef struct {
     uint64_t changes, vacated, upsets; /* the counts that it has caught up with */
 } MemoryBound;
 
-/* Kept by the queues, as is the next; see sim/queue/hopeless.h. */
+/* Kept by the queues; see sim/queue/hopeless.h. */
 typedef struct {
     Least least;     /* the lane's jobs that ask for this much of both are hopeless... */
     uint64_t upsets; /* ...while the replay has this count, which is never 0 */
     Filter filter;   /* the lane's, after the last of its jobs in the front */
 } HopelessLane;
 
+/* The stretch of hopeless jobs at the front of the queue. Likewise. */
 typedef struct {
     bool is_known; /* until a job joins or leaves the front */
     SortKey last;  /* where that ends */
@@ -46,7 +47,7 @@ enum { VACATED_NODES = 32 };
 /* The nodes that jobs have left, from the first bound on. */
 typedef struct {
     bool is_followed;
-    uint64_t count;
+    uint64_t count;                /* of all so far */
     uint32_t nodes[VACATED_NODES]; /* the last so many, in a ring */
 } Vacated;
 
@@ -79,6 +80,7 @@ typedef struct {
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
     bool has_had_split_jobs;      /* that wait in several lines */
     bool has_unsteady_lane;       /* whose shape has no steady fit */
+    bool has_fickle_lane;         /* whose shape may come to fit though less is free */
     uint64_t lasting_reasons;     /* entries whose reason outlasts the pass that gave it */
 
     /* Since the queue was last served. */

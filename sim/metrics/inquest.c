@@ -33,7 +33,7 @@ static Supply weigh(Inquest *inquest, Replay *replay, const Attempt *attempt)
     if (UNLIKELY(inquest->stocktakes.made > 0) && !inquest->is_observing)
         inquest->is_observing =
             replay_require(replay, replay_observe(replay, &NODE_CHANGES, &inquest->stocktakes));
-    replay_require(replay, supply != SUPPLY_NO_MEMORY);
+    replay_require(replay, supply != SUPPLY_UNKNOWN);
     return supply;
 }
 

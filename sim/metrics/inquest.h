@@ -8,7 +8,7 @@
 /* Start with only `stocktakes.arena` set. It must not move. */
 typedef struct {
     Stocktakes stocktakes;
-    bool is_observing; /* the replay, for their sake, from the first on */
+    bool is_observing; /* changes to nodes, as it must once there is a stocktake */
 } Inquest;
 
 /* The cause now, between passes. If memory runs out, the replay fails. */

@@ -112,7 +112,7 @@ static bool judge_newcomer(Easy *easy, Replay *replay)
     const Promise *promise = easy->promises.by_line.items;
     if (easy->has_held_back && (easy->has_doubts || !serving_choices_last(replay)))
         return false;
-    Entry *newcomer = serving_only_change(replay);
+    Entry *newcomer = serving_newcomer_out_of_reach(replay);
     if (!newcomer || replay->waiting.lines.count > 1 || !promise_is_given(promise, replay) ||
         promise->entry != lane_head(replay->waiting.busy.items[0]))
         return false;

@@ -1,5 +1,7 @@
 #include "sim/queue/easy_delays.h"
 
+#include "sim/queue/serving.h"
+
 /* Whether its memory decides only which nodes have room for it, and not how much. */
 static bool has_fixed_rooms(const Shape *shape)
 {
@@ -22,6 +24,7 @@ static bool do_promises_last(const Outlook *outlook, const Replay *replay)
 {
     return replay->waiting.lines.count == 1 ||
            !(replay->power.nodes || replay->waiting.has_unsteady_lane ||
+             serving_is_unsettled(replay) ||
              reservations_are_in_reach(replay, outlook_first_deadline(outlook)));
 }
 

@@ -62,7 +62,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
  */
 static bool would_repeat(const FifoPass *fifo, const Replay *replay)
 {
-    const Entry *newcomer = serving_only_change(replay);
+    const Entry *newcomer = serving_newcomer_out_of_reach(replay);
     if (!newcomer || replay->waiting.lines.count == 1)
         return newcomer && fifo->is_head_blocking;
     return fifo->starts == replay->starts && pass_closed_before(&replay->waiting, newcomer);

@@ -1,11 +1,5 @@
 #include "sim/queue/hopeless.h"
 
-/* A diagnosis tries aligned first fit on the empty cluster. Could the allocator do no better? */
-static bool is_diagnosis_final(const Replay *replay, const Shape *shape)
-{
-    return shape->has_steady_fit && (replay->placer.is_aligned || shape->has_plain_room);
-}
-
 static bool lacks_nodes(Replay *replay, const Entry *entry)
 {
     const Shape *shape = entry->lane->shape;
@@ -13,7 +7,7 @@ static bool lacks_nodes(Replay *replay, const Entry *entry)
     if (known->upsets == replay->upsets && entry->memory >= known->least.memory &&
         entry->limit >= known->least.limit)
         return true;
-    if (!is_diagnosis_final(replay, shape) ||
+    if (shape->may_come_to_fit ||
         serving_find_reason(replay, entry, replay->now, NULL) != REASON_REQUIRED_NODE_UNAVAILABLE)
         return false;
     known->upsets = replay->upsets;

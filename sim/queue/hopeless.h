@@ -22,8 +22,7 @@ static inline void hopeless_begin_pass(Replay *replay)
         hopeless_skip_front(replay);
 }
 
-/* Deals with the pass's next entry, if it is known to be hopeless. No nodes may be hidden from it.
- */
+/* Deals with the pass's next entry if it is hopeless. No nodes may be hidden from it. */
 static inline bool hopeless_skip(Replay *replay, Entry *entry)
 {
     return UNLIKELY(blocks_nobody(entry->reason)) && hopeless_skip_entry(replay, entry);

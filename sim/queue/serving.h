@@ -26,6 +26,12 @@ static inline bool serving_choices_last(const Replay *replay)
     return replay->placer.is_impartial && !replay->waiting.has_unsteady_lane;
 }
 
+/* Ahead of a reservation, jobs that may come to fit get a whole pass each time, and every try. */
+static inline bool serving_is_unsettled(const Replay *replay)
+{
+    return replay->reservations.has_future && replay->waiting.has_fickle_lane;
+}
+
 /*
  * The entry that has joined the queue, behind its head, if that is all that has happened since the
  * last pass, so that what did not fit then does not now. Otherwise NULL. A job that waits in
@@ -38,16 +44,16 @@ static inline Entry *serving_only_newcomer(const Replay *replay)
                    waiting->newcomer != lane_head(waiting->busy.items[0]) &&
                    (waiting->lines.count == 1 ||
                     (serving_choices_last(replay) && !waiting->has_had_split_jobs)) &&
-                   !(replay->reservations.has_future && waiting->has_unsteady_lane) &&
-                   replay->placer.is_complete && !replay->cluster->takes_no_shortcuts;
+                   !serving_is_unsettled(replay) && replay->placer.is_complete &&
+                   !replay->cluster->takes_no_shortcuts;
     return is_only ? waiting->newcomer : NULL;
 }
 
 /*
- * The same for a pass that goes by why jobs do not fit, or by where they would. Time alone changes
- * those as a reservation draws near.
+ * The same, while all reservations are out of reach. As one draws near, time alone changes why jobs
+ * do not fit, and where they would, which some queues go by.
  */
-static inline Entry *serving_only_change(const Replay *replay)
+static inline Entry *serving_newcomer_out_of_reach(const Replay *replay)
 {
     Entry *newcomer = serving_only_newcomer(replay);
     return newcomer && !reservations_are_in_reach(replay, replay->now) ? newcomer : NULL;

@@ -150,7 +150,7 @@ static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry,
 /* What follows from a job's not fitting beside the bookings. */
 static Refusal refusal_of(Backfill *backfill, Replay *replay, const Ticket *ticket)
 {
-    if (replay->reservations.has_future && !backfill->barred && !replay->waiting.has_unsteady_lane)
+    if (replay->reservations.has_future && !backfill->barred && !serving_is_unsettled(replay))
         return serving_find_refusal(replay, ticket->entry);
     if (ticket->memory <= ticket->entry->lane->entries.least.memory)
         return (Refusal){ticket->memory, ticket->limit};

@@ -88,13 +88,12 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
     return add_column(columns, agenda, key);
 }
 
-Column *column_of_room(Columns *rooms, const Agenda *agenda, const Entry *entry)
+Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry)
 {
     const Reservation *wide = agenda->next_wide;
     bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
-    return column_of(
-        rooms, agenda,
-        (ColumnKey){.shape = entry->lane->shape, .reach = is_reached ? wide->start : 0});
+    ColumnKey key = {.shape = entry->lane->shape, .reach = is_reached ? wide->start : 0};
+    return column_of(is_reached ? &rooms->reaching : &rooms->plain, agenda, key);
 }
 
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)

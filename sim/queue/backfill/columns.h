@@ -8,8 +8,8 @@
 typedef struct {
     const Shape *shape; /* one of those that need the same room on a node; or else NULL... */
     int64_t memory;     /* ...and this is an amount of memory */
-    Time
-        reach; /* with a shape: its jobs would run into all reservations that begin by then, or 0 */
+    /* With a shape: its jobs would run into all the reservations that begin by then. Or 0. */
+    Time reach;
 } ColumnKey;
 
 /*
@@ -34,8 +34,14 @@ typedef struct {
     size_t made; /* past the most, each new one takes the place of the oldest */
 } Columns;
 
+/* Apart, so that a reservation's drawing near makes no column push another out. */
+typedef struct {
+    Columns plain;
+    Columns reaching; /* for the jobs that would run into the agenda's `next_wide` */
+} RoomColumns;
+
 /* The column, up to date, of the CPUs and GPUs that a job needs. NULL when memory runs out. */
-Column *column_of_room(Columns *rooms, const Agenda *agenda, const Entry *entry);
+Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry);
 
 /* The same for a round amount of memory that is no more than an attempt needs on any node. */
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt);

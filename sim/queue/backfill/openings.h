@@ -13,7 +13,8 @@ typedef struct {
 /* Start with only `agenda` set. It must not move. */
 typedef struct {
     Agenda *agenda;
-    Columns rooms, amounts;
+    RoomColumns rooms;
+    Columns amounts;
     VECTOR(Candidate) candidates;
     NodeList listed;
     /* Of the last search. */
