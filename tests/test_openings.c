@@ -151,7 +151,7 @@ static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry
     REQUIRE(opening.is_sure == (has_no_choice && shape->has_plain_room));
     if (opening.start != NEVER)
         check_listed_nodes(signs, bookings, entry, opening.start, ready);
-    signs->columns = bookings->openings.rooms.made;
+    signs->columns = bookings->openings.rooms.plain.made;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;
     signs->with_choice += ready > 0 && !has_no_choice;
