@@ -36,13 +36,18 @@ static bool is_one_chunk(const Share *share, const Hardware *hardware, const Dom
     return true;
 }
 
-bool share_is_aligned(const Share *share, const Hardware *hardware)
+static bool is_in_chunks(const Share *share, const Hardware *hardware)
 {
     for (uint32_t i = 0; i < hardware->domain_count; i++)
         if (domain_is_chunked(&hardware->domains[i]) &&
             !is_one_chunk(share, hardware, &hardware->domains[i]))
             return false;
     return true;
+}
+
+bool share_is_aligned(const Share *share, const Shape *shape, const Hardware *hardware)
+{
+    return shape->demand.is_whole_node || is_in_chunks(share, hardware);
 }
 
 static bool is_pairwise_linked(const Share *share, const Hardware *hardware)
@@ -94,7 +99,8 @@ static Breach check_gpus(const Attempt *attempt, const NodeState *node, const Sh
         return (Breach){"double-booked", "a GPU that it was given is not free", share->node};
     if (!has_right_gpu_counts(&attempt->shape->demand, use, share, sums))
         return (Breach){"wrong-count", "its GPUs are not of the count and type asked", share->node};
-    if (attempt->is_aligned && hardware->has_chunks && !share_is_aligned(share, hardware))
+    if (attempt->is_aligned && hardware->has_chunks &&
+        !share_is_aligned(share, attempt->shape, hardware))
         return (Breach){"misaligned", "its GPUs are not one aligned chunk", share->node};
     if (use->needs_links && !is_pairwise_linked(share, hardware))
         return (Breach){"not-linked", "its GPUs are not pairwise linked", share->node};
@@ -243,7 +249,7 @@ static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node,
         return false;
     if (attempt->is_aligned && use->hardware->has_chunks &&
         (use->chunk_level == NONE || domain->device_at))
-        return word_count(gpus) == count && share_is_aligned(share, use->hardware);
+        return word_count(gpus) == count && is_in_chunks(share, use->hardware);
     return is_aligned_run(gpus, domain, count) ||
            (!(attempt->is_aligned && use->hardware->has_chunks) && word_count(gpus) == count);
 }

@@ -10,7 +10,7 @@
 /* Returns the first rule that the placement breaks; its `rule` is NULL if there is none. */
 Breach check_placement(const Attempt *attempt, const Placement *placement);
 
-/* Whether, in each chunk domain, the share has nothing, one chunk, or the whole domain. */
-bool share_is_aligned(const Share *share, const Hardware *hardware);
+/* Whether the share is a whole node, or has nothing, one chunk or all of each chunk domain. */
+bool share_is_aligned(const Share *share, const Shape *shape, const Hardware *hardware);
 
 #endif

@@ -43,7 +43,8 @@ static void count_misaligned(void *self, Replay *replay, Job *job)
     bool is_aligned = true;
     for (uint32_t i = 0; is_aligned && i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
-        is_aligned = share_is_aligned(share, metric_layout(replay, share->node));
+        is_aligned =
+            share_is_aligned(share, job->placement.shape, metric_layout(replay, share->node));
     }
     placements->misaligned += !is_aligned;
 }
