@@ -25,6 +25,7 @@ typedef struct {
     Roster roster;
     RosterPages pages;
     Entry *sorted[MOST_ENTRIES];
+    Reason reasons[MOST_ENTRIES]; /* that those should have */
     uint32_t count;
 } Twins;
 
@@ -48,9 +49,12 @@ static void add_entry(Twins *twins, SortKey key)
                      .limit = random_below(&twins->random, AMOUNTS)};
     REQUIRE(roster_add(&twins->roster, &twins->pages, entry));
     uint32_t place = twins->count++;
-    for (; place > 0 && key_precedes(key, twins->sorted[place - 1]->key); place--)
+    for (; place > 0 && key_precedes(key, twins->sorted[place - 1]->key); place--) {
         twins->sorted[place] = twins->sorted[place - 1];
+        twins->reasons[place] = twins->reasons[place - 1];
+    }
     twins->sorted[place] = entry;
+    twins->reasons[place] = REASON_NONE;
 }
 
 static void remove_entry(Twins *twins)
@@ -58,8 +62,10 @@ static void remove_entry(Twins *twins)
     const uint32_t places[] = {0, twins->count - 1, random_below(&twins->random, twins->count)};
     uint32_t place = places[random_below(&twins->random, COUNT_OF(places))];
     roster_remove(&twins->roster, &twins->pages, twins->sorted[place]);
-    for (twins->count--; place < twins->count; place++)
+    for (twins->count--; place < twins->count; place++) {
         twins->sorted[place] = twins->sorted[place + 1];
+        twins->reasons[place] = twins->reasons[place + 1];
+    }
 }
 
 static const Entry *scan_for_next(const Twins *twins, SortKey key, const Filter *filter)
@@ -107,6 +113,33 @@ static void compare_summaries(const Twins *twins)
     REQUIRE(roster->least.memory == least.memory && roster->least.limit == least.limit);
 }
 
+/* One is far the most likely, so that whole pages come to have it. */
+static Reason draw_lasting_reason(Random *random)
+{
+    return random_below(random, 8) == 0 ? REASON_RESERVATION : REASON_REQUIRED_NODE_UNAVAILABLE;
+}
+
+static void compare_reasons(Twins *twins, SortKey end, uint64_t pass)
+{
+    Random *random = &twins->random;
+    uint32_t tried = random_below(random, 4 * twins->count + 1);
+    if (tried < twins->count) {
+        twins->reasons[tried] = tried % 2 ? REASON_RESOURCES : draw_lasting_reason(random);
+        twins->sorted[tried]->pass = pass;
+        roster_set_reason(twins->sorted[tried], twins->reasons[tried]);
+    }
+    Reason reason = draw_lasting_reason(random);
+    size_t newly_lasting = roster_spread_reason(&twins->roster, reason, end, pass);
+    for (uint32_t i = 0; i < twins->count; i++) {
+        if (i != tried && key_precedes(twins->sorted[i]->key, end)) {
+            newly_lasting -= !reason_lasts(twins->reasons[i]);
+            twins->reasons[i] = reason;
+        }
+        REQUIRE(twins->sorted[i]->reason == twins->reasons[i]);
+    }
+    REQUIRE(newly_lasting == 0);
+}
+
 START_TEST(a_roster_equals_a_sorted_array)
 {
     Arena arena = {0};
@@ -125,7 +158,10 @@ START_TEST(a_roster_equals_a_sorted_array)
             remove_entry(&twins);
         compare_summaries(&twins);
         uint64_t earlier = random_below(&twins.random, (uint32_t)round + 1);
-        compare_searches(&twins, draw_key(&twins.random, CASES[_i].joining, earlier));
+        SortKey any_key = draw_key(&twins.random, CASES[_i].joining, earlier);
+        compare_searches(&twins, any_key);
+        if (round % 3 == 0)
+            compare_reasons(&twins, round % 2 ? any_key : (SortKey){INT64_MAX, 0}, round + 1);
     }
     ck_assert_int_gt(turns, 4);
     arena_free(&arena);

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
     int64_t memory;       /* that jobs were given, which no report shows */
     uint64_t reasons;     /* a hash of why each job waited, after each instant */
-    int64_t fronts;       /* instants that left hopeless jobs for the next pass to go past */
+    int64_t recalls;      /* instants at which the first lane knew of hopeless requests */
     int64_t far_columns;  /* runs in which backfill had columns for beyond a reservation */
     double waited;
 } Signs;
@@ -66,7 +66,8 @@ static void note_reasons(void *self, Replay *replay, Job *no_job)
     Signs *signs = self;
     for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_PENDING));)
         signs->reasons = hash_mix(signs->reasons, job_reason(replay, job));
-    signs->fronts += replay->waiting.hopeless.is_known;
+    signs->recalls += replay->waiting.busy.count > 0 &&
+                      replay->waiting.busy.items[0]->hopeless.upsets == replay->upsets;
 }
 
 static void note_start(void *self, Replay *replay, Job *job)
@@ -230,9 +231,9 @@ START_TEST(shortcuts_change_no_report_ahead_of_reservations)
     Signs without[COUNT_OF(ALL_QUEUES)] = {0};
     compare_seeds(reserved_scenario, (size_t)_i, SEEDS, with, without);
     for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
-        ck_assert(ALL_QUEUES[i] == &GREEDY_QUEUE || with[i].fronts > SEEDS);
+        ck_assert(ALL_QUEUES[i] == &GREEDY_QUEUE || with[i].recalls > SEEDS);
         ck_assert(ALL_QUEUES[i] != &BACKFILL_QUEUE || with[i].far_columns > SEEDS / 3);
-        ck_assert_int_eq(without[i].fronts + without[i].far_columns, 0);
+        ck_assert_int_eq(without[i].recalls + without[i].far_columns, 0);
     }
 }
 END_TEST

@@ -233,9 +233,6 @@ Reason job_reason(Replay *replay, const Job *job)
     const Entry *entry = &job->entries.items[0];
     if (replay->setup.queue->explain)
         return replay->setup.queue->explain(replay->queue_self, replay, entry);
-    if (entry->reason != REASON_NONE && entry->pass == replay->waiting.pass)
-        return entry->reason;
-    if (entry->lane->reason_pass == replay->waiting.pass)
-        return entry->lane->reason;
-    return reason_lasts(entry->reason) ? entry->reason : REASON_PRIORITY;
+    bool is_fresh = entry->reason != REASON_NONE && entry->pass == replay->waiting.pass;
+    return is_fresh || reason_lasts(entry->reason) ? entry->reason : REASON_PRIORITY;
 }

@@ -52,11 +52,10 @@ bool pass_has_more_of(const Waiting *waiting, const Line *line)
     return false;
 }
 
-void pass_close_line(Waiting *waiting, const Entry *last)
+void pass_close_line(Waiting *waiting, const Entry *blocker)
 {
-    Line *line = last->lane->line;
-    line->closed_after = last->key;
-    line->closed_pass = waiting->pass;
+    const Line *line = blocker->lane->line;
+    pass_note_blocker(waiting, blocker);
     size_t kept = 0;
     for (size_t i = 0; waiting->lines.count > 1 && i < waiting->open.count; i++)
         if (waiting->open.items[i]->line != line)
@@ -75,15 +74,16 @@ void pass_prune_line(Waiting *waiting, const Line *line, const State *state, boo
     waiting->open.count = kept;
 }
 
-void pass_prune_filtered(Waiting *waiting)
+void pass_reopen_lane(Waiting *waiting, Lane *lane, SortKey key)
 {
-    Lane **open = waiting->open.items;
-    size_t kept = 0;
-    for (size_t i = 0, count = waiting->open.count; i < count; i++) {
-        Lane *lane = open[kept] = open[i];
-        kept += filter_passes(&lane->filter, lane->entries.least);
-    }
-    waiting->open.count = kept;
+    size_t place = 0;
+    while (place < waiting->open.count && waiting->open.items[place] != lane)
+        place++;
+    if (place == waiting->open.count)
+        waiting->open.items[waiting->open.count++] = lane;
+    lane->filter = FILTER_NONE;
+    lane->next = roster_seek(&lane->entries, key, &lane->filter);
+    sort_open(waiting);
 }
 
 void pass_readmit_long_jobs(Waiting *waiting, SortKey key)

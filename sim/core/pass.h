@@ -46,27 +46,43 @@ static inline void pass_close_lane(Waiting *waiting)
 /* Moves a lane past its next entry, to the one after that passes its filter. */
 void pass_skip(Waiting *waiting, Entry *entry);
 
+/* That, for the pass's next entry. It rules the lane out if its filter plainly passes none. */
+static inline void pass_skip_filtered(Waiting *waiting, Entry *entry)
+{
+    if (filter_passes(&entry->lane->filter, entry->lane->entries.least))
+        pass_skip(waiting, entry);
+    else
+        pass_close_lane(waiting);
+}
+
 /* Goes on from the first entry after a place in the queue. */
 void pass_resume_after(Waiting *waiting, SortKey key);
 
 /* Whether the pass has any entry of the line still to come to. */
 bool pass_has_more_of(const Waiting *waiting, const Line *line);
 
-/* Rules out the rest of an entry's line. */
-void pass_close_line(Waiting *waiting, const Entry *last);
+/* Notes that the rest of an entry's line is behind it. */
+static inline void pass_note_blocker(const Waiting *waiting, const Entry *blocker)
+{
+    blocker->lane->line->blocked_after = blocker->key;
+    blocker->lane->line->blocked_pass = waiting->pass;
+}
 
-/* Whether the last pass closed the entry's line before it would have come to it. */
-static inline bool pass_closed_before(const Waiting *waiting, const Entry *entry)
+/* That, and rules those jobs out. */
+void pass_close_line(Waiting *waiting, const Entry *blocker);
+
+/* Whether the last pass found the entry's line blocked before it would have come to it. */
+static inline bool pass_blocked_before(const Waiting *waiting, const Entry *entry)
 {
     const Line *line = entry->lane->line;
-    return line->closed_pass == waiting->pass && key_precedes(line->closed_after, entry->key);
+    return line->blocked_pass == waiting->pass && key_precedes(line->blocked_after, entry->key);
 }
+
+/* Comes to all of a lane's entries after a place in the queue, whatever had ruled them out. */
+void pass_reopen_lane(Waiting *waiting, Lane *lane, SortKey key);
 
 /* Rules out the lanes of a line for which a state plainly has no room. */
 void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);
-
-/* Rules out the lanes whose filters plainly pass none of their entries. */
-void pass_prune_filtered(Waiting *waiting);
 
 /* Undoes what the open lanes' filters said about long jobs, for the entries after `key`. */
 void pass_readmit_long_jobs(Waiting *waiting, SortKey key);

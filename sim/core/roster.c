@@ -15,6 +15,7 @@ struct RosterPage {
     Seat seat; /* first, so that each is the other; of a spare page, it holds the next */
     Word used; /* the slots */
     bool is_leaf;
+    Reason reason; /* that all the entries below have, and so the pages; REASON_NONE if unknown */
     Least least[SLOTS];
     Seat *below[SLOTS];  /* entries if it is a leaf, or else pages */
     SortKey keys[SLOTS]; /* of the entries; or from which on keys go below a slot that is not the
@@ -39,6 +40,7 @@ static inline RosterPage *take_page(RosterPages *pages, bool is_leaf)
     page->seat.page = NULL;
     page->used = 0;
     page->is_leaf = is_leaf;
+    page->reason = REASON_NONE;
     return page;
 }
 
@@ -102,6 +104,12 @@ static inline void lower_upwards(Roster *roster, const RosterPage *page, Least l
             return;
     }
     roster->least = lesser(roster->least, least);
+}
+
+static inline void forget_reason(RosterPage *page)
+{
+    for (; page && UNLIKELY(page->reason != REASON_NONE); page = page->seat.page)
+        page->reason = REASON_NONE;
 }
 
 /* Moves the rows of a page that is not full apart, before a slot. Returns the hole between them. */
@@ -198,6 +206,7 @@ bool roster_add(Roster *roster, RosterPages *pages, Entry *entry)
     bool is_last = key_precedes(roster->last->key, entry->key);
     Seat seat = LIKELY(is_last) ? (Seat){roster->last->seat.page, roster->last->seat.slot + 1}
                                 : find_seat(roster->top, entry->key);
+    forget_reason(seat.page);
     if (UNLIKELY(!is_last || seat.slot == SLOTS) && !make_room(roster, pages, &seat, entry->key))
         return false;
     write_row(seat.page, seat.slot, row);
@@ -283,4 +292,54 @@ Entry *roster_next(const Entry *entry, const Filter *filter)
 Entry *roster_seek(const Roster *roster, SortKey key, const Filter *filter)
 {
     return roster->top ? search_from(find_seat(roster->top, key), filter) : NULL;
+}
+
+void roster_set_reason(Entry *entry, Reason reason)
+{
+    if (entry->reason != reason)
+        forget_reason(entry->seat.page);
+    entry->reason = reason;
+}
+
+typedef struct {
+    Reason reason;
+    SortKey end;
+    uint64_t pass;
+    bool is_at_end;
+    size_t newly_lasting;
+} Spread;
+
+/* Returns whether the entry now has the reason. */
+static bool spread_to(Entry *entry, Spread *spread)
+{
+    spread->is_at_end = !key_precedes(entry->key, spread->end);
+    if (!spread->is_at_end && entry->pass != spread->pass) {
+        spread->newly_lasting += !reason_lasts(entry->reason);
+        entry->reason = spread->reason;
+    }
+    return entry->reason == spread->reason;
+}
+
+/* The same for all the entries below a page. */
+static bool spread_below(RosterPage *page, Spread *spread)
+{
+    if (page->reason == spread->reason)
+        return true;
+    bool are_alike = true;
+    Word left = page->used;
+    for (; left != 0 && !spread->is_at_end; left &= left - 1) {
+        Seat *below = page->below[word_lowest(left)];
+        are_alike &= page->is_leaf ? spread_to((Entry *)below, spread)
+                                   : spread_below((RosterPage *)below, spread);
+    }
+    page->reason = are_alike && left == 0 ? spread->reason : REASON_NONE;
+    return page->reason == spread->reason;
+}
+
+size_t roster_spread_reason(Roster *roster, Reason reason, SortKey end, uint64_t pass)
+{
+    Spread spread = {.reason = reason, .end = end, .pass = pass};
+    if (roster->top)
+        spread_below(roster->top, &spread);
+    return spread.newly_lasting;
 }

@@ -33,6 +33,12 @@ typedef struct {
     uint64_t pass; /* ...in this pass over the queue */
 } Entry;
 
+/* Behind another job, Slurm keeps an earlier reason that says more. */
+static inline bool reason_lasts(Reason reason)
+{
+    return reason > REASON_PRIORITY;
+}
+
 /* The least that any of some entries asks for. */
 typedef struct {
     int64_t memory;
@@ -83,5 +89,14 @@ Entry *roster_next(const Entry *entry, const Filter *filter);
 
 /* The first entry after `key` that passes the filter, or NULL. */
 Entry *roster_seek(const Roster *roster, SortKey key, const Filter *filter);
+
+/* The only way to change the reason of one entry that is in a roster. */
+void roster_set_reason(Entry *entry, Reason reason);
+
+/*
+ * Gives a lasting reason to the entries before `end`, but for those that got their own in `pass`.
+ * Those that have it already cost little. Returns how many had no lasting reason before.
+ */
+size_t roster_spread_reason(Roster *roster, Reason reason, SortKey end, uint64_t pass);
 
 #endif

@@ -92,12 +92,6 @@ static inline void move_back(Waiting *waiting, Lane *lane)
     waiting->busy.count -= is_empty;
 }
 
-static inline void follow_join_or_leave(HopelessFront *front, const Entry *entry)
-{
-    if (UNLIKELY(front->is_known))
-        front->is_known = key_precedes(front->last, entry->key);
-}
-
 bool waiting_add(Waiting *waiting, Job *job)
 {
     waiting->has_had_split_jobs |= job->entries.count > 1;
@@ -113,7 +107,6 @@ bool waiting_add(Waiting *waiting, Job *job)
         }
         lane->longest_limit = max_i64(was_empty ? 0 : lane->longest_limit, entry->limit);
         lane->most_memory = max_i64(was_empty ? 0 : lane->most_memory, entry->memory);
-        follow_join_or_leave(&waiting->hopeless, entry);
         waiting->changes++;
         waiting->newcomer = entry;
         if (lane_head(lane) == entry)
@@ -136,7 +129,6 @@ void waiting_remove(Waiting *waiting, Job *job)
         Lane *lane = entry->lane;
         bool was_head = lane_head(lane) == entry;
         waiting->lasting_reasons -= reason_lasts(entry->reason);
-        follow_join_or_leave(&waiting->hopeless, entry);
         if (lane->next == entry)
             pass_skip(waiting, entry);
         roster_remove(&lane->entries, &waiting->pages, entry);

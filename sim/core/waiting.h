@@ -16,9 +16,9 @@ typedef struct {
     uint32_t reservation;
     bool is_drawn_in;
 
-    /* The place in the queue after which its jobs were ruled out, and in which pass. */
-    SortKey closed_after;
-    uint64_t closed_pass;
+    /* The place in the queue after which its jobs are behind another, and in which pass. */
+    SortKey blocked_after;
+    uint64_t blocked_pass;
 } Line;
 
 /* Kept by the queues; see sim/queue/bounds.h. */
@@ -28,19 +28,13 @@ typedef struct {
     uint64_t changes, vacated, upsets; /* the counts that it has caught up with */
 } MemoryBound;
 
-/* Kept by the queues; see sim/queue/hopeless.h. */
+/* The requests of a lane that are known to be hopeless. See sim/queue/hopeless.h. */
 typedef struct {
-    Least least;     /* the lane's jobs that ask for this much of both are hopeless... */
-    uint64_t upsets; /* ...while the replay has this count, which is never 0 */
-    Filter filter;   /* the lane's, after the last of its jobs in the front */
-} HopelessLane;
-
-/* The stretch of hopeless jobs at the front of the queue. Likewise. */
-typedef struct {
-    bool is_known; /* until a job joins or leaves the front */
-    SortKey last;  /* where that ends */
-    uint64_t upsets;
-} HopelessFront;
+    uint64_t upsets;     /* this holds while the replay has that count, which is never 0 */
+    int64_t memory;      /* those for this much or more... */
+    int64_t long_memory; /* ...and for this much... */
+    Time long_until;     /* ...if they might run until then */
+} HopelessRequests;
 
 enum { VACATED_NODES = 32 };
 
@@ -60,7 +54,7 @@ struct Lane {
     Time longest_limit;
     int64_t most_memory;
     MemoryBound bound;
-    HopelessLane hopeless;
+    HopelessRequests hopeless;
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */
@@ -77,6 +71,7 @@ typedef struct {
     VECTOR(Lane *) busy; /* the lanes with entries, in the order of their heads */
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
+    uint64_t reason_pass;         /* the last in which a lane got a reason */
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
     bool has_had_split_jobs;      /* that wait in several lines */
     bool has_unsteady_lane;       /* whose shape has no steady fit */
@@ -88,7 +83,6 @@ typedef struct {
     Entry *newcomer;  /* the last that joined, unless one has left since */
 
     Vacated vacated;
-    HopelessFront hopeless;
 } Waiting;
 
 /* The lane of a route. NULL when memory runs out. */
@@ -107,12 +101,6 @@ void waiting_remove(Waiting *waiting, Job *job);
 static inline void waiting_note_served(Waiting *waiting, uint64_t changes_before)
 {
     waiting->changes = waiting->has_unsteady_lane ? waiting->changes - changes_before : 0;
-}
-
-/* Behind another job, Slurm keeps an earlier reason that says more. */
-static inline bool reason_lasts(Reason reason)
-{
-    return reason > REASON_PRIORITY;
 }
 
 /* Whether its jobs may have left the processor's caches by the time that their turn comes. */

@@ -67,9 +67,10 @@ static void pass_over(Easy *easy, Replay *replay, Entry *entry, const Promise *d
     if (is_first) {
         promise_of(&easy->promises, line)->entry = entry;
         promise_of(&easy->promises, line)->pass = replay->waiting.pass;
+        pass_note_blocker(&replay->waiting, entry);
     }
     if (!delayed)
-        (has_promise(easy, replay, line) ? serving_skip_unfit : serving_skip_alike)(replay, entry);
+        (has_promise(easy, replay, line) ? serving_skip_unfit : hopeless_skip_alike)(replay, entry);
     if (is_first)
         pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
@@ -88,7 +89,7 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_held_back = easy->has_doubts = false;
-    hopeless_begin_pass(replay);
+    pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         if (!has_promise(easy, replay, entry->lane->line) && hopeless_skip(replay, entry))
             continue;
@@ -101,6 +102,7 @@ static void make_pass(Easy *easy, Replay *replay)
         pass_readmit_long_jobs(&replay->waiting, entry->key);
         job_start(replay, entry);
     }
+    hopeless_end_pass(&replay->waiting);
 }
 
 /*
@@ -146,7 +148,8 @@ const Queue EASY_QUEUE = {
     .name = "easy",
     .self_size = sizeof(Easy),
     .serve = serve,
-    .observer =
-        {.at = {[JOB_STARTING] = outlook_job_starting, [JOB_STOPPING] = outlook_job_stopping},
-         .node_changed = outlook_node_changed},
+    .observer = {.at = {[JOB_QUEUED] = hopeless_job_queued,
+                        [JOB_STARTING] = outlook_job_starting,
+                        [JOB_STOPPING] = outlook_job_stopping},
+                 .node_changed = outlook_node_changed},
 };

@@ -3,16 +3,41 @@
 #include "sim/queue/hopeless.h"
 #include "sim/queue/queues.h"
 
-/* Adds to the nodes hidden in this pass, which are NULL until there are some, and returns them. */
-static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Word *nodes)
+static bool names_all_nodes(const Shape *shape)
 {
-    if (replay->waiting.open.count == 0)
+    return shape->required_count >= shape->demand.min_nodes;
+}
+
+/* A lane whose jobs were skipped as hopeless blocks its line once too few nodes are left to it. */
+static void reopen_starved_lanes(Replay *replay, const Word *hidden, SortKey key)
+{
+    Waiting *waiting = &replay->waiting;
+    for (size_t i = 0; i < waiting->busy.count; i++) {
+        Lane *lane = waiting->busy.items[i];
+        if (lane->reason_pass == waiting->pass && lane->line->blocked_pass != waiting->pass &&
+            lane->reason == REASON_REQUIRED_NODE_UNAVAILABLE && !names_all_nodes(lane->shape) &&
+            serving_has_too_few_nodes(replay, lane, hidden))
+            pass_reopen_lane(waiting, lane, key);
+    }
+}
+
+/*
+ * Adds the nodes that an entry keeps to those hidden in this pass, which are NULL until there are
+ * some, and returns them.
+ */
+static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Entry *keeper,
+                        const Word *nodes)
+{
+    bool has_skipped = replay->waiting.reason_pass == replay->waiting.pass;
+    if (replay->waiting.open.count == 0 && !has_skipped)
         return hidden;
     if (!fifo->hidden)
         fifo->hidden = cluster_node_set(replay->cluster, replay->arena, NULL);
     if (!replay_require(replay, fifo->hidden != NULL))
         return hidden;
     (hidden ? bits_unite : bits_copy)(fifo->hidden, nodes, replay->cluster->node_words);
+    if (has_skipped)
+        reopen_starved_lanes(replay, fifo->hidden, keeper->key);
     return fifo->hidden;
 }
 
@@ -33,7 +58,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     Waiting *waiting = &replay->waiting;
     fifo->is_head_blocking = false;
     const Word *hidden = NULL;
-    hopeless_begin_pass(replay);
+    pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         const Word *lost = hidden_from(replay, entry->lane, hidden);
         if ((!lost && hopeless_skip(replay, entry)) || serving_start(replay, entry, lost))
@@ -41,19 +66,19 @@ static void make_pass(FifoPass *fifo, Replay *replay)
         Lane *lane = entry->lane;
         const Shape *shape = lane->shape;
         if (blocks_nobody(serving_diagnose(replay, entry, lost))) {
-            serving_skip_alike(replay, entry);
-        } else if (shape->required_count >= shape->demand.min_nodes) {
-            lane->reason = REASON_REQUIRED_NODE_UNAVAILABLE;
-            lane->reason_pass = waiting->pass;
+            hopeless_skip_alike(replay, entry);
+        } else if (names_all_nodes(shape)) {
+            hopeless_note_skipped(waiting, lane, REASON_REQUIRED_NODE_UNAVAILABLE);
             pass_close_lane(waiting);
-            hidden = hide(fifo, replay, hidden, shape->required);
+            hidden = hide(fifo, replay, hidden, entry, shape->required);
         } else {
             fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
             pass_close_line(waiting, entry);
             if (shape->reservation == NONE)
-                hidden = hide(fifo, replay, hidden, lane->line->partition->nodes);
+                hidden = hide(fifo, replay, hidden, entry, lane->line->partition->nodes);
         }
     }
+    hopeless_end_pass(waiting);
 }
 
 /*
@@ -65,7 +90,7 @@ static bool would_repeat(const FifoPass *fifo, const Replay *replay)
     const Entry *newcomer = serving_newcomer_out_of_reach(replay);
     if (!newcomer || replay->waiting.lines.count == 1)
         return newcomer && fifo->is_head_blocking;
-    return fifo->starts == replay->starts && pass_closed_before(&replay->waiting, newcomer);
+    return fifo->starts == replay->starts && pass_blocked_before(&replay->waiting, newcomer);
 }
 
 void fifo_serve(void *self, Replay *replay)
@@ -80,4 +105,5 @@ const Queue FIFO_QUEUE = {
     .name = "fifo",
     .self_size = sizeof(FifoPass),
     .serve = fifo_serve,
+    .observer.at = {[JOB_QUEUED] = hopeless_job_queued},
 };

@@ -1,55 +1,108 @@
 #include "sim/queue/hopeless.h"
 
-static bool lacks_nodes(Replay *replay, const Entry *entry)
+/* Whether what holds for one of the lane's jobs may be taken to hold for those that ask no less. */
+static bool can_infer(const Replay *replay, const Lane *lane)
 {
-    const Shape *shape = entry->lane->shape;
-    HopelessLane *known = &entry->lane->hopeless;
-    if (known->upsets == replay->upsets && entry->memory >= known->least.memory &&
-        entry->limit >= known->least.limit)
-        return true;
-    if (shape->may_come_to_fit ||
-        serving_find_reason(replay, entry, replay->now, NULL) != REASON_REQUIRED_NODE_UNAVAILABLE)
-        return false;
-    known->upsets = replay->upsets;
-    known->least = (Least){entry->memory, reservations_shortest_alike(replay, shape, entry->limit)};
-    return true;
+    return replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
+           !lane->shape->may_come_to_fit;
+}
+
+/* Passes the requests that are not known to be hopeless. */
+static Filter hopeful_filter(const Replay *replay, const Lane *lane)
+{
+    const HopelessRequests *known = &lane->hopeless;
+    if (known->upsets != replay->upsets)
+        return FILTER_NONE;
+    return (Filter){known->memory, known->long_until - replay->now - 1, known->long_memory};
+}
+
+static bool is_known_hopeless(const Replay *replay, const Entry *entry)
+{
+    Filter filter = hopeful_filter(replay, entry->lane);
+    return !filter_passes(&filter, (Least){entry->memory, entry->limit});
+}
+
+static void remember(const Replay *replay, const Entry *entry)
+{
+    HopelessRequests *known = &entry->lane->hopeless;
+    if (known->upsets != replay->upsets)
+        *known = (HopelessRequests){replay->upsets, INT64_MAX, INT64_MAX, NEVER};
+    Time limit = reservations_shortest_alike(replay, entry->lane->shape, entry->limit);
+    if (limit == 0) {
+        known->memory = entry->memory;
+    } else {
+        known->long_memory = entry->memory;
+        known->long_until = replay->now + limit;
+    }
+}
+
+/* As serving_find_reason(), now and with no nodes hidden. */
+static Reason recall_or_find_reason(Replay *replay, const Entry *entry)
+{
+    if (is_known_hopeless(replay, entry))
+        return REASON_REQUIRED_NODE_UNAVAILABLE;
+    Reason reason = serving_find_reason(replay, entry, replay->now, NULL);
+    if (reason == REASON_REQUIRED_NODE_UNAVAILABLE && can_infer(replay, entry->lane))
+        remember(replay, entry);
+    return reason;
+}
+
+void hopeless_job_queued(void *self, Replay *replay, Job *job)
+{
+    if (LIKELY(serving_is_all_well(replay)) || job->spec.submit != replay->now)
+        return;
+    for (size_t i = 0; i < job->entries.count; i++) {
+        Entry *entry = &job->entries.items[i];
+        Reason reason = recall_or_find_reason(replay, entry);
+        if (reason == REASON_REQUIRED_NODE_UNAVAILABLE || reason == REASON_NODES_UNAVAILABLE)
+            serving_explain(replay, entry, REASON_REQUIRED_NODE_UNAVAILABLE);
+    }
+}
+
+void hopeless_skip_alike(Replay *replay, Entry *entry)
+{
+    Lane *lane = entry->lane;
+    hopeless_note_skipped(&replay->waiting, lane, entry->reason);
+    if (can_infer(replay, lane)) {
+        Time limit = reservations_shortest_alike(replay, lane->shape, entry->limit);
+        serving_skip_refused(replay, entry, (Refusal){entry->memory, limit});
+    } else if (lane->shape->may_come_to_fit || lane->shape->is_drawn_in) {
+        serving_skip_alike(replay, entry); /* some may fit, so this is more than a short cut */
+    } else {
+        pass_skip(&replay->waiting, entry);
+    }
 }
 
 bool hopeless_skip_entry(Replay *replay, Entry *entry)
 {
+    Lane *lane = entry->lane;
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts)
         return false;
-    bool may_start = reservations_allow_start(replay, entry->lane->shape, replay->now);
-    if (may_start && !lacks_nodes(replay, entry))
-        return false;
-    serving_record(replay, entry,
-                   may_start ? REASON_REQUIRED_NODE_UNAVAILABLE : REASON_RESERVATION);
-    serving_skip_alike(replay, entry);
+    Reason reason = REASON_RESERVATION;
+    if (!reservations_allow_start(replay, lane->shape, replay->now)) {
+        lane->filter.below = INT64_MIN;
+    } else {
+        reason = REASON_REQUIRED_NODE_UNAVAILABLE;
+        if (!can_infer(replay, lane) || recall_or_find_reason(replay, entry) != reason)
+            return false;
+        lane->filter = hopeful_filter(replay, lane);
+    }
+    serving_explain(replay, entry, reason);
+    hopeless_note_skipped(&replay->waiting, lane, reason);
+    pass_skip_filtered(&replay->waiting, entry);
     return true;
 }
 
-/* Leaves each lane as it was after the last of its jobs in the front. */
-static void resume(Waiting *waiting)
+void hopeless_explain_skipped(Waiting *waiting)
 {
     for (size_t i = 0; i < waiting->busy.count; i++) {
         Lane *lane = waiting->busy.items[i];
-        if (key_precedes(waiting->hopeless.last, lane_head(lane)->key))
-            break;
-        lane->filter = lane->hopeless.filter;
-        lane->reason_pass = waiting->pass;
-    }
-    pass_prune_filtered(waiting);
-    pass_resume_after(waiting, waiting->hopeless.last);
-}
-
-void hopeless_skip_front(Replay *replay)
-{
-    Waiting *waiting = &replay->waiting;
-    if (waiting->hopeless.is_known && waiting->hopeless.upsets == replay->upsets)
-        resume(waiting);
-    for (Entry *entry; (entry = serving_next(replay)) && hopeless_skip(replay, entry);) {
-        entry->lane->hopeless.filter = entry->lane->filter;
-        waiting->hopeless =
-            (HopelessFront){.is_known = true, .last = entry->key, .upsets = replay->upsets};
+        if (lane->reason_pass != waiting->pass)
+            continue;
+        const Line *line = lane->line;
+        SortKey end = line->blocked_pass == waiting->pass ? line->blocked_after
+                                                          : (SortKey){INT64_MAX, UINT64_MAX};
+        waiting->lasting_reasons +=
+            roster_spread_reason(&lane->entries, lane->reason, end, waiting->pass);
     }
 }

@@ -12,34 +12,44 @@ void serving_explain(Replay *replay, Entry *entry, Reason reason)
 {
     replay->waiting.lasting_reasons -= reason_lasts(entry->reason);
     replay->waiting.lasting_reasons += reason_lasts(reason);
-    entry->reason = reason;
+    roster_set_reason(entry, reason);
     entry->pass = replay->waiting.pass;
 }
 
-/* Whether every node is there for every job, so that other jobs are all that one can wait for. */
-static bool is_all_well(const Replay *replay)
+/* The nodes that are out of service or hidden. Valid until the next call. */
+static const Word *lost_nodes(Replay *replay, const Word *hidden)
 {
-    return state_is_whole(&replay->state) && replay->reservations.live.count == 0;
+    if (!hidden)
+        return replay->state.out_of_service;
+    bits_copy(replay->scratch_nodes, replay->state.out_of_service, replay->cluster->node_words);
+    bits_unite(replay->scratch_nodes, hidden, replay->cluster->node_words);
+    return replay->scratch_nodes;
+}
+
+static bool are_too_few_left(const Replay *replay, const Lane *lane, const Word *lost)
+{
+    const Shape *shape = lane->shape;
+    const Partition *partition = lane->line->partition;
+    uint32_t words = replay->cluster->node_words;
+    bool needs_lost_node = shape->required && bits_overlap(shape->required, lost, words);
+    return !needs_lost_node &&
+           partition->node_count - bits_count_common(partition->nodes, lost, words) <
+               shape->demand.min_nodes;
+}
+
+bool serving_has_too_few_nodes(Replay *replay, const Lane *lane, const Word *hidden)
+{
+    return are_too_few_left(replay, lane, lost_nodes(replay, hidden));
 }
 
 APART static Reason diagnose_closely(Replay *replay, const Entry *entry, Time at,
                                      const Word *hidden)
 {
-    const Shape *shape = entry->lane->shape;
-    uint32_t words = replay->cluster->node_words;
-    Word *lost = replay->scratch_nodes;
-    bits_copy(lost, replay->state.out_of_service, words);
-    if (hidden)
-        bits_unite(lost, hidden, words);
-
-    const Partition *partition = entry->lane->line->partition;
-    bool needs_lost_node = shape->required && bits_overlap(shape->required, lost, words);
-    if (!needs_lost_node &&
-        partition->node_count - bits_count_common(partition->nodes, lost, words) <
-            shape->demand.min_nodes)
+    const Word *lost = lost_nodes(replay, hidden);
+    if (are_too_few_left(replay, entry->lane, lost))
         return REASON_NODES_UNAVAILABLE;
-    Attempt attempt = placer_attempt(&replay->placer, entry, NULL,
-                                     reservations_barring(replay, shape, at, entry->limit, lost));
+    const Word *barred = reservations_barring(replay, entry->lane->shape, at, entry->limit, lost);
+    Attempt attempt = placer_attempt(&replay->placer, entry, NULL, barred);
     return admission_fits_empty(&replay->admission, attempt) ? REASON_RESOURCES
                                                              : REASON_REQUIRED_NODE_UNAVAILABLE;
 }
@@ -49,26 +59,17 @@ Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Wo
     const Shape *shape = entry->lane->shape;
     if (shape->is_drawn_in || !reservations_allow_start(replay, shape, at))
         return REASON_RESERVATION;
-    return !hidden && is_all_well(replay) ? REASON_RESOURCES
-                                          : diagnose_closely(replay, entry, at, hidden);
-}
-
-void serving_record(Replay *replay, Entry *entry, Reason reason)
-{
-    serving_explain(replay, entry, reason);
-    if (blocks_nobody(reason)) {
-        entry->lane->reason = reason;
-        entry->lane->reason_pass = replay->waiting.pass;
-    }
+    return !hidden && serving_is_all_well(replay) ? REASON_RESOURCES
+                                                  : diagnose_closely(replay, entry, at, hidden);
 }
 
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden)
 {
-    serving_record(replay, entry, serving_find_reason(replay, entry, replay->now, hidden));
+    serving_explain(replay, entry, serving_find_reason(replay, entry, replay->now, hidden));
     return entry->reason;
 }
 
-static void skip_lane_to_hopeful(Replay *replay, Entry *entry, Refusal refusal)
+void serving_skip_refused(Replay *replay, Entry *entry, Refusal refusal)
 {
     Lane *lane = entry->lane;
     Least least = lane->entries.least;
@@ -88,7 +89,7 @@ void serving_skip_alike(Replay *replay, Entry *entry)
 {
     Time limit = replay->reservations.has_future ? entry->limit : 0;
     if (replay->placer.is_complete)
-        skip_lane_to_hopeful(replay, entry, (Refusal){entry->memory, limit});
+        serving_skip_refused(replay, entry, (Refusal){entry->memory, limit});
     else
         pass_skip(&replay->waiting, entry);
 }
@@ -116,7 +117,7 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts || is_fickle)
         serving_skip_alike(replay, entry);
     else if (serving_may_fit(replay, entry))
-        skip_lane_to_hopeful(replay, entry, serving_find_refusal(replay, entry));
+        serving_skip_refused(replay, entry, serving_find_refusal(replay, entry));
     else
         pass_close_lane(&replay->waiting);
 }

@@ -84,17 +84,26 @@ static inline bool blocks_nobody(Reason reason)
     return reason == REASON_REQUIRED_NODE_UNAVAILABLE || reason == REASON_RESERVATION;
 }
 
+/* Whether every node is there for every job, so that other jobs are all that one can wait for. */
+static inline bool serving_is_all_well(const Replay *replay)
+{
+    return state_is_whole(&replay->state) && replay->reservations.live.count == 0;
+}
+
 /* Why a job found no placement at time `at`, off the `hidden` nodes, which may be NULL. */
 Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Word *hidden);
 
-/* Records such a reason. If it blocks nobody, the jobs of the lane that are skipped have it too. */
-void serving_record(Replay *replay, Entry *entry, Reason reason);
+/* Whether the partition has fewer nodes up and not `hidden` than the lane's jobs need. */
+bool serving_has_too_few_nodes(Replay *replay, const Lane *lane, const Word *hidden);
 
 /* Works the reason out for now, and records it. */
 Reason serving_diagnose(Replay *replay, Entry *entry, const Word *hidden);
 
 /* What follows from a job's finding no placement, with no nodes hidden. */
 Refusal serving_find_refusal(Replay *replay, const Entry *entry);
+
+/* Moves past an entry, and past those of its lane that the refusal covers. */
+void serving_skip_refused(Replay *replay, Entry *entry, Refusal refusal);
 
 /* Moves past a job that found no placement, and past those of its lane that ask for no less. */
 void serving_skip_alike(Replay *replay, Entry *entry);

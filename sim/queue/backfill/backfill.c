@@ -6,6 +6,7 @@
 #include "model/base/hints.h"
 #include "sim/queue/backfill/turns.h"
 #include "sim/queue/fifo.h"
+#include "sim/queue/hopeless.h"
 #include "sim/queue/queues.h"
 
 enum { MOST_REFUSALS = 8 };
@@ -237,6 +238,7 @@ static void serve(void *self, Replay *replay)
 
 static void job_queued(void *self, Replay *replay, Job *job)
 {
+    hopeless_job_queued(NULL, replay, job);
     front_add(&((Backfill *)self)->turns.front, job);
 }
 
