@@ -64,8 +64,13 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
 static void note_reasons(void *self, Replay *replay, Job *no_job)
 {
     Signs *signs = self;
-    for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_PENDING));)
+    uint64_t lasting = 0;
+    for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_PENDING));) {
         signs->reasons = hash_mix(signs->reasons, job_reason(replay, job));
+        for (size_t i = 0; i < job->entries.count; i++)
+            lasting += reason_lasts(job->entries.items[i].reason);
+    }
+    REQUIRE(lasting == replay->waiting.lasting_reasons);
     signs->recalls += replay->waiting.busy.count > 0 &&
                       replay->waiting.busy.items[0]->hopeless.upsets == replay->upsets;
 }
