@@ -234,5 +234,9 @@ Reason job_reason(Replay *replay, const Job *job)
     if (replay->setup.queue->explain)
         return replay->setup.queue->explain(replay->queue_self, replay, entry);
     bool is_fresh = entry->reason != REASON_NONE && entry->pass == replay->waiting.pass;
-    return is_fresh || reason_lasts(entry->reason) ? entry->reason : REASON_PRIORITY;
+    /* To Slurm, too few nodes is only another wording of Resources. */
+    bool has_lapsed =
+        entry->reason == REASON_NODES_UNAVAILABLE && pass_blocked_before(&replay->waiting, entry);
+    return is_fresh || (reason_lasts(entry->reason) && !has_lapsed) ? entry->reason
+                                                                    : REASON_PRIORITY;
 }
