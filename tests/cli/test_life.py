@@ -51,10 +51,14 @@ class LifeTest(CommandTest):
                          "ReqNodeNotAvail")
 
     def test_explain_gives_the_reason_of_a_job_that_is_not_first(self):
-        for queue, reason in (("greedy", "ReqNodeNotAvail"), ("fifo", "Priority")):
-            done = self.chunksim("explain", LIFE / "greedy-reasons.toml", "--job", "fat",
+        # Under fifo a job keeps the reason that it got at submission.
+        for job, first, queue, reason in (("fat", "head", "greedy", "ReqNodeNotAvail"),
+                                          ("fat", "head", "fifo", "ReqNodeNotAvail"),
+                                          ("wide-too", "wide", "greedy", "Resources"),
+                                          ("wide-too", "wide", "fifo", "ReqNodeNotAvail")):
+            done = self.chunksim("explain", LIFE / "greedy-reasons.toml", "--job", job,
                                  "--queue", queue)
-            self.assertIn(f"head first in line, and waited for {reason}.", done.stdout)
+            self.assertIn(f"{first} first in line, and waited for {reason}.", done.stdout)
 
     def test_emitted_clusters_replay_alike(self):
         for path in (EXAMPLES / "cloud-nodes.toml", LIFE / "drained-group-member.toml"):
