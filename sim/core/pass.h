@@ -46,15 +46,6 @@ static inline void pass_close_lane(Waiting *waiting)
 /* Moves a lane past its next entry, to the one after that passes its filter. */
 void pass_skip(Waiting *waiting, Entry *entry);
 
-/* That, for the pass's next entry. It rules the lane out if its filter plainly passes none. */
-static inline void pass_skip_filtered(Waiting *waiting, Entry *entry)
-{
-    if (filter_passes(&entry->lane->filter, entry->lane->entries.least))
-        pass_skip(waiting, entry);
-    else
-        pass_close_lane(waiting);
-}
-
 /* Goes on from the first entry after a place in the queue. */
 void pass_resume_after(Waiting *waiting, SortKey key);
 

@@ -73,23 +73,32 @@ void hopeless_skip_alike(Replay *replay, Entry *entry)
     }
 }
 
+/* Moves past an entry that needs unavailable nodes, and past all that are known to. */
+static void skip_known(Replay *replay, Entry *entry)
+{
+    Lane *lane = entry->lane;
+    lane->filter = hopeful_filter(replay, lane);
+    if (filter_passes(&lane->filter, lane->entries.least))
+        pass_skip(&replay->waiting, entry);
+    else
+        pass_close_lane(&replay->waiting);
+}
+
 bool hopeless_skip_entry(Replay *replay, Entry *entry)
 {
     Lane *lane = entry->lane;
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts)
         return false;
-    Reason reason = REASON_RESERVATION;
-    if (!reservations_allow_start(replay, lane->shape, replay->now)) {
-        lane->filter.below = INT64_MIN;
-    } else {
-        reason = REASON_REQUIRED_NODE_UNAVAILABLE;
-        if (!can_infer(replay, lane) || recall_or_find_reason(replay, entry) != reason)
-            return false;
-        lane->filter = hopeful_filter(replay, lane);
-    }
+    bool may_start = reservations_allow_start(replay, lane->shape, replay->now);
+    Reason reason = may_start ? REASON_REQUIRED_NODE_UNAVAILABLE : REASON_RESERVATION;
+    if (may_start && (!can_infer(replay, lane) || recall_or_find_reason(replay, entry) != reason))
+        return false;
     serving_explain(replay, entry, reason);
     hopeless_note_skipped(&replay->waiting, lane, reason);
-    pass_skip_filtered(&replay->waiting, entry);
+    if (may_start)
+        skip_known(replay, entry);
+    else
+        pass_close_lane(&replay->waiting);
     return true;
 }
 
