@@ -10,12 +10,14 @@
 enum { SLOTS = 8, ALL_SLOTS = (1U << SLOTS) - 1 };
 
 #define LEAST_OF_NONE ((Least){INT64_MAX, NEVER})
+#define PASSES_NOTHING ((Filter){INT64_MIN, 0, 0})
 
 struct RosterPage {
     Seat seat; /* first, so that each is the other; of a spare page, it holds the next */
     Word used; /* the slots */
     bool is_leaf;
     Reason reason; /* that all the entries below have, and so the pages; REASON_NONE if unknown */
+    Filter barren; /* passes no entry below: the last that a search brought here in vain */
     Least least[SLOTS];
     Seat *below[SLOTS];  /* entries if it is a leaf, or else pages */
     SortKey keys[SLOTS]; /* of the entries; or from which on keys go below a slot that is not the
@@ -41,6 +43,7 @@ static inline RosterPage *take_page(RosterPages *pages, bool is_leaf)
     page->used = 0;
     page->is_leaf = is_leaf;
     page->reason = REASON_NONE;
+    page->barren = PASSES_NOTHING;
     return page;
 }
 
@@ -110,6 +113,14 @@ static inline void forget_reason(RosterPage *page)
 {
     for (; page && UNLIKELY(page->reason != REASON_NONE); page = page->seat.page)
         page->reason = REASON_NONE;
+}
+
+/* For a page that has gained an entry. */
+static inline void forget_barren(RosterPage *page, Least gained)
+{
+    for (; page; page = page->seat.page)
+        if (filter_passes(&page->barren, gained))
+            page->barren = PASSES_NOTHING;
 }
 
 /* Moves the rows of a page that is not full apart, before a slot. Returns the hole between them. */
@@ -211,6 +222,7 @@ bool roster_add(Roster *roster, RosterPages *pages, Entry *entry)
         return false;
     write_row(seat.page, seat.slot, row);
     lower_upwards(roster, seat.page, row.least);
+    forget_barren(seat.page, row.least);
     roster->count++;
     if (LIKELY(is_last))
         roster->last = entry;
@@ -262,24 +274,50 @@ void roster_remove(Roster *roster, RosterPages *pages, Entry *entry)
         roster->last = entry_at_end(roster->top, word_highest);
 }
 
-/* The least memory and the least limit may be of different entries, so it may descend in vain. */
+static inline bool passes_no_more(const Filter *filter, const Filter *other)
+{
+    return filter->below <= other->below && filter->short_limit <= other->short_limit &&
+           filter->long_below <= other->long_below;
+}
+
+static Entry *search_below(RosterPage *page, const Filter *filter);
+
+INLINED Entry *search_slots(const RosterPage *page, Word slots, const Filter *filter)
+{
+    for (; slots != 0; slots &= slots - 1) {
+        uint32_t slot = word_lowest(slots);
+        if (!filter_passes(filter, page->least[slot]))
+            continue;
+        if (page->is_leaf)
+            return (Entry *)page->below[slot];
+        Entry *entry = search_below((RosterPage *)page->below[slot], filter);
+        if (entry)
+            return entry;
+    }
+    return NULL;
+}
+
+/*
+ * The least memory and the least limit may be of different entries, so a search may come here in
+ * vain. Later passes mostly bring the same filter, or a tighter one, and are spared that.
+ */
+static Entry *search_below(RosterPage *page, const Filter *filter)
+{
+    prefetch(page, offsetof(RosterPage, keys));
+    if (passes_no_more(filter, &page->barren))
+        return NULL;
+    Entry *entry = search_slots(page, page->used, filter);
+    if (!entry)
+        page->barren = *filter;
+    return entry;
+}
+
 static Entry *search_from(Seat seat, const Filter *filter)
 {
-    const RosterPage *page = seat.page;
-    for (uint32_t slot = seat.slot; page;) {
-        Word left = page->used >> slot << slot;
-        while (left != 0 && !filter_passes(filter, page->least[word_lowest(left)]))
-            left &= left - 1;
-        if (left == 0) {
-            slot = page->seat.slot + 1;
-            page = page->seat.page;
-        } else if (page->is_leaf) {
-            return (Entry *)page->below[word_lowest(left)];
-        } else {
-            slot = 0;
-            page = (const RosterPage *)page->below[word_lowest(left)];
-            prefetch(page, offsetof(RosterPage, keys));
-        }
+    for (; seat.page; seat = (Seat){seat.page->seat.page, seat.page->seat.slot + 1}) {
+        Entry *entry = search_slots(seat.page, seat.page->used >> seat.slot << seat.slot, filter);
+        if (entry)
+            return entry;
     }
     return NULL;
 }
