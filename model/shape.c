@@ -350,6 +350,6 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
         has_memory = STEPS[i](&draft);
     arena_free(&draft.scratch);
     if (has_memory && shape->refusal == RULE_NONE && !cluster->takes_no_shortcuts)
-        shape_find_shortcuts(shape, cluster);
+        return shape_find_shortcuts(shape, cluster, maker->arena);
     return has_memory;
 }

@@ -46,6 +46,7 @@ typedef struct {
     bool has_few_buckets;
     /* It has few buckets, and uses one pool. */
     bool has_short_walk;
+    const Word *eligible_words; /* then: those of the pool's stretch that have eligible nodes */
     /* It is plain, has a short walk, and takes GPUs on one node, in a share of the least size. */
     bool is_solo;
     /* It is plain, and any CPUs of the cluster will do, as for the jobs of an SWF trace. */
@@ -77,8 +78,11 @@ typedef struct {
 bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition,
                 uint32_t reservation);
 
-/* For shape_make(): sets the short cuts of a shape that is otherwise finished, and not refused. */
-void shape_find_shortcuts(Shape *shape, const Cluster *cluster);
+/*
+ * For shape_make(): sets the short cuts of a shape that is otherwise finished, and not refused.
+ * False when memory runs out.
+ */
+bool shape_find_shortcuts(Shape *shape, const Cluster *cluster, Arena *arena);
 
 /* The GPUs that the request asks for in all, as far as that can be told of one that is refused. */
 int64_t shape_asked_gpus(const Shape *shape);

@@ -90,7 +90,19 @@ static Bulk find_bulk(const Shape *shape, const Cluster *cluster)
                : (Bulk){0};
 }
 
-void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
+/* A constraint or a reservation may leave a job a small part of its pool. */
+static bool find_eligible_words(Shape *shape, const Cluster *cluster, Arena *arena)
+{
+    const Pool *pool = &cluster->pools.items[shape->uses.items->pool];
+    Word *words = ARENA_NEW(arena, Word, bits_words(pool->words));
+    for (uint32_t word = 0; words && word < pool->words; word++)
+        if (shape->eligible[pool->first_word + word] != 0)
+            bits_add(words, word);
+    shape->eligible_words = words;
+    return words != NULL;
+}
+
+bool shape_find_shortcuts(Shape *shape, const Cluster *cluster, Arena *arena)
 {
     shape->has_plain_room = shape->is_plain = has_plain_demand(shape) && takes_any_nodes(shape);
     for (size_t i = 0; i < shape->uses.count; i++) {
@@ -106,4 +118,5 @@ void shape_find_shortcuts(Shape *shape, const Cluster *cluster)
     shape->is_solo = is_solo(shape, cluster);
     shape->takes_any_cpus = takes_any_cpus(shape, cluster);
     shape->bulk = find_bulk(shape, cluster);
+    return !shape->has_short_walk || find_eligible_words(shape, cluster, arena);
 }

@@ -203,6 +203,14 @@ INLINED Word merge_word(const Bucket *buckets, Word chosen, uint32_t word)
     return merged;
 }
 
+/* Of the 64 words of the pool's stretch that `word` is among, those that may have nodes to visit. */
+INLINED Word merge_summary(const Walk *walk, const Bucket *buckets, const Bucket *any,
+                           uint32_t word)
+{
+    return merge_word(buckets, walk->buckets_at_hand, any->words + word / WORD_BITS) &
+           walk->attempt->shape->eligible_words[word / WORD_BITS];
+}
+
 INLINED void load_nodes(Walk *walk, const Bucket *buckets, const Bucket *any, uint32_t word)
 {
     walk->next_word = any->first_word + word + 1;
@@ -216,7 +224,7 @@ INLINED bool load_short_word(Walk *walk, uint32_t from)
     const Bucket *buckets = walk->index->buckets;
     const Bucket *any = &buckets[word_lowest(walk->buckets_at_hand)];
     for (; from < any->words; from = (from | (WORD_BITS - 1)) + 1) {
-        Word summary = merge_word(buckets, walk->buckets_at_hand, any->words + from / WORD_BITS);
+        Word summary = merge_summary(walk, buckets, any, from);
         for (summary >>= from % WORD_BITS; summary != 0; summary &= summary - 1) {
             load_nodes(walk, buckets, any, from + word_lowest(summary));
             if (walk->pending != 0)
@@ -277,7 +285,7 @@ void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, W
         return;
     const Bucket *buckets = walk->index->buckets;
     const Bucket *any = &buckets[word_lowest(walk->buckets_at_hand)];
-    Word summary = merge_word(buckets, walk->buckets_at_hand, any->words);
+    Word summary = merge_summary(walk, buckets, any, 0);
     walk->next_word = any->first_word;
     walk->words_in_vain = 1;
     if (LIKELY(summary != 0))
