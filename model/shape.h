@@ -87,6 +87,12 @@ bool shape_find_shortcuts(Shape *shape, const Cluster *cluster, Arena *arena);
 /* The GPUs that the request asks for in all, as far as that can be told of one that is refused. */
 int64_t shape_asked_gpus(const Shape *shape);
 
+/* Whether the job's node list leaves no node to be chosen. */
+static inline bool shape_names_all_nodes(const Shape *shape)
+{
+    return shape->required_count >= shape->demand.min_nodes;
+}
+
 /* How the shape uses an eligible node. */
 static inline const PoolUse *shape_use(const Shape *shape, uint32_t pool)
 {

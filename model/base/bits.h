@@ -131,6 +131,17 @@ static inline uint32_t bits_count_common(const Word *a, const Word *b, uint32_t 
     return count;
 }
 
+/* Whether at least so many members of a set are not in the other. */
+static inline bool bits_has_outside(const Word *set, const Word *other, uint32_t words,
+                                    uint32_t wanted)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < words && count < wanted; i++)
+        if (set[i] & ~other[i])
+            count += word_count(set[i] & ~other[i]);
+    return count >= wanted;
+}
+
 static inline bool bits_overlap(const Word *a, const Word *b, uint32_t words)
 {
     for (uint32_t i = 0; i < words; i++)

@@ -3,22 +3,15 @@
 #include "sim/queue/hopeless.h"
 #include "sim/queue/queues.h"
 
-static bool names_all_nodes(const Shape *shape)
-{
-    return shape->required_count >= shape->demand.min_nodes;
-}
-
 /* A lane whose jobs were skipped as hopeless blocks its line once too few nodes are left to it. */
 static void reopen_starved_lanes(Replay *replay, const Word *hidden, SortKey key)
 {
     Waiting *waiting = &replay->waiting;
-    for (size_t i = 0; i < waiting->busy.count; i++) {
-        Lane *lane = waiting->busy.items[i];
-        if (lane->reason_pass == waiting->pass && lane->line->blocked_pass != waiting->pass &&
-            lane->reason == REASON_REQUIRED_NODE_UNAVAILABLE && !names_all_nodes(lane->shape) &&
+    for (Lane *lane = hopeless_last_skipped(waiting); lane; lane = lane->skipped_before)
+        if (lane->reason == REASON_REQUIRED_NODE_UNAVAILABLE &&
+            lane->line->blocked_pass != waiting->pass &&
             serving_has_too_few_nodes(replay, lane, hidden))
             pass_reopen_lane(waiting, lane, key);
-    }
 }
 
 /*
@@ -28,16 +21,14 @@ static void reopen_starved_lanes(Replay *replay, const Word *hidden, SortKey key
 static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Entry *keeper,
                         const Word *nodes)
 {
-    bool has_skipped = replay->waiting.reason_pass == replay->waiting.pass;
-    if (replay->waiting.open.count == 0 && !has_skipped)
+    if (replay->waiting.open.count == 0 && !hopeless_last_skipped(&replay->waiting))
         return hidden;
     if (!fifo->hidden)
         fifo->hidden = cluster_node_set(replay->cluster, replay->arena, NULL);
     if (!replay_require(replay, fifo->hidden != NULL))
         return hidden;
     (hidden ? bits_unite : bits_copy)(fifo->hidden, nodes, replay->cluster->node_words);
-    if (has_skipped)
-        reopen_starved_lanes(replay, fifo->hidden, keeper->key);
+    reopen_starved_lanes(replay, fifo->hidden, keeper->key);
     return fifo->hidden;
 }
 
@@ -67,7 +58,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
         const Shape *shape = lane->shape;
         if (blocks_nobody(serving_diagnose(replay, entry, lost))) {
             hopeless_skip_alike(replay, entry);
-        } else if (names_all_nodes(shape)) {
+        } else if (shape_names_all_nodes(shape)) {
             hopeless_note_skipped(waiting, lane, REASON_REQUIRED_NODE_UNAVAILABLE);
             pass_close_lane(waiting);
             hidden = hide(fifo, replay, hidden, entry, shape->required);

@@ -59,6 +59,17 @@ void hopeless_job_queued(void *self, Replay *replay, Job *job)
     }
 }
 
+void hopeless_note_skipped(Waiting *waiting, Lane *lane, Reason reason)
+{
+    waiting->skipped = hopeless_last_skipped(waiting);
+    if (lane->reason_pass != waiting->pass && !shape_names_all_nodes(lane->shape)) {
+        lane->skipped_before = waiting->skipped;
+        waiting->skipped = lane;
+    }
+    lane->reason = reason;
+    lane->reason_pass = waiting->reason_pass = waiting->pass;
+}
+
 void hopeless_skip_alike(Replay *replay, Entry *entry)
 {
     Lane *lane = entry->lane;

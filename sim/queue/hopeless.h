@@ -14,10 +14,13 @@
 void hopeless_job_queued(void *self, Replay *replay, Job *job);
 
 /* Says why the jobs of a lane that this pass skips, before their line is blocked, cannot start. */
-static inline void hopeless_note_skipped(Waiting *waiting, Lane *lane, Reason reason)
+void hopeless_note_skipped(Waiting *waiting, Lane *lane, Reason reason);
+
+/* The last lane noted so in this pass that does not name all its nodes, or NULL. It lists the rest.
+ */
+static inline Lane *hopeless_last_skipped(const Waiting *waiting)
 {
-    lane->reason = reason;
-    lane->reason_pass = waiting->reason_pass = waiting->pass;
+    return waiting->reason_pass == waiting->pass ? waiting->skipped : NULL;
 }
 
 /* Moves past an entry that has just been given a lasting reason, and past those like it. */

@@ -29,12 +29,9 @@ static const Word *lost_nodes(Replay *replay, const Word *hidden)
 static bool are_too_few_left(const Replay *replay, const Lane *lane, const Word *lost)
 {
     const Shape *shape = lane->shape;
-    const Partition *partition = lane->line->partition;
     uint32_t words = replay->cluster->node_words;
-    bool needs_lost_node = shape->required && bits_overlap(shape->required, lost, words);
-    return !needs_lost_node &&
-           partition->node_count - bits_count_common(partition->nodes, lost, words) <
-               shape->demand.min_nodes;
+    return !bits_has_outside(lane->line->partition->nodes, lost, words, shape->demand.min_nodes) &&
+           !(shape->required && bits_overlap(shape->required, lost, words));
 }
 
 bool serving_has_too_few_nodes(Replay *replay, const Lane *lane, const Word *hidden)
