@@ -70,7 +70,8 @@ static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Ti
 {
     const Replay *replay = agenda->replay;
     Attempt attempt = placer_attempt(&replay->placer, entry, &replay->state, NULL);
-    from = max_i64(from, agenda_find_room(agenda, attempt.shape, node));
+    from = max_i64(
+        from, agenda_find_room(agenda, attempt.shape, millicpus_needed_on(&attempt, node), node));
     from = max_i64(from, agenda_find_memory(agenda, memory_needed_on(&attempt, node), node));
     for (Time before = -1; from != before && from != NEVER;) {
         before = from;
@@ -167,8 +168,8 @@ static void check_shared_columns(const Agenda *agenda, const Shape *shape)
         if (!lane || !agenda_finds_same_room(shape, lane->shape))
             continue;
         for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
-            REQUIRE(agenda_find_room(agenda, shape, node) ==
-                    agenda_find_room(agenda, lane->shape, node));
+            REQUIRE(agenda_find_room(agenda, shape, MILLI, node) ==
+                    agenda_find_room(agenda, lane->shape, MILLI, node));
     }
 }
 

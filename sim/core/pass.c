@@ -1,15 +1,38 @@
 #include "sim/core/pass.h"
 
+#include <string.h>
+
 /* A lane that has run out comes after all others. */
 static inline bool is_seen_before(const Lane *a, const Lane *b)
 {
     return a->next && (!b->next || key_precedes(a->next->key, b->next->key));
 }
 
+/* As sink(), for a long way. */
+APART static void sink_far(Lane **open, size_t place)
+{
+    Lane *lane = open[place];
+    size_t least = 0;
+    for (size_t most = place; least < most;) {
+        size_t middle = least + (most - least) / 2;
+        if (is_seen_before(open[middle], lane))
+            most = middle;
+        else
+            least = middle + 1;
+    }
+    memmove((void *)&open[least + 1], (void *)&open[least], (place - least) * sizeof *open);
+    open[least] = lane;
+}
+
 /* Moves a lane down past those that are seen before it. */
 static inline void sink(Lane **open, size_t place)
 {
+    enum { FEW_LANES = 16 };
     Lane *lane = open[place];
+    if (UNLIKELY(place > FEW_LANES) && is_seen_before(open[place - FEW_LANES], lane)) {
+        sink_far(open, place);
+        return;
+    }
     for (; place > 0 && is_seen_before(open[place - 1], lane); place--)
         open[place] = open[place - 1];
     open[place] = lane;

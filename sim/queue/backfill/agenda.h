@@ -72,15 +72,28 @@ static inline bool agenda_is_evident(const Agenda *agenda, uint32_t index)
 }
 
 /*
- * The soonest that a node could have the CPUs and GPUs for a shape, and be rid of the reservations
- * that have begun: 0 if it is so now, or NEVER.
+ * The soonest that a node could have a shape's GPUs and an amount of CPUs, and be rid of the
+ * reservations that have begun: 0 if it is so now, or NEVER.
  */
-Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index);
+Time agenda_find_room(const Agenda *agenda, const Shape *shape, int64_t millicpus, uint32_t index);
 
-/* Whether that is sure to be the same, on every node, for two shapes. */
+/* Whether that is sure to be the same for two shapes, on every node and with any one amount. */
 bool agenda_finds_same_room(const Shape *a, const Shape *b);
 
-/* The soonest that a node could have an amount of memory: 0 if it has, or NEVER. */
+/* The soonest that a node could have an amount of CPUs: 0 if it has, or NEVER. */
+static inline Time agenda_find_cpus(const Agenda *agenda, int64_t millicpus, uint32_t index)
+{
+    const Page *page = &agenda->pages[index];
+    int64_t lack = millicpus - agenda->replay->state.nodes[index].free_millicpus;
+    Time from = 0;
+    for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
+        lack -= page->tenancies.items[i].millicpus;
+        from = page->tenancies.items[i].until;
+    }
+    return lack > 0 ? NEVER : from;
+}
+
+/* The same for memory. */
 INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t index)
 {
     const Page *page = &agenda->pages[index];
@@ -94,7 +107,13 @@ INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t i
     return lack > 0 ? NEVER : from;
 }
 
-/* The least memory that an attempt needs on an eligible node. */
+/* The least thousandths of a CPU that an attempt needs on an eligible node. */
+static inline int64_t millicpus_needed_on(const Attempt *attempt, uint32_t index)
+{
+    return shape_use(attempt->shape, attempt->state->nodes[index].pool)->least_millicpus;
+}
+
+/* The same for memory. */
 static inline int64_t memory_needed_on(const Attempt *attempt, uint32_t index)
 {
     return attempt_least_memory(attempt,

@@ -72,7 +72,7 @@ static inline Time reserved_until(const Agenda *agenda, const Shape *shape, uint
     return open > now ? open : 0;
 }
 
-Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
+Time agenda_find_room(const Agenda *agenda, const Shape *shape, int64_t millicpus, uint32_t index)
 {
     const NodeState *node = &agenda->replay->state.nodes[index];
     const Demand *demand = &shape->demand;
@@ -85,7 +85,7 @@ Time agenda_find_room(const Agenda *agenda, const Shape *shape, uint32_t index)
     bool needs_chunk = agenda->replay->placer.is_aligned && !demand->is_whole_node &&
                        use->chunk_level != NONE && page->is_evident;
     size_t ended = 0;
-    for (; vacancy.millicpus < use->least_millicpus || (demand->is_whole_node && ended < count) ||
+    for (; vacancy.millicpus < millicpus || (demand->is_whole_node && ended < count) ||
            !has_gpus_for(use, needs_chunk, &vacancy);
          ended++) {
         if (ended == count)
@@ -107,7 +107,6 @@ bool agenda_finds_same_room(const Shape *a, const Shape *b)
         const PoolUse *first = &a->uses.items[i];
         const PoolUse *second = &b->uses.items[i];
         is_same = first->pool == second->pool && first->least_gpu_sum == second->least_gpu_sum &&
-                  first->least_millicpus == second->least_millicpus &&
                   first->gpu_milli == second->gpu_milli &&
                   first->chunk_level == second->chunk_level;
     }

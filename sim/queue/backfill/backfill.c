@@ -213,6 +213,9 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
     }
     backfill->resumed = 0;
     size_t position = backfill->reached;
+    if (position == replay->setup.policy.backfill_depth ||
+        !replay_require(replay, survey_lanes(backfill, replay)))
+        return;
     for (size_t left = replay->setup.policy.backfill_depth - position;
          left > 0 && backfill->hopeful_lanes > 0 && !replay->has_failed; left--) {
         if (position >= front->tickets.count &&
@@ -232,7 +235,7 @@ static void serve(void *self, Replay *replay)
 {
     Backfill *backfill = self;
     fifo_serve(&backfill->fifo, replay);
-    if (replay->waiting.busy.count > 0 && replay_require(replay, survey_lanes(backfill, replay)))
+    if (replay->waiting.busy.count > 0)
         fill_gaps(backfill, replay);
 }
 

@@ -1,13 +1,19 @@
 #include "sim/queue/backfill/columns.h"
 
-/* Jobs whose amounts of memory agree in so many leading bits share a column. */
-enum { AMOUNT_BITS = 3 };
+/* Jobs whose amounts agree in so many leading bits share a column. Each one costs upkeep. */
+enum { CPU_BITS = 2, MEMORY_BITS = 3 };
+
+static inline int64_t keep_leading_bits(int64_t amount, uint32_t bits)
+{
+    uint32_t dropped = max_u32(word_highest((Word)amount | 1U) + 1, bits) - bits;
+    return (int64_t)((Word)amount >> dropped << dropped);
+}
 
 INLINED Time find_room(ColumnKey key, const Agenda *agenda, uint32_t node)
 {
     if (!key.shape)
-        return agenda_find_memory(agenda, key.memory, node);
-    Time from = agenda_find_room(agenda, key.shape, node);
+        return agenda_find_memory(agenda, key.amount, node);
+    Time from = agenda_find_room(agenda, key.shape, key.amount, node);
     if (LIKELY(key.reach == 0))
         return from;
     const Reservation *own = reservation_of(agenda->replay->cluster, key.shape);
@@ -77,9 +83,9 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
 {
     for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++) {
         Column *column = &columns->items[i];
-        if (key.shape ? column->key.reach != key.reach ||
-                            !agenda_finds_same_room(column->key.shape, key.shape)
-                      : column->key.memory != key.memory)
+        if (column->key.amount != key.amount ||
+            (key.shape && (column->key.reach != key.reach ||
+                           !agenda_finds_same_room(column->key.shape, key.shape))))
             continue;
         if (column->touches < agenda->touches || column->edition != agenda->edition)
             catch_up(column, agenda);
@@ -92,7 +98,13 @@ Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *en
 {
     const Reservation *wide = agenda->next_wide;
     bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
-    ColumnKey key = {.shape = entry->lane->shape, .reach = is_reached ? wide->start : 0};
+    const Shape *shape = entry->lane->shape;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < shape->uses.count; i++)
+        least = min_i64(least, shape->uses.items[i].least_millicpus);
+    ColumnKey key = {.shape = shape,
+                     .amount = keep_leading_bits(least / MILLI, CPU_BITS) * MILLI,
+                     .reach = is_reached ? wide->start : 0};
     return column_of(is_reached ? &rooms->reaching : &rooms->plain, agenda, key);
 }
 
@@ -101,9 +113,7 @@ Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < attempt->shape->uses.count; i++)
         least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
-    uint32_t dropped = max_u32(word_highest((Word)least | 1U) + 1, AMOUNT_BITS) - AMOUNT_BITS;
-    return column_of(amounts, agenda,
-                     (ColumnKey){.memory = (int64_t)((Word)least >> dropped << dropped)});
+    return column_of(amounts, agenda, (ColumnKey){.amount = keep_leading_bits(least, MEMORY_BITS)});
 }
 
 void column_move(Column *column, const Agenda *agenda, uint32_t node, Time place)

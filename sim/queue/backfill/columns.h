@@ -6,8 +6,8 @@
 #include "sim/queue/backfill/timetable.h"
 
 typedef struct {
-    const Shape *shape; /* one of those that need the same room on a node; or else NULL... */
-    int64_t memory;     /* ...and this is an amount of memory */
+    const Shape *shape; /* one of those that need the same room on a node, but for CPUs; or NULL */
+    int64_t amount;     /* of thousandths of a CPU; with no shape, of memory */
     /* With a shape: its jobs would run into all the reservations that begin by then. Or 0. */
     Time reach;
 } ColumnKey;
@@ -40,10 +40,22 @@ typedef struct {
     Columns reaching; /* for the jobs that would run into the agenda's `next_wide` */
 } RoomColumns;
 
-/* The column, up to date, of the CPUs and GPUs that a job needs. NULL when memory runs out. */
+/*
+ * The column, up to date, of the GPUs that a job needs, and of a round count of CPUs that is no
+ * more than it needs on any node. NULL when memory runs out.
+ */
 Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry);
 
-/* The same for a round amount of memory that is no more than an attempt needs on any node. */
+/* Whether that count is just what a shape needs on every node. */
+static inline bool column_has_all_cpus(const Column *column, const Shape *shape)
+{
+    bool has = true;
+    for (size_t i = 0; i < shape->uses.count; i++)
+        has &= shape->uses.items[i].least_millicpus == column->key.amount;
+    return has;
+}
+
+/* The column of a round amount of memory that is no more than an attempt needs on any node. */
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt);
 
 /* For column_put_off(): moves a node's place to a later time. */

@@ -13,6 +13,7 @@ static Ticket ticket_of(Entry *entry)
 
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count)
 {
+    count += waiting->busy.count; /* each call searches every lane, so it should last a while */
     pass_rewind(waiting);
     if (front->tickets.count > 0)
         pass_resume_after(waiting, front->tickets.items[front->tickets.count - 1].entry->key);

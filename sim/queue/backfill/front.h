@@ -21,7 +21,7 @@ typedef struct {
     VECTOR(Ticket) tickets;
 } Front;
 
-/* Grows to `count` tickets, or to the whole queue. Uses up the pass. False without memory. */
+/* Grows to at least `count` tickets, or the whole queue. Uses up the pass. False without memory. */
 bool front_extend(Front *front, Arena *arena, Waiting *waiting, size_t count);
 
 /* Follows a job's joining the queue. */

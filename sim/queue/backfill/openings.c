@@ -98,6 +98,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
         (Quest){.agenda = agenda,
                 .column = column,
                 .amount = amount,
+                .needs_more_cpus = !column_has_all_cpus(column, attempt->shape),
                 .attempt = attempt,
                 .reservation = reservation_of(agenda->replay->cluster, attempt->shape),
                 .limit = min_i64(entry->limit, ENDLESS),

@@ -5,6 +5,9 @@ INLINED Time start_on(const Quest *quest, uint32_t node)
 {
     const Agenda *agenda = quest->agenda;
     Time start = max_i64(quest->from, quest->column->roomy_from[node]);
+    if (quest->needs_more_cpus)
+        start = max_i64(start,
+                        agenda_find_cpus(agenda, millicpus_needed_on(quest->attempt, node), node));
     if (quest->attempt->memory > 0)
         start = max_i64(start,
                         agenda_find_memory(agenda, memory_needed_on(quest->attempt, node), node));

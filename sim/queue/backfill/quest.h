@@ -13,6 +13,7 @@ typedef struct {
     const Agenda *agenda;
     Column *column;
     const Column *amount; /* for a job that asks for no memory, `column` again */
+    bool needs_more_cpus; /* than `column` is of, on some nodes */
     const Attempt *attempt;
     const Reservation *reservation; /* the job's own, or NULL */
     Time limit;

@@ -98,7 +98,9 @@ bool stake_examine(Stake *stake, const Ticket *ticket)
         Period gap = gap_on(stake, node);
         if (gap.start > stake->period.start)
             continue;
-        Time with_room = longest_in(stake, gap, agenda_find_room(agenda, attempt.shape, node));
+        Time has_room =
+            agenda_find_room(agenda, attempt.shape, millicpus_needed_on(&attempt, node), node);
+        Time with_room = longest_in(stake, gap, has_room);
         longest = max_i64(longest, with_room);
         if (with_room < ticket->limit)
             continue;
