@@ -75,28 +75,6 @@ bool pass_has_more_of(const Waiting *waiting, const Line *line)
     return false;
 }
 
-void pass_close_line(Waiting *waiting, const Entry *blocker)
-{
-    const Line *line = blocker->lane->line;
-    pass_note_blocker(waiting, blocker);
-    size_t kept = 0;
-    for (size_t i = 0; waiting->lines.count > 1 && i < waiting->open.count; i++)
-        if (waiting->open.items[i]->line != line)
-            waiting->open.items[kept++] = waiting->open.items[i];
-    waiting->open.count = kept;
-}
-
-void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned)
-{
-    Lane **open = waiting->open.items;
-    size_t kept = 0;
-    for (size_t i = 0, count = waiting->open.count; i < count; i++) {
-        Lane *lane = open[kept] = open[i];
-        kept += lane->line != line || walk_has_enough(state, lane->shape, is_aligned);
-    }
-    waiting->open.count = kept;
-}
-
 void pass_reopen_lane(Waiting *waiting, Lane *lane, SortKey key)
 {
     size_t place = 0;

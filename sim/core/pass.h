@@ -59,21 +59,27 @@ static inline void pass_note_blocker(const Waiting *waiting, const Entry *blocke
     blocker->lane->line->blocked_pass = waiting->pass;
 }
 
-/* That, and rules those jobs out. */
-void pass_close_line(Waiting *waiting, const Entry *blocker);
+/* Whether this pass has noted that for the line. */
+static inline bool pass_has_blocked(const Waiting *waiting, const Line *line)
+{
+    return line->blocked_pass == waiting->pass;
+}
+
+/* Rules out all the lanes. */
+static inline void pass_close_all(Waiting *waiting)
+{
+    waiting->open.count = 0;
+}
 
 /* Whether the last pass found the entry's line blocked before it would have come to it. */
 static inline bool pass_blocked_before(const Waiting *waiting, const Entry *entry)
 {
     const Line *line = entry->lane->line;
-    return line->blocked_pass == waiting->pass && key_precedes(line->blocked_after, entry->key);
+    return pass_has_blocked(waiting, line) && key_precedes(line->blocked_after, entry->key);
 }
 
 /* Comes to all of a lane's entries after a place in the queue, whatever had ruled them out. */
 void pass_reopen_lane(Waiting *waiting, Lane *lane, SortKey key);
-
-/* Rules out the lanes of a line for which a state plainly has no room. */
-void pass_prune_line(Waiting *waiting, const Line *line, const State *state, bool is_aligned);
 
 /* Undoes what the open lanes' filters said about long jobs, for the entries after `key`. */
 void pass_readmit_long_jobs(Waiting *waiting, SortKey key);

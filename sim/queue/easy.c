@@ -71,8 +71,6 @@ static void pass_over(Easy *easy, Replay *replay, Entry *entry, const Promise *d
     }
     if (!delayed)
         (has_promise(easy, replay, line) ? serving_skip_unfit : hopeless_skip_alike)(replay, entry);
-    if (is_first)
-        pass_prune_line(&replay->waiting, line, &replay->state, replay->placer.is_aligned);
 }
 
 /* Places the job if it may start. If it would fit but for a promise, sets `*delayed` to that. */
@@ -86,12 +84,21 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
     return !*delayed;
 }
 
+static inline bool close_if_no_room(Replay *replay, const Entry *entry)
+{
+    if (serving_may_fit(replay, entry))
+        return false;
+    pass_close_lane(&replay->waiting);
+    return true;
+}
+
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_held_back = easy->has_doubts = false;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (!has_promise(easy, replay, entry->lane->line) && hopeless_skip(replay, entry))
+        if (has_promise(easy, replay, entry->lane->line) ? close_if_no_room(replay, entry)
+                                                         : hopeless_skip(replay, entry))
             continue;
         const Promise *delayed = NULL;
         if (!may_start(easy, replay, entry, &delayed)) {

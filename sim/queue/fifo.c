@@ -9,7 +9,7 @@ static void reopen_starved_lanes(Replay *replay, const Word *hidden, SortKey key
     Waiting *waiting = &replay->waiting;
     for (Lane *lane = hopeless_last_skipped(waiting); lane; lane = lane->skipped_before)
         if (lane->reason == REASON_REQUIRED_NODE_UNAVAILABLE &&
-            lane->line->blocked_pass != waiting->pass &&
+            !pass_has_blocked(waiting, lane->line) &&
             serving_has_too_few_nodes(replay, lane, hidden))
             pass_reopen_lane(waiting, lane, key);
 }
@@ -51,6 +51,10 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     const Word *hidden = NULL;
     pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
+        if (pass_has_blocked(waiting, entry->lane->line)) {
+            pass_close_lane(waiting);
+            continue;
+        }
         const Word *lost = hidden_from(replay, entry->lane, hidden);
         if ((!lost && hopeless_skip(replay, entry)) || serving_start(replay, entry, lost))
             continue;
@@ -64,7 +68,9 @@ static void make_pass(FifoPass *fifo, Replay *replay)
             hidden = hide(fifo, replay, hidden, entry, shape->required);
         } else {
             fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
-            pass_close_line(waiting, entry);
+            pass_note_blocker(waiting, entry);
+            if (waiting->lines.count == 1)
+                pass_close_all(waiting);
             if (shape->reservation == NONE)
                 hidden = hide(fifo, replay, hidden, entry, lane->line->partition->nodes);
         }

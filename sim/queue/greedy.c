@@ -8,16 +8,12 @@ typedef struct {
 
 static void make_pass(Replay *replay)
 {
-    const Line *pruned = NULL;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (serving_start(replay, entry, NULL))
-            continue;
-        serving_skip_unfit(replay, entry);
-        if (entry->lane->line != pruned) {
-            pruned = entry->lane->line;
-            pass_prune_line(&replay->waiting, pruned, &replay->state, replay->placer.is_aligned);
-        }
+        if (!serving_may_fit(replay, entry))
+            pass_close_lane(&replay->waiting);
+        else if (!serving_start(replay, entry, NULL))
+            serving_skip_unfit(replay, entry);
     }
 }
 
