@@ -74,6 +74,15 @@ static inline ShareRange placement_range(const Placement *placement)
         for (Share *share = share##_range.first; share != share##_range.end;            \
              share = (Share *)((char *)share + share##_range.step))
 
+/* Whether it has any node of a set. */
+static inline bool placement_touches(const Placement *placement, const Word *nodes)
+{
+    FOR_EACH_SHARE (share, placement)
+        if (bits_has(nodes, share->node))
+            return true;
+    return false;
+}
+
 /* Leaves it no shares. */
 static inline void placement_empty(Placement *placement)
 {

@@ -17,7 +17,9 @@ typedef struct {
 
 static bool would_delay(Easy *easy, Replay *replay, Promise *promise, const Entry *later)
 {
-    return promise_binds(promise, &easy->promises.outlook, replay, later) &&
+    Outlook *outlook = &easy->promises.outlook;
+    return !promise_is_remote(promise, outlook, replay, &later->job->placement) &&
+           promise_binds(promise, outlook, replay, later) &&
            promise_is_outlasted(promise, replay->now, later) &&
            !promise_survives(promise, replay, &later->job->placement);
 }

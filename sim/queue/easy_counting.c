@@ -55,7 +55,7 @@ static bool find_leeway(Counting *counting, Outlook *outlook, Replay *replay, Le
     while (outlook->unfiled.count > 0)
         outlook_file_job(outlook);
     if (!counting->forecast)
-        counting->forecast = outlook_add_forecast(outlook, replay, FORECAST_OF_CPUS);
+        counting->forecast = outlook_add_forecast(outlook, replay, FORECAST_OF_CPUS, NULL);
     Forecast *forecast = counting->forecast;
     if (!forecast)
         return false;

@@ -86,10 +86,8 @@ static int64_t least_as_harmful(Replay *replay, const Entry *later, const Promis
 /* Under blocks, a job that wants a whole one minds nodes outside its partition too. */
 static bool may_bear_on(const Line *line, const Replay *replay, const Placement *placement)
 {
-    FOR_EACH_SHARE (share, placement)
-        if (bits_has(line->partition->nodes, share->node))
-            return true;
-    return replay->cluster->topology.kind == TOPOLOGY_BLOCKS;
+    return placement_touches(placement, line->partition->nodes) ||
+           replay->cluster->topology.kind == TOPOLOGY_BLOCKS;
 }
 
 /* Whether no job on these nodes, with this memory or less, can delay a promise to the line. */

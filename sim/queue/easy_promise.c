@@ -13,15 +13,31 @@ static bool fits_at_horizon(const Promise *promise, Replay *replay)
     return placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
 }
 
+/* The last answer of fits_at_horizon(), and the forecast's changes by then. */
+typedef struct {
+    bool fits;
+    uint64_t changes;
+} Answer;
+
+/* Most deadlines are those of other partitions' jobs, and change nothing within a scope. */
+static bool recall_or_try(const Promise *promise, Replay *replay, Answer *last)
+{
+    const Forecast *forecast = promise->forecast;
+    if (!forecast->scope || last->changes != forecast->changes)
+        *last = (Answer){fits_at_horizon(promise, replay), forecast->changes};
+    return last->fits;
+}
+
 /* Moves the horizon to the first time at which the job fits. False if there is none. */
 static bool find_earliest(const Promise *promise, Outlook *outlook, Replay *replay)
 {
     Forecast *forecast = promise->forecast;
+    Answer last = {.changes = UINT64_MAX};
     forecast_move(forecast, outlook, max_i64(forecast->horizon, replay->now));
-    while (forecast->horizon > replay->now && fits_at_horizon(promise, replay))
+    while (forecast->horizon > replay->now && recall_or_try(promise, replay, &last))
         forecast_move(forecast, outlook,
                       max_i64(forecast_previous_deadline(forecast, outlook), replay->now));
-    while (!fits_at_horizon(promise, replay)) {
+    while (!recall_or_try(promise, replay, &last)) {
         if (forecast_next_deadline(forecast) == NEVER || replay->has_failed)
             return false;
         forecast_move(forecast, outlook, forecast_next_deadline(forecast));
@@ -29,10 +45,25 @@ static bool find_earliest(const Promise *promise, Outlook *outlook, Replay *repl
     return true;
 }
 
+/* The only nodes whose jobs bear on a line's promises, or NULL if any may. */
+static const Word *scope_of(const Replay *replay, const Line *line)
+{
+    const Cluster *cluster = replay->cluster;
+    const Topology *topology = &cluster->topology;
+    bool is_local = topology->kind == TOPOLOGY_FLAT ||
+                    (topology->kind == TOPOLOGY_TREE && topology->is_in_node_order);
+    return is_local && replay->placer.is_nearsighted && replay->placer.is_complete &&
+                   line->partition->node_count < cluster_node_count(cluster) &&
+                   !cluster->takes_no_shortcuts
+               ? line->partition->nodes
+               : NULL;
+}
+
 APART static bool work_out_anew(Promise *promise, Outlook *outlook, Replay *replay)
 {
     if (!promise->forecast)
-        promise->forecast = outlook_add_forecast(outlook, replay, FORECAST_OF_NODES);
+        promise->forecast = outlook_add_forecast(outlook, replay, FORECAST_OF_NODES,
+                                                 scope_of(replay, promise->entry->lane->line));
     if (!replay_require(replay, promise->forecast != NULL))
         return false;
     promise->is_possible = find_earliest(promise, outlook, replay);
@@ -50,6 +81,24 @@ static bool work_out(Promise *promise, Outlook *outlook, Replay *replay)
     bool holds = promise->is_worked_out && promise->job_id == promise->entry->job->id &&
                  promise->version == replay->version && promise->forecast->horizon >= replay->now;
     return holds ? promise->is_possible : work_out_anew(promise, outlook, replay);
+}
+
+/* A boot, a reservation that draws near or an unsteady fit may outdate a time that is kept. */
+static bool would_last(const Promise *promise, const Outlook *outlook, const Replay *replay)
+{
+    const Reservations *reservations = &replay->reservations;
+    const Entry *entry = promise->entry;
+    return !replay->power.nodes && !replay->waiting.has_unsteady_lane &&
+           !entry->lane->shape->may_come_to_fit &&
+           (!reservations->has_future ||
+            entry->limit <= reservations->next_start - outlook_first_deadline(outlook));
+}
+
+bool promise_is_remote(const Promise *promise, const Outlook *outlook, const Replay *replay,
+                       const Placement *placement)
+{
+    const Word *scope = promise->forecast ? promise->forecast->scope : NULL;
+    return scope && !placement_touches(placement, scope) && would_last(promise, outlook, replay);
 }
 
 bool promise_binds(Promise *promise, Outlook *outlook, Replay *replay, const Entry *later)

@@ -32,6 +32,10 @@ static inline bool promise_is_given(const Promise *promise, const Replay *replay
     return promise->pass == replay->waiting.pass;
 }
 
+/* Whether a placement is sure not to delay it, so that the promised time need not be worked out. */
+bool promise_is_remote(const Promise *promise, const Outlook *outlook, const Replay *replay,
+                       const Placement *placement);
+
 /* Whether a later job must heed it. If so, the promised time has been worked out. */
 bool promise_binds(Promise *promise, Outlook *outlook, Replay *replay, const Entry *later);
 

@@ -2,9 +2,14 @@
 
 void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
 {
-    if (forecast->kind == FORECAST_OF_CPUS)
+    if (forecast->kind == FORECAST_OF_CPUS) {
         forecast->held_millicpus += is_held ? placement->millicpus : -placement->millicpus;
-    else if (is_held)
+        return;
+    }
+    if (forecast->scope && !placement_touches(placement, forecast->scope))
+        return;
+    forecast->changes++;
+    if (is_held)
         state_take(&forecast->state, placement);
     else
         state_release(&forecast->state, placement);
@@ -93,13 +98,15 @@ static bool init_nodes(Forecast *forecast, const Replay *replay)
     return true;
 }
 
-Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind)
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind,
+                               const Word *scope)
 {
     Forecast *forecast = ARENA_NEW(replay->arena, Forecast, 1);
     if (!forecast || (kind == FORECAST_OF_NODES && !init_nodes(forecast, replay)) ||
         !VECTOR_PUSH(replay->arena, &outlook->forecasts, forecast))
         return NULL;
     forecast->kind = kind;
+    forecast->scope = scope;
     forecast->horizon = NEVER;
     forecast_move(forecast, outlook, replay->now);
     return forecast;

@@ -21,6 +21,8 @@ typedef struct {
     int64_t held_millicpus; /* of CPUs */
     TreeNode *first_held;   /* the job with the first deadline beyond the horizon, or NULL */
     Time horizon;
+    const Word *scope; /* it ignores the jobs that have none of these nodes; NULL for all */
+    uint64_t changes;  /* counts the placements that it has held or given back */
 } Forecast;
 
 /* The running jobs by deadline, and the forecasts made from them. Zeroed, it is ready. */
@@ -69,8 +71,9 @@ static inline Time outlook_first_deadline(const Outlook *outlook)
 /* The same after a time. */
 Time outlook_next_deadline(const Outlook *outlook, Time after);
 
-/* A new forecast that lasts as long as the replay. NULL when memory runs out. */
-Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind);
+/* A new forecast that lasts as long as the replay. `scope` may be NULL. NULL without memory. */
+Forecast *outlook_add_forecast(Outlook *outlook, Replay *replay, ForecastKind kind,
+                               const Word *scope);
 
 /* Takes what a placement holds out of the forecast, or gives it back if `is_held` is false. */
 void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held);

@@ -76,7 +76,8 @@ static Time next_chance(const Bookings *bookings, const Replay *replay, Time aft
 static bool fits_at(Bookings *bookings, Replay *replay, const Entry *entry, Time start)
 {
     if (!bookings->forecast)
-        bookings->forecast = outlook_add_forecast(&bookings->outlook, replay, FORECAST_OF_NODES);
+        bookings->forecast =
+            outlook_add_forecast(&bookings->outlook, replay, FORECAST_OF_NODES, NULL);
     if (!replay_require(replay, bookings->forecast != NULL))
         return false;
     bookings->times_tried++;
