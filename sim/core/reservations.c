@@ -48,6 +48,7 @@ void reservations_update(Replay *replay)
     reservations->live.count = kept;
     reservations->has_future = reservations->next_start != NEVER;
     reservations->updates++;
+    reservations->known_unions = 0;
     replay_note_upset(replay);
 }
 
@@ -121,53 +122,94 @@ Time reservations_next_start(const Replay *replay, const Shape *shape, Time from
     return start < own->end ? start : NEVER;
 }
 
-const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
-                                 const Word *more)
+/* How many of those that are live a job would last until. They are the first so many. */
+static size_t count_reached(const Reservations *reservations, Time start, Time limit)
+{
+    size_t least = 0;
+    for (size_t most = reservations->live.count; least < most;) {
+        size_t middle = least + (most - least) / 2;
+        if (reservation_is_reached(reservations->live.items[middle], start, limit))
+            least = middle + 1;
+        else
+            most = middle;
+    }
+    return least;
+}
+
+/* Makes `unions` right for up to so many reservations. False when memory runs out. */
+static bool extend_unions(Replay *replay, size_t count)
+{
+    Reservations *reservations = &replay->reservations;
+    uint32_t words = replay->cluster->node_words;
+    while (reservations->unions.count < count) {
+        Word *nodes = cluster_node_set(replay->cluster, replay->arena, NULL);
+        if (!replay_require(replay,
+                            nodes && VECTOR_PUSH(replay->arena, &reservations->unions, nodes)))
+            return false;
+    }
+    Word **unions = reservations->unions.items;
+    for (size_t i = reservations->known_unions; i < count; reservations->known_unions = ++i) {
+        bits_copy(unions[i], reservations->live.items[i]->nodes, words);
+        if (i > 0)
+            bits_unite(unions[i], unions[i - 1], words);
+    }
+    return true;
+}
+
+/* Adds nodes to those that are barred so far, which may be NULL. */
+static const Word *bar(Replay *replay, const Word *barred, const Word *nodes)
+{
+    Word *both = replay->reservations.barred;
+    if (!barred)
+        return nodes;
+    if (barred != both)
+        bits_copy(both, barred, replay->cluster->node_words);
+    bits_unite(both, nodes, replay->cluster->node_words);
+    return both;
+}
+
+APART static const Word *find_barred(Replay *replay, const Shape *shape, Time start, Time limit,
+                                     const Word *barred)
 {
     const Cluster *cluster = replay->cluster;
-    Reservations *reservations = &replay->reservations;
-    if (LIKELY(reservations->live.count == 0))
-        return more;
-    const Word *barred = more;
-    for (size_t i = 0; i < reservations->live.count; i++) {
+    const Reservations *reservations = &replay->reservations;
+    size_t reached = count_reached(reservations, start, limit);
+    bool are_all_barring = shape->reservation == NONE && start < reservations->next_change;
+    if (reached > 1 && are_all_barring && !cluster->takes_no_shortcuts &&
+        extend_unions(replay, reached))
+        return bar(replay, barred, reservations->unions.items[reached - 1]);
+    for (size_t i = 0; i < reached; i++) {
         const Reservation *other = reservations->live.items[i];
-        if (!reservation_is_reached(other, start, limit))
-            break;
-        if (other->end <= start || other == reservation_of(cluster, shape))
-            continue;
-        if (!barred) {
-            barred = other->nodes;
-            continue;
-        }
-        if (barred != reservations->barred)
-            bits_copy(reservations->barred, barred, cluster->node_words);
-        bits_unite(reservations->barred, other->nodes, cluster->node_words);
-        barred = reservations->barred;
+        if (start < other->end && other != reservation_of(cluster, shape))
+            barred = bar(replay, barred, other->nodes);
     }
     return barred;
 }
 
+const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
+                                 const Word *more)
+{
+    return LIKELY(replay->reservations.live.count == 0)
+               ? more
+               : find_barred(replay, shape, start, limit, more);
+}
+
 Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit)
 {
-    Time shortest = 0;
-    for (size_t i = 0; i < replay->reservations.live.count; i++) {
+    for (size_t i = count_reached(&replay->reservations, replay->now, limit); i-- > 0;) {
         const Reservation *other = replay->reservations.live.items[i];
-        if (!reservation_is_reached(other, replay->now, limit))
-            break;
-        if (other->start > replay->now && other != reservation_of(replay->cluster, shape))
-            shortest = other->start - replay->now + 1;
+        if (other != reservation_of(replay->cluster, shape))
+            return other->start > replay->now ? other->start - replay->now + 1 : 0;
     }
-    return shortest;
+    return 0;
 }
 
 Time reservations_next_reached(const Replay *replay, Time limit)
 {
-    for (size_t i = 0; i < replay->reservations.live.count; i++) {
-        const Reservation *reservation = replay->reservations.live.items[i];
-        if (!reservation_is_reached(reservation, replay->now, limit))
-            return reservation->start - limit + 1;
-    }
-    return NEVER;
+    const Reservations *reservations = &replay->reservations;
+    size_t reached = count_reached(reservations, replay->now, limit);
+    return reached < reservations->live.count ? reservations->live.items[reached]->start - limit + 1
+                                              : NEVER;
 }
 
 bool reservations_are_in_reach(const Replay *replay, Time start)

@@ -16,6 +16,9 @@ typedef struct {
     bool has_future;  /* some are yet to begin, so where a job may go depends on its limit */
     uint64_t updates; /* counts the times that one was made, began or ended */
     Word *barred;
+    /* The nodes of the first so many that are live, from one up. They are worked out on demand. */
+    VECTOR(Word *) unions;
+    size_t known_unions;
 } Reservations;
 
 /* Whether a job would last until one has begun. With a limit of 0, it runs at its start. */

@@ -35,8 +35,10 @@ static void work_out(Column *column, const Agenda *agenda)
 {
     uint32_t nodes = cluster_node_count(agenda->replay->cluster);
     take_back_put_off(column, agenda);
+    const Word *eligible = column->key.shape ? column->key.shape->eligible : NULL;
     for (uint32_t node = 0; node < nodes; node++)
-        column->roomy_from[node] = find_room(column->key, agenda, node);
+        column->roomy_from[node] =
+            !eligible || bits_has(eligible, node) ? find_room(column->key, agenda, node) : NEVER;
     timetable_fill(&column->order, column->roomy_from, nodes);
     column->touches = agenda->touches;
 }
