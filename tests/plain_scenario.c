@@ -1,17 +1,21 @@
 /* Makes up scenarios that are mostly plain, as real ones are, and so take the short cuts. */
 #include "tests/support.h"
 
-enum { JOBS = 150, MEAN_DURATION = 100, NESTED_PARTITIONS = 3 };
+enum { JOBS = 150, MEAN_DURATION = 100, PARTITIONS = 3 };
 
 #define ONE_OF(maker, ...) \
     ((const uint32_t[]){   \
         __VA_ARGS__})[below((maker), sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))]
 
+/* Of the partitions. Where they are divided, the first has all nodes, and each other a half. */
+typedef enum { ANY_LAYOUT, NESTED, DIVIDED } Layout;
+
 typedef struct {
     Random random;
     Text text;
     uint32_t nodes;
-    bool has_gpus, has_two_types, has_partitions, is_nested, is_reserved, asks_for_memory;
+    Layout layout;
+    bool has_gpus, has_two_types, has_partitions, is_reserved, asks_for_memory;
     uint32_t first_odd_job; /* without GPUs, the jobs before it take any CPUs */
     uint32_t tenths_with_limits;
     uint32_t tick; /* times are multiples of it, so that a coarse one makes many of them equal */
@@ -64,6 +68,16 @@ static void add_pool(Maker *maker)
     add_domain(maker, 'a', ONE_OF(maker, 4, 8, 8, 8, 8, 16, 72));
 }
 
+static void add_partition(Maker *maker, uint32_t number)
+{
+    bool is_second_half = maker->layout == DIVIDED && number == 2;
+    text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[%u-%u]'\n", number,
+                is_second_half ? 2 + (maker->nodes - 1) / 2 : 1,
+                is_second_half ? maker->nodes : 1 + ((maker->nodes - 1) >> number));
+    if (one_in(maker, 4)) /* for bookings of no length */
+        text_add(&maker->text, "default_time = 0\n");
+}
+
 static void add_cluster(Maker *maker)
 {
     for (uint32_t pools = ONE_OF(maker, 1, 1, 2, 3); pools > 0; pools--)
@@ -73,12 +87,8 @@ static void add_cluster(Maker *maker)
                     "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n"
                     "[[partitions]]\nname = 'q'\nnodes = 'n[2-%u]'\n",
                     maker->nodes, maker->nodes);
-    for (uint32_t level = 0; maker->is_nested && level < NESTED_PARTITIONS; level++) {
-        text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[1-%u]'\n", level,
-                    1 + ((maker->nodes - 1) >> level));
-        if (one_in(maker, 4)) /* for bookings of no length */
-            text_add(&maker->text, "default_time = 0\n");
-    }
+    for (uint32_t number = 0; maker->layout != ANY_LAYOUT && number < PARTITIONS; number++)
+        add_partition(maker, number);
     if (one_in(maker, 6))
         text_add(&maker->text,
                  "[[reservations]]\nname = 'r'\nnodes = 'n1'\nstart = 300\nduration = 300\n");
@@ -153,8 +163,8 @@ static void add_job(Maker *maker, uint32_t number)
         text_printf(text, " --mem=%u", 1 + below(maker, 11));
     if (maker->has_partitions && one_in(maker, 2))
         text_add(text, one_in(maker, 2) ? " -p q" : " -p p,q");
-    if (maker->is_nested)
-        text_printf(text, " -p p%u", below(maker, NESTED_PARTITIONS));
+    if (maker->layout != ANY_LAYOUT)
+        text_printf(text, " -p p%u", below(maker, PARTITIONS));
     if (maker->is_reserved && one_in(maker, 20))
         text_add(text, " --reservation=r0");
     text_add(text, "'\n");
@@ -172,18 +182,18 @@ static void add_events(Maker *maker)
     }
 }
 
-static char *make_scenario(uint64_t seed, bool is_nested, bool is_reserved)
+static char *make_scenario(uint64_t seed, Layout layout, bool is_reserved)
 {
     /* The main sorts take turns, so that a few seeds have them all. */
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
-                   .is_nested = is_nested,
+                   .layout = layout,
                    .is_reserved = is_reserved,
                    .asks_for_memory = seed % 2 != 0};
     if (!maker.has_gpus && !maker.asks_for_memory)
         maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
     maker.has_two_types = one_in(&maker, 3);
-    maker.has_partitions = one_in(&maker, 6) && maker.first_odd_job == 0 && !is_nested;
+    maker.has_partitions = one_in(&maker, 6) && maker.first_odd_job == 0 && layout == ANY_LAYOUT;
     maker.tenths_with_limits = ONE_OF(&maker, 0, 9, 10, 10, 10);
     maker.tick = ONE_OF(&maker, 1, 20);
     text_printf(&maker.text, "seed = %d\n", (int)seed);
@@ -204,15 +214,20 @@ static char *make_scenario(uint64_t seed, bool is_nested, bool is_reserved)
 
 char *plain_scenario(uint64_t seed)
 {
-    return make_scenario(seed, false, false);
+    return make_scenario(seed, ANY_LAYOUT, false);
 }
 
 char *nested_scenario(uint64_t seed)
 {
-    return make_scenario(seed, true, false);
+    return make_scenario(seed, NESTED, false);
 }
 
 char *reserved_scenario(uint64_t seed)
 {
-    return make_scenario(seed, seed % 5 < 2, true);
+    return make_scenario(seed, seed % 5 < 2 ? NESTED : ANY_LAYOUT, true);
+}
+
+char *divided_scenario(uint64_t seed)
+{
+    return make_scenario(seed, DIVIDED, seed % 5 < 2);
 }

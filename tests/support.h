@@ -78,6 +78,9 @@ char *nested_scenario(uint64_t seed);
 /* Either of those, with reservations ahead, some of all nodes. */
 char *reserved_scenario(uint64_t seed);
 
+/* The same with a partition of all nodes and one of each half. Some have reservations. */
+char *divided_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

@@ -19,7 +19,7 @@ typedef struct {
     int64_t starts, plain_starts, short_walks, solo_starts, bulk_starts;
     int64_t walk_ins;      /* jobs that started without having joined the queue */
     int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
-    int64_t cpu_forecasts, agendas;
+    int64_t cpu_forecasts, scoped_forecasts, agendas;
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
     int64_t jumps;        /* instants that left bookings made out of turn */
     int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
@@ -104,8 +104,10 @@ static void note_end(Signs *signs, const Run *run)
     const Outlook *outlook = replay->queue_self;
     const Bookings *bookings = replay->queue_self;
     const Queue *queue = replay->setup.queue;
-    for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
+    for (size_t i = 0; queue == &EASY_QUEUE && i < outlook->forecasts.count; i++) {
         signs->cpu_forecasts += outlook->forecasts.items[i]->kind == FORECAST_OF_CPUS;
+        signs->scoped_forecasts += outlook->forecasts.items[i]->scope != NULL;
+    }
     signs->agendas += queue == &BACKFILL_QUEUE && bookings->openings.agenda;
     signs->far_columns += queue == &BACKFILL_QUEUE && bookings->openings.rooms.reaching.made > 0;
     signs->edition = 0;
@@ -243,6 +245,20 @@ START_TEST(shortcuts_change_no_report_ahead_of_reservations)
 }
 END_TEST
 
+static void compare_seeds_under(const Queue *queue, char *(*make)(uint64_t seed), size_t allocator,
+                                uint64_t seeds, Signs *with, Signs *without)
+{
+    for (uint64_t turn = 0; turn < seeds; turn++) {
+        Scenario scenario;
+        char *text = make(allocator * seeds + turn);
+        load_or_fail(&scenario, text, ALLOCATORS[allocator]);
+        scenario.queue = queue;
+        compare_runs(&scenario, with, without);
+        scenario_free(&scenario);
+        free(text);
+    }
+}
+
 /* A wrong jump seldom shows in a report, so backfill gets more seeds. */
 START_TEST(booking_out_of_turn_changes_no_report)
 {
@@ -250,17 +266,21 @@ START_TEST(booking_out_of_turn_changes_no_report)
     Signs without = {0};
     bool may_jump = _i < NEARSIGHTED_ALLOCATORS;
     uint64_t seeds = may_jump ? 4 * SEEDS : SEEDS / 3;
-    for (uint64_t turn = 0; turn < seeds; turn++) {
-        Scenario scenario;
-        char *text = nested_scenario((uint64_t)_i * seeds + turn);
-        load_or_fail(&scenario, text, ALLOCATORS[_i]);
-        scenario.queue = &BACKFILL_QUEUE;
-        compare_runs(&scenario, &with, &without);
-        scenario_free(&scenario);
-        free(text);
-    }
+    compare_seeds_under(&BACKFILL_QUEUE, nested_scenario, (size_t)_i, seeds, &with, &without);
     ck_assert(may_jump ? with.jumps > (int64_t)seeds : with.jumps == 0);
     ck_assert_int_eq(without.jumps, 0);
+}
+END_TEST
+
+START_TEST(keeping_promises_to_their_partitions_changes_no_report)
+{
+    Signs with = {0};
+    Signs without = {0};
+    bool has_scopes = _i < NEARSIGHTED_ALLOCATORS;
+    uint64_t seeds = has_scopes ? 4 * SEEDS : SEEDS / 3;
+    compare_seeds_under(&EASY_QUEUE, divided_scenario, (size_t)_i, seeds, &with, &without);
+    ck_assert(has_scopes ? with.scoped_forecasts > (int64_t)seeds : with.scoped_forecasts == 0);
+    ck_assert_int_eq(without.scoped_forecasts, 0);
 }
 END_TEST
 
@@ -316,6 +336,7 @@ void add_shortcut_tests(TCase *tests)
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_in_nested_partitions, ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_ahead_of_reservations, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
+    ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }
