@@ -177,13 +177,16 @@ static bool deal_jobs(Stage *stage)
     const Cluster *cluster = &stage->scenario.cluster;
     const char *path = stage->work->trace;
     FILE *file = fopen(path, "w");
-    bool ok = file && fputs("submit,duration,gpus,memory,time_limit,partition\n", file) >= 0;
+    bool ok = file && fputs("submit,duration,gpus,cpus,memory,time_limit,partition\n", file) >= 0;
     size_t turn = 0;
-    for (const JobSpec *job; ok && (job = generator_next(&stage->generator));)
-        ok = fprintf(file, "%.3f,%.3f,%u,%" PRId64 ",%.3f,%s\n", time_seconds(job->submit),
-                     time_seconds(job->duration), gpus_of(&stage->scenario.recipe, job),
-                     job->amounts.memory, time_seconds(job->amounts.time_limit),
-                     cluster->partitions.items[turn++ % cluster->partitions.count].name) > 0;
+    for (const JobSpec *job; ok && (job = generator_next(&stage->generator)); turn++) {
+        uint32_t gpus = gpus_of(&stage->scenario.recipe, job);
+        size_t cpus = 1 + turn % max_u32(gpus * stage->work->most_cpus_per_gpu, 1);
+        ok = fprintf(file, "%.3f,%.3f,%u,%zu,%" PRId64 ",%.3f,%s\n", time_seconds(job->submit),
+                     time_seconds(job->duration), gpus, cpus, job->amounts.memory,
+                     time_seconds(job->amounts.time_limit),
+                     cluster->partitions.items[turn % cluster->partitions.count].name) > 0;
+    }
     return (file && fclose(file) == 0 && ok) ||
            FAIL_AS(stage->error, FAULT_SYSTEM, (Place){path, 0}, "cannot write this trace");
 }

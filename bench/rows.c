@@ -297,6 +297,31 @@ static void add_partition_rows(Lister *lister)
                           .traces = {as(write_dealt_trace, many), as(write_dealt_trace, few)}});
 }
 
+/* Sites have more kinds of job, and more partitions, than the generator makes. */
+static void add_variety_rows(Lister *lister)
+{
+    Work alike = with(on_nodes(lister, steady(lister, MILLION / 10), 256), "set",
+                      "workload.generate.load=1.5");
+    Work varied = from_trace(lister, alike, "varied.csv");
+    varied.most_cpus_per_gpu = 8;
+    Work divided = from_trace(lister, steady(lister, MILLION / 10), "divided.csv");
+    divided.scenario = WORKLOAD("divided");
+    alike = from_trace(lister, alike, "alike.csv");
+    const struct {
+        const char *name, *about;
+        Work work;
+    } cases[] = {{"requests", "120 distinct requests against 4, at 150% load", varied},
+                 {"partitions", "16 partitions against one, at 150% load", divided}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t queue = 0; queue < COUNT_OF(QUEUES); queue++)
+            add(lister, (Row){phrase(lister, "variety/%s/%s", cases[i].name, QUEUES[queue].name),
+                              cases[i].about, FIGURE_COST,
+                              .subject = with(cases[i].work, "queue", QUEUES[queue].name),
+                              .base = with(alike, "queue", QUEUES[queue].name),
+                              .traces = {as(write_dealt_trace, cases[i].work),
+                                         as(write_dealt_trace, alike)}});
+}
+
 static void add_file_rows(Lister *lister)
 {
     static const char *const TRACES[] = {"csv", "csv.gz", "swf", "swf.gz"};
@@ -449,6 +474,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_harder_node_rows(&lister);
     add_growth_rows(&lister);
     add_partition_rows(&lister);
+    add_variety_rows(&lister);
     add_file_rows(&lister);
     add_memory_rows(&lister);
     add_thread_row(&lister);

@@ -38,7 +38,7 @@ struct Work {
     const chunksim_allocator *allocator; /* in place of the scenario's; or NULL */
 
     chunksim_format records; /* CHUNKSIM_TEXT for none */
-    uint32_t devices, percentile, nodes;
+    uint32_t devices, percentile, nodes, most_cpus_per_gpu;
     ChunkQuestion question;
     bool is_heap_bare; /* events go through a binary heap, not the simulator's queue */
     double free_share;
@@ -80,7 +80,10 @@ Task time_events_and_drawing;
 /* Writes the generator's jobs to `trace`: as SWF or CSV, and gzipped or not, by its name. */
 Task write_trace;
 
-/* The same as CSV, for jobs with memory and limits. They are dealt to the partitions in turn. */
+/*
+ * The same as CSV, for jobs with limits. They are dealt to the partitions in turn, and ask for each
+ * count of CPUs in turn, up to `most_cpus_per_gpu`; if that is 0, for one.
+ */
 Task write_dealt_trace;
 
 /* Writes a cluster file to `trace`: so many `nodes` of 8 GPUs, in blocks of 16. */

@@ -256,6 +256,8 @@ static bool judge_pools(Draft *draft)
         use.pool = i;
         use.is_all_eligible = eligible == pool->node_count;
         use_of[i] = (uint32_t)shape->uses.count;
+        shape->least_node_millicpus = min_i64(shape->least_node_millicpus, use.least_millicpus);
+        shape->most_node_millicpus = max_i64(shape->most_node_millicpus, use.least_millicpus);
         if (!VECTOR_PUSH(draft->maker->arena, &shape->uses, use))
             return false;
     }
@@ -337,6 +339,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
                      .partition = partition,
                      .reservation = reservation,
                      .is_drawn_in = reservation != NONE && !request->reservation,
+                     .least_node_millicpus = INT64_MAX,
                      .refusal = request->refusal,
                      .nearest_rule = RULE_NODE_CONFIGURATION};
     Draft draft = {.shape = shape,

@@ -22,6 +22,8 @@ typedef struct {
     bool is_drawn_in;     /* by a magnetic reservation that it did not name */
     Demand demand;
     int64_t least_millicpus, least_gpus; /* on all its nodes together */
+    /* What it needs on one node, where that is least and most. Cores round it up. */
+    int64_t least_node_millicpus, most_node_millicpus;
 
     Rule refusal;      /* why it can never run, if that shows without trying to place it */
     Rule over_limit;   /* the partition limit that it is beyond, if any */

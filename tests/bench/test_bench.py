@@ -44,7 +44,8 @@ class Bench(unittest.TestCase):
         rows = self.rows()
         self.assertEqual({name.split("/")[0] for name in rows},
                          {"chunks", "events", "allocator", "twin", "queue", "overload", "nodes",
-                          "maintenance", "growth", "trace", "output", "memory", "compare"})
+                          "maintenance", "growth", "variety", "trace", "output", "memory",
+                          "compare"})
         for name, most in (("events/alone", 4), ("allocator/slurm", 3), ("queue/easy", 5),
                            ("queue/backfill", 10), ("nodes/25600", 3), ("growth/150/backfill", 12),
                            ("memory/trace", 32), ("memory/10M", 500)):

@@ -101,11 +101,9 @@ Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *en
     const Reservation *wide = agenda->next_wide;
     bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
     const Shape *shape = entry->lane->shape;
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < shape->uses.count; i++)
-        least = min_i64(least, shape->uses.items[i].least_millicpus);
     ColumnKey key = {.shape = shape,
-                     .amount = keep_leading_bits(least / MILLI, CPU_BITS) * MILLI,
+                     .amount =
+                         keep_leading_bits(shape->least_node_millicpus / MILLI, CPU_BITS) * MILLI,
                      .reach = is_reached ? wide->start : 0};
     return column_of(is_reached ? &rooms->reaching : &rooms->plain, agenda, key);
 }

@@ -46,16 +46,7 @@ typedef struct {
  */
 Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry);
 
-/* Whether that count is just what a shape needs on every node. */
-static inline bool column_has_all_cpus(const Column *column, const Shape *shape)
-{
-    bool has = true;
-    for (size_t i = 0; i < shape->uses.count; i++)
-        has &= shape->uses.items[i].least_millicpus == column->key.amount;
-    return has;
-}
-
-/* The column of a round amount of memory that is no more than an attempt needs on any node. */
+/* The same for a round amount of memory that is no more than an attempt needs on any node. */
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt);
 
 /* For column_put_off(): moves a node's place to a later time. */

@@ -98,7 +98,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
         (Quest){.agenda = agenda,
                 .column = column,
                 .amount = amount,
-                .needs_more_cpus = !column_has_all_cpus(column, attempt->shape),
+                .needs_more_cpus = attempt->shape->most_node_millicpus > column->key.amount,
                 .attempt = attempt,
                 .reservation = reservation_of(agenda->replay->cluster, attempt->shape),
                 .limit = min_i64(entry->limit, ENDLESS),
