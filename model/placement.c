@@ -21,6 +21,19 @@ bool placement_copy(Placement *to, const Placement *from, Arena *arena)
     return true;
 }
 
+bool placement_has_node(const Placement *placement, uint32_t node)
+{
+    uint32_t least = 0;
+    for (uint32_t most = placement->count; most - least > 1;) {
+        uint32_t middle = least + (most - least) / 2;
+        if (placement_share(placement, middle)->node <= node)
+            least = middle;
+        else
+            most = middle;
+    }
+    return placement->count > 0 && placement_share(placement, least)->node == node;
+}
+
 void placement_mark_nodes(const Placement *placement, Word *nodes)
 {
     for (uint32_t i = 0; i < placement->count; i++)

@@ -22,15 +22,21 @@ static Time time_met(const Replay *replay, const Dependency *dependency)
                : target->last_end + dependency->delay;
 }
 
-static Time time_all_met(const Replay *replay, const Conditions *conditions)
+static Time combine(const Conditions *conditions, Time a, Time b)
 {
-    Time met = conditions->needs_any ? NEVER : 0;
-    for (size_t i = 0; i < conditions->dependencies.count; i++) {
-        const Dependency *dependency = &conditions->dependencies.items[i];
-        if (dependency->kind != CANCEL_AFTER_END)
-            met = (conditions->needs_any ? min_i64 : max_i64)(met, time_met(replay, dependency));
+    return conditions->needs_any ? min_i64(a, b) : max_i64(a, b);
+}
+
+/* An answer is final, so a job with many dependencies need not go through them again and again. */
+static Time time_all_met(const Replay *replay, Job *job)
+{
+    const Conditions *conditions = job->spec.conditions;
+    for (; job->settled < conditions->dependencies.count; job->settled++) {
+        const Dependency *dependency = &conditions->dependencies.items[job->settled];
+        if (dependency->kind != CANCEL_AFTER_END && time_met(replay, dependency) == NOT_YET)
+            return combine(conditions, job->met, NOT_YET);
     }
-    return met;
+    return job->met;
 }
 
 /* Even what is due now goes through a timer, since a pass over the queue may be under way. */
@@ -40,28 +46,31 @@ static void look_again_at(Replay *replay, Job *job, Time at)
     replay_require(replay, job->ticket != 0);
 }
 
-static void cancel_if_due(Replay *replay, Job *job)
+/* Acts on a dependency's answer, if it has one. */
+static void heed(Replay *replay, Dependent dependent)
 {
-    const Conditions *conditions = job->spec.conditions;
-    for (size_t i = 0; i < conditions->dependencies.count; i++) {
-        const Dependency *dependency = &conditions->dependencies.items[i];
-        Time at = dependency->kind == CANCEL_AFTER_END ? time_met(replay, dependency) : NEVER;
-        if (at < NOT_YET)
-            replay_require(replay, timers_set(&replay->timers, replay->arena,
-                                              max_i64(at, replay->now), TIMER_CANCEL, job) != 0);
-    }
+    Job *job = dependent.job;
+    Time at = time_met(replay, dependent.dependency);
+    if (at == NOT_YET)
+        return;
+    if (dependent.dependency->kind != CANCEL_AFTER_END)
+        job->met = combine(job->spec.conditions, job->met, at);
+    else if (!job_has_ended(job))
+        replay_require(replay, timers_set(&replay->timers, replay->arena, max_i64(at, replay->now),
+                                          TIMER_CANCEL, job) != 0);
 }
 
 APART void conditions_attach(Replay *replay, Job *job)
 {
     const Conditions *conditions = job->spec.conditions;
-    for (size_t i = 0; i < conditions->dependencies.count; i++)
-        replay_require(
-            replay,
-            VECTOR_PUSH(replay->arena,
-                        &replay->milestones[conditions->dependencies.items[i].watch].dependents,
-                        job));
-    cancel_if_due(replay, job);
+    job->met = conditions->needs_any ? NEVER : 0;
+    job->settled = 0;
+    for (size_t i = 0; i < conditions->dependencies.count; i++) {
+        Dependent dependent = {job, &conditions->dependencies.items[i]};
+        Milestones *target = &replay->milestones[dependent.dependency->watch];
+        replay_require(replay, VECTOR_PUSH(replay->arena, &target->dependents, dependent));
+        heed(replay, dependent);
+    }
 }
 
 static bool has_turn_in_array(Replay *replay, Job *job)
@@ -80,7 +89,7 @@ static bool has_turn_in_array(Replay *replay, Job *job)
 bool conditions_are_met(Replay *replay, Job *job)
 {
     const Conditions *conditions = job->spec.conditions;
-    Time met = time_all_met(replay, conditions);
+    Time met = time_all_met(replay, job);
     Time ready = max_i64(met, conditions->begin);
     if (ready <= replay->now)
         job->hold = has_turn_in_array(replay, job) ? REASON_NONE : REASON_ARRAY_LIMIT;
@@ -93,14 +102,13 @@ bool conditions_are_met(Replay *replay, Job *job)
     return job->hold == REASON_NONE;
 }
 
-static void wake_dependents(Replay *replay, const Milestones *milestones, bool has_ended)
+static void wake_dependents(Replay *replay, const Milestones *milestones)
 {
     for (size_t i = 0; i < milestones->dependents.count; i++) {
-        Job *job = milestones->dependents.items[i];
+        Job *job = milestones->dependents.items[i].job;
         if (job->state == JOB_PENDING && job->hold == REASON_DEPENDENCY)
             look_again_at(replay, job, replay->now);
-        if (has_ended && !job_has_ended(job))
-            cancel_if_due(replay, job);
+        heed(replay, milestones->dependents.items[i]);
     }
 }
 
@@ -110,7 +118,7 @@ static void count_start(Replay *replay, uint32_t watch, uint32_t members)
     Milestones *milestones = &replay->milestones[watch];
     milestones->last_start = replay->now;
     if (++milestones->started == members)
-        wake_dependents(replay, milestones, false);
+        wake_dependents(replay, milestones);
 }
 
 static void count_end(Replay *replay, uint32_t watch, uint32_t members, const Job *job)
@@ -121,7 +129,7 @@ static void count_end(Replay *replay, uint32_t watch, uint32_t members, const Jo
     milestones->last_end = replay->now;
     milestones->completed += job->state == JOB_COMPLETED;
     if (++milestones->ended == members || is_first_failure)
-        wake_dependents(replay, milestones, true);
+        wake_dependents(replay, milestones);
 }
 
 static bool is_in_array(const Job *job)
@@ -166,6 +174,9 @@ APART void conditions_job_ended(Replay *replay, Job *job)
 
 void conditions_give_up(Replay *replay)
 {
+    if (replay->given_up_after == replay->instants)
+        return; /* each expectation about the end comes here */
+    replay->given_up_after = replay->instants;
     for (Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_PENDING));)
         if (job->hold == REASON_DEPENDENCY)
             job->hold = REASON_DEPENDENCY_NEVER_MET;

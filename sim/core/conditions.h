@@ -6,11 +6,16 @@
 
 typedef struct Replay Replay;
 
+typedef struct {
+    Job *job;
+    const Dependency *dependency; /* one of the job's */
+} Dependent;
+
 /* How far a job that can be named has got, or an array of them. */
 typedef struct {
     uint32_t started, ended, completed;
     Time last_start, last_end;
-    VECTOR(Job *) dependents;
+    VECTOR(Dependent) dependents;
 
     /* For an array with a limit. */
     uint32_t active; /* tasks that have been let into the queue, and have not ended */

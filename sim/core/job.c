@@ -8,7 +8,8 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
 {
     Job *job = ARENA_NEW(arena, Job, 1);
     if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1) ||
-        !VECTOR_RESERVE(arena, &jobs->stores, jobs->slots.count + 1))
+        !VECTOR_RESERVE(arena, &jobs->stores, jobs->slots.count + 1) ||
+        !VECTOR_PUSH(arena, &jobs->may_run, 0))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
@@ -45,9 +46,26 @@ void jobs_recycle(Jobs *jobs, Job *job)
     prefetch(job->name.items, 1);
 }
 
+/* Waiting jobs may far outnumber these. Marks are cleared here, since few replays ever come here.
+ */
+static Job *next_running(const Jobs *jobs, size_t slot)
+{
+    char *marks = jobs->may_run.items;
+    size_t count = jobs->slots.count;
+    for (char *mark; slot < count && (mark = memchr(marks + slot, 1, count - slot)); *mark = 0) {
+        slot = (size_t)(mark - marks);
+        if (jobs->slots.items[slot]->state == JOB_RUNNING)
+            return jobs->slots.items[slot];
+    }
+    return NULL;
+}
+
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state)
 {
-    for (size_t slot = job ? job->slot + 1 : 0; slot < jobs->slots.count; slot++)
+    uint32_t from = job ? job->slot + 1 : 0;
+    if (state == JOB_RUNNING)
+        return next_running(jobs, from);
+    for (size_t slot = from; slot < jobs->slots.count; slot++)
         if (jobs->slots.items[slot]->state == state)
             return jobs->slots.items[slot];
     return NULL;

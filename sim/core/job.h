@@ -57,12 +57,17 @@ struct chunksim_job {
     Job *parent; /* of a step */
     VECTOR(char) name;
     TreeNode by_deadline;
+
+    /* Of its dependencies, if it has conditions. */
+    Time met;       /* when those that have an answer are met, all or any */
+    size_t settled; /* so many of the first have one, or do not hold it back */
 };
 
 /* Zeroed, it is empty. */
 typedef struct {
     VECTOR(Job *) slots;
     VECTOR(Job *) spare;
+    VECTOR(char) may_run; /* by slot: 1 for the running jobs, and for some that have stopped */
     /* Ended jobs hand these on, so that waiting ones need none and few are in the caches. */
     VECTOR(ShareStore) stores;
 } Jobs;
@@ -78,6 +83,13 @@ void jobs_recycle(Jobs *jobs, Job *job);
 
 /* The next pending or running job after `job`, or the first for NULL. Steps are left out. */
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state);
+
+/* Makes a job a running one. */
+static inline void jobs_set_running(Jobs *jobs, Job *job)
+{
+    job->state = JOB_RUNNING;
+    jobs->may_run.items[job->slot] = 1;
+}
 
 /* Gives a job that is about to be placed a spare store, if it has none. */
 static inline void jobs_lend_store(Jobs *jobs, Job *job)

@@ -133,7 +133,7 @@ INLINED void start(Replay *replay, Entry *entry, bool is_queued)
         UNLIKELY(replay->slows_jobs) ? slowed_duration(replay, job) : job->spec.duration;
     job->placed = replay->last_activity = replay->now;
     job->start = UNLIKELY(replay->power.nodes) ? power_wake(replay, &job->placement) : replay->now;
-    job->state = JOB_RUNNING;
+    jobs_set_running(&replay->jobs, job);
     replay_announce(replay, JOB_STARTING, job);
     replay->starts++;
     if (is_queued)

@@ -87,8 +87,9 @@ struct Replay {
     void *queue_self;
     Timers timers;
     Jobs jobs;
-    Job **watched;          /* by watch number; NULL until submitted */
-    Milestones *milestones; /* by watch number */
+    Job **watched;           /* by watch number; NULL until submitted */
+    Milestones *milestones;  /* by watch number */
+    uint64_t given_up_after; /* so many instants, on the dependencies that were still unmet */
     uint32_t *picks; /* by node, the jobs that it was picked for from a group; NULL until one is */
     RequestTable pinned_requests; /* of those jobs */
 

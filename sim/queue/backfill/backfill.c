@@ -92,10 +92,9 @@ static bool came_before(const Entry *entry)
 static bool takes_a_node_of(const Bookings *bookings, const Booking *booking,
                             const Placement *placement)
 {
-    FOR_EACH_SHARE (share, placement)
-        for (size_t i = booking->first_node; i < booking->end_node; i++)
-            if (bookings->nodes.items[i] == share->node)
-                return true;
+    for (size_t i = booking->first_node; i < booking->end_node; i++)
+        if (placement_has_node(placement, bookings->nodes.items[i]))
+            return true;
     return false;
 }
 

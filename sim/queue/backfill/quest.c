@@ -16,19 +16,42 @@ INLINED Time start_on(const Quest *quest, uint32_t node)
                : NEVER;
 }
 
-/* Puts a candidate in its place. Once the last one wanted has a tie, another is no news. */
+static inline void push(Candidate *heap, size_t count, Candidate candidate)
+{
+    size_t place = count;
+    for (; place > 0 && heap[(place - 1) / 2].start < candidate.start; place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = candidate;
+}
+
+/* Puts a candidate in place of the latest, and returns that. */
+static inline Candidate oust(Candidate *heap, size_t count, Candidate candidate)
+{
+    Candidate latest = heap[0];
+    size_t place = 0;
+    for (size_t below; (below = 2 * place + 1) < count; place = below) {
+        below += below + 1 < count && heap[below + 1].start > heap[below].start;
+        if (heap[below].start <= candidate.start)
+            break;
+        heap[place] = heap[below];
+    }
+    heap[place] = candidate;
+    return latest;
+}
+
+/* Once the last one wanted has a tie, another is no news. */
 static void add_candidate(Quest *quest, Candidate candidate)
 {
-    Candidate *candidates = quest->candidates;
+    Candidate *heap = quest->candidates;
     size_t wanted = quest->wanted;
-    size_t place = quest->count > wanted ? wanted : quest->count++;
-    for (; place > 0 && candidates[place - 1].start > candidate.start; place--)
-        candidates[place] = candidates[place - 1];
-    candidates[place] = candidate;
-    if (quest->count >= wanted)
-        quest->last = candidates[wanted - 1].start;
-    if (quest->count > wanted && candidates[wanted].start == quest->last)
-        quest->last--;
+    if (quest->count < wanted) {
+        push(heap, quest->count++, candidate);
+        quest->last = quest->count == wanted ? heap[0].start : quest->last;
+        return;
+    }
+    heap[wanted] = candidate.start < heap[0].start ? oust(heap, wanted, candidate) : candidate;
+    quest->count = wanted + 1;
+    quest->last = heap[0].start - (heap[wanted].start == heap[0].start);
 }
 
 /* Looks for the starts that come before their nodes' places in the order. */

@@ -17,14 +17,15 @@ typedef struct {
     const Attempt *attempt;
     const Reservation *reservation; /* the job's own, or NULL */
     Time limit;
-    size_t wanted;         /* nodes */
-    Time from, last;       /* the starts that are still of interest */
-    Candidate *candidates; /* with room for one more than are wanted */
+    size_t wanted;   /* nodes */
+    Time from, last; /* the starts that are still of interest */
+    /* As many as are wanted, in a heap with the latest first; and then the next best. */
+    Candidate *candidates;
     size_t count;
 } Quest;
 
 /*
- * Lists the nodes that could start first, in order: as many as are wanted, and one that ties. That
+ * Lists the nodes that could start first: as many as are wanted, and one that ties. That
  * brings `last` forward.
  */
 void quest_list(Quest *quest);
