@@ -1,6 +1,7 @@
 #include "model/placement.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/hostlist.h"
@@ -21,17 +22,15 @@ bool placement_copy(Placement *to, const Placement *from, Arena *arena)
     return true;
 }
 
+static int compare_to_share(const void *node, const void *share)
+{
+    return compare_i64(*(const uint32_t *)node, ((const Share *)share)->node);
+}
+
 bool placement_has_node(const Placement *placement, uint32_t node)
 {
-    uint32_t least = 0;
-    for (uint32_t most = placement->count; most - least > 1;) {
-        uint32_t middle = least + (most - least) / 2;
-        if (placement_share(placement, middle)->node <= node)
-            least = middle;
-        else
-            most = middle;
-    }
-    return placement->count > 0 && placement_share(placement, least)->node == node;
+    return bsearch(&node, placement->words, placement->count, placement->share_words * sizeof(Word),
+                   compare_to_share) != NULL;
 }
 
 void placement_mark_nodes(const Placement *placement, Word *nodes)

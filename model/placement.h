@@ -45,7 +45,7 @@ typedef struct {
 /* Gives `to` the shares of `from`, which may then be changed. False when memory runs out. */
 bool placement_copy(Placement *to, const Placement *from, Arena *arena);
 
-/* Whether it has a share on a node. */
+/* Whether one that is not empty has a share on a node. */
 bool placement_has_node(const Placement *placement, uint32_t node);
 
 /* Adds the placement's nodes to a node set. */

@@ -22,7 +22,7 @@ typedef struct {
     bool is_drawn_in;     /* by a magnetic reservation that it did not name */
     Demand demand;
     int64_t least_millicpus, least_gpus; /* on all its nodes together */
-    /* What it needs on one node, where that is least and most. Cores round it up. */
+    /* On one node, in the pools where that is least and most. */
     int64_t least_node_millicpus, most_node_millicpus;
 
     Rule refusal;      /* why it can never run, if that shows without trying to place it */
@@ -48,7 +48,8 @@ typedef struct {
     bool has_few_buckets;
     /* It has few buckets, and uses one pool. */
     bool has_short_walk;
-    const Word *eligible_words; /* then: those of the pool's stretch that have eligible nodes */
+    /* Then: a bit for each word of that pool's stretch that has eligible nodes. */
+    const Word *eligible_words;
     /* It is plain, has a short walk, and takes GPUs on one node, in a share of the least size. */
     bool is_solo;
     /* It is plain, and any CPUs of the cluster will do, as for the jobs of an SWF trace. */

@@ -203,7 +203,7 @@ INLINED Word merge_word(const Bucket *buckets, Word chosen, uint32_t word)
     return merged;
 }
 
-/* Of the 64 words of the pool's stretch that `word` is among, those that may have nodes to visit. */
+/* A bit for each word that may have nodes to visit, among the 64 that `word` is one of. */
 INLINED Word merge_summary(const Walk *walk, const Bucket *buckets, const Bucket *any,
                            uint32_t word)
 {

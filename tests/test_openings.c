@@ -241,10 +241,13 @@ END_TEST
 /* Their needs differ in one thing or in several, and are more than there are columns. */
 static void describe_odd_jobs(Text *text, uint64_t seed)
 {
-    static const char *const OPTIONS[] = {"", "", "--exclusive", "-x n[1-4]"};
+    static const char *const OPTIONS[] = {"", "--threads-per-core=1", "--exclusive", "-x n[1-4]"};
     Random random = random_stream(seed, "odd jobs");
-    text_add(text, "[scheduler]\nqueue = 'backfill'\n[[nodes]]\nnames = 'n[1-12]'\ncpus = 16\n"
-                   "[[nodes.gpus]]\ncount = 4\n");
+    text_add(text, "[scheduler]\nqueue = 'backfill'\n");
+    if (seed == 3) /* on these, a job that keeps to one thread a core needs twice the CPUs */
+        text_add(text, "[[nodes]]\nnames = 't[1-4]'\nsockets = 1\ncores_per_socket = 8\n"
+                       "threads_per_core = 2\ngpus = [{count = 4}]\n");
+    text_add(text, "[[nodes]]\nnames = 'n[1-12]'\ncpus = 16\n[[nodes.gpus]]\ncount = 4\n");
     text_add(text, seed % 2 == 0 ? "chunk_sizes = [1, 2, 4]\n" : "");
     text_add(text, seed == 2 ? "chunk_order = [0, 2, 1, 3]\n" : "");
     for (uint32_t job = 0; job < 300; job++) {

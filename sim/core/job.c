@@ -46,8 +46,7 @@ void jobs_recycle(Jobs *jobs, Job *job)
     prefetch(job->name.items, 1);
 }
 
-/* Waiting jobs may far outnumber these. Marks are cleared here, since few replays ever come here.
- */
+/* Waiting jobs may far outnumber these. Few replays come here, so this also clears the marks. */
 static Job *next_running(const Jobs *jobs, size_t slot)
 {
     char *marks = jobs->may_run.items;

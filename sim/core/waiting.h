@@ -61,7 +61,7 @@ struct Lane {
     Filter filter;
     Reason reason;        /* why the entries that were skipped could not start... */
     uint64_t reason_pass; /* ...in this pass */
-    Lane *skipped_before; /* then: the next on the list of `Waiting.skipped` */
+    Lane *skipped_before; /* then: the next on the list that `Waiting.skipped` heads */
 };
 
 /* Start with only `pages.arena` set. */
@@ -73,7 +73,7 @@ typedef struct {
     VECTOR(Lane *) open; /* those that the pass has not ruled out; the next to be seen is last */
     uint64_t pass;
     uint64_t reason_pass;         /* the last in which a lane got a reason */
-    Lane *skipped;                /* the last of those then that do not name all their nodes */
+    Lane *skipped;                /* in that pass; see hopeless_last_skipped() */
     bool has_had_particular_jobs; /* that ask for more than so many CPUs anywhere */
     bool has_had_split_jobs;      /* that wait in several lines */
     bool has_unsteady_lane;       /* whose shape has no steady fit */

@@ -86,20 +86,12 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
     return !*delayed;
 }
 
-static inline bool close_if_no_room(Replay *replay, const Entry *entry)
-{
-    if (serving_may_fit(replay, entry))
-        return false;
-    pass_close_lane(&replay->waiting);
-    return true;
-}
-
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_held_back = easy->has_doubts = false;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (has_promise(easy, replay, entry->lane->line) ? close_if_no_room(replay, entry)
+        if (has_promise(easy, replay, entry->lane->line) ? serving_close_if_no_room(replay, entry)
                                                          : hopeless_skip(replay, entry))
             continue;
         const Promise *delayed = NULL;

@@ -52,11 +52,11 @@ static const Word *scope_of(const Replay *replay, const Line *line)
     const Topology *topology = &cluster->topology;
     bool is_local = topology->kind == TOPOLOGY_FLAT ||
                     (topology->kind == TOPOLOGY_TREE && topology->is_in_node_order);
-    return is_local && replay->placer.is_nearsighted && replay->placer.is_complete &&
-                   line->partition->node_count < cluster_node_count(cluster) &&
-                   !cluster->takes_no_shortcuts
-               ? line->partition->nodes
-               : NULL;
+    if (!is_local || !replay->placer.is_nearsighted || !replay->placer.is_complete ||
+        cluster->takes_no_shortcuts)
+        return NULL;
+    return line->partition->node_count < cluster_node_count(cluster) ? line->partition->nodes
+                                                                     : NULL;
 }
 
 APART static bool work_out_anew(Promise *promise, Outlook *outlook, Replay *replay)

@@ -9,12 +9,9 @@ typedef struct {
 static void make_pass(Replay *replay)
 {
     pass_begin(&replay->waiting);
-    for (Entry *entry; (entry = serving_next(replay));) {
-        if (!serving_may_fit(replay, entry))
-            pass_close_lane(&replay->waiting);
-        else if (!serving_start(replay, entry, NULL))
+    for (Entry *entry; (entry = serving_next(replay));)
+        if (!serving_close_if_no_room(replay, entry) && !serving_start(replay, entry, NULL))
             serving_skip_unfit(replay, entry);
-    }
 }
 
 static void serve(void *self, Replay *replay)

@@ -16,8 +16,7 @@ void hopeless_job_queued(void *self, Replay *replay, Job *job);
 /* Says why the jobs of a lane that this pass skips, before their line is blocked, cannot start. */
 void hopeless_note_skipped(Waiting *waiting, Lane *lane, Reason reason);
 
-/* The last lane noted so in this pass that does not name all its nodes, or NULL. It lists the rest.
- */
+/* Heads the list of the lanes noted so in this pass, but for those that name all their nodes. */
 static inline Lane *hopeless_last_skipped(const Waiting *waiting)
 {
     return waiting->reason_pass == waiting->pass ? waiting->skipped : NULL;

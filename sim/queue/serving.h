@@ -65,6 +65,15 @@ INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
     return walk_has_enough(&replay->state, entry->lane->shape, replay->placer.is_aligned);
 }
 
+/* Rules out the lane of the pass's next entry, if the index shows that. Returns whether it did. */
+INLINED bool serving_close_if_no_room(Replay *replay, const Entry *entry)
+{
+    if (serving_may_fit(replay, entry))
+        return false;
+    pass_close_lane(&replay->waiting);
+    return true;
+}
+
 /* Asks for a placement now, off the `hidden` nodes, if any, and off others' reservations. */
 INLINED bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
 {

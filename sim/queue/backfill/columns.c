@@ -101,10 +101,8 @@ Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *en
     const Reservation *wide = agenda->next_wide;
     bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
     const Shape *shape = entry->lane->shape;
-    ColumnKey key = {.shape = shape,
-                     .amount =
-                         keep_leading_bits(shape->least_node_millicpus / MILLI, CPU_BITS) * MILLI,
-                     .reach = is_reached ? wide->start : 0};
+    int64_t cpus = keep_leading_bits(shape->least_node_millicpus / MILLI, CPU_BITS);
+    ColumnKey key = {.shape = shape, .amount = cpus * MILLI, .reach = is_reached ? wide->start : 0};
     return column_of(is_reached ? &rooms->reaching : &rooms->plain, agenda, key);
 }
 

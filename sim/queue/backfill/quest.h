@@ -13,7 +13,7 @@ typedef struct {
     const Agenda *agenda;
     Column *column;
     const Column *amount; /* for a job that asks for no memory, `column` again */
-    bool needs_more_cpus; /* than `column` is of, on some nodes */
+    bool needs_more_cpus; /* on some nodes, than the round count of `column` */
     const Attempt *attempt;
     const Reservation *reservation; /* the job's own, or NULL */
     Time limit;
@@ -25,8 +25,8 @@ typedef struct {
 } Quest;
 
 /*
- * Lists the nodes that could start first: as many as are wanted, and one that ties. That
- * brings `last` forward.
+ * Lists the nodes that could start first: as many as are wanted, and one that ties. That brings
+ * `last` forward.
  */
 void quest_list(Quest *quest);
 
