@@ -33,15 +33,17 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
 }
 
 /*
- * The hidden nodes, or NULL if the lane's partition has none of them. That spares a search of the
- * empty cluster, whose answer is known unless the fit is unsteady.
+ * The hidden nodes, or NULL if the lane's partition, or else its full node list, has none of them.
+ * That spares a search of the empty cluster, whose answer is known unless the fit is unsteady.
  */
 static const Word *hidden_from(const Replay *replay, const Lane *lane, const Word *hidden)
 {
     const Cluster *cluster = replay->cluster;
     if (!hidden || !lane->shape->has_steady_fit || cluster->takes_no_shortcuts)
         return hidden;
-    return bits_overlap(hidden, lane->line->partition->nodes, cluster->node_words) ? hidden : NULL;
+    const Word *nodes =
+        shape_names_all_nodes(lane->shape) ? lane->shape->eligible : lane->line->partition->nodes;
+    return bits_overlap(hidden, nodes, cluster->node_words) ? hidden : NULL;
 }
 
 static void make_pass(FifoPass *fifo, Replay *replay)
