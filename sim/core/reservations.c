@@ -74,11 +74,9 @@ static const Reservation *find_clash(const Replay *replay, const Reservation *wa
 static const Job *find_job_in_the_way(const Replay *replay, const Reservation *wanted)
 {
     for (const Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
-        for (uint32_t i = 0;
-             time_after(job->start, job->time_limit) > wanted->start && i < job->placement.count;
-             i++)
-            if (bits_has(wanted->nodes, placement_share(&job->placement, i)->node))
-                return job;
+        if (time_after(job->start, job->time_limit) > wanted->start &&
+            placement_touches(&job->placement, wanted->nodes))
+            return job;
     return NULL;
 }
 
