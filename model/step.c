@@ -4,12 +4,25 @@
 
 #include "model/hostlist.h"
 
-void step_set_aside(Placement *spare, const Placement *step)
+typedef void BitsChange(Word *bits, const Word *by, uint32_t words);
+
+/* A step's nodes are some of its job's, in the same order. */
+static void change_gpus(Placement *spare, const Placement *step, BitsChange *change)
 {
     for (uint32_t i = 0, j = 0; i < spare->count && j < step->count; i++)
         if (placement_share(spare, i)->node == placement_share(step, j)->node)
-            bits_subtract(placement_share(spare, i)->gpus, placement_share(step, j++)->gpus,
-                          spare->gpu_words);
+            change(placement_share(spare, i)->gpus, placement_share(step, j++)->gpus,
+                   spare->gpu_words);
+}
+
+void step_set_aside(Placement *spare, const Placement *step)
+{
+    change_gpus(spare, step, bits_subtract);
+}
+
+void step_give_back(Placement *spare, const Placement *step)
+{
+    change_gpus(spare, step, bits_unite);
 }
 
 static bool differs(void *context, const char *name)

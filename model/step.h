@@ -14,6 +14,9 @@ typedef struct {
 /* Takes a step's GPUs out of a copy of its job's placement. */
 void step_set_aside(Placement *spare, const Placement *step);
 
+/* Undoes that. */
+void step_give_back(Placement *spare, const Placement *step);
+
 /*
  * Gives the step the first of the job's nodes that have its GPUs spare, and the lowest on each. A
  * step that names no nodes spans as many as it has tasks for, and one that names no GPUs wants them

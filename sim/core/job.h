@@ -26,6 +26,8 @@ typedef enum {
     CAUSE_COUNT
 } Cause;
 
+typedef struct Steps Steps;
+
 /* What the end of a job reads comes first, since by then it has left the processor's caches. */
 struct chunksim_job {
     uint64_t ticket; /* of the one timer that counts for it, or 0 */
@@ -43,7 +45,7 @@ struct chunksim_job {
     Time time_limit;     /* with its partition's default */
     Time duration;       /* its spec's, or longer for the flaws of its placement */
     const Word *picked;  /* the nodes of its groups, or NULL */
-    Job *steps;          /* spec.step_count of them */
+    Steps *steps;        /* NULL if it has none */
     const Shape *shape;  /* that it runs as; until then, in its first partition. NULL for a step */
     Placement placement; /* once it has started; before that, scratch */
 

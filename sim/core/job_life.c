@@ -7,8 +7,8 @@
 void job_announce_retirement(Replay *replay, Job *job)
 {
     replay_announce(replay, JOB_RETIRED, job);
-    for (uint32_t i = 0; UNLIKELY(job->steps) && i < job->spec.step_count; i++)
-        replay_announce(replay, STEP_RETIRED, &job->steps[i]);
+    if (UNLIKELY(job->steps))
+        steps_announce_retirement(replay, job);
 }
 
 static void retire(Replay *replay, Job *job)
@@ -88,7 +88,7 @@ APART void job_release(Replay *replay, Job *job)
         queue_or_reject(replay, job);
 }
 
-static void set_timer(Replay *replay, Job *job, Time at, TimerKind kind)
+void job_set_timer(Replay *replay, Job *job, Time at, TimerKind kind)
 {
     job->ticket = timers_set(&replay->timers, replay->arena, at, kind, job);
     replay_require(replay, job->ticket != 0);
@@ -98,7 +98,7 @@ void job_set_end_timer(Replay *replay, Job *job, TimerKind kind)
 {
     Time length = min_i64(job->duration, job->time_limit);
     if (LIKELY(length != NEVER))
-        set_timer(replay, job, job->start + length, kind);
+        job_set_timer(replay, job, job->start + length, kind);
 }
 
 void job_begin(Replay *replay, Job *job)
@@ -143,7 +143,7 @@ INLINED void start(Replay *replay, Entry *entry, bool is_queued)
     state_take(&replay->state, &job->placement);
     job->is_booting = job->start > replay->now;
     if (UNLIKELY(job->is_booting))
-        set_timer(replay, job, job->start, TIMER_BOOTED);
+        job_set_timer(replay, job, job->start, TIMER_BOOTED);
     else
         job_begin(replay, job);
     placer_notify(replay, replay->placer.allocator->job_started, job);

@@ -31,6 +31,9 @@ void job_announce_retirement(Replay *replay, Job *job);
 /* Ends the job or step that an event names, if it has not ended. */
 void job_cancel(Replay *replay, const Event *event);
 
+/* Sets the one timer that counts for a job or step, in place of any other. */
+void job_set_timer(Replay *replay, Job *job, Time at, TimerKind kind);
+
 /* Sets the timer for a job or step that has started to end by its duration or its limit. */
 void job_set_end_timer(Replay *replay, Job *job, TimerKind kind);
 

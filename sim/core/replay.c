@@ -108,6 +108,9 @@ APART static void fire_any(Replay *replay, const Timer *timer)
     case TIMER_JOB_END:
         job_end(replay, job, job_natural_end(job));
         break;
+    case TIMER_STEP_GONE:
+        steps_start_waiting(replay, job->parent);
+        break;
     case TIMER_BOOTED:
         job_begin(replay, job);
         break;

@@ -93,7 +93,6 @@ struct Replay {
     uint32_t *picks; /* by node, the jobs that it was picked for from a group; NULL until one is */
     RequestTable pinned_requests; /* of those jobs */
 
-    Placement spare_of_job; /* scratch for placing steps */
     Word *scratch_nodes;
 
     const JobSpec *next_job;

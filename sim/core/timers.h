@@ -15,6 +15,7 @@ typedef enum {
     /* These count only while their job holds their ticket. */
     TIMER_STEP_END,
     TIMER_JOB_END,
+    TIMER_STEP_GONE, /* its GPUs go to the steps that wait */
     TIMER_BOOTED,
     TIMER_STEP_SUBMIT,
     TIMER_RELEASE,
