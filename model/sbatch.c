@@ -17,10 +17,21 @@ static bool fail_at(const Line *line, const char *problem, Span subject, const c
                 advice);
 }
 
+/* Web pages put zero-width spaces where a line may break, and a copied command takes them along. */
+static const char *past_invisibles(const char *at)
+{
+    static const char SPACE[] = "\xe2\x80\x8b";
+    while (at[0] == SPACE[0] && strncmp(at, SPACE, strlen(SPACE)) == 0)
+        at += strlen(SPACE);
+    return at;
+}
+
 static bool has_word(Line *line)
 {
-    while (is_space(line->rest[0]) || (line->rest[0] == '\\' && is_space(line->rest[1])))
-        line->rest++;
+    const char *at = past_invisibles(line->rest);
+    while (is_space(at[0]) || (at[0] == '\\' && is_space(*past_invisibles(at + 1))))
+        at = past_invisibles(at + 1);
+    line->rest = at;
     return line->rest[0] != '\0';
 }
 
@@ -46,7 +57,8 @@ static bool read_word(Line *line, Span *word)
     const char *at = line->rest;
     char quote = 0;
     text_clear(&line->word);
-    for (; *at != '\0' && (quote || !is_space(*at)); at++) {
+    for (; *at != '\0' && (quote || !is_space(*at));
+         at = quote ? at + 1 : past_invisibles(at + 1)) {
         if (quote ? *at == quote : *at == '\'' || *at == '"') {
             quote = (char)(quote ? 0 : *at);
             continue;
