@@ -85,6 +85,14 @@ class Explain(CommandTest):
                       "Its array may run 1 task at a time, which held it back for 14s.\n",
                       self.chunksim("explain", "s.toml", "--job", "j_3").stdout)
 
+    def test_a_dependency_that_is_never_met_holds_a_job_to_the_end(self):
+        self.write("s.toml", MIXED + """jobs = [{ name = "fine", duration = 10 },
+            { name = "last", duration = 50 }, { name = "early", sbatch = "-d afternotok:fine" },
+            { name = "late", at = 70, sbatch = "-d afternotok:fine" }]""")
+        held = [self.json("explain", "s.toml", "--job", job)["held"]["dependency"]
+                for job in ("early", "late")]
+        self.assertEqual(held, [50, 0])
+
     def test_a_wait_has_causes_blockers_and_a_picture(self):
         self.write("s.toml", STRADDLE)
         pair = self.json("explain", "s.toml", "--job", "pair")

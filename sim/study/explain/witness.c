@@ -47,7 +47,14 @@ static void time_holds(Witness *witness, const Replay *replay)
 {
     witness->held[witness->hold] += replay->now - witness->held_since;
     witness->held_since = replay->now;
-    witness->hold = witness->job ? witness->job->hold : REASON_NONE;
+    Reason hold = witness->job ? witness->job->hold : REASON_NONE;
+    witness->hold = hold == REASON_DEPENDENCY_NEVER_MET ? REASON_DEPENDENCY : hold;
+}
+
+/* A run ends with its last start or end, which may be before the job arrived. */
+static json_t *held_json(const Witness *witness, Reason hold)
+{
+    return json_time(max_i64(witness->held[hold], 0));
 }
 
 static json_t *holds_json(Witness *witness, const Replay *replay, const Job *job)
@@ -59,9 +66,9 @@ static json_t *holds_json(Witness *witness, const Replay *replay, const Job *job
         "{sosos{sososo}}", "begin",
         json_time(conditions->begin > job->spec.submit ? conditions->begin : NEVER), "array_limit",
         conditions->array_limit > 0 ? json_integer(conditions->array_limit) : json_null(), "held",
-        "dependency", json_time(witness->held[REASON_DEPENDENCY]), "begin",
-        json_time(witness->held[REASON_BEGIN_TIME]), "array_limit",
-        json_time(witness->held[REASON_ARRAY_LIMIT]));
+        "dependency", held_json(witness, REASON_DEPENDENCY), "begin",
+        held_json(witness, REASON_BEGIN_TIME), "array_limit",
+        held_json(witness, REASON_ARRAY_LIMIT));
 }
 
 /* The moment that says most is the one with the most GPUs free that the job could not use. */
