@@ -57,8 +57,8 @@ static bool hash_file(const char *path, uint64_t *hash, Error *error)
     if (!file)
         return cannot("open the command's output", error);
     char bytes[BUFSIZ];
-    for (size_t count; (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
-        *hash = hash_span(*hash, (Span){bytes, count});
+    while (!feof(file) && !ferror(file))
+        *hash = hash_span(*hash, (Span){bytes, fread(bytes, 1, sizeof bytes, file)});
     bool is_read = !ferror(file);
     return (fclose(file) == 0 && is_read) || cannot("read the command's output", error);
 }

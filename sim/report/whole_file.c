@@ -78,8 +78,9 @@ bool whole_file_begins_with(const char *path, Span start)
     if (!stream)
         return false;
     size_t same = 0;
-    while (same < start.length && getc(stream) == (unsigned char)start.start[same])
-        same++;
+    for (int byte; same < start.length && (byte = getc(stream)) != EOF; same++)
+        if (byte != (unsigned char)start.start[same])
+            break;
     return fclose(stream) == 0 && same == start.length;
 }
 

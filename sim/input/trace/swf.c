@@ -18,7 +18,7 @@ enum {
     FIELDS = 18
 };
 
-static_assert((int)USER < SCAN_LISTED, "the scan lists every field that is read");
+static_assert(USER + 1 <= SCAN_LISTED, "the scan lists every field that is read");
 
 enum { MOST_NUMBERED = 4096 };
 
