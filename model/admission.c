@@ -25,6 +25,12 @@ void admission_set_shortfall(Admission *admission, uint32_t node, const Shortfal
             forget_memory(admission->routes.items[i].items[j]);
 }
 
+/* A job that gives no limit takes the partition's. */
+static bool is_too_long(const Partition *partition, const Request *request, Time limit)
+{
+    return (limit != NEVER || (request->flags & ASK_UNLIMITED_TIME)) && limit > partition->max_time;
+}
+
 static bool add_route(Admission *admission, Routes *routes, const Request *request,
                       uint32_t partition, uint32_t reservation)
 {
@@ -37,7 +43,8 @@ static bool add_route(Admission *admission, Routes *routes, const Request *reque
     if (!route || !shape_make(&route->shape, &admission->maker, request, partition, reservation))
         return false;
     const Partition *own = &admission->maker.cluster->partitions.items[partition];
-    route->open_until = own->state == PARTITION_DOWN ? -1 : own->max_time;
+    bool is_shut = own->state == PARTITION_DOWN || is_too_long(own, request, NEVER);
+    route->open_until = is_shut ? -1 : own->max_time;
     route->number = admission->route_count++;
     forget_memory(route);
     return VECTOR_PUSH(arena, routes, route);
@@ -145,9 +152,9 @@ Verdict admission_judge(Admission *admission, Route *route, const Amounts *amoun
         return over_limit(cluster, shape->over_limit);
     if (!could_run(admission, route, demand_memory(&shape->demand, amounts->memory)))
         return (Verdict){.rule = shape->nearest_rule};
-    if (amounts->time_limit != NEVER &&
-        amounts->time_limit > cluster->partitions.items[shape->partition].max_time)
+    const Partition *partition = &cluster->partitions.items[shape->partition];
+    if (is_too_long(partition, shape->request, amounts->time_limit))
         return over_limit(cluster, RULE_TIME_LIMIT);
-    bool is_down = cluster->partitions.items[shape->partition].state == PARTITION_DOWN;
+    bool is_down = partition->state == PARTITION_DOWN;
     return (Verdict){.hold = is_down ? REASON_PARTITION_DOWN : REASON_NONE};
 }

@@ -84,7 +84,9 @@ static bool drop_memory(Mending *mending)
 
 static bool drop_time_limit(Mending *mending)
 {
-    bool was_given = mending->amounts.time_limit != NEVER;
+    bool was_given =
+        mending->amounts.time_limit != NEVER || (mending->request.flags & ASK_UNLIMITED_TIME);
+    mending->request.flags &= ~(uint32_t)ASK_UNLIMITED_TIME;
     mending->amounts.time_limit = NEVER;
     return say(mending, was_given, "leave out --time");
 }

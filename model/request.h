@@ -27,8 +27,9 @@ typedef enum {
     ASK_EXCLUSIVE_BLOCK = 1U << 11U,
     ASK_REQUEUE = 1U << 12U,
     ASK_NO_REQUEUE = 1U << 16U,
-    ASK_OVERLAP = 1U << 13U,   /* a step that shares GPUs with others */
-    ASK_NO_GPUS = 1U << 14U,   /* a step that does not inherit its job's */
+    ASK_UNLIMITED_TIME = 1U << 17U, /* which is beyond any partition's limit */
+    ASK_OVERLAP = 1U << 13U,        /* a step that shares GPUs with others */
+    ASK_NO_GPUS = 1U << 14U,        /* a step that does not inherit its job's */
     ASK_AS_TOTALS = 1U << 15U, /* gpus[0].per_job and total_cpus are spread evenly over the nodes */
 } RequestFlag;
 

@@ -113,8 +113,11 @@ static bool set_time_limit(OptionState *state, Span value)
     Time limit = 0;
     if (!parse_slurm_time(value, &limit))
         return option_refuse(state, RULE_INVALID_OPTION);
+    bool is_unlimited = limit == 0 || limit == NEVER;
     state->submission->amounts.time_limit =
-        limit == 0 || limit == NEVER ? NEVER : divide_up(limit, MINUTE) * MINUTE;
+        is_unlimited ? NEVER : divide_up(limit, MINUTE) * MINUTE;
+    state->request->flags &= ~(uint32_t)ASK_UNLIMITED_TIME;
+    state->request->flags |= is_unlimited ? ASK_UNLIMITED_TIME : 0;
     return true;
 }
 

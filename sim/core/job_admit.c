@@ -10,7 +10,7 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     Time asked = spec->amounts.time_limit;
     if (spec->is_timeless)
         return NEVER;
-    if (spec->recording.did_run)
+    if (spec->recording.did_run || spec->is_unlimited)
         return min_i64(asked, partition->max_time);
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }

@@ -51,8 +51,9 @@ typedef struct JobSpec {
     const Conditions *conditions; /* or NULL */
     const GroupAsks *groups;      /* or NULL */
     Recording recording;
-    bool is_timeless; /* it fills the cluster, and no limit ends it */
-    bool is_copy;     /* of another job, made to fill the cluster */
+    bool is_unlimited; /* so its limit is its partition's longest, and not the default */
+    bool is_timeless;  /* it fills the cluster, and no limit ends it */
+    bool is_copy;      /* of another job, made to fill the cluster */
 } JobSpec;
 
 /* Gives jobs in order of arrival. */

@@ -31,3 +31,10 @@ class Columns(CommandTest):
                    "job,submit,duration,partition,priority\nlow,0,5,q,1\nhigh,0,5,q,2\n")
         jobs = self.jobs(self.write("s.toml", SCENARIO))
         self.assertEqual((jobs["high"]["start"], jobs["low"]["start"]), (0, 5))
+
+    def test_unlimited_is_the_longest_time_and_zero_the_default(self):
+        self.write("jobs.csv", "job,submit,duration,partition,time_limit\n"
+                               "word,0,99,q,UNLIMITED\nzero,100,99,q,0\nempty,200,99,q,\n")
+        limited = SCENARIO.replace('"apart" }]', '"apart", default_time = 10, max_time = 50 }]')
+        jobs = self.jobs(self.write("s.toml", limited))
+        self.assertEqual([jobs[name]["end"] for name in ("word", "zero", "empty")], [50, 110, 210])

@@ -252,6 +252,7 @@ RowResult sacct_read_request(TraceReader *reader, const Account *account, Reques
         complete_line(request, &submission.amounts, &resources);
     else if (!ask_as_totals(&reader->requests, request, &submission.amounts, &resources))
         return ROW_FAILED;
+    request->flags &= ~(uint32_t)ASK_UNLIMITED_TIME; /* it ran, so its partition took it */
     request->flags |= resources.is_exclusive ? ASK_EXCLUSIVE : 0;
     result = read_whereabouts(reader, account, request, findings);
     reader->job.amounts = submission.amounts;

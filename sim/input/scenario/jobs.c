@@ -33,11 +33,18 @@ static bool read_request_string(ScenarioReading *reading, const Value *value, co
                       request_set_string(&reading->scenario->requests, field, span_of(text)));
 }
 
-static bool read_amounts(Loader *loader, const Value *table, Amounts *amounts)
+/* These keys overrule the options. */
+static bool read_amounts(Loader *loader, const Value *table, Submission *submission, JobSpec *job)
 {
-    bool ok = read_limit(loader, value_get(table, "time_limit"), &amounts->time_limit) &&
+    const Value *limit = value_get(table, "time_limit");
+    Amounts *amounts = &submission->amounts;
+    bool ok = read_limit(loader, limit, &amounts->time_limit) &&
               read_integer(loader, value_get(table, "priority"), -MAX_PRIORITY, MAX_PRIORITY,
                            &amounts->priority);
+    uint32_t *flags = &submission->request.flags;
+    job->is_unlimited = limit ? amounts->time_limit == NEVER : *flags & ASK_UNLIMITED_TIME;
+    if (limit)
+        *flags &= ~(uint32_t)ASK_UNLIMITED_TIME;
     amounts->time_limit = amounts->time_limit == 0 ? NEVER : amounts->time_limit;
     return ok;
 }
@@ -94,9 +101,8 @@ static bool read_request(ScenarioReading *reading, const Value *table, Submissio
         if (value_get(table, *key) && !keys_have(KEYS("time_limit", "priority"), *key))
             return FAIL(reading->loader->error, value_get(table, *key)->place,
                         "'%s' cannot stand beside 'sbatch'; make it one of the options", *key);
-    return (sbatch ? read_options(reading, sbatch, COMMAND_SBATCH, submission)
-                   : read_plain_keys(reading, table, submission)) &&
-           read_amounts(reading->loader, table, &submission->amounts);
+    return sbatch ? read_options(reading, sbatch, COMMAND_SBATCH, submission)
+                  : read_plain_keys(reading, table, submission);
 }
 
 static bool take_submission(ScenarioReading *reading, const Submission *submission, JobSpec *job)
@@ -210,6 +216,7 @@ static bool read_job(void *context, const Value *table)
         !read_time(loader, value_get(table, "duration"), &job.duration) ||
         !read_string(loader, value_get(table, "user"), &job.user) ||
         !read_request(reading, table, &jobs->submission) ||
+        !read_amounts(loader, table, &jobs->submission, &job) ||
         (groups && !scenario_read_groups(reading, groups, &jobs->submission.request, &job)) ||
         !read_conditions(jobs, &job, &conditions, &tasks) ||
         !take_submission(reading, &jobs->submission, &job) ||

@@ -196,7 +196,7 @@ static bool parse_millicpus(Span text, int64_t *millicpus)
 
 static bool parse_limit(Span text, Time *limit)
 {
-    *limit = 0;
+    *limit = NEVER;
     return parse_time(text, limit) || span_is(text, "unlimited") || span_is(text, "infinite");
 }
 
@@ -260,6 +260,7 @@ static void set_number(Column column, int64_t value, JobSpec *job, Row *row)
         break;
     case TIME_LIMIT:
         job->amounts.time_limit = value == 0 ? NEVER : value;
+        job->is_unlimited = value == NEVER;
         break;
     case GPUS:
         row->request.gpus = (uint32_t)value;
