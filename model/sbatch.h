@@ -10,6 +10,7 @@ typedef struct {
     Request request;
     Amounts amounts;
     const char *begin, *dependency, *array; /* as written, or NULL */
+    bool is_killed_if_never_met;            /* by its dependency */
 } Submission;
 
 /* Where the options were written, and where their strings go. */

@@ -166,6 +166,13 @@ static bool set_hint(OptionState *state, Span value)
     return true;
 }
 
+static bool set_kill_if_never_met(OptionState *state, Span value)
+{
+    state->submission->is_killed_if_never_met = span_is(value, "yes");
+    return span_is(value, "yes") || span_is(value, "no") ||
+           option_refuse(state, RULE_INVALID_OPTION);
+}
+
 /* Only the second part, over sockets, bears on what a job is given. */
 static bool set_distribution(OptionState *state, Span value)
 {
@@ -221,6 +228,7 @@ const Option OPTIONS[] = {
     {"gres", 0, HANDLED(VALUE_REQUIRED, option_gres)},
     {"gres-flags", 0, HANDLED(VALUE_REQUIRED, option_gres_flags)},
     {"hint", 0, HANDLED(VALUE_REQUIRED, set_hint)},
+    {"kill-on-invalid-dep", 0, HANDLED(VALUE_REQUIRED, set_kill_if_never_met)},
     {"mem", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_NODE, false},
     {"mem-per-cpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_CPU, false},
     {"mem-per-gpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_GPU, false},
@@ -297,7 +305,6 @@ const Option OPTIONS[] = {
     {"ignore-pbs", 0, IGNORED(VALUE_NONE)},
     {"input", 'i', IGNORED(VALUE_REQUIRED)},
     {"job-name", 'J', IGNORED(VALUE_REQUIRED)},
-    {"kill-on-invalid-dep", 0, IGNORED(VALUE_REQUIRED)},
     {"mail-type", 0, IGNORED(VALUE_REQUIRED)},
     {"mail-user", 0, IGNORED(VALUE_REQUIRED)},
     {"mcs-label", 0, IGNORED(VALUE_REQUIRED)},

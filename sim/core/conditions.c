@@ -46,6 +46,11 @@ static void look_again_at(Replay *replay, Job *job, Time at)
     replay_require(replay, job->ticket != 0);
 }
 
+static void cancel_at(Replay *replay, Job *job, Time at)
+{
+    replay_require(replay, timers_set(&replay->timers, replay->arena, at, TIMER_CANCEL, job) != 0);
+}
+
 /* Acts on a dependency's answer, if it has one. */
 static void heed(Replay *replay, Dependent dependent)
 {
@@ -56,8 +61,7 @@ static void heed(Replay *replay, Dependent dependent)
     if (dependent.dependency->kind != CANCEL_AFTER_END)
         job->met = combine(job->spec.conditions, job->met, at);
     else if (!job_has_ended(job))
-        replay_require(replay, timers_set(&replay->timers, replay->arena, max_i64(at, replay->now),
-                                          TIMER_CANCEL, job) != 0);
+        cancel_at(replay, job, max_i64(at, replay->now));
 }
 
 APART void conditions_attach(Replay *replay, Job *job)
@@ -99,6 +103,8 @@ bool conditions_are_met(Replay *replay, Job *job)
         job->hold = met == NEVER ? REASON_DEPENDENCY_NEVER_MET : REASON_DEPENDENCY;
     if (ready > replay->now && ready < NOT_YET)
         look_again_at(replay, job, met > replay->now ? met : ready);
+    if (met == NEVER && conditions->is_killed_if_never_met)
+        cancel_at(replay, job, replay->now);
     return job->hold == REASON_NONE;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Time begin;
     VECTOR(Dependency) dependencies;
-    bool needs_any;      /* of them, rather than all */
+    bool needs_any; /* of them, rather than all */
+    bool is_killed_if_never_met;
     bool defers_arrival; /* it is submitted, and judged, only once they are met */
     uint32_t array;      /* its array's watch number, if `array_size` is not 0 */
     uint32_t array_size, array_limit;

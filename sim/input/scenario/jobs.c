@@ -170,6 +170,7 @@ static bool read_conditions(JobReading *jobs, JobSpec *job, Conditions **made, N
         tasks->count = 0;
         return true;
     }
+    conditions->is_killed_if_never_met = submission->is_killed_if_never_met;
     job->conditions = *made = conditions;
     return !submission->dependency ||
            VECTOR_PUSH(loader->arena, &jobs->late,
