@@ -275,6 +275,7 @@ const Option OPTIONS[] = {
     {"ntasks-per-socket", 0, UNMODELLED(VALUE_REQUIRED)},
     {"overcommit", 'O', UNMODELLED(VALUE_NONE)},
     {"oversubscribe", 's', UNMODELLED(VALUE_NONE)},
+    {"qos", 'q', UNMODELLED(VALUE_REQUIRED)},
     {"reboot", 0, UNMODELLED(VALUE_NONE)},
 
     {"resources", 0, UNMODELLED(VALUE_REQUIRED)},
@@ -316,7 +317,6 @@ const Option OPTIONS[] = {
     {"parsable", 0, IGNORED(VALUE_NONE)},
     {"profile", 0, IGNORED(VALUE_REQUIRED)},
     {"propagate", 0, IGNORED(VALUE_OPTIONAL)},
-    {"qos", 'q', IGNORED(VALUE_REQUIRED)},
     {"quiet", 'Q', IGNORED(VALUE_NONE)},
     {"resv-ports", 0, IGNORED(VALUE_OPTIONAL)},
     {"runtime", 0, IGNORED(VALUE_REQUIRED)},

@@ -67,6 +67,18 @@ class Sites(SiteTest):
                         'max_time = "10082m"', 'switches = ["s1", "s2"]', "socket = [0, 0]",
                         'default_memory = "all"', 'allocator = "slurm"\nqueue = "backfill"')
 
+    def test_keys_that_are_not_modelled_get_a_note(self):
+        for conf in ("{node} RestrictedCoresPerGPU=2\n{partition}",
+                     "{node} SuspendTime=60\n{partition}", "{node}\n{partition} SuspendTime=60",
+                     "{node}\n{partition} Alternate=q", "{node}\n{partition} ReqResv=YES",
+                     "DependencyParameters=kill_invalid_depend\n{node}\n{partition}"):
+            with self.subTest(conf):
+                site = self.site(conf.format(node=NODE, partition=PARTITION.strip()))
+                setting = next(word for word in conf.split() if "=" in word)
+                self.assertIn(f"so {setting} has no effect", self.info(site).stderr)
+        read = f"SuspendTime=60\n{NODE}\n{PARTITION.strip()} ReqResv=NO JobDefaults=DefCpuPerGPU=4"
+        self.assertEqual(self.info(self.site(read)).stderr, "")
+
     def test_new_site(self):
         done = self.info(INPUTS / "new-site/slurm.conf", "--emit", "toml")
         self.assertIn("sockets and links are unknown", done.stderr)

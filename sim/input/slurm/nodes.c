@@ -133,7 +133,9 @@ bool site_add_nodes(Site *site, const Record *record)
         !read_state(site, record, &node) ||
         !field_count(loader, record_get(record, "Weight"), 0, UINT32_MAX, &node.weight) ||
         !read_features(loader, names->place,
-                       record_value(record, "Feature|Features|AvailableFeatures"), &node.features))
+                       record_value(record, "Feature|Features|AvailableFeatures"),
+                       &node.features) ||
+        !site_note_record(site, record))
         return false;
     const Hardware *hardware =
         hardware_intern(&site->cluster->hardware, loader->arena, &draft.hardware);

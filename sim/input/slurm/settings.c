@@ -46,6 +46,10 @@ static const struct {
     {"MaxCPUsPerSocket", "UNLIMITED|INFINITE", "a cap on a partition's CPUs"},
     {"OverTimeLimit", "0|NONE", "running past the time limit"},
     {"JobSubmitPlugins", "none", "rewriting of jobs at submission"},
+    {"Alternate", "N/A", "moving jobs to another partition"},
+    {"ReqResv", "NO", "a partition's need of a reservation"},
+    {"RestrictedCoresPerGPU", "0", "keeping cores for GPU jobs"},
+    {"DependencyParameters", "disable_remote_singleton", "a site's rules for dependencies"},
 };
 
 bool site_note_record(Site *site, const Record *record)
@@ -58,7 +62,8 @@ bool site_note_record(Site *site, const Record *record)
                 !site_note_unmodelled(site, field, UNMODELLED[i].subject))
                 return false;
     }
-    return true;
+    const Field *idle = record == &site->settings ? NULL : record_get(record, "SuspendTime");
+    return !idle || site_note_unmodelled(site, idle, "a node's or a partition's own idle time");
 }
 
 bool job_defaults_read(Loader *loader, const Record *record, JobDefaults *defaults)

@@ -21,12 +21,11 @@ static const RecordKind KINDS[] = {
     {"PartitionName", site_add_partition,
      "AllocNodes|AllowAccounts|AllowGroups|AllowQos|Alternate|CpuBind|Default|DefaultTime|"
      "DefCpuPerGPU|DefMemPerCPU|DefMemPerGPU|DefMemPerNode|DenyAccounts|DenyQos|DisableRootJobs|"
-     "Exclusive|ExclusiveTopo|ExclusiveUser|GraceTime|Hidden|LLN|MaxCPUsPerNode|MaxCPUsPerSocket|"
-     "MaxMemPerCPU|MaxMemPerNode|MaxNodes|MaxTime|MinNodes|Nodes|OverSubscribe|OverTimeLimit|"
-     "PowerDownOnIdle|PreemptMode|Priority|PriorityJobFactor|PriorityTier|QOS|ReqResv|"
-     "ResumeTimeout|"
-     "RootOnly|SelectTypeParameters|Shared|State|SuspendTime|SuspendTimeout|Topology|"
-     "TRESBillingWeights"},
+     "Exclusive|ExclusiveTopo|ExclusiveUser|GraceTime|Hidden|JobDefaults|LLN|MaxCPUsPerNode|"
+     "MaxCPUsPerSocket|MaxMemPerCPU|MaxMemPerNode|MaxNodes|MaxTime|MinNodes|Nodes|OverSubscribe|"
+     "OverTimeLimit|PowerDownOnIdle|PreemptMode|Priority|PriorityJobFactor|PriorityTier|QOS|"
+     "ReqResv|ResumeTimeout|RootOnly|SelectTypeParameters|Shared|State|SuspendTime|SuspendTimeout|"
+     "Topology|TRESBillingWeights"},
 };
 
 static bool check_node_count(const Records *records, Error *error)
