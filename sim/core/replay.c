@@ -112,6 +112,7 @@ APART static void fire_any(Replay *replay, const Timer *timer)
         steps_start_waiting(replay, job->parent);
         break;
     case TIMER_BOOTED:
+        reservations_note_late_boot(replay, job);
         job_begin(replay, job);
         break;
     case TIMER_STEP_SUBMIT:

@@ -192,6 +192,16 @@ const Word *reservations_barring(Replay *replay, const Shape *shape, Time start,
                : find_barred(replay, shape, start, limit, more);
 }
 
+void reservations_note_late_boot(Replay *replay, const Job *job)
+{
+    const Word *barred =
+        reservations_barring(replay, job->shape, job->start, job->time_limit, NULL);
+    if (barred && placement_touches(&job->placement, barred))
+        replay_require(replay, NOTE(replay, NOWHERE,
+                                    "a job's boot let its limit reach a reservation; as in Slurm, "
+                                    "no time is allowed for a boot"));
+}
+
 Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit)
 {
     for (size_t i = count_reached(&replay->reservations, replay->now, limit); i-- > 0;) {

@@ -3,7 +3,7 @@
 #define CHUNKSIM_SIM_CORE_RESERVATIONS_H
 
 #include "model/shape.h"
-#include "sim/core/workload.h"
+#include "sim/core/job.h"
 
 typedef struct Replay Replay;
 
@@ -66,6 +66,9 @@ static inline bool reservations_allow_start(const Replay *replay, const Shape *s
  */
 const Word *reservations_barring(Replay *replay, const Shape *shape, Time start, Time limit,
                                  const Word *more);
+
+/* Notes it if a job that has just booted may now run into a reservation. */
+void reservations_note_late_boot(Replay *replay, const Job *job);
 
 /* The shortest limit with which a job that starts now is barred from as much as with `limit`. */
 Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time limit);

@@ -23,6 +23,14 @@ class LifeTest(CommandTest):
         self.assertIn("these nodes are passed over", done.stderr)
         self.assertNotIn("passed over", self.chunksim("info", "--cluster", "cluster.toml").stderr)
 
+    def test_a_boot_that_lets_a_job_reach_a_reservation_is_noted(self):
+        self.write("s.toml", """nodes = [{ names = "n1", cpus = 1, cloud = true }]
+            reservations = [{ name = "r", nodes = "n1", start = "13m" }]
+            jobs = [{ name = "j", time_limit = "10m" }]""")
+        self.assertNotIn("boot", self.chunksim("run", "s.toml").stderr)
+        late = self.chunksim("run", "s.toml", "--set", "scheduler.boot_time=181")
+        self.assertIn("boot let its limit reach a reservation", late.stderr)
+
     def test_compute_resources_are_checked(self):
         self.write("c.toml", RESOURCE % 'max_count = 1, features = "gpu"')
         self.assertIn("'gpu' is kept", self.chunksim("info", "c.toml").stderr)
