@@ -7,6 +7,7 @@ typedef struct {
     const Cluster *cluster;
     const Shape *shape;   /* as it was asked */
     const Domain *domain; /* the GPUs to ask for, or NULL */
+    bool takes_one_node;  /* that change is among the chosen */
     Request request;
     Amounts amounts;
     Text *phrase;
@@ -64,11 +65,14 @@ static bool ask_gpus_by_node(Mending *mending)
         request->gpus[0].type || mending->shape->nearest_rule == RULE_CHUNK_NEEDS_TYPE;
     request->gpus[0] =
         (GpuAsk){needs_type && domain->type[0] != '\0' ? domain->type : NULL, .per_node = size};
-    request->min_nodes = request->max_nodes = (uint32_t)min_i64(divide_up(gpus, size), MAX_COUNT);
+    int64_t nodes = mending->takes_one_node ? 1 : divide_up(gpus, size);
+    request->min_nodes = request->max_nodes = (uint32_t)min_i64(nodes, MAX_COUNT);
     if (request->flags & ASK_AS_TOTALS)
         request->cpus_per_task = (uint32_t)divide_up(request->total_cpus, request->min_nodes);
     request->flags &= ~(uint32_t)ASK_AS_TOTALS;
-    say(mending, true, is_whole ? "ask for its GPUs with " : "ask for a whole GPU with ");
+    say(mending, !is_whole, "ask for a whole GPU with ");
+    say(mending, is_whole,
+        nodes * size < gpus ? "ask for fewer GPUs with " : "ask for its GPUs with ");
     text_printf(mending->phrase, "-N%u --gres=gpu:%s%s%u", request->min_nodes,
                 request->gpus[0].type ? domain->type : "", request->gpus[0].type ? ":" : "", size);
     return true;
@@ -143,12 +147,14 @@ static bool drop_cpus(Mending *mending)
 
 static bool take_one_node(Mending *mending)
 {
+    if (mending->domain)
+        return true; /* ask_gpus_by_node() has seen to it */
     bool had_more = mending->request.max_nodes > 1;
     mending->request.min_nodes = mending->request.max_nodes = 1;
     return say(mending, had_more, "run on one node only");
 }
 
-/* The gentlest come first. */
+/* The gentlest come first. The first and the last are known by their places. */
 static Change *const CHANGES[] = {ask_gpus_by_node, require_feature, drop_memory,
                                   drop_time_limit,  drop_gres_flags, drop_cpus,
                                   drop_node_lists,  drop_constraint, drop_reservation,
@@ -157,8 +163,13 @@ static Change *const CHANGES[] = {ask_gpus_by_node, require_feature, drop_memory
 /* Leaves the phrase empty unless the chosen changes all apply and get the request admitted. */
 static bool try_changes(const Rejection *rejection, const Domain *domain, Word chosen, Text *phrase)
 {
-    Mending mending = {rejection->admission->maker.cluster, rejection->shape,   domain,
-                       *rejection->shape->request,          rejection->amounts, phrase};
+    Mending mending = {.cluster = rejection->admission->maker.cluster,
+                       .shape = rejection->shape,
+                       .domain = domain,
+                       .takes_one_node = chosen >> (COUNT_OF(CHANGES) - 1),
+                       .request = *rejection->shape->request,
+                       .amounts = rejection->amounts,
+                       .phrase = phrase};
     bool applies = true;
     for (; applies && chosen != 0; chosen &= chosen - 1)
         applies = CHANGES[word_lowest(chosen)](&mending);

@@ -43,19 +43,19 @@ bool nodes_init(Replay *replay)
     return replay->health != NULL;
 }
 
-static bool runs_on_down_node(const Replay *replay, const Job *job)
+uint32_t nodes_first_down(const Replay *replay, const Job *job)
 {
-    for (uint32_t i = 0; i < job->placement.count; i++)
-        if (replay->health[placement_share(&job->placement, i)->node].is_down)
-            return true;
-    return false;
+    FOR_EACH_SHARE (share, &job->placement)
+        if (replay->health[share->node].is_down)
+            return share->node;
+    return NONE;
 }
 
 static void stop_jobs_on_down_nodes(Replay *replay)
 {
     for (Job *job = NULL;
          !replay->has_failed && (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
-        if (runs_on_down_node(replay, job))
+        if (nodes_first_down(replay, job) != NONE)
             job_lose_node(replay, job);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CHUNKSIM_SIM_CORE_NODE_LIFE_H
 #define CHUNKSIM_SIM_CORE_NODE_LIFE_H
 
-#include "sim/core/workload.h"
+#include "sim/core/job.h"
 
 typedef struct Replay Replay;
 
@@ -30,6 +30,9 @@ bool nodes_init(Replay *replay);
 
 /* Applies an event that is about nodes. A refusal gets a note, unless the event has no place. */
 void nodes_apply(Replay *replay, const Event *event);
+
+/* The first of a placed job's nodes that is down, or NONE. */
+uint32_t nodes_first_down(const Replay *replay, const Job *job);
 
 /* The node's state as sinfo would show it. */
 NodeCondition node_condition(const Replay *replay, uint32_t node);

@@ -43,10 +43,36 @@ class Explain(CommandTest):
     def test_the_request_that_is_offered_is_admitted(self):
         for asked, offered in (("--gres=gpu:5", "-N1 --gres=gpu:8"),
                                ("--gpus=4", "-N1 --gres=gpu:4"),
-                               ("-N2 --gres=gpu:6", "-N2 --gres=gpu:8")):
+                               ("-N2 --gres=gpu:6", "-N2 --gres=gpu:8"),
+                               ("--gpus=20", "-N1 --gres=gpu:8")):
             mend = re.search("-N.*", self.rejected(asked)["mend"])[0]
             self.assertEqual(mend, offered)
             self.assertEqual(self.rejected(mend)["start"], 0)
+
+    def test_an_offer_of_fewer_gpus_says_so(self):
+        self.assertEqual(self.rejected("--gpus=20")["mend"],
+                         "ask for fewer GPUs with -N1 --gres=gpu:8")
+
+    def test_the_offer_is_for_the_nodes_as_they_were(self):
+        self.write("s.toml", """nodes = [{ names = "n1", cpus = 8, gpus = [{ count = 4 }] }]
+            scheduler.fast_schedule = 0
+            jobs = [{ name = "j", at = 30, sbatch = "-N1 --gres=gpu:4" }]
+            events = [{ at = 10, register = { nodes = "n1", gpus = 2 } },
+                      { at = 500, register = { nodes = "n1" } }]""")
+        account = self.json("explain", "s.toml", "--job", "j")
+        self.assertEqual((account["state"], account["mend"]), ("rejected", None))
+
+    def test_lost_runs_are_listed(self):
+        self.write("s.toml", """jobs = [{ name = "j", nodes = 2, duration = "1h" }]
+            nodes = [{ names = "n1", cpus = 1 }, { names = "n2", cpus = 1, cloud = true }]
+            events = [{ at = 60, down = "n1" }, { at = 600, resume = "n1" },
+                      { at = 900, down = "n2" }]""")
+        self.assertEqual(self.json("explain", "s.toml", "--job", "j")["lost_runs"],
+                         [{"start": None, "end": 60, "node": "n1"},
+                          {"start": 600, "end": 900, "node": "n2"}])
+        text = self.chunksim("explain", "s.toml", "--job", "j").stdout
+        self.assertIn("arrived at 0s and lost every run", text)
+        self.assertIn("from 10m  until 15m  when n2 went down", text)
 
     def test_other_options_are_mended_too(self):
         account = self.rejected("--gres=gpu:1 --mem=9G")

@@ -4,7 +4,7 @@
 #include "sim/metrics/figures.h"
 #include "sim/report/text/grid.h"
 
-enum { MOST_NODES_LISTED = 16 };
+enum { MOST_NODES_LISTED = 16, MOST_RUNS_LISTED = 10 };
 
 static bool has(const json_t *object, const char *path)
 {
@@ -65,12 +65,17 @@ static void write_rejection(Page *page, const json_t *account)
     text_add(text, ".\n");
 }
 
+static size_t count_lost_runs(const json_t *account)
+{
+    return json_array_size(json_object_get(account, "lost_runs"));
+}
+
 static void write_outcome(Text *text, const json_t *account)
 {
     double wait = figure_number(account, "start") - figure_number(account, "submit");
     add_time(text, " arrived at ", account, "submit");
     if (!has(account, "start")) {
-        text_add(text, " and never started");
+        text_add(text, count_lost_runs(account) > 0 ? " and lost every run" : " and never started");
     } else if (wait > 0) {
         text_add(text, " and waited ");
         text_add_time(text, wait);
@@ -118,6 +123,29 @@ static void write_holds(Text *text, const json_t *account)
         text_add(text, " at a time");
         end_hold(text, account, "held.array_limit");
     }
+}
+
+static void write_lost_runs(Page *page, const json_t *account)
+{
+    size_t count = count_lost_runs(account);
+    if (count > 0)
+        page_add_heading(page, "Runs that it lost with a node");
+    Grid grid = {.alignment = "l"};
+    for (size_t i = 0; i < count && i < MOST_RUNS_LISTED; i++) {
+        const json_t *run = json_array_get(json_object_get(account, "lost_runs"), i);
+        if (has(run, "start"))
+            add_time(grid_cell(&grid), "from ", run, "start");
+        else
+            grid_add(&grid, "booting");
+        add_time(grid_cell(&grid), "until ", run, "end");
+        grid_add(&grid, "when ");
+        add_string(&grid.cells, run, "node");
+        text_add(&grid.cells, " went down");
+        grid_end_row(&grid);
+    }
+    grid_finish(&grid, page, 0);
+    if (count > MOST_RUNS_LISTED)
+        text_printf(&page->text, "  and %zu more\n", count - MOST_RUNS_LISTED);
 }
 
 static void write_causes(Page *page, const json_t *account)
@@ -227,6 +255,7 @@ void explanation_write(Page *page, const json_t *account)
     }
     write_outcome(&page->text, account);
     write_holds(&page->text, account);
+    write_lost_runs(page, account);
     write_causes(page, account);
     if (has(account, "scene"))
         write_scene(page, json_object_get(account, "scene"));

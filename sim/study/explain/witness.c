@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/mend.h"
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/model_json.h"
@@ -24,7 +25,8 @@ static void see_arrival(void *self, Replay *replay, Job *job)
     if (witness->has_twin)
         return;
     witness->job = job;
-    witness->account = json_pack("{siso}", "version", 1, "job", json_text(witness->name));
+    witness->account =
+        json_pack("{sisos[]}", "version", 1, "job", json_text(witness->name), "lost_runs");
     replay_require(replay, witness->account != NULL);
 }
 
@@ -99,6 +101,18 @@ static void see_departure(void *self, Replay *replay, Job *job)
     replay_require(replay, ok && VECTOR_PUSH(replay->arena, &witness->departures, departure));
 }
 
+static void see_loss(void *self, Replay *replay, Job *job)
+{
+    Witness *witness = self;
+    if (job != witness->job)
+        return;
+    const char *node = replay->cluster->nodes.items[nodes_first_down(replay, job)].name;
+    json_t *run = json_pack("{sososo}", "start", json_time(job_shown_start(job)), "end",
+                            json_time(replay->now), "node", json_text(node));
+    replay_require(replay,
+                   json_array_append_new(json_object_get(witness->account, "lost_runs"), run) == 0);
+}
+
 static json_t *append_blocker(json_t *blockers, const char *name, Time end, const char *node)
 {
     return json_append(blockers, json_pack("{sososo}", "job", json_text(name), "node",
@@ -157,6 +171,21 @@ static bool record_start(Witness *witness, Replay *replay, const Job *job)
     return ok;
 }
 
+/* At once, since nodes may register anew and change what is admitted. */
+static bool record_rejection(Witness *witness, Replay *replay, const Job *job)
+{
+    Rejection rejection = {&replay->admission, &replay->pinned_requests, job->shape,
+                           job->spec.amounts};
+    Text mend = {0};
+    bool ok = figure_put(witness->account, json_string(rule_meaning(job->rule)), "meaning") &&
+              figure_put(witness->account, refusals_json(&rejection), "nodes") &&
+              figure_put(witness->account, json_text(refusals_obstacle(&rejection)), "obstacle") &&
+              mend_describe(&rejection, &mend) &&
+              figure_put(witness->account, json_text(mend.length > 0 ? text_string(&mend) : NULL),
+                         "mend");
+    return text_free(&mend) && ok;
+}
+
 /* Watched jobs are never recycled, so those that it depends on can still be named. */
 static json_t *dependencies_json(const Replay *replay, const Conditions *conditions)
 {
@@ -189,10 +218,7 @@ static void see_retirement(void *self, Replay *replay, Job *job)
                           "depends_on");
     ok = ok && json_object_update_new(witness->account, holds_json(witness, replay, job)) == 0;
     if (job->state == JOB_REJECTED)
-        witness->rejection = (Rejection){&replay->admission, &replay->pinned_requests, job->shape,
-                                         job->spec.amounts};
-    if (job->state == JOB_REJECTED)
-        ok = ok && figure_put(witness->account, json_string(rule_meaning(job->rule)), "meaning");
+        ok = ok && record_rejection(witness, replay, job);
     else if (job_has_started(job))
         ok = ok && record_start(witness, replay, job);
     else if (witness->has_looked)
@@ -202,6 +228,7 @@ static void see_retirement(void *self, Replay *replay, Job *job)
 
 const Observer WITNESS_OBSERVER = {.at = {[JOB_ARRIVED] = see_arrival,
                                           [JOB_STOPPING] = see_departure,
+                                          [JOB_LOSING_NODE] = see_loss,
                                           [JOB_RETIRED] = see_retirement,
                                           [INSTANT_SETTLED] = look_around}};
 
@@ -216,17 +243,6 @@ bool witness_finish(Witness *witness, Replay *replay)
                     "no job named '%.200s' arrives in this run, which leaves out steps and a "
                     "trace's skipped rows; 'run --jobs FILE' lists the names",
                     witness->name);
-    if (witness->has_twin &&
-        !NOTE(replay, NOWHERE, "several jobs have this name; the first is explained"))
-        return false;
-    if (!witness->rejection.shape)
-        return true;
-    Text mend = {0};
-    bool ok = figure_put(witness->account, refusals_json(&witness->rejection), "nodes") &&
-              figure_put(witness->account, json_text(refusals_obstacle(&witness->rejection)),
-                         "obstacle") &&
-              mend_describe(&witness->rejection, &mend) &&
-              figure_put(witness->account, json_text(mend.length > 0 ? text_string(&mend) : NULL),
-                         "mend");
-    return text_free(&mend) && ok;
+    return !witness->has_twin ||
+           NOTE(replay, NOWHERE, "several jobs have this name; the first is explained");
 }

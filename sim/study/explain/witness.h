@@ -4,7 +4,6 @@
 
 #include <jansson.h>
 
-#include "model/mend.h"
 #include "sim/core/replay.h"
 
 /* A job that ended while the watched one waited. */
@@ -19,12 +18,11 @@ typedef struct {
     const char *name;
     Job *job; /* from its arrival until it retires */
     VECTOR(Departure) departures;
-    bool has_looked;     /* at the cluster while it waited... */
-    int64_t idle_milli;  /* ...when so many thousandths of a GPU were free */
-    const char *task;    /* the first array task whose name begins with `name`, or NULL */
-    bool has_twin;       /* a later job has the same name */
-    Rejection rejection; /* its `shape` is NULL unless the job was rejected */
-    json_t *account;     /* NULL until it arrives; docs/commands.md describes it */
+    bool has_looked;    /* at the cluster while it waited... */
+    int64_t idle_milli; /* ...when so many thousandths of a GPU were free */
+    const char *task;   /* the first array task whose name begins with `name`, or NULL */
+    bool has_twin;      /* a later job has the same name */
+    json_t *account;    /* NULL until it arrives; docs/commands.md describes it */
 
     Reason hold; /* as it was at `held_since` */
     Time held_since;
@@ -34,7 +32,7 @@ typedef struct {
 /* Its `self` is a Witness. */
 extern const Observer WITNESS_OBSERVER;
 
-/* Completes the account after the replay. A job that never arrived is an error. */
+/* Call it after the replay. A job that never arrived is an error. */
 bool witness_finish(Witness *witness, Replay *replay);
 
 #endif
