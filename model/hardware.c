@@ -255,6 +255,14 @@ bool gres_name_is_plain(const char *name)
     return name[strcspn(name, " ,:=|;")] == '\0';
 }
 
+bool hardware_table_counts(const HardwareTable *table, const char *name)
+{
+    for (size_t i = 0; i < table->kinds.count; i++)
+        if (hardware_find_counted(table->kinds.items[i], name) != NONE)
+            return true;
+    return false;
+}
+
 bool counted_shares_gpus(const Counted *counted)
 {
     return span_is(span_of(counted->name), "mps") || span_is(span_of(counted->name), "shard");

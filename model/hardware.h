@@ -67,6 +67,9 @@ typedef struct {
  */
 const Hardware *hardware_intern(HardwareTable *table, Arena *arena, const Hardware *draft);
 
+/* Whether any hardware in the table has a counted resource of this name. */
+bool hardware_table_counts(const HardwareTable *table, const char *name);
+
 /* Begins an empty draft, or one of `model` as it was written, sharing its sockets and links. */
 void hardware_draft_begin(HardwareDraft *draft, const Hardware *model);
 

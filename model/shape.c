@@ -132,15 +132,9 @@ static bool apply_site_rules(Draft *draft)
 static bool check_counted_names(Draft *draft)
 {
     const Request *request = draft->shape->request;
-    const HardwareTable *table = &draft->cluster->hardware;
-    for (uint32_t kind = 0; kind < request->counted_kinds; kind++) {
-        size_t i = 0;
-        while (i < table->kinds.count &&
-               hardware_find_counted(table->kinds.items[i], request->counted[kind].name) == NONE)
-            i++;
-        if (i == table->kinds.count)
+    for (uint32_t kind = 0; kind < request->counted_kinds; kind++)
+        if (!hardware_table_counts(&draft->cluster->hardware, request->counted[kind].name))
             return refuse(draft, RULE_INVALID_GRES);
-    }
     return true;
 }
 

@@ -295,3 +295,41 @@ class Windows(SacctTest):
             self.refused(message, self.CSV, "--set", f"workload.{setting}")
         self.assert_refused("applies to a trace", "run", "--cluster", "cluster.toml",
                             "--set", "workload.load_scale=2")
+
+
+class RecordedResources(SacctTest):
+    def setUp(self):
+        super().setUp()
+        self.write("cluster.toml", """[[nodes]]
+            names = "n[1-2]"
+            sockets = 1
+            cores_per_socket = 16
+            threads_per_core = 2
+            gpus = [{ count = 1 }]
+            resources = { shard = 4, nvme = 2048 }""")
+
+    def test_idle_threads_are_counted_once(self):
+        for line, gpus in (("-c8 --hint=nomultithread", 0), ("-n8 --threads-per-core=1", 0),
+                           ("--gres=gpu:1 -n8 --hint=nomultithread", 1),
+                           ("--gres=gpu:1 -c8 --hint=nomultithread", 1),
+                           ("--gres=gpu:1 -n2 -c4 --hint=nomultithread", 1)):
+            for given in (f"cpu=16,gres/gpu={gpus},node=1", ""):
+                with self.subTest(line=line, given=given):
+                    job = self.one(ReqTRES=f"cpu=8,gres/gpu={gpus},node=1", AllocTRES=given,
+                                   SubmitLine=f"sbatch {line} job.sh")
+                    self.assertEqual([share["cpus"] for share in job["placement"]], [16])
+
+    def starts(self, tres):
+        rows = [record(job, ReqTRES=f"cpu=2,{tres}", AllocTRES=f"cpu=2,{tres}") for job in range(3)]
+        return sorted(job["start"] for job in self.replay(delimited(rows)).values())
+
+    def test_shards_and_other_resources_are_taken(self):
+        self.assertEqual(self.starts("gres/shard:a=4,gres/shard=4,node=1"), [0, 0, 600])
+        self.assertEqual(self.starts("gres/nvme=2K,node=2"), [0, 0, 600])
+        self.assertEqual(self.starts("gres/gpu=1,gres/shard=4,node=1"), [0, 0, 600])
+
+    def test_a_resource_that_the_cluster_lacks_is_left_out(self):
+        self.assertEqual(self.starts("gres/fpga=1,node=1"), [0, 0, 0])
+        self.assertIn("run without it", self.chunksim("run", *RUN).stderr)
+        self.assertEqual(self.starts("gres/gpumem=80G,node=1"), [0, 0, 0])
+        self.assertNotIn("run without it", self.chunksim("run", *RUN).stderr)

@@ -9,6 +9,7 @@ typedef enum {
     LINE_UNREAD,
     PARTITION_UNKNOWN,
     RESERVATION_UNKNOWN,
+    RESOURCE_LEFT_OUT,
     HETEROGENEOUS,
     STARTS_EARLY,
     STEP_ALONE,
@@ -23,6 +24,8 @@ static const char *const REMARKS[] = {
                     "are passed over",
     [PARTITION_UNKNOWN] = "ran in a partition that the cluster lacks; such jobs are rejected",
     [RESERVATION_UNKNOWN] = "ran in a reservation that the cluster lacks; such jobs run outside it",
+    [RESOURCE_LEFT_OUT] = "had a generic resource that the cluster lacks, or that cannot be read; "
+                          "such jobs run without it",
     [HETEROGENEOUS] = "is part of a heterogeneous job; such parts run as jobs of their own",
     [STARTS_EARLY] = "starts before it is submitted, as when clocks go back; such jobs have no "
                      "recorded wait. Run sacct with TZ=UTC",
@@ -232,6 +235,7 @@ static bool set_history(const Row *row, const RequestFindings *findings)
            remark_if(row, LINE_UNREAD, findings->is_line_unread) &&
            remark_if(row, PARTITION_UNKNOWN, findings->is_partition_unknown) &&
            remark_if(row, RESERVATION_UNKNOWN, findings->is_reservation_unknown) &&
+           remark_if(row, RESOURCE_LEFT_OUT, findings->is_resource_left_out) &&
            remark_if(row, HETEROGENEOUS, span_has(row->id, '+')) &&
            remark_if(row, STARTS_EARLY, is_early);
 }

@@ -103,6 +103,13 @@ static bool agrees_with(const Request *request, const Resources *resources)
            (gpus < resources->gpus && (request->flags & ASK_EXCLUSIVE));
 }
 
+/* Follows the use of a record's CPUs in place of the line's. */
+static void count_threads_once(Request *request, const Resources *resources)
+{
+    if (resources->counts_threads)
+        request->flags &= ~(uint32_t)ASK_ONE_THREAD_A_CORE;
+}
+
 /* The options in a batch script are not on the line, so the record stands in for them. */
 static void complete_line(Request *request, Amounts *amounts, const Resources *resources)
 {
@@ -115,10 +122,13 @@ static void complete_line(Request *request, Amounts *amounts, const Resources *r
         request->tasks = (uint32_t)(resources->gpus / per_task);
     int64_t tasks = tasks_of(request, nodes);
     if (request->cpus_per_gpu == 0 && request->tasks_per_gpu == 0) {
-        if (request->cpus_per_task == 0)
+        if (request->cpus_per_task == 0) {
             request->cpus_per_task = (uint32_t)(resources->cpus / max_i64(tasks, nodes));
-        else if (tasks == 0 && resources->cpus / nodes > request->cpus_per_task)
+            count_threads_once(request, resources);
+        } else if (tasks == 0 && resources->cpus / nodes > request->cpus_per_task) {
             request->min_cpus = (uint32_t)(resources->cpus / nodes);
+            count_threads_once(request, resources);
+        }
     }
     if (request->memory_basis == MEMORY_UNSET && resources->memory > 0) {
         request->memory_basis = MEMORY_PER_NODE;
@@ -161,6 +171,7 @@ static bool ask_as_totals(RequestTable *table, Request *request, Amounts *amount
         .prefer = line.prefer,
         .nodelist = line.nodelist,
         .exclude = line.exclude,
+        .sharing_type = line.sharing_type,
         .gpus[0].per_job = (uint32_t)resources->gpus,
         .gpu_kinds = resources->gpus > 0,
         .counted_kinds = line.counted_kinds,
@@ -171,9 +182,29 @@ static bool ask_as_totals(RequestTable *table, Request *request, Amounts *amount
         .memory_basis = resources->memory > 0 ? MEMORY_PER_JOB : line.memory_basis,
     };
     memcpy(request->counted, line.counted, sizeof line.counted);
+    count_threads_once(request, resources);
     request->max_nodes = request->min_nodes;
     amounts->memory = resources->memory > 0 ? resources->memory : amounts->memory;
     return ask_for_types(table, request, resources);
+}
+
+/* For a line that names none, since --gres lists them all. False when memory runs out. */
+static bool ask_for_others(TraceReader *reader, Request *request, const OtherResources *others,
+                           RequestFindings *findings)
+{
+    findings->is_resource_left_out = others->has_more;
+    for (uint32_t i = 0; i < others->count; i++) {
+        Counted counted = {.count = others->items[i].per_node};
+        if (!request_set_string(&reader->requests, &counted.name, others->items[i].name))
+            return false;
+        if (!counted.name ||
+            !hardware_table_counts(&reader->trace->cluster->hardware, counted.name))
+            findings->is_resource_left_out = true;
+        else if (!counted_shares_gpus(&counted) ||
+                 (request->gpu_kinds == 0 && !request_sharing(request)))
+            request->counted[request->counted_kinds++] = counted;
+    }
+    return true;
 }
 
 /* A table may cut a partition's name short, which does no harm if only one begins that way. */
@@ -251,6 +282,9 @@ RowResult sacct_read_request(TraceReader *reader, const Account *account, Reques
     if (request->gpu_kinds > 0)
         complete_line(request, &submission.amounts, &resources);
     else if (!ask_as_totals(&reader->requests, request, &submission.amounts, &resources))
+        return ROW_FAILED;
+    if (request->counted_kinds == 0 &&
+        !ask_for_others(reader, request, &resources.others, findings))
         return ROW_FAILED;
     request->flags &= ~(uint32_t)ASK_UNLIMITED_TIME; /* it ran, so its partition took it */
     request->flags |= resources.is_exclusive ? ASK_EXCLUSIVE : 0;

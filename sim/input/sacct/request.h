@@ -8,6 +8,7 @@
 typedef struct {
     bool is_form_assumed; /* it has GPUs, and nothing shows with which option it asked for them */
     bool is_line_unread;
+    bool is_resource_left_out;
     bool is_partition_unknown, is_reservation_unknown;
 } RequestFindings;
 

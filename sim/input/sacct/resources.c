@@ -22,6 +22,21 @@ static bool parse_amount(Span text, int64_t *count)
                     : parse_count(text, MAX_COUNT, count);
 }
 
+/* A type's count is part of the total, and GPU memory and use are measures, not resources. */
+static void add_other(OtherResources *others, Span name, Span value)
+{
+    int64_t count = 0;
+    if (span_has(name, ':') || span_is(name, "gpumem") || span_is(name, "gpuutil"))
+        return;
+    if (others->count == MAX_KINDS ||
+        !(parse_gres_count(value, &count) || parse_amount(value, &count))) {
+        others->has_more = true;
+    } else if (count > 0) {
+        others->items[others->count].name = name;
+        others->items[others->count++].per_node = count; /* until the nodes are known */
+    }
+}
+
 static bool add_tres(Resources *resources, Span name, Span value, int64_t *typed_gpus)
 {
     if (span_is(name, "cpu"))
@@ -32,8 +47,11 @@ static bool add_tres(Resources *resources, Span name, Span value, int64_t *typed
         return parse_memory(value, &resources->memory);
     if (span_is(name, "gres/gpu"))
         return parse_amount(value, &resources->gpus);
-    if (!span_take(&name, "gres/gpu:"))
+    if (!span_take(&name, "gres/gpu:")) {
+        if (span_take(&name, "gres/"))
+            add_other(&resources->others, name, value);
         return true;
+    }
     int64_t count = 0;
     if (!parse_amount(value, &count))
         return false;
@@ -124,10 +142,20 @@ static Resources reconcile(const Resources *asked, const Resources *given)
     const Resources *first = is_exclusive ? asked : given;
     const Resources *second = is_exclusive ? given : asked;
     result.is_exclusive = is_exclusive;
+    result.counts_threads = given->cpus > 0 && !is_exclusive;
     result.nodes = either(given->nodes, asked->nodes);
     result.cpus = either(first->cpus, second->cpus);
     result.memory = either(first->memory, second->memory);
     return result;
+}
+
+static OtherResources others_by_node(const Resources *resources)
+{
+    OtherResources others = resources->others;
+    for (uint32_t i = 0; i < others.count; i++)
+        others.items[i].per_node =
+            divide_up(others.items[i].per_node, max_i64(resources->nodes, 1));
+    return others;
 }
 
 RowResult sacct_read_resources(TraceReader *reader, const Account *account, Resources *resources)
@@ -142,5 +170,7 @@ RowResult sacct_read_resources(TraceReader *reader, const Account *account, Reso
                                wrong == SACCT_REQ_MEM ? "a size such as 64G or 2800Mc"
                                                       : "a whole number from 0 to 100000000");
     *resources = reconcile(&asked, &given);
+    resources->others =
+        others_by_node(account->fields[SACCT_REQ_TRES].length > 0 ? &asked : &given);
     return ROW_READ;
 }

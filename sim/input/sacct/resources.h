@@ -5,6 +5,16 @@
 #include "sim/input/sacct/columns.h"
 #include "sim/input/trace/trace.h"
 
+/* The generic resources of a TRES list other than GPUs, with their types summed. */
+typedef struct {
+    struct {
+        Span name;
+        int64_t per_node;
+    } items[MAX_KINDS];
+    uint32_t count;
+    bool has_more; /* that could not be read, or for which there was no room */
+} OtherResources;
+
 /* Totals for a job; 0 for what is not known. */
 typedef struct {
     int64_t nodes, cpus, memory, gpus;
@@ -13,7 +23,9 @@ typedef struct {
         int64_t count;
     } typed[MAX_KINDS]; /* all of `gpus`, or else there are none */
     uint32_t kinds;
-    bool is_exclusive; /* it was given more GPUs than it asked for */
+    OtherResources others;
+    bool is_exclusive;   /* it was given more GPUs than it asked for */
+    bool counts_threads; /* `cpus` were given, so they include the threads that it left idle */
 } Resources;
 
 /* The resources to replay the job with, from its TRES and the columns that stand in for them. */
