@@ -175,12 +175,12 @@ static void settle_tasks(Demand *demand, const Request *request)
 static GpuNeed settle_need(const Demand *demand, const GpuAsk *ask)
 {
     GpuNeed need = {.type = ask->type};
-    if (ask->per_task > 0 && demand->tasks > 0)
+    if (ask->per_node > 0)
+        need.per_node = capped(ask->per_node, MAX_NODE_GPUS);
+    else if (ask->per_task > 0 && demand->tasks > 0)
         need.per_task = capped(ask->per_task, MAX_NODE_GPUS);
     else if (ask->per_task > 0)
         need.per_node = capped((uint64_t)ask->per_task * demand->least_tasks, MAX_NODE_GPUS);
-    else if (ask->per_node > 0)
-        need.per_node = capped(ask->per_node, MAX_NODE_GPUS);
     else if (demand->max_nodes == 1)
         need.per_node = capped(ask->per_job, MAX_NODE_GPUS);
     else

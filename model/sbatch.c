@@ -152,15 +152,30 @@ static bool read_short(Line *line, Span word)
     return true;
 }
 
+/* In what was pasted from a script: skips a "#SBATCH", or else a comment. False if at neither. */
+static bool skip_script_mark(Line *line)
+{
+    static const char MARK[] = "#SBATCH";
+    size_t length = strlen(MARK);
+    if (strncmp(line->rest, MARK, length) == 0 &&
+        (line->rest[length] == '\0' || is_space(*past_invisibles(line->rest + length))))
+        line->rest += length;
+    else if (line->rest[0] == '#' && !line->state.source->has_program)
+        line->rest += strcspn(line->rest, "\n");
+    else
+        return false;
+    return true;
+}
+
 static bool read_options(Line *line)
 {
     const OptionSource *source = line->state.source;
     while (has_word(line)) {
         Span word = {0};
+        if (skip_script_mark(line))
+            continue;
         if (!read_word(line, &word))
             return false;
-        if (span_equals(word, "#SBATCH")) /* pasted from a script */
-            continue;
         if (span_equals(word, "--"))
             return true;
         if (word.length < 2 || word.start[0] != '-')

@@ -55,7 +55,22 @@ static bool set_flag_if_one(OptionState *state, Span value)
     int64_t count = 0;
     if (!parse_digits(value, MAX_COUNT, &count) || count == 0)
         return option_refuse(state, RULE_INVALID_OPTION);
-    return count > 1 || set_flag(state, value);
+    return count == 1 ? set_flag(state, value)
+                      : NOTE(state->source->loader, (Place){.file = state->source->place.file},
+                             "--%s is modelled only as 1; jobs may use every thread of a core",
+                             state->option->name);
+}
+
+static bool set_special_cores(OptionState *state, Span value)
+{
+    int64_t count = 0;
+    if (!parse_digits(value, MAX_COUNT, &count))
+        return option_refuse(state, RULE_INVALID_OPTION);
+    state->request->flags |= ASK_SPECIAL_CORES;
+    return NOTE(state->source->loader, (Place){.file = state->source->place.file},
+                "the count of --%s is not modelled; where the site allows the option, jobs take "
+                "whole nodes",
+                state->option->name);
 }
 
 /* Takes a count or a range into the bounds so far. A range may have a step, as in 2-8:2. */
@@ -124,6 +139,7 @@ static bool set_time_limit(OptionState *state, Span value)
 static bool set_priority(OptionState *state, Span value)
 {
     int64_t *priority = &state->submission->amounts.priority;
+    state->has_priority = true;
     if (span_is(value, "top"))
         *priority = MAX_PRIORITY;
     else if (!parse_digits(value, MAX_PRIORITY, priority))
@@ -137,7 +153,8 @@ static bool set_nice(OptionState *state, Span value)
     bool is_negative = span_take(&value, "-");
     if (value.length > 0 && !parse_digits(value, MAX_PRIORITY, &nice))
         return option_refuse(state, RULE_INVALID_OPTION);
-    state->submission->amounts.priority = is_negative ? nice : -nice;
+    if (!state->has_priority)
+        state->submission->amounts.priority = is_negative ? nice : -nice;
     return true;
 }
 
@@ -159,9 +176,10 @@ static bool set_exclusive(OptionState *state, Span value)
 
 static bool set_hint(OptionState *state, Span value)
 {
-    if (span_is(value, "nomultithread") || span_is(value, "memory_bound"))
+    if (span_is(value, "nomultithread") || span_is(value, "memory_bound") ||
+        span_is(value, "compute_bound"))
         state->request->flags |= ASK_ONE_THREAD_A_CORE;
-    else if (!span_is(value, "multithread") && !span_is(value, "compute_bound"))
+    else if (!span_is(value, "multithread"))
         return option_refuse(state, RULE_INVALID_OPTION);
     return true;
 }
@@ -214,7 +232,7 @@ const Option OPTIONS[] = {
     {"begin", 'b', CONDITION(begin)},
     {"constraint", 'C', STRING(constraint)},
     {"contiguous", 0, FLAG(VALUE_NONE, ASK_CONTIGUOUS)},
-    {"core-spec", 'S', FLAG(VALUE_REQUIRED, ASK_SPECIAL_CORES)},
+    {"core-spec", 'S', HANDLED(VALUE_REQUIRED, set_special_cores)},
     {"cpus-per-gpu", 0, COUNT(cpus_per_gpu)},
     {"cpus-per-task", 'c', COUNT(cpus_per_task)},
     {"dependency", 'd', CONDITION(dependency)},
@@ -249,7 +267,7 @@ const Option OPTIONS[] = {
     {"segment", 0, COUNT(segment)},
     {"sockets-per-node", 0, COUNT(sockets_per_node)},
     {"tasks-per-node", 0, COUNT(tasks_per_node)},
-    {"thread-spec", 0, FLAG(VALUE_REQUIRED, ASK_SPECIAL_CORES)},
+    {"thread-spec", 0, HANDLED(VALUE_REQUIRED, set_special_cores)},
     {"threads-per-core", 0, VALUE_REQUIRED, set_flag_if_one, ASK_ONE_THREAD_A_CORE, false},
     {"time", 't', HANDLED(VALUE_REQUIRED, set_time_limit)},
     {"tres-per-task", 0, HANDLED(VALUE_REQUIRED, option_tres_per_task)},

@@ -13,6 +13,7 @@ typedef struct {
     Request *request;
     const struct Option *option; /* being applied */
     bool has_gres_gpus, has_gpus_per_node;
+    bool has_priority; /* which --nice then leaves alone */
 } OptionState;
 
 /* Applies the option's value. False only when memory runs out. */

@@ -31,6 +31,12 @@ class LifeTest(CommandTest):
         late = self.chunksim("run", "s.toml", "--set", "scheduler.boot_time=181")
         self.assertIn("boot let its limit reach a reservation", late.stderr)
 
+    def test_options_that_are_modelled_in_part_are_noted(self):
+        for option in ("--threads-per-core", "--ntasks-per-core", "--core-spec", "--qos"):
+            self.write("s.toml", f'jobs = [{{ name = "j", sbatch = "{option}=2" }}]')
+            notes = self.chunksim("run", "s.toml", "--cluster", "cluster.toml").stderr
+            self.assertRegex(notes, f"{option} is (not modelled|modelled only)")
+
     def test_compute_resources_are_checked(self):
         self.write("c.toml", RESOURCE % 'max_count = 1, features = "gpu"')
         self.assertIn("'gpu' is kept", self.chunksim("info", "c.toml").stderr)
