@@ -47,3 +47,14 @@ class CloudAiTest(CommandTest):
         self.chunksim("test", "s.toml", *SYSTEM, "--update")
         self.write("s.toml", 'Tests = [{ id = "a", num_nodes = 2 }]')
         self.assertIn("workload", self.chunksim("test", "s.toml", *SYSTEM, status=1).stdout)
+
+    def test_tests_go_to_the_systems_partition_on_a_slurm_conf(self):
+        self.write("slurm.conf", "NodeName=n[1-2] RealMemory=9\n"
+                                 "PartitionName=a Nodes=n1 Default=YES\nPartitionName=b Nodes=n2\n")
+        self.write("s.toml", 'Tests = [{ id = "t" }]')
+        options = "s.toml", "--cluster", "slurm.conf", "--cluster", "system.toml"
+        for partition, node in (("b", "n2"), ("gone", "n1")):
+            self.write("system.toml",
+                       f'name = "x"\nscheduler = "slurm"\ndefault_partition = "{partition}"')
+            self.assertEqual(self.jobs(*options)["t"]["placement"][0]["node"], node)
+        self.assertIn("lacks this partition", self.chunksim("run", *options).stderr)

@@ -79,6 +79,13 @@ class Sites(SiteTest):
         read = f"SuspendTime=60\n{NODE}\n{PARTITION.strip()} ReqResv=NO JobDefaults=DefCpuPerGPU=4"
         self.assertEqual(self.info(self.site(read)).stderr, "")
 
+    def test_parameters_that_are_not_modelled_get_a_note(self):
+        site = self.site(f"SchedulerParameters=defer,bf_max_job_user=5\nTopologyParam=TopoOptional\n"
+                         f"{NODE} Gres=gpu:4\n{PARTITION}", f"{FOUR} Flags=explicit")
+        notes = self.info(site).stderr
+        self.assert_has(notes, "bf_max_job_user is not", "TopoOptional has no", "explicit is not")
+        self.assertNotIn("defer", notes)
+
     def test_new_site(self):
         done = self.info(INPUTS / "new-site/slurm.conf", "--emit", "toml")
         self.assertIn("sockets and links are unknown", done.stderr)
@@ -110,6 +117,8 @@ class Sites(SiteTest):
             "CPUs=6": "sockets = 6\ncores_per_socket = 1\nmemory",
             "CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2": "cores_per_socket = 4\nmemory",
             "CPUs=7 Sockets=1 CoresPerSocket=4 ThreadsPerCore=2": "threads_per_core = 2",
+            "CPUs=32 Boards=2 Sockets=4 CoresPerSocket=8": "sockets = 4",
+            "CPUs=64 Boards=2 Sockets=4 CoresPerSocket=8": "sockets = 8",
             "Boards=2 SocketsPerBoard=2": "sockets = 4",
             "CoresPerSocket=4 ThreadsPerCore=2 CpuSpecList=0-2": "system_cores = 2",
         }.items():
@@ -294,6 +303,20 @@ class Scontrol(SiteTest):
         for form in (text, " ".join(text.split())):
             self.assert_has(self.emit(self.write("nodes", form)), "count = 8",
                             'weight = 20\nstate = "drain"\nreason = "set Weight=3 [sic]"')
+
+    def test_a_node_that_does_not_respond_is_down(self):
+        for state, is_down in (("IDLE*", True), ("MIXED+NOT_RESPONDING", True),
+                               ("IDLE+CLOUD+NOT_RESPONDING+POWERING_UP", False)):
+            nodes = self.write("nodes", self.TEXT.replace("State=IDLE", f"State={state}"))
+            self.assertEqual('state = "down"' in self.emit(nodes), is_down, state)
+
+    def test_shown_partitions_keep_the_settings_of_a_slurm_conf(self):
+        self.write("partitions", "PartitionName=p\n   Default=YES Nodes=n1 TotalNodes=1 LLN=NO\n"
+                                 "   OverSubscribe=NO DefMemPerNode=UNLIMITED\n")
+        for setting in ("DefMemPerCPU=100", "SelectType=select/linear", "",
+                        "SelectTypeParameters=CR_Core,CR_LLN"):
+            site = self.site(f"{setting}\n{NODE}\n{PARTITION}")
+            self.assertEqual(self.emit(site, "--cluster", "partitions"), self.emit(site), setting)
 
     def test_output_without_details(self):
         text = "".join(line for line in self.TEXT.splitlines(True)

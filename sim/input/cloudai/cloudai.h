@@ -13,8 +13,8 @@ bool cloudai_read_system(ClusterReading *reading, const Value *document);
 /* Empties a document that is a test scenario, and gives its tests. Gives NULL for any other. */
 bool cloudai_take_tests(Loader *loader, Value *document, Value **tests);
 
-/* Adds the tests, which may be NULL, as listed jobs in the system's reservation, if it has one. */
-bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char *reservation);
+/* Adds the tests, which may be NULL, as listed jobs in the system's partition and reservation. */
+bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const ClusterReading *system);
 
 /* Reads an array of tables, or the old form's table of tables. */
 bool cloudai_read_each(Loader *loader, const Value *list, ItemReader *read, void *context);

@@ -126,13 +126,23 @@ static bool read_reservation(ClusterReading *reading, const Value *arguments)
     return true;
 }
 
+/* Another file's cluster keeps its own default, for the jobs that are not tests. */
 static bool read_default_partition(System *system, const Value *value)
 {
-    const char *name = NULL;
-    if (!value || !system->adds_nodes)
+    ClusterReading *reading = system->reading;
+    if (!value)
         return true;
-    if (!read_string(system->reading->loader, value, &name) ||
-        !find_partition(system->reading, value, &system->partition))
+    if (!system->adds_nodes) {
+        if (value->kind != TOML_STRING ||
+            cluster_find_partition(reading->cluster, span_of(value->string)) == NONE)
+            return NOTE(reading->loader, value->place,
+                        "the cluster lacks this partition, so tests go to its default");
+        reading->test_partition = value->string;
+        return true;
+    }
+    const char *name = NULL;
+    if (!read_string(reading->loader, value, &name) ||
+        !find_partition(reading, value, &system->partition))
         return false;
     system->partition->is_default = true;
     return true;

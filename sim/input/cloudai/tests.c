@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     ScenarioReading *reading;
-    const char *reservation;
+    const char *reservation, *partition; /* or "" */
     bool is_old_form;
     Interner ids;
     VECTOR(Test) tests;
@@ -86,7 +86,8 @@ static bool read_request(Suite *suite, const Value *table, const Value *size, Jo
         request.gpus[0].per_node = 1; /* keeps it to GPU nodes, which it takes whole */
         request.gpu_kinds = 1;
     }
-    if ((nodes && !scenario_read_groups(reading, nodes, &request, job)) ||
+    if (!request_set_string(requests, &request.partition, span_of(suite->partition)) ||
+        (nodes && !scenario_read_groups(reading, nodes, &request, job)) ||
         (!job->groups && !read_amount(reading->loader, size, &request.min_nodes)) ||
         !read_list(reading->loader, value_get(table, "exclude_nodes"), &excluded) ||
         !request_set_string(requests, &request.exclude, span_of(excluded)) ||
@@ -228,8 +229,9 @@ static bool check_for_cycles(Suite *suite)
     return true;
 }
 
-bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char *reservation)
+bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const ClusterReading *system)
 {
+    const char *reservation = system->reservation;
     Loader *loader = reading->loader;
     if (!tests)
         return true;
@@ -240,6 +242,7 @@ bool cloudai_read_tests(ScenarioReading *reading, const Value *tests, const char
                     "with a further --cluster",
                     reservation);
     Suite suite = {reading, reservation ? reservation : "",
+                   system->test_partition ? system->test_partition : "",
                    .is_old_form = tests->kind == TOML_TABLE};
     bool ok = cloudai_read_each(loader, tests, read_test, &suite);
     for (; ok && suite.current < suite.tests.count; suite.current++)

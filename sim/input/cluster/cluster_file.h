@@ -15,6 +15,12 @@ typedef struct {
     Policy policy;
 } SiteScheduler;
 
+/* What the site-wide settings of a slurm.conf mean for partitions, also those of later files. */
+typedef struct {
+    JobDefaults defaults;
+    bool is_linear, spreads_jobs;
+} PartitionHabits;
+
 /* A cluster being read from one file or several. */
 typedef struct {
     Loader *loader;
@@ -22,9 +28,11 @@ typedef struct {
     /* What the files say of the scheduler. The scenario's own settings win over these. */
     Policy *policy;
     const char *allocator, *queue;
-    Place named_at;            /* where the queue was, if in TOML */
-    Place allocator_at;        /* decides whether it may be code, so it must be its very own */
-    const char *reservation;   /* that a CloudAI system names for its tests, or NULL */
+    Place named_at;             /* where the queue was, if in TOML */
+    Place allocator_at;         /* decides whether it may be code, so it must be its very own */
+    const char *reservation;    /* that a CloudAI system names for its tests, or NULL */
+    const char *test_partition; /* the same */
+    PartitionHabits habits;
     int64_t partition_members; /* of all that were added */
 } ClusterReading;
 

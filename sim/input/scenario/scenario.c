@@ -262,7 +262,7 @@ bool scenario_load(Scenario *scenario, const ScenarioInputs *inputs, Error *erro
            note_even_sharing(&scenario->cluster, &loader) &&
            note_inexact_sharing(&scenario->cluster, &loader) &&
            read_workload(scenario, &loader, value_get(document, "workload")) &&
-           cloudai_read_tests(&parts, tests, cluster.reservation) &&
+           cloudai_read_tests(&parts, tests, &cluster) &&
            scenario_read_jobs(&parts, value_get(document, "jobs")) &&
            scenario_read_events(&parts, value_get(document, "events")) &&
            scenario_read_expectations(&parts, value_get(document, "expect")) &&

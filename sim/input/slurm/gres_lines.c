@@ -58,6 +58,10 @@ bool gres_line_read(GresLine *line, Loader *loader, const Record *record)
     if (sizes && !record_get(record, "File|Files|MultipleFiles"))
         return FAIL(loader->error, line->place,
                     "ChunkSizes needs the devices; add File or MultipleFiles to this line");
+    if (list_has(record_value(record, "Flags"), "explicit") &&
+        !NOTE(loader, (Place){.file = line->place.file},
+              "Flags=explicit is not modelled, so whole-node jobs get these devices too"))
+        return false;
     if (!span_is(span_of(line->name), "gpu"))
         return !sizes || word_is_among(span_of(line->name), "mps|shard") ||
                NOTE(loader, line->place, "chunks are modelled only for GPUs");

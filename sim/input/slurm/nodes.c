@@ -1,4 +1,6 @@
 /* NodeName and DownNodes records. */
+#include <string.h>
+
 #include "model/rechunk.h"
 #include "sim/input/slurm/node_gres.h"
 
@@ -16,9 +18,12 @@ static bool read_layout(Site *site, const Record *record, uint32_t cpus, Hardwar
                      &hardware->threads_per_core))
         return false;
     uint32_t per_socket = hardware->cores_per_socket * hardware->threads_per_core;
+    /* Slurm's manual takes Sockets for those of one board, but scontrol and its code for all. */
+    bool counts_all_boards = site->is_scontrol || (!record_get(record, "SocketsPerBoard") &&
+                                                   cpus == (int64_t)hardware->sockets * per_socket);
     if (!sockets)
         hardware->sockets = max_u32(cpus / per_socket, boards);
-    else if (!site->is_scontrol) /* which shows the sockets of all boards */
+    else if (!counts_all_boards)
         hardware->sockets *= boards;
     return (int64_t)hardware->sockets * per_socket <= MAX_NODE_CPUS ||
            FAIL(loader->error, record_head(record)->place, "a node can have at most %d CPUs",
@@ -96,6 +101,13 @@ static bool read_real_memory(Site *site, const Record *record, Hardware *hardwar
     return true;
 }
 
+/* A node that power saving has turned off does not respond either, but it takes jobs. */
+static bool is_silent(const char *state)
+{
+    return (strchr(state, '*') || strstr(state, "NOT_RESPONDING")) && !strstr(state, "POWER") &&
+           !strpbrk(state, "~#%");
+}
+
 static bool read_state(const Site *site, const Record *record, Node *node)
 {
     static const char OUT_OF_SERVICE[] = "DRAIN|DRAINED|DRAINING|FAIL|FAILING|INVALID_REG";
@@ -115,6 +127,10 @@ static bool read_state(const Site *site, const Record *record, Node *node)
                  !word_is_among(word, IN_SERVICE))
             return field_must_be(site->loader, state,
                                  "UNKNOWN, CLOUD, DOWN, DRAIN, FAIL, FAILING or FUTURE");
+    }
+    if (site->is_scontrol && state && node->start == NODE_STARTS_UP && is_silent(state->value)) {
+        node->start = NODE_STARTS_DOWN;
+        node->reason = "Not responding";
     }
     if (node->start != NODE_STARTS_UP && reason[0] != '\0')
         node->reason = reason;

@@ -19,7 +19,7 @@ static bool read_habits(Site *site, const Record *record, Partition *partition)
     const Field *selection = record_get(record, "SelectTypeParameters");
     Record shown_defaults = {0};
     uint32_t state = PARTITION_UP;
-    partition->defaults = site->defaults;
+    partition->defaults = site->reading->habits.defaults;
     if (!field_choice(loader, record_get(record, "State"), "UP|DOWN|DRAIN|INACTIVE", &state) ||
         !field_boolean(loader, record_get(record, "Default"), &partition->is_default) ||
         !field_boolean(loader, record_get(record, "LLN"), &partition->spreads_jobs) ||
@@ -30,8 +30,8 @@ static bool read_habits(Site *site, const Record *record, Partition *partition)
         !job_defaults_read(loader, &shown_defaults, &partition->defaults))
         return false;
     partition->state = (PartitionState)state;
-    partition->spreads_jobs |= site->spreads_jobs;
-    partition->is_exclusive = site->is_linear ||
+    partition->spreads_jobs |= site->reading->habits.spreads_jobs;
+    partition->is_exclusive = site->reading->habits.is_linear ||
                               list_has(record_value(record, "OverSubscribe|Shared"), "EXCLUSIVE") ||
                               list_has(record_value(record, "Exclusive"), "NODE");
     return !selection || list_has(selection->value, "NONE") ||

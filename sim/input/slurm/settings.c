@@ -49,6 +49,7 @@ static const struct {
     {"Alternate", "N/A", "moving jobs to another partition"},
     {"ReqResv", "NO", "a partition's need of a reservation"},
     {"RestrictedCoresPerGPU", "0", "keeping cores for GPU jobs"},
+    {"TopologyParam", "RoutePart|RouteTree", "tuning of the topology"},
     {"DependencyParameters", "disable_remote_singleton", "a site's rules for dependencies"},
 };
 
@@ -84,10 +85,9 @@ bool job_defaults_read(Loader *loader, const Record *record, JobDefaults *defaul
 
 static bool read_select_type(Site *site, const Field *field)
 {
-    site->is_linear = span_is(span_of(field->value), "select/linear");
-    site->cluster->shares_memory = site->is_linear;
-    return site->is_linear ||
-           word_is_among(span_of(field->value), "select/cons_tres|select/cons_res") ||
+    bool is_linear = span_is(span_of(field->value), "select/linear");
+    site->cluster->shares_memory = site->reading->habits.is_linear = is_linear;
+    return is_linear || word_is_among(span_of(field->value), "select/cons_tres|select/cons_res") ||
            site_note_unmodelled(site, field, "this way of selecting nodes");
 }
 
@@ -102,7 +102,7 @@ static bool read_select_parameters(Site *site, const Field *field)
         cluster->shares_memory = !list_has(list, WITH_MEMORY);
     cluster->packs_sockets = list_has(list, "CR_CPU|CR_CPU_Memory|CR_CORE_DEFAULT_DIST_BLOCK");
     cluster->gives_whole_cores_to_tasks = list_has(list, "CR_ONE_TASK_PER_CORE");
-    site->spreads_jobs = list_has(list, "CR_LLN");
+    site->reading->habits.spreads_jobs = list_has(list, "CR_LLN");
     Span rest = span_of(list);
     for (Span word; span_next_word(&rest, ",", &word);)
         if (!word_is_among(word, WITH_MEMORY) && !word_is_among(word, WITHOUT_MEMORY) &&
@@ -122,6 +122,24 @@ static bool read_scheduler_type(Site *site, const Field *field)
            site_note_unmodelled(site, field, "this scheduler");
 }
 
+/* Those that change who starts or where. Most others only pace the scheduler. */
+static bool note_scheduler_parameters(Site *site, const Field *field)
+{
+    static const char WEIGHTY[] =
+        "bf_busy_nodes|bf_job_part_count_reserve|bf_max_job_assoc|bf_max_job_part|"
+        "bf_max_job_start|bf_max_job_user|bf_max_job_user_part|bf_min_age_reserve|"
+        "bf_min_prio_reserve|bf_one_resv_per_job|pack_serial_at_end";
+    Span rest = span_of(field->value);
+    for (Span word; span_next_word(&rest, ",", &word);) {
+        Span name = {0};
+        span_split(&word, "=", &name);
+        if (word_is_among(name, WEIGHTY) &&
+            !NOTE(site->loader, field->place, "%.*s is not modelled", SPAN_ARGS(name)))
+            return false;
+    }
+    return true;
+}
+
 static bool read_scheduler_parameters(Site *site, const Field *field)
 {
     Loader *loader = site->loader;
@@ -134,7 +152,7 @@ static bool read_scheduler_parameters(Site *site, const Field *field)
         !field_count(loader, record_get(&parameters, "bf_window"), 1, MAX_COUNT, &minutes))
         return false;
     policy->backfill_window = minutes * MINUTE;
-    return true;
+    return note_scheduler_parameters(site, field);
 }
 
 static bool read_requeue(Site *site, const Field *field)
@@ -209,6 +227,7 @@ bool site_check_setting(const Site *site, const Field *field)
 
 bool site_apply_settings(Site *site)
 {
+    site->reading->habits = (PartitionHabits){0};
     site->reading->allocator = "slurm";
     site->reading->queue = site->is_scontrol ? "fifo" : "backfill";
     site->cluster->limit_policy = LIMITS_HOLD;
@@ -218,7 +237,7 @@ bool site_apply_settings(Site *site)
             return false;
     }
     if (!site->is_scontrol && !site->cluster->shares_memory)
-        site->defaults.memory_basis = MEMORY_WHOLE_NODE;
-    return job_defaults_read(site->loader, &site->settings, &site->defaults) &&
+        site->reading->habits.defaults.memory_basis = MEMORY_WHOLE_NODE;
+    return job_defaults_read(site->loader, &site->settings, &site->reading->habits.defaults) &&
            site_note_record(site, &site->settings);
 }

@@ -14,11 +14,7 @@ typedef struct {
     uint32_t first_node; /* those before it came from earlier files */
     bool is_scontrol;    /* the records are scontrol's, which has keys and states of its own */
 
-    /* What the site-wide settings mean for nodes and partitions. */
-    Record settings;
-    JobDefaults defaults;
-    bool is_linear, spreads_jobs;
-
+    Record settings; /* the site-wide ones */
     NodeClasses node_sets;
     NodeClasses by_feature; /* made when a NodeSet first needs it */
     Interner unmodelled;    /* the subjects that have had their note */
