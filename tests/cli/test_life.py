@@ -37,6 +37,12 @@ class LifeTest(CommandTest):
             notes = self.chunksim("run", "s.toml", "--cluster", "cluster.toml").stderr
             self.assertRegex(notes, f"{option} is (not modelled|modelled only)")
 
+    def test_typed_keys_apply_to_the_cluster_flag_or_are_noted(self):
+        typed = "info", "--cluster", "cluster.toml", "--emit", "toml", "--set"
+        self.assertIn("pack_sockets = true", self.chunksim(*typed, "site.pack_sockets=true").stdout)
+        self.assert_refused("unknown key 'bogus'", *typed, "site.bogus=1")
+        self.assertIn("'block_sizes' is passed", self.chunksim(*typed, "block_sizes=[1]").stderr)
+
     def test_compute_resources_are_checked(self):
         self.write("c.toml", RESOURCE % 'max_count = 1, features = "gpu"')
         self.assertIn("'gpu' is kept", self.chunksim("info", "c.toml").stderr)

@@ -74,6 +74,9 @@ bool cluster_toml_read_tables(ClusterReading *reading, const Value *document);
 /* Adds only its [[reservations]]. */
 bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document);
 
+/* Applies only its [site]. */
+bool site_toml_read(ClusterReading *reading, const Value *document);
+
 /* Reads one reservation's table, without adding it to the cluster. `start` is an absolute time. */
 bool reservation_toml_read(Loader *loader, const Cluster *cluster, const Value *table,
                            Time default_start, Reservation *reservation);

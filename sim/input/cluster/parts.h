@@ -10,9 +10,6 @@ bool partitions_toml_read(ClusterReading *reading, const Value *document);
 /* Adds the [[switches]], or the [[blocks]] and their sizes. */
 bool topology_toml_read(ClusterReading *reading, const Value *document);
 
-/* Applies [site]. */
-bool site_toml_read(ClusterReading *reading, const Value *document);
-
 /* As read_nodes(), but an empty array stands for no nodes. */
 static inline bool read_members(Loader *loader, const Value *value, const Cluster *cluster,
                                 NodeList *nodes)

@@ -72,6 +72,38 @@ static bool read_own_cluster(ClusterReading *reading, const Value *document)
     return cluster_toml_read_tables(reading, document);
 }
 
+static bool is_within(const Override *override, const char *table)
+{
+    Span rest = span_of(override->key);
+    Span first = {0};
+    span_split(&rest, ".", &first);
+    return span_equals(span_trim(first), table);
+}
+
+static bool note_if_replaced(Loader *loader, const Override *override)
+{
+    bool is_replaced = false;
+    for (const char *const *table = CLUSTER_KEYS; *table; table++)
+        is_replaced |=
+            is_within(override, *table) && !keys_have(KEYS("nodes", "reservations"), *table);
+    return !is_replaced ||
+           NOTE(loader, (Place){override->flag, 0},
+                "'%.200s' is passed over, since --cluster gives the cluster", override->key);
+}
+
+/* --cluster replaces a scenario's [site], but a key that was typed beside it is meant for it. */
+static bool read_typed_site(ClusterReading *reading, const ScenarioInputs *inputs)
+{
+    Value typed = {.kind = TOML_TABLE};
+    for (size_t i = 0; i < inputs->overrides.count; i++) {
+        const Override *override = &inputs->overrides.items[i];
+        if (is_within(override, "site") ? !override_apply(reading->loader, &typed, override)
+                                        : !note_if_replaced(reading->loader, override))
+            return false;
+    }
+    return site_toml_read(reading, &typed);
+}
+
 static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
                          const Value *document)
 {
@@ -86,7 +118,8 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
               "these nodes are passed over, since --cluster gives the cluster"))
         return false;
     if (reading->cluster->nodes.count > 0)
-        return inputs->clusters.count == 0 || cluster_toml_read_reservations(reading, document);
+        return inputs->clusters.count == 0 || (cluster_toml_read_reservations(reading, document) &&
+                                               read_typed_site(reading, inputs));
     if (inputs->clusters.count > 0)
         return FAIL(reading->loader->error, (Place){inputs->clusters.items[0], 1},
                     "the cluster has no nodes; add [[nodes]] tables");
