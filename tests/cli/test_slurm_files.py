@@ -318,6 +318,11 @@ class Scontrol(SiteTest):
             site = self.site(f"{setting}\n{NODE}\n{PARTITION}")
             self.assertEqual(self.emit(site, "--cluster", "partitions"), self.emit(site), setting)
 
+    def test_only_an_idle_time_that_would_end_gets_a_note(self):
+        for idle, is_noted in (("INFINITE", False), ("00:10:00", True)):
+            nodes = self.write("nodes", self.TEXT.replace("State=", f"SuspendTime={idle} State=", 1))
+            self.assertEqual("own idle time" in self.info(nodes).stderr, is_noted)
+
     def test_output_without_details(self):
         text = "".join(line for line in self.TEXT.splitlines(True)
                        if not line.strip().startswith(("GresD", "GresU", "GresC")))

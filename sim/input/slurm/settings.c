@@ -64,7 +64,9 @@ bool site_note_record(Site *site, const Record *record)
                 return false;
     }
     const Field *idle = record == &site->settings ? NULL : record_get(record, "SuspendTime");
-    return !idle || site_note_unmodelled(site, idle, "a node's or a partition's own idle time");
+    /* scontrol shows one for every node, also where nothing is ever powered down. */
+    return !idle || (site->is_scontrol && span_is(span_of(idle->value), "INFINITE")) ||
+           site_note_unmodelled(site, idle, "a node's or a partition's own idle time");
 }
 
 bool job_defaults_read(Loader *loader, const Record *record, JobDefaults *defaults)
