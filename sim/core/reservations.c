@@ -178,7 +178,7 @@ APART static const Word *find_barred(Replay *replay, const Shape *shape, Time st
         return bar(replay, barred, reservations->unions.items[reached - 1]);
     for (size_t i = 0; i < reached; i++) {
         const Reservation *other = reservations->live.items[i];
-        if (start < other->end && other != reservation_of(cluster, shape))
+        if (start < other->end && reservation_bars(other, reservation_of(cluster, shape)))
             barred = bar(replay, barred, other->nodes);
     }
     return barred;
@@ -206,7 +206,7 @@ Time reservations_shortest_alike(const Replay *replay, const Shape *shape, Time 
 {
     for (size_t i = count_reached(&replay->reservations, replay->now, limit); i-- > 0;) {
         const Reservation *other = replay->reservations.live.items[i];
-        if (other != reservation_of(replay->cluster, shape))
+        if (reservation_bars(other, reservation_of(replay->cluster, shape)))
             return other->start > replay->now ? other->start - replay->now + 1 : 0;
     }
     return 0;

@@ -33,6 +33,16 @@ static inline bool reservation_meets(const Reservation *reservation, Time start,
     return start < reservation->end && reservation_is_reached(reservation, start, limit);
 }
 
+/* Whether a reservation's nodes are kept from the jobs of `own`, which is NULL for those of none.
+ */
+static inline bool reservation_bars(const Reservation *reservation, const Reservation *own)
+{
+    if (!own)
+        return true;
+    bool is_overlapped = (own->flags & RESERVE_OVERLAP) && !(reservation->flags & RESERVE_MAINT);
+    return reservation != own && !(own->flags & RESERVE_MAINT) && !is_overlapped;
+}
+
 /* The reservation that a shape runs in, or NULL. */
 static inline const Reservation *reservation_of(const Cluster *cluster, const Shape *shape)
 {

@@ -76,7 +76,8 @@ class Sites(SiteTest):
                 site = self.site(conf.format(node=NODE, partition=PARTITION.strip()))
                 setting = next(word for word in conf.split() if "=" in word)
                 self.assertIn(f"so {setting} has no effect", self.info(site).stderr)
-        read = f"SuspendTime=60\n{NODE}\n{PARTITION.strip()} ReqResv=NO JobDefaults=DefCpuPerGPU=4"
+        read = f"SuspendTime=60\n{NODE}\nPartitionName=p Nodes=n1 Default=YES ReqResv=NO "
+        read += "JobDefaults=DefCpuPerGPU=4"
         self.assertEqual(self.info(self.site(read)).stderr, "")
 
     def test_parameters_that_are_not_modelled_get_a_note(self):
@@ -319,8 +320,8 @@ class Scontrol(SiteTest):
             self.assertEqual(self.emit(site, "--cluster", "partitions"), self.emit(site), setting)
 
     def test_only_an_idle_time_that_would_end_gets_a_note(self):
-        for idle, is_noted in (("INFINITE", False), ("00:10:00", True)):
-            nodes = self.write("nodes", self.TEXT.replace("State=", f"SuspendTime={idle} State=", 1))
+        for idle, is_noted in (("INFINITE", False), ("GLOBAL", False), ("00:10:00", True)):
+            nodes = self.write("n", self.TEXT.replace("State=", f"SuspendTime={idle} State=", 1))
             self.assertEqual("own idle time" in self.info(nodes).stderr, is_noted)
 
     def test_output_without_details(self):

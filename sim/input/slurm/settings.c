@@ -65,7 +65,7 @@ bool site_note_record(Site *site, const Record *record)
     }
     const Field *idle = record == &site->settings ? NULL : record_get(record, "SuspendTime");
     /* scontrol shows one for every node, also where nothing is ever powered down. */
-    return !idle || (site->is_scontrol && span_is(span_of(idle->value), "INFINITE")) ||
+    return !idle || (site->is_scontrol && list_has(idle->value, "INFINITE|GLOBAL")) ||
            site_note_unmodelled(site, idle, "a node's or a partition's own idle time");
 }
 

@@ -133,25 +133,26 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
     return start;
 }
 
-/* Puts a start after each reservation that it meets, but `own`. The new start may meet another. */
+/* Puts a start after each reservation that it meets and is barred by. The new start may meet
+ * another. */
 static inline Time page_pass_reservations(const Page *page, Time start, Time limit,
                                           const Reservation *own)
 {
     for (size_t i = 0; i < page->reservations.count; i++) {
         const Reservation *reservation = page->reservations.items[i];
-        if (reservation != own && reservation_meets(reservation, start, limit))
+        if (reservation_bars(reservation, own) && reservation_meets(reservation, start, limit))
             start = reservation->end;
     }
     return start;
 }
 
-/* When the last ends of a node's reservations that begin by a time, but for `own`; or 0. */
+/* When the last ends of a node's reservations that begin by a time and bar `own`; or 0. */
 static inline Time page_reserved_until(const Page *page, Time begun_by, const Reservation *own)
 {
     Time end = 0;
     for (size_t i = 0; i < page->reservations.count; i++) {
         const Reservation *reservation = page->reservations.items[i];
-        if (reservation != own && reservation->start <= begun_by)
+        if (reservation_bars(reservation, own) && reservation->start <= begun_by)
             end = max_i64(end, reservation->end);
     }
     return end;
