@@ -13,6 +13,9 @@ typedef enum {
     NODE_STARTS_FUTURE
 } NodeStart;
 
+/* As in Slurm, this reason marks a node that is down only for that. */
+#define NOT_RESPONDING "Not responding"
+
 typedef struct {
     const char *name;
     const Hardware *hardware;

@@ -65,7 +65,8 @@ static void finish_repair(Replay *replay, Repair *repair)
     bool lacks_gpu = *repair == REPAIR_WITHOUT_GPU;
     apply(replay, EVENT_REGISTER, node,
           lacks_gpu ? (int64_t)replay->cluster->nodes.items[node].hardware->gpu_count - 1 : -1);
-    apply(replay, EVENT_RESUME, node, -1);
+    if (!replay->health[node].is_kept_out)
+        apply(replay, EVENT_RESUME, node, -1);
     *repair = REPAIR_NONE;
     if (lacks_gpu)
         begin_repair(replay, node, REPAIR_WHOLE);

@@ -1,5 +1,7 @@
 #include "sim/core/node_life.h"
 
+#include <string.h>
+
 #include "sim/core/job_life.h"
 
 const char *const NODE_STATE_NAMES[] = {"idle", "mixed",  "allocated", "drain",
@@ -35,9 +37,12 @@ bool nodes_init(Replay *replay)
     replay->health = ARENA_NEW(replay->arena, NodeHealth, replay->cluster->nodes.count);
     for (uint32_t i = 0; replay->health && i < cluster_node_count(replay->cluster); i++) {
         const Node *node = &replay->cluster->nodes.items[i];
-        replay->health[i] = (NodeHealth){.is_drained = node->start == NODE_STARTS_DRAINED,
-                                         .is_down = node->start == NODE_STARTS_DOWN,
-                                         .reason = node->reason};
+        replay->health[i] =
+            (NodeHealth){.is_drained = node->start == NODE_STARTS_DRAINED,
+                         .is_down = node->start == NODE_STARTS_DOWN,
+                         .is_silent = node->start == NODE_STARTS_DOWN && node->reason &&
+                                      strcmp(node->reason, NOT_RESPONDING) == 0,
+                         .reason = node->reason};
         update(replay, i, NULL);
     }
     return replay->health != NULL;
@@ -64,6 +69,7 @@ static void take_out(NodeHealth *health, const Event *event)
     bool is_failure = event->kind == EVENT_FAIL;
     if (is_failure && health->is_down)
         return;
+    health->is_kept_out |= !is_failure;
     if (event->kind == EVENT_DRAIN) {
         health->is_drained = true;
     } else {
@@ -71,13 +77,14 @@ static void take_out(NodeHealth *health, const Event *event)
         health->is_silent = is_failure;
     }
     if (event->reason || !health->reason)
-        health->reason = event->reason || !is_failure ? event->reason : "Not responding";
+        health->reason = event->reason || !is_failure ? event->reason : NOT_RESPONDING;
 }
 
 static void resume(Replay *replay, const Event *event, uint32_t node)
 {
     NodeHealth *health = &replay->health[node];
     const char *refusal = health->is_invalid ? "has not registered whole" : NULL;
+    health->is_kept_out = false;
     if (!health->is_drained && !health->is_down)
         refusal = "is in service";
     if (!refusal)

@@ -10,6 +10,7 @@ typedef struct {
     bool is_drained, is_down;
     bool is_silent;     /* it is down only for not responding */
     bool is_invalid;    /* its last registration drained it, so it cannot be resumed */
+    bool is_kept_out;   /* by an administrator, who has not tried to resume it since */
     const char *reason; /* or NULL */
 } NodeHealth;
 

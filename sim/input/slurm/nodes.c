@@ -130,7 +130,7 @@ static bool read_state(const Site *site, const Record *record, Node *node)
     }
     if (site->is_scontrol && state && node->start == NODE_STARTS_UP && is_silent(state->value)) {
         node->start = NODE_STARTS_DOWN;
-        node->reason = "Not responding";
+        node->reason = NOT_RESPONDING;
     }
     if (node->start != NODE_STARTS_UP && reason[0] != '\0')
         node->reason = reason;
