@@ -8,6 +8,7 @@ typedef struct {
     OptionState state;
     const char *rest;
     Text word;
+    bool is_script; /* it has had a "#SBATCH", so a comment may begin within a word too */
 } Line;
 
 static bool fail_at(const Line *line, const char *problem, Span subject, const char *advice)
@@ -51,13 +52,18 @@ static bool check_typed(const Line *line, const char *at)
     return true;
 }
 
+static bool ends_word(const Line *line, char c)
+{
+    return is_space(c) || (c == '#' && line->is_script);
+}
+
 /* Reads a word with a shell's quoting, and none of its other habits: "-C a&b" needs no quotes. */
 static bool read_word(Line *line, Span *word)
 {
     const char *at = line->rest;
     char quote = 0;
     text_clear(&line->word);
-    for (; *at != '\0' && (quote || !is_space(*at));
+    for (; *at != '\0' && (quote || !ends_word(line, *at));
          at = quote ? at + 1 : past_invisibles(at + 1)) {
         if (quote ? *at == quote : *at == '\'' || *at == '"') {
             quote = (char)(quote ? 0 : *at);
@@ -157,13 +163,12 @@ static bool skip_script_mark(Line *line)
 {
     static const char MARK[] = "#SBATCH";
     size_t length = strlen(MARK);
-    if (strncmp(line->rest, MARK, length) == 0 &&
-        (line->rest[length] == '\0' || is_space(*past_invisibles(line->rest + length))))
-        line->rest += length;
-    else if (line->rest[0] == '#' && !line->state.source->has_program)
-        line->rest += strcspn(line->rest, "\n");
-    else
+    if (line->rest[0] != '#' || line->state.source->has_program)
         return false;
+    bool is_mark = strncmp(line->rest, MARK, length) == 0 &&
+                   (line->rest[length] == '\0' || is_space(*past_invisibles(line->rest + length)));
+    line->is_script |= is_mark;
+    line->rest += is_mark ? length : strcspn(line->rest, "\n");
     return true;
 }
 

@@ -55,6 +55,7 @@ static bool set_flag_if_one(OptionState *state, Span value)
     int64_t count = 0;
     if (!parse_digits(value, MAX_COUNT, &count) || count == 0)
         return option_refuse(state, RULE_INVALID_OPTION);
+    state->has_count_per_core = true;
     return count == 1 ? set_flag(state, value)
                       : NOTE(state->source->loader, (Place){.file = state->source->place.file},
                              "--%s is modelled only as 1; jobs may use every thread of a core",
@@ -176,12 +177,10 @@ static bool set_exclusive(OptionState *state, Span value)
 
 static bool set_hint(OptionState *state, Span value)
 {
-    if (span_is(value, "nomultithread") || span_is(value, "memory_bound") ||
-        span_is(value, "compute_bound"))
-        state->request->flags |= ASK_ONE_THREAD_A_CORE;
-    else if (!span_is(value, "multithread"))
-        return option_refuse(state, RULE_INVALID_OPTION);
-    return true;
+    state->hints_one_thread = span_is(value, "nomultithread") || span_is(value, "memory_bound") ||
+                              span_is(value, "compute_bound");
+    return state->hints_one_thread || span_is(value, "multithread") ||
+           option_refuse(state, RULE_INVALID_OPTION);
 }
 
 static bool set_kill_if_never_met(OptionState *state, Span value)
@@ -209,7 +208,10 @@ static bool has_both(uint32_t flags, uint32_t one, uint32_t other)
 
 void options_finish(OptionState *state)
 {
-    const Request *request = state->request;
+    Request *request = state->request;
+    /* As in Slurm, the options that say more about cores overrule a hint. */
+    if (state->hints_one_thread && !state->has_count_per_core && request->sockets_per_node == 0)
+        request->flags |= ASK_ONE_THREAD_A_CORE;
     if ((request->cpus_per_task > 0 && request->cpus_per_gpu > 0) ||
         (state->has_gres_gpus && state->has_gpus_per_node) ||
         has_both(request->flags, ASK_ENFORCE_LINKS, ASK_IGNORE_LINKS) ||

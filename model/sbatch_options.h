@@ -13,6 +13,7 @@ typedef struct {
     Request *request;
     const struct Option *option; /* being applied */
     bool has_gres_gpus, has_gpus_per_node;
+    bool hints_one_thread, has_count_per_core;
     bool has_priority; /* which --nice then leaves alone */
 } OptionState;
 
@@ -32,7 +33,7 @@ typedef struct Option {
 /* All options; the last has no name. */
 extern const Option OPTIONS[];
 
-/* Checks the options that exclude each other, once all have been applied. */
+/* Settles the options that overrule or exclude each other, once all have been applied. */
 void options_finish(OptionState *state);
 
 /* Marks the request as one that Slurm would refuse. Returns true, as a handler must. */

@@ -199,7 +199,7 @@ class TypedFiles(FormsTest):
         for old, new in [("gpus = 8", "gpus\t=\t8.0"), ("5400", "5_400"), ("5400", "01:30:00"),
                          ('"-N2 --gres=gpu:8"', '"""\n#SBATCH -N2\n#SBATCH --gres=gpu:8\n"""'),
                          ('"-N2 --gres=gpu:8"', '"""#!/bin/sh\n#SBATCH -N2 # it\'s two\n'
-                                                '##SBATCH -N1\n#SBATCH --gres=gpu:8 # -N1"""'),
+                                                '##SBATCH -N1\n#SBATCH --gres=gpu:8# -N1"""'),
                          ("-N2 --gres=gpu:8", "\u200b".join(" -N2  --gres=gpu:8 ")),
                          *(("5400", f'"{time}"') for time in (
                              "1:30:00", " 1H 30M ", "90 minutes", "1.5 hours", "PT1H30M"))]:
