@@ -75,3 +75,23 @@ const Request *request_from_plain(RequestTable *table, const PlainRequest *plain
     }
     return number == NONE ? NULL : table->plain_requests.items[number];
 }
+
+static int64_t gpus_of_kind(const Request *request, const GpuAsk *ask)
+{
+    int64_t nodes = max_u32(request->min_nodes, 1);
+    if (ask->per_job > 0 || ask->per_node > 0)
+        return ask->per_job > 0 ? ask->per_job : ask->per_node * nodes;
+    if (ask->per_socket > 0)
+        return ask->per_socket * min_i64(request->sockets_per_node * nodes, MAX_COUNT);
+    return ask->per_task *
+           min_i64(request->tasks > 0 ? request->tasks : request->tasks_per_node * nodes,
+                   MAX_COUNT);
+}
+
+int64_t request_asked_gpus(const Request *request)
+{
+    int64_t gpus = 0;
+    for (uint32_t kind = 0; kind < request->gpu_kinds; kind++)
+        gpus += gpus_of_kind(request, &request->gpus[kind]);
+    return gpus;
+}

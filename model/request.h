@@ -56,6 +56,9 @@ typedef struct {
 /* Its shard or mps, or NULL. */
 const Counted *request_sharing(const Request *request);
 
+/* The whole GPUs that it asks for, on its fewest nodes. Absurd counts are cut short. */
+int64_t request_asked_gpus(const Request *request);
+
 /* The parts of a job's wishes that vary too freely to be shared with other jobs. */
 typedef struct {
     int64_t memory;  /* MiB, by the request's memory_basis */

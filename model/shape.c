@@ -311,14 +311,9 @@ static bool list_scopes(Draft *draft)
 
 int64_t shape_asked_gpus(const Shape *shape)
 {
-    const Request *request = shape->request;
-    int64_t gpus = 0;
-    for (uint32_t kind = 0; kind < request->gpu_kinds; kind++) {
-        const GpuAsk *ask = &request->gpus[kind];
-        gpus += ask->per_job > 0 ? ask->per_job
-                                 : (int64_t)ask->per_node * max_u32(request->min_nodes, 1);
-    }
-    return request->flags & ASK_AS_TOTALS ? gpus : max_i64(gpus, shape->least_gpus);
+    int64_t gpus = request_asked_gpus(shape->request);
+    return gpus > 0 && (shape->request->flags & ASK_AS_TOTALS) ? gpus
+                                                               : max_i64(gpus, shape->least_gpus);
 }
 
 bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_t partition,

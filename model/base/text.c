@@ -113,10 +113,14 @@ Span span_of(const char *string)
     return (Span){string, strlen(string)};
 }
 
+bool spans_equal(Span a, Span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
+}
+
 bool span_equals(Span span, const char *string)
 {
-    return strlen(string) == span.length &&
-           (span.length == 0 || memcmp(span.start, string, span.length) == 0);
+    return spans_equal(span, span_of(string));
 }
 
 bool span_is(Span span, const char *word)

@@ -97,6 +97,9 @@ Span span_of(const char *string);
 /* Whether the span is exactly `string`. */
 bool span_equals(Span span, const char *string);
 
+/* The same for two spans. */
+bool spans_equal(Span a, Span b);
+
 /* Whether the span is `word`, in any letter case. */
 bool span_is(Span span, const char *word);
 

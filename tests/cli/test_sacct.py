@@ -305,7 +305,7 @@ class RecordedResources(SacctTest):
             sockets = 1
             cores_per_socket = 16
             threads_per_core = 2
-            gpus = [{ count = 1 }]
+            gpus = [{ type = "a", count = 1 }]
             resources = { shard = 4, nvme = 2048 }""")
 
     def test_idle_threads_are_counted_once(self):
@@ -325,8 +325,21 @@ class RecordedResources(SacctTest):
 
     def test_shards_and_other_resources_are_taken(self):
         self.assertEqual(self.starts("gres/shard:a=4,gres/shard=4,node=1"), [0, 0, 600])
+        self.assertEqual(self.starts("gres/shard:a=4,node=1"), [0, 0, 600])
         self.assertEqual(self.starts("gres/nvme=2K,node=2"), [0, 0, 600])
         self.assertEqual(self.starts("gres/gpu=1,gres/shard=4,node=1"), [0, 0, 600])
+
+    def test_only_a_type_that_was_asked_for_binds(self):
+        typed = "cpu=1,gres/shard:b=1,gres/shard=1"
+        self.assertEqual(self.one(ReqTRES=typed, AllocTRES=typed)["state"], "rejected")
+        self.assertEqual(self.one(ReqTRES="", AllocTRES=typed)["state"], "completed")
+
+    def test_fill_counts_every_form_of_request(self):
+        for line, tres in (("-n1 --gpus-per-task=1", "gres/gpu=1"), ("", "gres/shard=1"),
+                           ("--sockets-per-node=1 --gpus-per-socket=1", "gres/gpu=1")):
+            row = record(1, ReqTRES=f"cpu=1,{tres}", AllocTRES="", SubmitLine=f"sbatch {line} x")
+            self.assertEqual(self.report(delimited([row]), "--set", "workload.fill=1.5")["fill"],
+                             {"arrived": 1.5, "allocated": 1}, tres)
 
     def test_a_resource_that_the_cluster_lacks_is_left_out(self):
         self.assertEqual(self.starts("gres/fpga=1,node=1"), [0, 0, 0])

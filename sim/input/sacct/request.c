@@ -197,12 +197,16 @@ static bool ask_for_others(TraceReader *reader, Request *request, const OtherRes
         Counted counted = {.count = others->items[i].per_node};
         if (!request_set_string(&reader->requests, &counted.name, others->items[i].name))
             return false;
-        if (!counted.name ||
-            !hardware_table_counts(&reader->trace->cluster->hardware, counted.name))
-            findings->is_resource_left_out = true;
-        else if (!counted_shares_gpus(&counted) ||
-                 (request->gpu_kinds == 0 && !request_sharing(request)))
-            request->counted[request->counted_kinds++] = counted;
+        bool is_known =
+            counted.name && hardware_table_counts(&reader->trace->cluster->hardware, counted.name);
+        bool shares_gpus = is_known && counted_shares_gpus(&counted);
+        findings->is_resource_left_out |= !is_known;
+        if (!is_known || (shares_gpus && (request->gpu_kinds > 0 || request_sharing(request))))
+            continue;
+        request->counted[request->counted_kinds++] = counted;
+        if (shares_gpus &&
+            !request_set_string(&reader->requests, &request->sharing_type, others->items[i].type))
+            return false;
     }
     return true;
 }

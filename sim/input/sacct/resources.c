@@ -22,18 +22,29 @@ static bool parse_amount(Span text, int64_t *count)
                     : parse_count(text, MAX_COUNT, count);
 }
 
-/* A type's count is part of the total, and GPU memory and use are measures, not resources. */
-static void add_other(OtherResources *others, Span name, Span value)
+/* GPU memory and use are measures, not resources. */
+static void add_other(OtherResources *others, Span type, Span value)
 {
+    Span name = {0};
     int64_t count = 0;
-    if (span_has(name, ':') || span_is(name, "gpumem") || span_is(name, "gpuutil"))
+    span_split(&type, ":", &name);
+    if (span_is(name, "gpumem") || span_is(name, "gpuutil"))
         return;
-    if (others->count == MAX_KINDS ||
-        !(parse_gres_count(value, &count) || parse_amount(value, &count))) {
-        others->has_more = true;
-    } else if (count > 0) {
-        others->items[others->count].name = name;
-        others->items[others->count++].per_node = count; /* until the nodes are known */
+    OtherResource *other = others->items;
+    while (other < others->items + others->count && !spans_equal(other->name, name))
+        other++;
+    bool is_read = other < others->items + MAX_KINDS &&
+                   (parse_gres_count(value, &count) || parse_amount(value, &count));
+    others->has_more |= !is_read;
+    if (!is_read || count == 0)
+        return;
+    others->count += other == others->items + others->count;
+    other->name = name;
+    if (type.start) {
+        other->type = other->typed == 0 ? type : (Span){0};
+        other->typed += min_i64(count, INT64_MAX - other->typed);
+    } else {
+        other->total = count;
     }
 }
 
@@ -149,12 +160,16 @@ static Resources reconcile(const Resources *asked, const Resources *given)
     return result;
 }
 
-static OtherResources others_by_node(const Resources *resources)
+/* The type of what a job was given was chance. */
+static OtherResources settle_others(const Resources *resources, bool were_asked)
 {
     OtherResources others = resources->others;
-    for (uint32_t i = 0; i < others.count; i++)
-        others.items[i].per_node =
-            divide_up(others.items[i].per_node, max_i64(resources->nodes, 1));
+    for (OtherResource *other = others.items; other < others.items + others.count; other++) {
+        other->per_node =
+            divide_up(max_i64(other->total, other->typed), max_i64(resources->nodes, 1));
+        if (!were_asked || other->typed < other->total)
+            other->type = (Span){0};
+    }
     return others;
 }
 
@@ -170,7 +185,7 @@ RowResult sacct_read_resources(TraceReader *reader, const Account *account, Reso
                                wrong == SACCT_REQ_MEM ? "a size such as 64G or 2800Mc"
                                                       : "a whole number from 0 to 100000000");
     *resources = reconcile(&asked, &given);
-    resources->others =
-        others_by_node(account->fields[SACCT_REQ_TRES].length > 0 ? &asked : &given);
+    bool has_asked = account->fields[SACCT_REQ_TRES].length > 0;
+    resources->others = settle_others(has_asked ? &asked : &given, has_asked);
     return ROW_READ;
 }

@@ -5,12 +5,16 @@
 #include "sim/input/sacct/columns.h"
 #include "sim/input/trace/trace.h"
 
-/* The generic resources of a TRES list other than GPUs, with their types summed. */
+/* A generic resource other than GPUs. As with those, a site may record its types, its total or
+ * both. */
 typedef struct {
-    struct {
-        Span name;
-        int64_t per_node;
-    } items[MAX_KINDS];
+    Span name, type; /* the type is empty unless all of it is of one */
+    int64_t total, typed;
+    int64_t per_node;
+} OtherResource;
+
+typedef struct {
+    OtherResource items[MAX_KINDS];
     uint32_t count;
     bool has_more; /* that could not be read, or for which there was no room */
 } OtherResources;

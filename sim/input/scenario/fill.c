@@ -33,16 +33,23 @@ bool fill_read(Scenario *scenario, Loader *loader, const Value *table)
                  chosen->name));
 }
 
-static int64_t asked_milli(const JobSpec *job)
+/* Shards are the least part of a GPU that they are on any node. */
+static int64_t shared_milli(const Cluster *cluster, const Request *request)
 {
-    const Request *request = job->request;
-    int64_t gpus = 0;
-    for (uint32_t kind = 0; kind < request->gpu_kinds; kind++) {
-        const GpuAsk *ask = &request->gpus[kind];
-        gpus += max_i64(ask->per_job, (int64_t)ask->per_node * max_u32(request->min_nodes, 1));
+    const Counted *sharing = request_sharing(request);
+    uint32_t least = request->gpu_milli;
+    for (size_t i = 0; sharing && i < cluster->pools.count; i++) {
+        uint32_t milli = hardware_sharing_milli(cluster->pools.items[i].hardware, sharing);
+        least = least == 0 || milli == 0 ? max_u32(least, milli) : min_u32(least, milli);
     }
+    return (int64_t)least * max_u32(request->min_nodes, 1);
+}
+
+static int64_t asked_milli(const Cluster *cluster, const JobSpec *job)
+{
+    int64_t shared = shared_milli(cluster, job->request);
     /* No cluster has more, and a sum of larger ones could overflow. */
-    return request->gpu_milli > 0 ? request->gpu_milli : min_i64(gpus, MAX_COUNT) * MILLI;
+    return shared > 0 ? shared : min_i64(request_asked_gpus(job->request), MAX_COUNT) * MILLI;
 }
 
 static void shuffle(TraceRows *rows, Random *random)
@@ -56,11 +63,12 @@ static void shuffle(TraceRows *rows, Random *random)
 }
 
 /* As in the paper, the draw that ends it is judged by one of its GPUs, not by all. */
-static bool pad(TraceRows *rows, int64_t lack, Random *random, Loader *loader, Place place)
+static bool pad(TraceRows *rows, int64_t lack, Random *random, const Scenario *scenario,
+                Loader *loader)
 {
     for (size_t originals = rows->count; rows->count < MAX_FILL_JOBS;) {
         SortedRow copy = rows->items[random_below(random, (uint32_t)originals)];
-        int64_t asked = asked_milli(&copy.job);
+        int64_t asked = asked_milli(&scenario->cluster, &copy.job);
         if (min_i64(asked, MILLI) > lack)
             return true;
         lack -= asked;
@@ -71,13 +79,12 @@ static bool pad(TraceRows *rows, int64_t lack, Random *random, Loader *loader, P
         if (!copy.job.name || !VECTOR_PUSH(loader->arena, rows, copy))
             return false;
     }
-    return FAIL(loader->error, place, "'fill' would take over %d of these jobs; lower it",
-                MAX_FILL_JOBS);
+    return FAIL(loader->error, (Place){scenario->trace.file.path, 1},
+                "'fill' would take over %d of these jobs; lower it", MAX_FILL_JOBS);
 }
 
 bool fill_arrange(TraceRows *rows, const Scenario *scenario, Loader *loader)
 {
-    Place place = {scenario->trace.file.path, 1};
     int64_t total = 0;
     for (size_t i = 0; i < rows->count; i++) {
         JobSpec *job = &rows->items[i].job;
@@ -85,16 +92,17 @@ bool fill_arrange(TraceRows *rows, const Scenario *scenario, Loader *loader)
         job->duration = job->amounts.time_limit = NEVER;
         job->recording = (Recording){0};
         job->is_timeless = true;
-        total += asked_milli(job);
+        total += asked_milli(&scenario->cluster, job);
     }
     if (total == 0)
-        return FAIL(loader->error, place, "no job asks for a GPU; 'fill' needs some that do");
+        return FAIL(loader->error, (Place){scenario->trace.file.path, 1},
+                    "no job asks for a GPU; 'fill' needs some that do");
     int64_t target = llround(scenario->policy.fill * (double)scenario->cluster.total_gpus * MILLI);
     Random random = random_stream(scenario->seed, "fill");
     shuffle(rows, &random);
     if (total < target)
-        return pad(rows, target - total, &random, loader, place);
+        return pad(rows, target - total, &random, scenario, loader);
     while (total > target)
-        total -= asked_milli(&rows->items[--rows->count].job);
+        total -= asked_milli(&scenario->cluster, &rows->items[--rows->count].job);
     return true;
 }
