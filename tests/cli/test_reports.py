@@ -60,6 +60,13 @@ class HtmlTest(CommandTest):
                     integral(history, levels["unusable"]["8"]) / integral(history, levels["idle"]),
                     report["fragmentation"]["by_size"]["8"], places=4)
 
+    def test_what_is_left_of_a_shared_gpu_is_idle_and_unusable(self):
+        _, history = self.page(self.write("s.toml", """
+            nodes = [{ names = "n1", cpus = 1, gpus = [{ count = 3 }] }]
+            jobs = [{ name = "j", gpu_milli = 250, duration = 10 }]"""))
+        levels = history["levels"]
+        self.assertEqual((levels["idle"][0], levels["unusable"]["2"][0]), (2.75, 0.75))
+
     def test_waits_agree_with_the_job_records(self):
         _, history = self.page(WEEK)
         started = [job for job in self.jobs(WEEK).values() if job["start"] is not None]

@@ -24,9 +24,9 @@ typedef enum {
     LEVEL_GPU_MILLI,
     LEVEL_MILLICPUS,
     LEVEL_QUEUE,
-    LEVEL_IDLE,
-    LEVEL_UNUSABLE, /* the first of one for each size */
-    LEVEL_COUNT = LEVEL_UNUSABLE + MOST_LEVEL_SIZES
+    LEVEL_IDLE_MILLI,
+    LEVEL_UNUSABLE_MILLI, /* the first of one for each size */
+    LEVEL_COUNT = LEVEL_UNUSABLE_MILLI + MOST_LEVEL_SIZES
 } Level;
 
 typedef struct {

@@ -35,14 +35,17 @@ static uint32_t unusable_gpus(const Domain *domain, const DomainState *state, ui
     return state->free - (level == NONE ? 0 : chunk_count(domain, state->positions, level) * size);
 }
 
+/* What is left of a shared GPU is idle, and of no use at any size. */
 static void count_idle(Levels *levels, const NodeState *node, int64_t sign)
 {
     for (uint32_t kind = 0; node->in_service && kind < node->hardware->domain_count; kind++) {
         const DomainState *state = &node->domains[kind];
-        levels->current[LEVEL_IDLE] += sign * state->free;
+        levels->current[LEVEL_IDLE_MILLI] += sign * (state->free * MILLI + state->spare_milli);
         for (uint32_t i = 0; i < levels->size_count; i++)
-            levels->current[LEVEL_UNUSABLE + i] +=
-                sign * unusable_gpus(&node->hardware->domains[kind], state, levels->sizes[i]);
+            levels->current[LEVEL_UNUSABLE_MILLI + i] +=
+                sign *
+                (unusable_gpus(&node->hardware->domains[kind], state, levels->sizes[i]) * MILLI +
+                 state->spare_milli);
     }
 }
 
@@ -55,7 +58,7 @@ bool levels_init(Levels *levels, Replay *replay)
     memcpy(levels->settled, levels->current, sizeof levels->settled);
     levels->is_changing = cluster_node_set(replay->cluster, replay->arena, NULL);
     return levels->is_changing && VECTOR_RESERVE(replay->arena, &levels->changing, nodes) &&
-           strips_init(&levels->strips, replay->arena, LEVEL_UNUSABLE + levels->size_count);
+           strips_init(&levels->strips, replay->arena, LEVEL_UNUSABLE_MILLI + levels->size_count);
 }
 
 void levels_touch_node(Levels *levels, const Replay *replay, uint32_t node)
@@ -113,7 +116,7 @@ void levels_settle(Levels *levels, const Replay *replay)
 /* To three places. Nodes may have changed after the makespan; those columns are left out. */
 static json_t *means_json(const Levels *levels, const Replay *replay, size_t level)
 {
-    double scale = level == LEVEL_MILLICPUS || level == LEVEL_GPU_MILLI ? 1 : MILLI;
+    double scale = level == LEVEL_QUEUE ? MILLI : 1;
     json_t *means = json_array();
     for (size_t i = 0; i < strips_columns(&levels->strips, replay_makespan(replay)); i++) {
         double mean = strips_mean(&levels->strips, level, i, levels->since);
@@ -129,9 +132,9 @@ json_t *levels_json(Levels *levels, const Replay *replay)
                              means_json(levels, replay, LEVEL_GPU_MILLI), "cpus",
                              means_json(levels, replay, LEVEL_MILLICPUS), "queue",
                              means_json(levels, replay, LEVEL_QUEUE), "idle",
-                             means_json(levels, replay, LEVEL_IDLE), "unusable");
+                             means_json(levels, replay, LEVEL_IDLE_MILLI), "unusable");
     for (uint32_t i = 0; root && i < levels->size_count; i++)
-        root = json_if(root, figure_put(root, means_json(levels, replay, LEVEL_UNUSABLE + i),
+        root = json_if(root, figure_put(root, means_json(levels, replay, LEVEL_UNUSABLE_MILLI + i),
                                         "unusable.%u", levels->sizes[i]));
     return root;
 }
