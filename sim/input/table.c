@@ -190,8 +190,7 @@ static RowResult read_header(Table *table, Span line)
 /* Files that were joined repeat it. */
 static bool is_header(const Table *table, Span line)
 {
-    return line.length == table->header.length && line.length > 0 &&
-           memcmp(line.start, table->header.start, line.length) == 0;
+    return line.length > 0 && spans_equal(line, table->header);
 }
 
 RowResult table_next(Table *table)

@@ -58,3 +58,15 @@ class CloudAiTest(CommandTest):
                        f'name = "x"\nscheduler = "slurm"\ndefault_partition = "{partition}"')
             self.assertEqual(self.jobs(*options)["t"]["placement"][0]["node"], node)
         self.assertIn("lacks this partition", self.chunksim("run", *options).stderr)
+
+    def test_a_limit_of_zero_is_none(self):
+        self.write("s.toml", 'Tests = [{ id = "a", time_limit = "00:00:00" }]')
+        self.assertEqual(self.jobs("s.toml", *SYSTEM)["a"]["end"], 3600)
+
+    def test_groups_outlast_a_shown_partition(self):
+        self.write("c.toml", """nodes = [{ names = "n[1-2]", cpus = 1 }]
+            partitions = [{ name = "p", nodes = "n[1-2]", groups = { g = "n2" } }]""")
+        self.write("shown", "PartitionName=p\n   Default=YES Nodes=n[1-2] TotalNodes=2\n")
+        self.write("s.toml", 'Tests = [{ id = "a", nodes = ["p:g:1"] }]')
+        job = self.jobs("s.toml", "--cluster", "c.toml", "--cluster", "shown")["a"]
+        self.assertEqual(job["placement"][0]["node"], "n2")

@@ -62,6 +62,13 @@ class Explain(CommandTest):
         account = self.json("explain", "s.toml", "--job", "j")
         self.assertEqual((account["state"], account["mend"]), ("rejected", None))
 
+    def test_no_node_is_blamed_for_a_time_limit(self):
+        self.write("s.toml", MIXED + """partitions = [{ name = "p", nodes = "c1", max_time = 60 }]
+            jobs = [{ name = "j", sbatch = "-t 0" }]""")
+        account = self.json("explain", "s.toml", "--job", "j")
+        self.assertEqual((account["rule"], account["nodes"], account["mend"]),
+                         ("time-limit", [], "leave out --time"))
+
     def test_lost_runs_are_listed(self):
         self.write("s.toml", """jobs = [{ name = "j", nodes = 2, duration = "1h" }]
             nodes = [{ names = "n1", cpus = 1 }, { names = "n2", cpus = 1, cloud = true }]

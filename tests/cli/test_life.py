@@ -43,6 +43,11 @@ class LifeTest(CommandTest):
         self.assert_refused("unknown key 'bogus'", *typed, "site.bogus=1")
         self.assertIn("'block_sizes' is passed", self.chunksim(*typed, "block_sizes=[1]").stderr)
 
+    def test_a_node_list_beside_groups_is_noted(self):
+        self.write("s.toml", 'jobs = [{ name = "j", groups = ["n1"], sbatch = "-w n2" }]')
+        notes = self.chunksim("run", "s.toml", "--cluster", "cluster.toml").stderr
+        self.assertIn("--nodelist is passed over", notes)
+
     def test_compute_resources_are_checked(self):
         self.write("c.toml", RESOURCE % 'max_count = 1, features = "gpu"')
         self.assertIn("'gpu' is kept", self.chunksim("info", "c.toml").stderr)

@@ -175,7 +175,10 @@ uint32_t chunksim_unit_parent(const chunksim_view *view, uint32_t unit);
 /* The job being placed; NULL outside the two halves. */
 const chunksim_job *chunksim_current_job(const chunksim_view *view);
 
-/* The running job after `job`, or the first for NULL, in no special order. NULL after the last. */
+/*
+ * The running job after `job`, or the first for NULL, in no special order. NULL after the last.
+ * A trial of a later time lists those that will have ended by then too, though their GPUs are free.
+ */
 const chunksim_job *chunksim_next_running(const chunksim_view *view, const chunksim_job *job);
 
 /* The same for the jobs in the queue. */
@@ -193,7 +196,7 @@ const char *chunksim_job_user(const chunksim_job *job);
 /* When the job arrived. */
 chunksim_time chunksim_job_submit(const chunksim_job *job);
 
-/* When the job started, or CHUNKSIM_NEVER. */
+/* When the job started, or CHUNKSIM_NEVER. While its nodes boot, when it will. */
 chunksim_time chunksim_job_start(const chunksim_job *job);
 
 /* How long the job may run, or CHUNKSIM_NEVER. */

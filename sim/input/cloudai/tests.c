@@ -67,6 +67,8 @@ static bool read_run_time(ScenarioReading *reading, const Value *table, JobSpec 
                   !(parse_slurm_time(span_of(limit->string), &job->amounts.time_limit) ||
                     parse_time(span_of(limit->string), &job->amounts.time_limit))))
         return value_must_be(reading->loader, limit, "a time such as \"00:20:00\"");
+    if (job->amounts.time_limit == 0) /* which is none to Slurm */
+        job->amounts.time_limit = NEVER;
     job->duration = job->amounts.time_limit;
     if (job->duration != NEVER)
         return true;

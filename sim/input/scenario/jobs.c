@@ -134,6 +134,9 @@ bool scenario_read_groups(ScenarioReading *reading, const Value *list, Request *
     Loader *loader = reading->loader;
     GroupAsks *asks = ARENA_NEW(loader->arena, GroupAsks, 1);
     const char *partition = NULL;
+    if (request->nodelist &&
+        !NOTE(loader, list->place, "the groups give the nodes, so --nodelist is passed over"))
+        return false;
     bool is_array = list->kind == TOML_ARRAY;
     for (size_t i = 0; asks && i < (is_array ? list->children.count : 1); i++) {
         const Value *entry = is_array ? list->children.items[i] : list;

@@ -55,6 +55,8 @@ bool site_add_partition(Site *site, const Record *record)
     uint32_t known = cluster_find_partition(cluster, span_of(name->value));
     if (!site->is_scontrol || known == NONE)
         return cluster_file_add_partition(site->reading, name->place, &partition);
+    partition.groups = cluster->partitions.items[known].groups;
+    partition.group_names = cluster->partitions.items[known].group_names;
     cluster->partitions.items[known] = partition;
     return true;
 }
