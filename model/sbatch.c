@@ -165,8 +165,7 @@ static bool skip_script_mark(Line *line)
     size_t length = strlen(MARK);
     if (line->rest[0] != '#' || line->state.source->has_program)
         return false;
-    bool is_mark = strncmp(line->rest, MARK, length) == 0 &&
-                   (line->rest[length] == '\0' || is_space(*past_invisibles(line->rest + length)));
+    bool is_mark = strncmp(line->rest, MARK, length) == 0;
     line->is_script |= is_mark;
     line->rest += is_mark ? length : strcspn(line->rest, "\n");
     return true;

@@ -81,7 +81,7 @@ class Sites(SiteTest):
         self.assertEqual(self.info(self.site(read)).stderr, "")
 
     def test_parameters_that_are_not_modelled_get_a_note(self):
-        site = self.site(f"SchedulerParameters=defer,bf_max_job_user=5\nTopologyParam=TopoOptional\n"
+        site = self.site("SchedulerParameters=defer,bf_max_job_user=5\nTopologyParam=TopoOptional\n"
                          f"{NODE} Gres=gpu:4\n{PARTITION}", f"{FOUR} Flags=explicit")
         notes = self.info(site).stderr
         self.assert_has(notes, "bf_max_job_user is not", "TopoOptional has no", "explicit is not")
