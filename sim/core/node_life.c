@@ -15,8 +15,9 @@ static bool is_future(const Replay *replay, uint32_t node)
 /* Brings the state in line with the node's health, with the observers told before and after. */
 static void update(Replay *replay, uint32_t node, const Shortfall *new_shortfall)
 {
-    const NodeHealth *health = &replay->health[node];
+    NodeHealth *health = &replay->health[node];
     bool in_service = !health->is_drained && !health->is_down && !is_future(replay, node);
+    health->is_kept_out &= !in_service;
     if (in_service == replay->state.nodes[node].in_service && !new_shortfall)
         return;
     const BoundObserver *observers = replay->observers.items;
@@ -86,7 +87,7 @@ static void resume(Replay *replay, const Event *event, uint32_t node)
     const char *refusal = health->is_invalid ? "has not registered whole" : NULL;
     health->is_kept_out = false;
     if (!health->is_drained && !health->is_down)
-        refusal = "is in service";
+        refusal = is_future(replay, node) ? "is a future node" : "is in service";
     if (!refusal)
         *health = (NodeHealth){0};
     else if (event->place.file)
