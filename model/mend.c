@@ -160,6 +160,19 @@ static Change *const CHANGES[] = {ask_gpus_by_node, require_feature, drop_memory
                                   drop_node_lists,  drop_constraint, drop_reservation,
                                   drop_partition,   take_one_node};
 
+/* False when memory runs out. */
+static bool judge(const Rejection *rejection, const Request *request, const Amounts *amounts,
+                  bool *is_admitted)
+{
+    const Request *shared = request_intern(rejection->requests, request);
+    const Routes *routes = shared ? admission_routes(rejection->admission, shared) : NULL;
+    if (!routes)
+        return false;
+    Verdict verdict = admission_judge(rejection->admission, routes->items[0], amounts);
+    *is_admitted = verdict.rule == RULE_NONE && verdict.hold == REASON_NONE;
+    return true;
+}
+
 /* Leaves the phrase empty unless the chosen changes all apply and get the request admitted. */
 static bool try_changes(const Rejection *rejection, const Domain *domain, Word chosen, Text *phrase)
 {
@@ -173,14 +186,11 @@ static bool try_changes(const Rejection *rejection, const Domain *domain, Word c
     bool applies = true;
     for (; applies && chosen != 0; chosen &= chosen - 1)
         applies = CHANGES[word_lowest(chosen)](&mending);
-    const Request *request = applies ? request_intern(rejection->requests, &mending.request) : NULL;
-    const Routes *routes = request ? admission_routes(rejection->admission, request) : NULL;
-    Verdict verdict =
-        routes ? admission_judge(rejection->admission, routes->items[0], &mending.amounts)
-               : (Verdict){0};
-    if (!routes || verdict.rule != RULE_NONE || verdict.hold != REASON_NONE)
+    bool is_admitted = false;
+    bool ok = !applies || judge(rejection, &mending.request, &mending.amounts, &is_admitted);
+    if (!is_admitted)
         text_clear(phrase);
-    return routes || !applies;
+    return ok;
 }
 
 /* The type that was asked for if some node has it, or else each type in turn. */
@@ -207,8 +217,11 @@ bool mend_describe(const Rejection *rejection, Text *out)
 {
     enum { MOST_CHANGES = 3 };
     Text phrase = {0};
-    bool ok = true;
-    for (uint32_t count = 1; count <= MOST_CHANGES; count++)
+    /* If admission takes it as it is, something else refused it, and any change would seem to help.
+     */
+    bool is_admitted = false;
+    bool ok = judge(rejection, rejection->shape->request, &rejection->amounts, &is_admitted);
+    for (uint32_t count = 1; !is_admitted && count <= MOST_CHANGES; count++)
         for (Word chosen = 1; ok && phrase.length == 0 && chosen < (Word)1 << COUNT_OF(CHANGES);
              chosen++)
             if (word_count(chosen) == count)

@@ -10,9 +10,10 @@
 static Time time_met(const Replay *replay, const Dependency *dependency)
 {
     const Milestones *target = &replay->milestones[dependency->watch];
-    if (dependency->kind == AFTER_START)
-        return target->started == dependency->members ? target->last_start + dependency->delay
-                                                      : NOT_YET;
+    if (dependency->kind == AFTER_START && target->started == dependency->members)
+        return target->last_start + dependency->delay;
+    if (dependency->kind == AFTER_START) /* a rejected job ends without a start */
+        return target->ended == dependency->members ? NEVER : NOT_YET;
     if (dependency->kind == AFTER_SUCCESS && target->completed < target->ended)
         return NEVER;
     if (target->ended < dependency->members)

@@ -135,13 +135,24 @@ static bool exclude_node(void *context, const char *name)
     return true;
 }
 
+/* Groups are picked before admission, which otherwise settles this. */
+static Time expected_limit(const Cluster *cluster, const JobSpec *spec)
+{
+    const char *name = spec->request->partition;
+    uint32_t partition =
+        name ? cluster_find_partition(cluster, span_of(name)) : cluster->default_partition;
+    return partition == NONE ? spec->amounts.time_limit
+                             : limit_in(&cluster->partitions.items[partition], spec);
+}
+
 /* Inside the job's reservation, or else outside all that would keep it off. */
 static void find_qualifying(Replay *replay, const Job *job, Word *nodes)
 {
     const Cluster *cluster = replay->cluster;
     const Request *request = job->spec.request;
     const Shape plain = {.reservation = NONE};
-    const Word *barred = reservations_barring(replay, &plain, replay->now, job->time_limit, NULL);
+    const Word *barred = reservations_barring(replay, &plain, replay->now,
+                                              expected_limit(cluster, &job->spec), NULL);
     uint32_t reservation = request->reservation ? interner_find_string(&cluster->reservation_names,
                                                                        request->reservation)
                                                 : NONE;

@@ -69,6 +69,12 @@ class Explain(CommandTest):
         self.assertEqual((account["rule"], account["nodes"], account["mend"]),
                          ("time-limit", [], "leave out --time"))
 
+    def test_nothing_is_offered_for_a_group_that_is_too_small(self):
+        self.write("s.toml", MIXED + """jobs = [{ name = "j", groups = ["p:g:3"] }]
+            partitions = [{ name = "p", nodes = "a[1-2]", groups = { g = "a[1-2]" } }]""")
+        account = self.json("explain", "s.toml", "--job", "j")
+        self.assertEqual((account["rule"], account["mend"]), ("group-size", None))
+
     def test_lost_runs_are_listed(self):
         self.write("s.toml", """jobs = [{ name = "j", nodes = 2, duration = "1h" }]
             nodes = [{ names = "n1", cpus = 1 }, { names = "n2", cpus = 1, cloud = true }]
