@@ -62,6 +62,12 @@ static bool set_flag_if_one(OptionState *state, Span value)
                              state->option->name);
 }
 
+static bool set_requeue(OptionState *state, Span value)
+{
+    state->request->flags &= ~(uint32_t)(ASK_REQUEUE | ASK_NO_REQUEUE);
+    return set_flag(state, value);
+}
+
 static bool set_special_cores(OptionState *state, Span value)
 {
     int64_t count = 0;
@@ -162,6 +168,7 @@ static bool set_nice(OptionState *state, Span value)
 static bool set_exclusive(OptionState *state, Span value)
 {
     uint32_t *flags = &state->request->flags;
+    *flags &= ~(uint32_t)(ASK_EXCLUSIVE | ASK_EXCLUSIVE_BLOCK);
     if (value.length == 0 || span_is(value, "exclusive") || span_is(value, "allocation"))
         *flags |= ASK_EXCLUSIVE;
     else if (span_is(value, "topo"))
@@ -177,10 +184,13 @@ static bool set_exclusive(OptionState *state, Span value)
 
 static bool set_hint(OptionState *state, Span value)
 {
-    state->hints_one_thread = span_is(value, "nomultithread") || span_is(value, "memory_bound") ||
-                              span_is(value, "compute_bound");
-    return state->hints_one_thread || span_is(value, "multithread") ||
-           option_refuse(state, RULE_INVALID_OPTION);
+    for (Span hint = {0}; span_split(&value, ",", &hint);) {
+        state->hints_one_thread = span_is(hint, "nomultithread") || span_is(hint, "memory_bound") ||
+                                  span_is(hint, "compute_bound");
+        if (!state->hints_one_thread && !span_is(hint, "multithread"))
+            return option_refuse(state, RULE_INVALID_OPTION);
+    }
+    return true;
 }
 
 static bool set_kill_if_never_met(OptionState *state, Span value)
@@ -254,7 +264,7 @@ const Option OPTIONS[] = {
     {"mem-per-gpu", 0, VALUE_REQUIRED, set_memory, MEMORY_PER_GPU, false},
     {"mincpus", 0, COUNT(min_cpus)},
     {"nice", 0, HANDLED(VALUE_OPTIONAL, set_nice)},
-    {"no-requeue", 0, FLAG(VALUE_NONE, ASK_NO_REQUEUE)},
+    {"no-requeue", 0, VALUE_NONE, set_requeue, ASK_NO_REQUEUE, false},
     {"nodelist", 'w', STRING(nodelist)},
     {"nodes", 'N', HANDLED(VALUE_REQUIRED, set_nodes)},
     {"ntasks", 'n', COUNT(tasks)},
@@ -264,7 +274,7 @@ const Option OPTIONS[] = {
     {"partition", 'p', STRING(partition)},
     {"prefer", 0, STRING(prefer)},
     {"priority", 0, HANDLED(VALUE_REQUIRED, set_priority)},
-    {"requeue", 0, FLAG(VALUE_OPTIONAL, ASK_REQUEUE)},
+    {"requeue", 0, VALUE_OPTIONAL, set_requeue, ASK_REQUEUE, false},
     {"reservation", 0, STRING(reservation)},
     {"segment", 0, COUNT(segment)},
     {"sockets-per-node", 0, COUNT(sockets_per_node)},

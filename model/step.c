@@ -30,12 +30,20 @@ static bool differs(void *context, const char *name)
     return strcmp(*(const char **)context, name) != 0;
 }
 
-static bool may_use(const StepAsk *ask, uint32_t node)
+static bool is_in(const StepAsk *ask, const char *hostlist, uint32_t node)
 {
     const char *name = ask->cluster->nodes.items[node].name;
-    const Request *request = ask->request;
-    return (!request->nodelist || !hostlist_each(request->nodelist, differs, &name)) &&
-           (!request->exclude || hostlist_each(request->exclude, differs, &name));
+    return hostlist && !hostlist_each(hostlist, differs, &name);
+}
+
+static bool is_listed(const StepAsk *ask, uint32_t node)
+{
+    return !ask->request->nodelist || is_in(ask, ask->request->nodelist, node);
+}
+
+static bool may_use(const StepAsk *ask, uint32_t node)
+{
+    return is_listed(ask, node) && !is_in(ask, ask->request->exclude, node);
 }
 
 static uint32_t nodes_wanted(const StepAsk *ask)
@@ -87,8 +95,11 @@ static bool fill_share(const StepAsk *ask, uint32_t index, uint32_t part, const 
     share->millicpus = (uint32_t)min_i64(cpus * MILLI, whole->millicpus);
     placement_clear_share(step, share);
 
+    int64_t implied = request->tasks_per_gpu > 0 && request->tasks > 0
+                          ? divide_up(share->tasks, request->tasks_per_gpu)
+                          : whole->gpu_count;
     bool fits = request->gpu_kinds > 0 || (request->flags & ASK_NO_GPUS) ||
-                take_lowest(share, spare, hardware, NULL, whole->gpu_count);
+                take_lowest(share, spare, hardware, NULL, (uint64_t)implied);
     for (uint32_t kind = 0; fits && kind < request->gpu_kinds; kind++) {
         const GpuAsk *gpus = &request->gpus[kind];
         uint64_t count =
@@ -110,10 +121,18 @@ Fit step_place(const StepAsk *ask, Arena *arena, Placement *step)
         return FIT_NONE;
     if (!placement_reset(step, ask->cluster, arena, nodes, 0))
         return FIT_NO_MEMORY;
+    const char *list = ask->request->nodelist;
+    int64_t unlisted = list ? nodes - hostlist_size(list) : 0; /* that it may still take */
     uint32_t filled = 0;
-    for (uint32_t i = 0; i < ask->job->count && filled < nodes; i++)
-        filled +=
-            may_use(ask, placement_share(ask->job, i)->node) && fill_share(ask, i, filled, step);
+    for (uint32_t i = 0; i < ask->job->count && filled < nodes; i++) {
+        uint32_t node = placement_share(ask->job, i)->node;
+        bool is_further = !is_listed(ask, node);
+        if ((is_further && unlisted <= 0) || is_in(ask, ask->request->exclude, node) ||
+            !fill_share(ask, i, filled, step))
+            continue;
+        filled++;
+        unlisted -= is_further;
+    }
     for (uint32_t i = 0; i < filled; i++)
         placement_count_share(step, placement_share(step, i));
     return filled == nodes ? FIT_FOUND : FIT_NONE;
