@@ -137,6 +137,14 @@ static bool read_state(const Site *site, const Record *record, Node *node)
     return true;
 }
 
+static bool note_unmodelled(Site *site, const Record *record)
+{
+    const Field *kept = record_get(record, "RestrictedCoresPerGPU");
+    return site_note_idle_time(site, record) &&
+           (!kept || list_has(kept->value, "0") ||
+            site_note_unmodelled(site, kept, "keeping cores for GPU jobs"));
+}
+
 bool site_add_nodes(Site *site, const Record *record)
 {
     Loader *loader = site->loader;
@@ -151,7 +159,7 @@ bool site_add_nodes(Site *site, const Record *record)
         !read_features(loader, names->place,
                        record_value(record, "Feature|Features|AvailableFeatures"),
                        &node.features) ||
-        !site_note_record(site, record))
+        !note_unmodelled(site, record))
         return false;
     const Hardware *hardware =
         hardware_intern(&site->cluster->hardware, loader->arena, &draft.hardware);

@@ -47,7 +47,7 @@ bool site_add_partition(Site *site, const Record *record)
         return field_must_be(site->loader, name, "a name");
     if (!site_list_nodes(site, record_get(record, "Nodes"), &partition.members, NULL) ||
         !read_limits(site->loader, record, &partition) || !read_habits(site, record, &partition) ||
-        !site_note_record(site, record))
+        !site_note_record(site, record) || !site_note_idle_time(site, record))
         return false;
     /* Of several defaults, Slurm takes the last. */
     for (size_t i = 0; partition.is_default && i < cluster->partitions.count; i++)

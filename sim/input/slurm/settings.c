@@ -48,7 +48,6 @@ static const struct {
     {"JobSubmitPlugins", "none", "rewriting of jobs at submission"},
     {"Alternate", "N/A", "moving jobs to another partition"},
     {"ReqResv", "NO", "a partition's need of a reservation"},
-    {"RestrictedCoresPerGPU", "0", "keeping cores for GPU jobs"},
     {"TopologyParam", "RoutePart|RouteTree", "tuning of the topology"},
     {"DependencyParameters", "disable_remote_singleton", "a site's rules for dependencies"},
 };
@@ -63,7 +62,12 @@ bool site_note_record(Site *site, const Record *record)
                 !site_note_unmodelled(site, field, UNMODELLED[i].subject))
                 return false;
     }
-    const Field *idle = record == &site->settings ? NULL : record_get(record, "SuspendTime");
+    return true;
+}
+
+bool site_note_idle_time(Site *site, const Record *record)
+{
+    const Field *idle = record_get(record, "SuspendTime");
     /* scontrol shows one for every node, also where nothing is ever powered down. */
     return !idle || (site->is_scontrol && list_has(idle->value, "INFINITE|GLOBAL")) ||
            site_note_unmodelled(site, idle, "a node's or a partition's own idle time");

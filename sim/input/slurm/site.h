@@ -32,8 +32,11 @@ bool site_check_setting(const Site *site, const Field *field);
 /* Notes that a subject such as "preemption" is not modelled, the first time only. */
 bool site_note_unmodelled(Site *site, const Field *field, const char *subject);
 
-/* Notes the settings of the site, a partition or a node that matter but are not modelled. */
+/* Notes the settings of the site or of a partition that change scheduling but are not modelled. */
 bool site_note_record(Site *site, const Record *record);
+
+/* Notes a node's or a partition's own SuspendTime, since only the site's is modelled. */
+bool site_note_idle_time(Site *site, const Record *record);
 
 /* Reads DefMemPerCPU and its kin over the defaults that are there. */
 bool job_defaults_read(Loader *loader, const Record *record, JobDefaults *defaults);
