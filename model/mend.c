@@ -217,8 +217,7 @@ bool mend_describe(const Rejection *rejection, Text *out)
 {
     enum { MOST_CHANGES = 3 };
     Text phrase = {0};
-    /* If admission takes it as it is, something else refused it, and any change would seem to help.
-     */
+    /* If something other than admission refused it, any change would seem to help. */
     bool is_admitted = false;
     bool ok = judge(rejection, rejection->shape->request, &rejection->amounts, &is_admitted);
     for (uint32_t count = 1; !is_admitted && count <= MOST_CHANGES; count++)

@@ -10,6 +10,7 @@ typedef struct {
     RequestTable *requests; /* for those that are tried */
     const Shape *shape;
     Amounts amounts;
+    Rule rule;
 } Rejection;
 
 /*

@@ -83,9 +83,7 @@ static int64_t gpus_of_kind(const Request *request, const GpuAsk *ask)
         return ask->per_job > 0 ? ask->per_job : ask->per_node * nodes;
     if (ask->per_socket > 0)
         return ask->per_socket * min_i64(request->sockets_per_node * nodes, MAX_COUNT);
-    return ask->per_task *
-           min_i64(request->tasks > 0 ? request->tasks : request->tasks_per_node * nodes,
-                   MAX_COUNT);
+    return ask->per_task * min_i64(request_tasks_on(request, nodes), MAX_COUNT);
 }
 
 int64_t request_asked_gpus(const Request *request)

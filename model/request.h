@@ -56,6 +56,12 @@ typedef struct {
 /* Its shard or mps, or NULL. */
 const Counted *request_sharing(const Request *request);
 
+/* The tasks that it comes to on so many nodes, or 0 if it does not say. */
+static inline int64_t request_tasks_on(const Request *request, int64_t nodes)
+{
+    return request->tasks > 0 ? request->tasks : request->tasks_per_node * nodes;
+}
+
 /* The whole GPUs that it asks for, on its fewest nodes. Absurd counts are cut short. */
 int64_t request_asked_gpus(const Request *request);
 

@@ -50,7 +50,7 @@ static bool not_modelled(OptionState *state, Span value)
                 "--%s is not modelled; jobs run as if it were not given", state->option->name);
 }
 
-static bool set_flag_if_one(OptionState *state, Span value)
+static bool set_count_per_core(OptionState *state, Span value)
 {
     int64_t count = 0;
     if (!parse_digits(value, MAX_COUNT, &count) || count == 0)
@@ -268,7 +268,7 @@ const Option OPTIONS[] = {
     {"nodelist", 'w', STRING(nodelist)},
     {"nodes", 'N', HANDLED(VALUE_REQUIRED, set_nodes)},
     {"ntasks", 'n', COUNT(tasks)},
-    {"ntasks-per-core", 0, VALUE_REQUIRED, set_flag_if_one, ASK_ONE_TASK_A_CORE, false},
+    {"ntasks-per-core", 0, VALUE_REQUIRED, set_count_per_core, ASK_ONE_TASK_A_CORE, false},
     {"ntasks-per-gpu", 0, COUNT(tasks_per_gpu)},
     {"ntasks-per-node", 0, COUNT(tasks_per_node)},
     {"partition", 'p', STRING(partition)},
@@ -280,7 +280,7 @@ const Option OPTIONS[] = {
     {"sockets-per-node", 0, COUNT(sockets_per_node)},
     {"tasks-per-node", 0, COUNT(tasks_per_node)},
     {"thread-spec", 0, HANDLED(VALUE_REQUIRED, set_special_cores)},
-    {"threads-per-core", 0, VALUE_REQUIRED, set_flag_if_one, ASK_ONE_THREAD_A_CORE, false},
+    {"threads-per-core", 0, VALUE_REQUIRED, set_count_per_core, ASK_ONE_THREAD_A_CORE, false},
     {"time", 't', HANDLED(VALUE_REQUIRED, set_time_limit)},
     {"tres-per-task", 0, HANDLED(VALUE_REQUIRED, option_tres_per_task)},
     {"use-min-nodes", 0, FLAG(VALUE_NONE, ASK_FEWEST_NODES)},

@@ -35,13 +35,15 @@ static uint32_t find_even_nodes(const Survey *survey, uint32_t widest)
     return widest > 0 ? (uint32_t)divide_up(gpus, widest) : 0;
 }
 
-static uint32_t least_sharing_milli(const Survey *survey, const Counted *sharing)
+uint32_t survey_sharing_milli(const Cluster *cluster, const Request *request, const Word *eligible)
 {
+    const Counted *sharing = request_sharing(request);
     uint32_t least = 0;
-    for (size_t i = 0; sharing && i < survey->cluster->pools.count; i++) {
-        const Pool *pool = &survey->cluster->pools.items[i];
+    for (size_t i = 0; sharing && i < cluster->pools.count; i++) {
+        const Pool *pool = &cluster->pools.items[i];
         uint32_t milli = hardware_sharing_milli(pool->hardware, sharing);
-        if (milli > 0 && (least == 0 || milli < least) && pool_count_in(pool, survey->eligible) > 0)
+        if (milli > 0 && (least == 0 || milli < least) &&
+            (!eligible || pool_count_in(pool, eligible) > 0))
             least = milli;
     }
     return least;
@@ -61,6 +63,6 @@ DemandContext survey_nodes(const Cluster *cluster, const Request *request, const
     }
     if ((request->flags & ASK_AS_TOTALS) && request->gpus[0].per_job > 0)
         context.even_nodes = find_even_nodes(&survey, context.widest_gpus);
-    context.sharing_milli = least_sharing_milli(&survey, request_sharing(request));
+    context.sharing_milli = survey_sharing_milli(cluster, request, eligible);
     return context;
 }

@@ -7,4 +7,7 @@
 /* The part of a demand's context that follows from the hardware of the eligible nodes. */
 DemandContext survey_nodes(const Cluster *cluster, const Request *request, const Word *eligible);
 
+/* The least part of a GPU that its shard or mps is on an eligible node, or any for NULL; or 0. */
+uint32_t survey_sharing_milli(const Cluster *cluster, const Request *request, const Word *eligible);
+
 #endif

@@ -81,12 +81,6 @@ static RowResult parse_line(TraceReader *reader, Span line, bool has_gpus, Submi
     return result == ROW_FAILED ? ROW_FAILED : ROW_READ;
 }
 
-/* The tasks that a request comes to on so many nodes, or 0 if it does not say. */
-static int64_t tasks_of(const Request *request, int64_t nodes)
-{
-    return request->tasks > 0 ? request->tasks : request->tasks_per_node * nodes;
-}
-
 /* Whether the line's GPU options could have given what the record shows. */
 static bool agrees_with(const Request *request, const Resources *resources)
 {
@@ -116,11 +110,11 @@ static void complete_line(Request *request, Amounts *amounts, const Resources *r
     int64_t nodes = max_i64(resources->nodes, 1);
     uint32_t per_task = request->gpus[0].per_task;
     if (request->min_nodes == 0 && nodes > 1 &&
-        (tasks_of(request, nodes) == 0 || request->gpus[0].per_node > 0))
+        (request_tasks_on(request, nodes) == 0 || request->gpus[0].per_node > 0))
         request->min_nodes = request->max_nodes = (uint32_t)nodes;
-    if (per_task > 0 && tasks_of(request, nodes) == 0)
+    if (per_task > 0 && request_tasks_on(request, nodes) == 0)
         request->tasks = (uint32_t)(resources->gpus / per_task);
-    int64_t tasks = tasks_of(request, nodes);
+    int64_t tasks = request_tasks_on(request, nodes);
     if (request->cpus_per_gpu == 0 && request->tasks_per_gpu == 0) {
         if (request->cpus_per_task == 0) {
             request->cpus_per_task = (uint32_t)(resources->cpus / max_i64(tasks, nodes));

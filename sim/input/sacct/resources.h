@@ -5,8 +5,7 @@
 #include "sim/input/sacct/columns.h"
 #include "sim/input/trace/trace.h"
 
-/* A generic resource other than GPUs. As with those, a site may record its types, its total or
- * both. */
+/* A generic resource other than GPUs. A site may record its types, its total or both. */
 typedef struct {
     Span name, type; /* the type is empty unless all of it is of one */
     int64_t total, typed;

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "model/base/random.h"
+#include "model/survey.h"
 #include "sim/queue/queues.h"
 
 enum { MOST_FILL = 100 };
@@ -33,23 +34,14 @@ bool fill_read(Scenario *scenario, Loader *loader, const Value *table)
                  chosen->name));
 }
 
-/* Shards are the least part of a GPU that they are on any node. */
-static int64_t shared_milli(const Cluster *cluster, const Request *request)
-{
-    const Counted *sharing = request_sharing(request);
-    uint32_t least = request->gpu_milli;
-    for (size_t i = 0; sharing && i < cluster->pools.count; i++) {
-        uint32_t milli = hardware_sharing_milli(cluster->pools.items[i].hardware, sharing);
-        least = least == 0 || milli == 0 ? max_u32(least, milli) : min_u32(least, milli);
-    }
-    return (int64_t)least * max_u32(request->min_nodes, 1);
-}
-
 static int64_t asked_milli(const Cluster *cluster, const JobSpec *job)
 {
-    int64_t shared = shared_milli(cluster, job->request);
+    const Request *request = job->request;
+    int64_t part = max_u32(request->gpu_milli, survey_sharing_milli(cluster, request, NULL));
+    if (part > 0)
+        return part * max_u32(request->min_nodes, 1);
     /* No cluster has more, and a sum of larger ones could overflow. */
-    return shared > 0 ? shared : min_i64(request_asked_gpus(job->request), MAX_COUNT) * MILLI;
+    return min_i64(request_asked_gpus(request), MAX_COUNT) * MILLI;
 }
 
 static void shuffle(TraceRows *rows, Random *random)

@@ -133,8 +133,7 @@ INLINED Time page_find_gap(const Page *page, Time start, Time limit)
     return start;
 }
 
-/* Puts a start after each reservation that it meets and is barred by. The new start may meet
- * another. */
+/* Puts a start after each reservation that it meets and that bars `own`. It may meet another. */
 static inline Time page_pass_reservations(const Page *page, Time start, Time limit,
                                           const Reservation *own)
 {

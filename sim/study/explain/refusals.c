@@ -89,10 +89,11 @@ static void describe_refusal(const Rejection *rejection, uint32_t node, Text *ke
     text_printf(key, "\t%s\t%s", rule_name(rule), meaning);
 }
 
-static bool reached_the_nodes(const Shape *shape)
+static bool reached_the_nodes(const Rejection *rejection)
 {
-    return shape->refusal <= RULE_LINKS && shape->over_limit == RULE_NONE &&
-           shape->demand.min_nodes > 0;
+    const Shape *shape = rejection->shape;
+    return rejection->rule <= RULE_LINKS && shape->refusal <= RULE_LINKS &&
+           shape->over_limit == RULE_NONE && shape->demand.min_nodes > 0;
 }
 
 const char *refusals_obstacle(const Rejection *rejection)
@@ -100,7 +101,7 @@ const char *refusals_obstacle(const Rejection *rejection)
     const Cluster *cluster = rejection->admission->maker.cluster;
     const Word *nodes = cluster->partitions.items[rejection->shape->partition].nodes;
     unsigned lacks = 0;
-    for (size_t i = 0; reached_the_nodes(rejection->shape) && i < cluster->pools.count; i++) {
+    for (size_t i = 0; reached_the_nodes(rejection) && i < cluster->pools.count; i++) {
         if (pool_count_in(&cluster->pools.items[i], nodes) == 0)
             continue;
         Lack lack = find_lack(rejection, &cluster->pools.items[i]);
@@ -118,7 +119,7 @@ json_t *refusals_json(const Rejection *rejection)
     const Cluster *cluster = rejection->admission->maker.cluster;
     const Shape *shape = rejection->shape;
     json_t *refusals = json_array();
-    if (!reached_the_nodes(shape))
+    if (!reached_the_nodes(rejection))
         return refusals;
     Arena scratch = {0};
     NodeClasses classes = {0};

@@ -175,12 +175,10 @@ static bool record_start(Witness *witness, Replay *replay, const Job *job)
 static bool record_rejection(Witness *witness, Replay *replay, const Job *job)
 {
     Rejection rejection = {&replay->admission, &replay->pinned_requests, job->shape,
-                           job->spec.amounts};
-    bool is_by_nodes = job->rule <= RULE_LINKS;
+                           job->spec.amounts, job->rule};
     Text mend = {0};
     bool ok = figure_put(witness->account, json_string(rule_meaning(job->rule)), "meaning") &&
-              figure_put(witness->account, is_by_nodes ? refusals_json(&rejection) : json_array(),
-                         "nodes") &&
+              figure_put(witness->account, refusals_json(&rejection), "nodes") &&
               figure_put(witness->account, json_text(refusals_obstacle(&rejection)), "obstacle") &&
               mend_describe(&rejection, &mend) &&
               figure_put(witness->account, json_text(mend.length > 0 ? text_string(&mend) : NULL),
