@@ -13,7 +13,7 @@ run_bench = mkdir -p $(BUILD)/bench-files && \
 
 bench: ## measure speed and memory; ONLY=WORD, PEER=COMMAND, ALLOCATOR=FILE.so
 	@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim
-	@$(call run_bench,JSON=$(BUILD)/bench.json $(if $(ALLOCATOR),ONLY=plugin/))
+	@$(call run_bench,JSON=$(BUILD)/bench.json)
 
 check-bench: ## test the benchmark program on tiny workloads, with no timing
 	@$(DEPS) install build test

@@ -9,6 +9,7 @@
 #include "bench/bare_heap.h"
 #include "bench/work.h"
 #include "sim/core/timers.h"
+#include "sim/metrics/figures.h"
 #include "sim/study/run.h"
 #include "sim/study/setup.h"
 
@@ -262,8 +263,8 @@ static bool replay_with_stopwatch(Stage *stage)
     Run run;
     choice->allocator = &wrapper;
     bool ok = run_scenario(&run, &stage->scenario, &(RunOptions){0}, stage->error) &&
-              (stopwatch.nanoseconds.count > 0 ||
-               FAIL(stage->error, NOWHERE, "the allocator was never asked"));
+              require_all_started(figure_number(run.report, "jobs.started"),
+                                  (double)stage->work->jobs, stage->error);
     run_free(&run);
     choice->allocator = stopwatch.timed;
     stopwatch.arena = NULL;

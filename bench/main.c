@@ -60,9 +60,19 @@ static bool read_option(Options *options, const char *word, Arena *arena, Error 
     return FAIL(error, NOWHERE, "unknown option '%.200s'; see docs/performance.md", word);
 }
 
+/* A long run should not be lost for want of somewhere to put it. */
+static bool check_json(const Options *options, Error *error)
+{
+    return !options->json ||
+           (whole_file_check(options->json, error) &&
+            (!options->trace || whole_file_spares(options->json, options->trace, error)));
+}
+
 static bool check_options(const Options *options, Error *error)
 {
     int64_t processors = 0;
+    if (!options->peer && options->queue)
+        (void)fputs("bench: QUEUE is for a peer, so it is passed over\n", stderr);
     if (!options->peer && (options->trace || options->processors))
         return FAIL(error, NOWHERE, "TRACE and PROCESSORS are for a peer; add PEER=COMMAND");
     if (!options->trace != !options->processors)
@@ -88,9 +98,11 @@ static bool measure_rows(const Rows *rows, const Options *options, json_t *resul
     for (const Row *row = rows->items; ok && row < rows->items + rows->count; row++) {
         Result result = {0};
         Error cause = ERROR_INIT;
-        ok = row_measure(row, options, &result, &cause) ||
-             FAIL(error, (Place){row->name, 0}, "%s", cause.text);
-        if (ok) {
+        ok = row_measure(row, options, &result, &cause);
+        if (!ok) {
+            (void)snprintf(error->text, sizeof error->text, "%.100s: %.1900s", row->name,
+                           cause.text);
+        } else {
             table_add_row(&text, row, &result, options);
             ok = show(&text, error) &&
                  json_array_append_new(results, table_row_json(row, &result)) == 0;
@@ -117,7 +129,8 @@ static bool run(const Options *options, Arena *arena, Error *error)
         return false;
     if (rows.count == 0)
         return FAIL(error, (Place){"ONLY", 0},
-                    "no row has '%.200s' in its name; docs/performance.md lists them",
+                    "no row has '%.200s' in its name; docs/performance.md lists them, and those of "
+                    "a peer or a plug-in need PEER= or ALLOCATOR=",
                     options->only);
     json_t *document =
         json_pack("{si ss sf sI s[]}", "version", 1, "compiler", __VERSION__, "scale",
@@ -130,18 +143,15 @@ static bool run(const Options *options, Arena *arena, Error *error)
 
 int main(int count, char **words)
 {
-    Options options = {.folder = "build",
-                       .repeats = 3,
-                       .limit = 30,
-                       .scale = 1,
-                       .chunksim = "build/chunksim",
-                       .queue = "easy"};
+    Options options = {
+        .folder = "build", .repeats = 3, .limit = 30, .scale = 1, .chunksim = "build/chunksim"};
     Arena arena = {0};
     Error error = ERROR_INIT;
     bool ok = true;
     for (int i = 1; ok && i < count; i++)
         ok = read_option(&options, words[i], &arena, &error);
-    ok = ok && check_options(&options, &error) && run(&options, &arena, &error);
+    ok = ok && check_options(&options, &error) && check_json(&options, &error) &&
+         run(&options, &arena, &error);
     if (!ok)
         (void)fprintf(stderr, "bench: %s\n", error.text);
     arena_free(&arena);

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Writing a trace is not what is measured, so a short limit is not held against it. */
-enum { WRITING_LIMIT = 600 };
+/* Preparing a row is not what is measured, so a short limit is not held against it. */
+enum { PREPARING_LIMIT = 600 };
 
 bool row_weighs(const Row *row)
 {
@@ -107,19 +107,20 @@ static bool repeat(const Row *row, const Options *options, Result *result, Error
     return true;
 }
 
-static bool write_traces(const Row *row, Error *error)
+static bool prepare(const Row *row, Error *error)
 {
+    const Work *steps[] = {&row->traces[0], &row->traces[1], &row->check};
     Reading reading = {0};
-    for (size_t i = 0; i < COUNT_OF(row->traces) && !reading.is_over_limit; i++)
-        if (row->traces[i].task && !work_run_apart(&row->traces[i], WRITING_LIMIT, &reading, error))
+    for (size_t i = 0; i < COUNT_OF(steps) && !reading.is_over_limit; i++)
+        if (steps[i]->task && !work_run_apart(steps[i], PREPARING_LIMIT, &reading, error))
             return false;
     return !reading.is_over_limit ||
-           FAIL(error, NOWHERE, "the trace takes too long to write; lower the scale");
+           FAIL(error, NOWHERE, "the trace takes too long to prepare; lower the scale");
 }
 
 bool row_measure(const Row *row, const Options *options, Result *result, Error *error)
 {
-    bool ok = write_traces(row, error) && repeat(row, options, result, error);
+    bool ok = prepare(row, error) && repeat(row, options, result, error);
     for (size_t i = 0; i < COUNT_OF(row->traces); i++)
         if (row->traces[i].task)
             (void)remove(row->traces[i].trace); /* after a failure there may be none */

@@ -14,6 +14,8 @@
 
 enum { CANNOT_RUN = 127 }; /* as a shell has it */
 
+enum { WALL_LIMITS = 10 }; /* how many CPU limits long a measurement may be by the wall clock */
+
 static double seconds_used_by(int whom)
 {
     struct rusage usage = {0};
@@ -46,6 +48,9 @@ static bool await(pid_t child, const char *name, Reading *reading, Error *error)
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status) == 0 ||
                FAIL(error, NOWHERE, "%s exited with status %d", name, WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGALRM)
+        return FAIL(error, NOWHERE, "%s is stuck: %d times LIMIT has passed on the wall clock",
+                    name, WALL_LIMITS);
     reading->is_over_limit = WTERMSIG(status) == SIGXCPU;
     return reading->is_over_limit ||
            FAIL(error, NOWHERE, "%s died: %s", name, strsignal(WTERMSIG(status)));
@@ -63,7 +68,7 @@ static bool hash_file(const char *path, uint64_t *hash, Error *error)
     return (fclose(file) == 0 && is_read) || cannot("read the command's output", error);
 }
 
-static void become_command(const Work *work)
+static void become_command(const Work *work, unsigned seconds_left)
 {
     /* For old reasons, execvp() does not declare that it leaves the words alone. */
     union {
@@ -72,8 +77,9 @@ static void become_command(const Work *work)
     } words = {work->command};
     int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
     int output = open(work->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (input >= 0 && output >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
-        dup2(output, STDOUT_FILENO) >= 0)
+    alarm(seconds_left);
+    if (input >= 0 && output >= 0 && signal(SIGPIPE, SIG_DFL) != SIG_ERR &&
+        dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0)
         execvp(words.taken[0], words.taken);
     perror(output < 0 ? work->output : work->command[0]);
     _exit(CANNOT_RUN);
@@ -82,10 +88,12 @@ static void become_command(const Work *work)
 bool time_command(const Work *work, Reading *reading, Error *error)
 {
     double start = seconds_used_by(RUSAGE_CHILDREN);
+    unsigned seconds_left =
+        alarm(0); /* the command takes the alarm over, so as not to outlive it */
     pid_t child = fork();
     if (child == 0)
-        become_command(work);
-    if (!await(child, "the command", reading, error))
+        become_command(work, seconds_left);
+    if (!await(child, work->name, reading, error))
         return false;
     reading->amount = seconds_used_by(RUSAGE_CHILDREN) - start;
     reading->items = 1;
@@ -99,13 +107,27 @@ typedef struct {
     Error error;
 } Reply;
 
-static bool limit_cpu_time(int64_t limit, Error *error)
+static bool limit_time(int64_t limit, Error *error)
 {
     /* The soft limit sends SIGXCPU. The hard one is for a program that ignores it. */
     struct rlimit cpu = {(rlim_t)limit, (rlim_t)limit + 1};
+    alarm((unsigned)limit * WALL_LIMITS);
     return (setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
             setrlimit(RLIMIT_CPU, &cpu) == 0) ||
            cannot("limit the CPU time", error);
+}
+
+/* A program that reaches the limit under a shell is seen only to fail, and to have had its time. */
+static void run_task(const Work *work, int64_t limit, Reply *reply)
+{
+    const double clocks_differ_by = 0.1;
+    reply->reading.items = (double)work->jobs;
+    if (!limit_time(limit, &reply->error) || signal(SIGPIPE, SIG_IGN) == SIG_ERR)
+        return;
+    reply->is_done = work->task(work, &reply->reading, &reply->error);
+    bool is_spent = seconds_used_by(RUSAGE_CHILDREN) + clocks_differ_by >= (double)limit;
+    if (reply->reading.is_over_limit || (!reply->is_done && is_spent))
+        *reply = (Reply){.is_done = true, .reading.is_over_limit = true};
 }
 
 bool work_run_apart(const Work *work, int64_t limit, Reading *reading, Error *error)
@@ -118,9 +140,7 @@ bool work_run_apart(const Work *work, int64_t limit, Reading *reading, Error *er
     Reply reply = {.error = ERROR_INIT};
     pid_t child = fork();
     if (child == 0) {
-        reply.reading.items = (double)work->jobs;
-        reply.is_done =
-            limit_cpu_time(limit, &reply.error) && work->task(work, &reply.reading, &reply.error);
+        run_task(work, limit, &reply);
         _exit(write(ends[1], &reply, sizeof reply) == sizeof reply ? 0 : 1);
     }
     close(ends[1]);

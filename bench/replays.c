@@ -10,7 +10,9 @@
 
 static bool fail_with(const chunksim_error *failure, Error *error)
 {
-    return FAIL(error, NOWHERE, "%s", failure->message);
+    /* FAIL() would not keep the lines of a message that has several. */
+    (void)snprintf(error->text, sizeof error->text, "%s", failure->message);
+    return false;
 }
 
 static bool describe(const Work *work, chunksim_setup *setup, chunksim_error *failure)
@@ -45,7 +47,13 @@ static bool discard(void *context, const char *bytes, size_t length)
 
 typedef bool Use(const Work *work, chunksim_replay *replay, Reading *reading, Error *error);
 
-/* A replay that turned jobs away would look fast, so all must have started. */
+bool require_all_started(double started, double jobs, Error *error)
+{
+    return started >= jobs ||
+           FAIL(error, NOWHERE, "only %.0f of %.0f jobs started, so the time means nothing",
+                started, jobs);
+}
+
 static bool run(const Work *work, chunksim_replay *replay, Reading *reading, Error *error)
 {
     chunksim_error failure = FAILURE_INIT;
@@ -55,10 +63,10 @@ static bool run(const Work *work, chunksim_replay *replay, Reading *reading, Err
         return fail_with(&failure, error);
     reading->answer = hash_span(0, span_of(chunksim_replay_digest(replay)));
     double started = 0;
-    return (chunksim_replay_figure(replay, "jobs.started", &started) &&
-            (int64_t)started == work->jobs) ||
-           FAIL(error, NOWHERE, "only %.0f of %" PRId64 " jobs started, so the time means nothing",
-                started, work->jobs);
+    double jobs = (double)work->jobs;
+    return chunksim_replay_figure(replay, "jobs.started", &started) &&
+           (work->jobs > 0 || chunksim_replay_figure(replay, "jobs.submitted", &jobs)) &&
+           require_all_started(started, jobs, error);
 }
 
 /* An inspection before the first instant still reads the trace to its end. */

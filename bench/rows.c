@@ -392,13 +392,13 @@ static void add_plugin_rows(Lister *lister)
 }
 
 /* `words` end with NULL. */
-static Work command(Lister *lister, const char *const *words)
+static Work command(Lister *lister, const char *name, const char *const *words)
 {
     size_t count = 1;
     while (words[count - 1])
         count++;
     Work work = {time_command, .command = arena_copy(lister->arena, words, count, sizeof *words),
-                 .output = phrase(lister, "%s/output", lister->options->folder)};
+                 .output = phrase(lister, "%s/output", lister->options->folder), .name = name};
     lister->failed |= !work.command;
     return work;
 }
@@ -413,19 +413,23 @@ static void add_peer_rows(Lister *lister)
     const char *nodes = phrase(lister, "nodes.0.names='n[1-%s]'", processors);
     const char *records = phrase(lister, "%s/records.csv", options->folder);
     const char *scenario = WORKLOAD("processors");
-    Work peer = command(lister, (const char *[]){"sh", "-c",
-                                                 phrase(lister, "exec %s \"$@\"", options->peer),
-                                                 "peer", trace, processors, options->queue, NULL});
+    const char *queue = options->queue ? options->queue : "easy";
+    Work check =
+        with(with((Work){time_replay, scenario, .trace = trace}, "set", nodes), "queue", queue);
+    Work peer =
+        command(lister, "the peer",
+                (const char *[]){"sh", "-c", phrase(lister, "exec %s \"$@\"", options->peer),
+                                 "peer", trace, processors, queue, NULL});
     for (int has_records = 0; has_records <= 1; has_records++) {
-        Work ours =
-            command(lister, (const char *[]){options->chunksim, "run", scenario, "--set", nodes,
-                                             "--trace", trace, "--queue", options->queue,
+        Work ours = command(lister, options->chunksim,
+                            (const char *[]){options->chunksim, "run", scenario, "--set", nodes,
+                                             "--trace", trace, "--queue", queue,
                                              has_records ? "--jobs" : NULL, records, NULL});
         add(lister, (Row){has_records ? "peer/records" : "peer/report",
                           has_records ? "the same, with a CSV record written for each job"
                                       : "the whole chunksim process against the peer's",
                           FIGURE_GAIN, has_records ? 0 : 30, .subject = ours, .base = peer,
-                          .traces = {options->trace ? (Work){0} : generated}});
+                          .traces = {options->trace ? (Work){0} : generated}, .check = check});
     }
 }
 
@@ -434,8 +438,9 @@ static Work run_by(Lister *lister, const char *program, const char *allocator, c
     const char *scenario = WORKLOAD("steady");
     const char *jobs =
         phrase(lister, "workload.generate.jobs=%lld", (long long)scaled(lister, MILLION / 2));
-    return command(lister, (const char *[]){program, "run", scenario, "--set", jobs, "--allocator",
-                                            allocator, "--queue", queue, "--json", NULL});
+    return command(lister, program,
+                   (const char *[]){program, "run", scenario, "--set", jobs, "--allocator",
+                                    allocator, "--queue", queue, "--json", NULL});
 }
 
 static void add_build_rows(Lister *lister, const char *path)
@@ -464,6 +469,8 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
         add_plugin_rows(&lister);
     for (size_t i = 0; i < options->builds.count; i++)
         add_build_rows(&lister, options->builds.items[i]);
+    if (options->allocator && !options->only)
+        return !lister.failed;
     add_chunk_rows(&lister);
     add_event_rows(&lister);
     add_allocator_rows(&lister);

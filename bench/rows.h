@@ -32,6 +32,7 @@ typedef struct {
     bool must_agree; /* the two sides' answers */
     Work subject, base;
     Work traces[2]; /* that are written first, and removed afterwards; unused ones have no task */
+    Work check;     /* that must then succeed, if it has a task; it is not timed */
 } Row;
 
 typedef VECTOR(Row) Rows;

@@ -33,7 +33,7 @@ struct Work {
     Task *task;
     const char *scenario;
     Setting settings[MOST_SETTINGS];
-    int64_t jobs;
+    int64_t jobs;      /* 0 for as many as the trace has */
     const char *trace; /* which holds those jobs, in place of the scenario's generator; or NULL */
     const chunksim_allocator *allocator; /* in place of the scenario's; or NULL */
 
@@ -44,6 +44,7 @@ struct Work {
     double free_share;
     const char *const *command; /* ends with NULL */
     const char *output;
+    const char *name; /* of the command, for messages */
 };
 
 /* The CPU time of this process, and of the children that it has waited for. */
@@ -56,6 +57,9 @@ double wall_seconds(void);
 
 /* The work's scenario and settings, for the caller to free. NULL on failure. */
 chunksim_setup *work_setup(const Work *work, Error *error);
+
+/* Fails unless all the jobs started, since a replay that turned some away would look fast. */
+bool require_all_started(double started, double jobs, Error *error);
 
 /* Loading, replaying and making the report. `records` are formatted and thrown away. */
 Task time_replay;
@@ -111,7 +115,10 @@ Task time_chunk_twin;
 /* The whole process of `command`. Its standard output goes to `output`, and is its answer. */
 Task time_command;
 
-/* Runs the work's task in a child process, which is ended after `limit` seconds of CPU time. */
+/*
+ * Runs the work's task in a child process, which is ended after `limit` seconds of CPU time.
+ * Fails if it takes ten times as long by the wall clock.
+ */
 bool work_run_apart(const Work *work, int64_t limit, Reading *reading, Error *error);
 
 #endif

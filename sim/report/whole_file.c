@@ -1,6 +1,7 @@
 #include "sim/report/whole_file.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,14 @@ static int replace(const char *path, const Text *text)
     return cause;
 }
 
+static bool has_no_fault(const char *path, int cause, Error *error)
+{
+    if (cause == ENOMEM)
+        return false;
+    return cause == 0 || FAIL_AS(error, FAULT_SYSTEM, (Place){path, 0}, "cannot write it: %s",
+                                 uv_strerror(uv_translate_sys_error(cause)));
+}
+
 bool whole_file_write(const char *path, const Text *text, Error *error)
 {
     if (text->failed)
@@ -65,10 +74,18 @@ bool whole_file_write(const char *path, const Text *text, Error *error)
     struct stat status;
     bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     int cause = is_special ? write_directly(path, text) : replace(path, text);
-    if (cause == ENOMEM)
-        return false;
-    return cause == 0 || FAIL_AS(error, FAULT_SYSTEM, (Place){path, 0}, "cannot write it: %s",
-                                 uv_strerror(uv_translate_sys_error(cause)));
+    return has_no_fault(path, cause, error);
+}
+
+bool whole_file_check(const char *path, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return has_no_fault(path, S_ISDIR(status.st_mode) ? EISDIR : 0, error);
+    char *copy = strdup(path);
+    int cause = copy && access(dirname(copy), W_OK) == 0 ? 0 : errno;
+    free(copy);
+    return has_no_fault(path, cause, error);
 }
 
 bool whole_file_begins_with(const char *path, Span start)

@@ -7,6 +7,9 @@
 /* Makes `text` the file's content. On failure the file is as it was. A device is just written. */
 bool whole_file_write(const char *path, const Text *text, Error *error);
 
+/* Fails if it is plain already that the file could not be written. */
+bool whole_file_check(const char *path, Error *error);
+
 /* Whether there is a regular file at `path` that begins with `start`. */
 bool whole_file_begins_with(const char *path, Span start);
 

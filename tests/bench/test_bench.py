@@ -10,6 +10,7 @@ from pathlib import Path
 BUILD = Path(os.environ.get("BUILD", "build"))
 KEYS = {"name", "about", "unit", "repeats", "median", "least", "most", "over_limit", "at_least",
         "at_most", "verdict", "subject", "base"}
+REFUSER = """read -r _; echo '{"protocol": 1}'; while read -r _; do echo '{"nodes": []}'; done"""
 
 
 class Bench(unittest.TestCase):
@@ -33,6 +34,12 @@ class Bench(unittest.TestCase):
         for row in rows.values():
             self.assertEqual(set(row), KEYS)
         return rows
+
+    def assert_fails(self, message, *words):
+        done = self.bench(*words)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(message, done.stderr)
+        return done
 
     def script(self, name, body):
         path = self.folder / name
@@ -59,9 +66,10 @@ class Bench(unittest.TestCase):
         self.assertTrue(0 < row["least"] <= row["median"] <= row["most"])
 
     def test_a_plugin_has_its_decisions_timed(self):
-        rows = self.rows(f"ALLOCATOR={BUILD}/plugins/worst_fit.so", "ONLY=plugin/")
-        self.assertEqual(list(rows), ["plugin/replay", "plugin/decision-median",
-                                      "plugin/decision-p99", "plugin/clock"])
+        rows = self.rows(f"ALLOCATOR={BUILD}/plugins/worst_fit.so", "PEER=true")
+        self.assertEqual(list(rows), ["peer/report", "peer/records", "plugin/replay",
+                                      "plugin/decision-median", "plugin/decision-p99",
+                                      "plugin/clock"])
         self.assertGreater(rows["plugin/decision-p99"]["subject"]["seconds_each"], 0)
 
     def test_a_peer_is_given_the_trace_the_processors_and_the_queue(self):
@@ -76,21 +84,38 @@ class Bench(unittest.TestCase):
         trace.write_text("".join(f"{size} 0 0 10 {size} -1 -1 {size} 10 -1 1 1 1 1 1 1 -1 -1\n"
                                  for size in (7, 8)))
         ours = self.script("ours", f'exec {BUILD}/chunksim "$@" --json >{report}')
-        self.rows(f"CHUNKSIM={ours}", "PEER=true", f"TRACE={trace}", "PROCESSORS=7",
-                  "ONLY=peer/report")
-        jobs = json.loads(report.read_text())["jobs"]
-        self.assertEqual((jobs["started"], jobs["rejected"]), (1, 1))
+        words = (f"CHUNKSIM={ours}", "PEER=true", f"TRACE={trace}", "ONLY=peer/report")
+        self.rows(*words, "PROCESSORS=8")
+        self.assertEqual(json.loads(report.read_text())["cluster"]["cpus"], 8)
+        self.assert_fails("peer/report: only 1 of 2 jobs started", *words, "PROCESSORS=7")
+        self.assert_fails("one of the inputs", *words, "PROCESSORS=8", f"JSON={trace}")
+
+    def test_decisions_are_not_timed_for_an_allocator_that_starts_nothing(self):
+        refuser = self.script("refuser", REFUSER)
+        self.assert_fails("only 0 of 100 jobs started", f"ALLOCATOR=exec:{refuser}", "ONLY=median")
 
     def test_work_that_never_ends_is_stopped_at_the_limit(self):
-        peer = self.script("peer", "while :; do :; done")
-        row = self.rows(f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")["peer/report"]
-        self.assertEqual((row["over_limit"], row["median"]), (True, None))
+        spinner = self.script("spinner", "while :; do :; done")
+        wrapper = self.script("wrapper", f"{spinner}; exit")
+        for choice, name, side in ((f"PEER={spinner}", "peer/report", "base"),
+                                   (f"PEER={wrapper}", "peer/report", "base"),
+                                   (f"ALLOCATOR=exec:{wrapper}", "plugin/replay", "subject")):
+            row = self.rows(choice, f"ONLY={name}", "LIMIT=1")[name]
+            self.assertEqual((row["over_limit"], row["median"], row[side]["seconds_each"]),
+                             (True, None, None))
+
+    def test_work_that_sleeps_is_stopped_by_the_wall_clock(self):
+        peer = self.script("peer", "exec sleep 200")
+        self.assert_fails("the peer is stuck", f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")
 
     def test_a_build_must_give_the_same_report(self):
         self.assertEqual(len(self.rows(f"RIVAL={BUILD}/chunksim", "ONLY=build/")), 3)
-        done = self.bench(f"RIVAL={self.script('wrong', 'echo 1')}", "ONLY=build/")
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("build/wrong/fifo: the two sides gave different answers", done.stderr)
+        self.assert_fails("build/wrong/fifo: the two sides gave different answers",
+                          f"RIVAL={self.script('wrong', 'echo 1')}", "ONLY=build/")
+
+    def test_a_path_that_cannot_take_the_json_fails_before_any_row(self):
+        for path in (self.folder, self.folder / "missing/bench.json"):
+            self.assertEqual(self.assert_fails("cannot write it", f"JSON={path}").stdout, "")
 
     def test_bad_options_are_explained(self):
         for words, message in (
@@ -98,11 +123,10 @@ class Bench(unittest.TestCase):
             (["REPEATS=0"], "REPEATS: '0' is not"),
             (["SCALE=big"], "SCALE: 'big' is not"),
             (["PEER=true", "TRACE=a.swf"], "give both"),
-            (["PEER=false"], "peer/report: the command exited with status 1"),
+            (["PEER=false"], "peer/report: the peer exited with status 1"),
+            (["ALLOCATOR=exec:echo oops >&2; exit 7"], "status 7\n  its last words:\n    oops"),
             (["ALLOCATOR=./missing.so"], "cannot load the plug-in"),
         ):
             with self.subTest(words):
-                done = self.bench(*words)
-                self.assertEqual(done.returncode, 1)
-                self.assertIn(message, done.stderr)
+                self.assert_fails(message, *words)
                 self.assertFalse(self.json.exists())
