@@ -6,6 +6,10 @@ CXXFLAGS ?= -O2
 LTO ?= -flto=auto
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
+# The C++ compiler links, and g++ cannot read the objects that clang leaves to be optimised then.
+ifeq ($(origin CXX),default)
+CXX := $(if $(findstring clang,$(CC)),$(patsubst clang%,clang++%,$(notdir $(CC))),$(CXX))
+endif
 
 VERSION := $(shell sed -n 's/.*define CHUNKSIM_VERSION "\(.*\)"/\1/p' sim/include/chunksim/chunksim.h)
 SONAME := libchunksim.so.0
@@ -50,7 +54,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(call sources,$(1))))
 LIBRARY_FOLDERS := model model/* sim/* sim/*/*
 LIBRARY := $(call objects,$(LIBRARY_FOLDERS)) $(BUILD)/obj/page_files.o
 PLUGINS := $(patsubst tools/%.c,$(BUILD)/%.so,$(wildcard tools/plugins/*.c))
-ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench
+ALL_FOLDERS := $(LIBRARY_FOLDERS) tools/* tests tests/* bench bench/*
 ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
 ALL_HEADERS := $(wildcard $(addsuffix /*.h,$(ALL_FOLDERS)))
 
@@ -140,6 +144,8 @@ $(BUILD)/libchunksim.o: $(LIBRARY)
 $(BUILD)/libchunksim.a: $(BUILD)/libchunksim.o
 	@echo archive $@
 	@$(AR) rcs $@ $<
+
+$(BUILD)/$(SONAME) $(BUILD)/chunksim: tools/package/exports.map
 
 $(BUILD)/$(SONAME): $(BUILD)/libchunksim.o
 	@echo link $@

@@ -29,6 +29,7 @@ VARIANTS := $(BUILD)/variants
 $(VARIANTS)/tcmalloc: GPERFTOOLS := libtcmalloc_minimal
 $(VARIANTS)/cpu-profiled: GPERFTOOLS := libprofiler
 $(VARIANTS)/heap-profiled: GPERFTOOLS := libtcmalloc
+$(VARIANTS)/cpu-profiled $(VARIANTS)/heap-profiled: $(call objects,bench/profiled)
 $(addprefix $(VARIANTS)/,tcmalloc cpu-profiled heap-profiled): $(call objects,tools/chunksim) \
 		$(LIBRARY)
 	@mkdir -p $(@D)

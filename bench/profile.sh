@@ -19,11 +19,21 @@ show() {
     "$pprof" --text "$@" >"$listing"
     printf '\n%s; all of it is in %s\n' "$title" "$listing"
     head -n 25 "$listing"
+    [ -s "$listing" ] || echo "There are none, since the run was too short; give it more jobs."
 }
 
+# Both runs need the trace, and a pipe gives it only once.
+input=/dev/null
+case " $* " in *" - "* | *"=- "*)
+    input=$folder/input
+    trap 'rm -f "$input"' EXIT
+    cat >"$input"
+    ;;
+esac
+
 CPUPROFILE=$folder/cpu.prof CPUPROFILE_FREQUENCY=1000 \
-    "$programs/cpu-profiled" run "$@" >"$folder/report.txt"
-HEAPPROFILE=$folder/heap "$programs/heap-profiled" run "$@" >/dev/null
+    "$programs/cpu-profiled" run "$@" <"$input" >"$folder/report.txt"
+HEAPPROFILE=$folder/heap "$programs/heap-profiled" run "$@" <"$input" >/dev/null
 
 # The dumps are numbered, and the last covers the whole run.
 for dump in "$folder"/heap.*.heap; do

@@ -22,6 +22,11 @@ check_staging() {
     build install PREFIX=/usr DESTDIR="$scratch/stage"
     grep -qx prefix=/usr "$scratch/stage/usr/lib/pkgconfig/chunksim.pc"
     build uninstall PREFIX=/usr DESTDIR="$scratch/stage"
+    (umask 077 && build install PREFIX='R&D tools' DESTDIR="$scratch/stage")
+    test -z "$(find "$scratch/stage" -type f ! -perm -444)"
+    grep -qxF "prefix=$(realpath "$scratch/source")/R&D\\ tools" \
+        "$(find "$scratch/stage" -name chunksim.pc)"
+    build uninstall PREFIX='R&D tools' DESTDIR="$scratch/stage"
     test -z "$(find "$scratch/stage" ! -type d)"
 }
 

@@ -86,13 +86,16 @@ static bool take_option(const Command *command, Arguments *arguments, char ***wo
                     **word, command->name);
     const char *equals = strchr(**word, '=');
     const char *value = equals ? equals + 1 : NULL;
-    if (option->value && !value)
+    const char *next = (*word)[1];
+    if (option->value && !value && next && !find_option(command, next))
         value = *++*word;
     if (option->value && (!value || value[0] == '\0'))
         return fail(error, "--%s needs a value: --%s %s", option->name, option->name,
                     option->value);
     if (!option->value && value)
         return fail(error, "--%s takes no value", option->name);
+    if (option->kind == OPTION_OUTPUT && value && strcmp(value, "-") == 0)
+        return fail(error, "--%s needs a file, not '-'; /dev/stdout will do", option->name);
     if (option->kind == OPTION_FOR_SETUP)
         return chunksim_setup_add(arguments->setup, option->name, value, error);
     set_local(arguments, option->name, value);

@@ -3,6 +3,13 @@
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
+# pkg-config needs whole paths, and not every shell expands a ~ that follows an =.
+in_home = $(if $(filter ~%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)))
+whole_path = $(if $(filter-out /%,$(firstword $(1))),$(or $(call in_home,$(1)),$(CURDIR)/$(1)),$(1))
+override PREFIX := $(call whole_path,$(PREFIX))
+override LIBDIR := $(call whole_path,$(LIBDIR))
+PC_FILE = $(DESTDIR)$(LIBDIR)/pkgconfig/chunksim.pc
+
 # Each entry is FOLDER:PATTERN, for files that are installed as they are.
 INSTALLED_AS_IS := \
 	include/chunksim:sim/include/chunksim/*.h \
@@ -23,8 +30,9 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is 
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libchunksim.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libchunksim.so'
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
-	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' \
-		tools/package/chunksim.pc.in >'$(DESTDIR)$(LIBDIR)/pkgconfig/chunksim.pc'
+	{ printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' | sed 's/ /\\ /g' && \
+		sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' tools/package/chunksim.pc.in; } >'$(PC_FILE)'
+	chmod 644 '$(PC_FILE)'
 	install -D -m 644 tools/package/completion.bash '$(COMPLETION)'
 	@$(foreach entry,$(INSTALLED_AS_IS), \
 		install -D -m 644 -t '$(call folder_of,$(entry))' $(call files_of,$(entry)) &&) true
