@@ -9,7 +9,8 @@ typedef struct {
 static void count_job(void *self, Replay *replay, Job *job)
 {
     Fill *fill = self;
-    fill->arrived += (double)shape_asked_gpus(job->shape) * demand_gpu_milli(&job->shape->demand);
+    int64_t gpus = job->asked_gpus > 0 ? job->asked_gpus : shape_asked_gpus(job->shape);
+    fill->arrived += (double)gpus * demand_gpu_milli(&job->shape->demand);
     if (job->state == JOB_RUNNING)
         fill->allocated += (double)job->placement.gpu_milli;
 }
@@ -28,7 +29,10 @@ static bool report_fill(void *self, Replay *replay, json_t *report)
             figure_put(report, json_real(share_of(fill->allocated, all)), "fill.allocated"));
 }
 
-static const FigureSpec FIGURES[] = {{"fill.allocated", .better = BETTER_HIGHER}, {0}};
+static const FigureSpec FIGURES[] = {
+    {"fill.allocated", "GPUs allocated by the fill", "share", .better = BETTER_HIGHER},
+    {0},
+};
 
 const Metric FILL_METRIC = {
     .self_size = sizeof(Fill),

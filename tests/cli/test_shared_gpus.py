@@ -86,6 +86,24 @@ class SharedGpus(CommandTest):
             self.assertAlmostEqual(report["fill"]["arrived"], submitted / 10)
             self.assertAlmostEqual(report["fill"]["allocated"], started / 10)
 
+    def test_a_fill_is_told_by_what_it_allocates(self):
+        inputs = *self.inputs(HEADER + "\np,100,1,1,600"), "--set", "workload.fill=1.5"
+        text = self.chunksim("run", *inputs).stdout
+        self.assertIn("60.00% of the GPUs allocated", text)
+        self.assertNotRegex(text, "Utilisation|wait|Fragmentation")
+        study = "compare", *inputs, "--vary", "workload.fill=[0.35, 1.5]"
+        text = self.chunksim(*study).stdout
+        self.assertIn("the fill allocates rises from 30.0% to 60.0%", text)
+        self.assertNotIn("wait", text)
+        cells = self.json(*study)["figures"]["fill.allocated"]["by_variant"]
+        self.assertEqual(cells[1]["verdict"], "better")
+
+    def test_a_fill_counts_what_was_asked_before_rounding_up(self):
+        self.write("t.csv", "gpus,submit,duration\n3,0,1\n")
+        report = self.json("run", "--cluster", "cluster.toml", "--trace", "t.csv", "--set",
+                           "workload.fill=0.75", "--set", "workload.round_up=true")
+        self.assertEqual(report["fill"], {"arrived": 0.75, "allocated": 1})
+
     def test_bad_input_is_refused(self):
         fill = "--set", "workload.fill=1"
         for message, trace, *settings in (

@@ -106,6 +106,12 @@ class PageTest(CommandTest):
                 self.show()
                 self.assertEqual(self.browser.each("#verdict p"), verdict)
 
+    def test_a_fill_shows_what_it_allocated(self):
+        self.write("t.csv", "gpus,submit,duration\n4,0,1\n")
+        self.make("--cluster", "cluster.toml", "--trace", "t.csv", "--set", "workload.fill=0.5")
+        self.show()
+        self.assertIn("GPUs allocated50.0%", self.browser.each("#figures div", "node.textContent"))
+
     def test_twelve_runs_share_the_charts(self):
         runs = [{**self.make(WEEK, "--seed", seed)["runs"][0], "label": f"{MARKUP[0]} seed={seed}"}
                 for seed in range(12)]

@@ -41,9 +41,13 @@ function runChooser() {
 const HEADLINES = [
   ["Jobs started", (report) => count(report.jobs.started)],
   ["Rejected", (report) => count(report.jobs.rejected)],
-  ["Mean wait", (report) => duration(report.wait.mean)],
-  ["95th percentile wait", (report) => duration(report.wait.p95)],
-  [`${device.toUpperCase()} utilisation`, (report) => percent(report.utilization[device])],
+  ...(runs.every(({ report }) => report.fill) ? [
+    ["GPUs allocated", (report) => percent(report.fill.allocated)],
+  ] : [
+    ["Mean wait", (report) => duration(report.wait.mean)],
+    ["95th percentile wait", (report) => duration(report.wait.p95)],
+    [`${device.toUpperCase()} utilisation`, (report) => percent(report.utilization[device])],
+  ]),
   ...(hasGpus ? [["Misaligned jobs", (report) => count(report.placement.misaligned)]] : []),
 ];
 

@@ -112,17 +112,42 @@ static void add_cell(Text *text, const Reading *reading)
     text_add(text, ")");
 }
 
-/* A row of nothing but zeros says nothing, unless it is one that a reader looks for. */
-static bool is_shown(const char *path, const json_t *figure)
+/* Whether any variant has the figure, if only as 0. */
+static bool has_figure(const json_t *result, const char *path)
 {
-    bool is_shown = strcmp(path, "jobs.rejected") == 0 || strcmp(path, "wait.mean") == 0;
-    bool is_quality = strncmp(path, "quality.", strlen("quality.")) == 0;
-    for (size_t i = 0; i < json_array_size(json_object_get(figure, "by_variant")); i++) {
-        Reading reading = read_cell(figure, i);
-        is_shown |= reading.value > 0 ||
-                    (is_quality && json_is_number(json_object_get(reading.cell, "value")));
-    }
-    return is_shown;
+    bool has = false;
+    for (size_t i = 0; i < count_variants(result); i++)
+        has |= json_is_number(json_object_get(read_figure(result, path, i).cell, "value"));
+    return has;
+}
+
+static bool is_ever_above_zero(const json_t *result, const char *path)
+{
+    bool is = false;
+    for (size_t i = 0; i < count_variants(result); i++)
+        is |= read_figure(result, path, i).value > 0;
+    return is;
+}
+
+static bool is_fill(const json_t *result)
+{
+    return has_figure(result, "fill.allocated");
+}
+
+/* A row of nothing but zeros says nothing, unless it is one that a reader looks for. */
+static bool is_shown(const json_t *result, const char *path)
+{
+    Span rest = span_of(path);
+    bool has_gpus = figure_number(json_array_get(json_object_get(result, "variants"), 0),
+                                  "report.cluster.gpus") > 0;
+    if (span_equals(rest, "utilization.cpu"))
+        return !has_gpus;
+    if (span_take(&rest, "quality."))
+        return has_gpus && has_figure(result, path);
+    if (span_take(&rest, "wait.by_size.") && !has_gpus)
+        return false;
+    return is_ever_above_zero(result, path) || strcmp(path, "jobs.rejected") == 0 ||
+           (strcmp(path, "wait.mean") == 0 && !is_fill(result));
 }
 
 static void tell_figure(Text *text, const Reading *reading, const char *subject)
@@ -146,7 +171,7 @@ static void tell_figure(Text *text, const Reading *reading, const char *subject)
     text_add(text, ".");
 }
 
-static void tell_variant(Text *text, const json_t *result, size_t variant)
+static void tell_replay(Text *text, const json_t *result, size_t variant)
 {
     static const char *const SUBJECTS[][2] = {
         {"jobs.rejected", "The number of jobs rejected"},
@@ -156,10 +181,6 @@ static void tell_variant(Text *text, const json_t *result, size_t variant)
         {"quality.linked", "Of the multi-GPU jobs that each ran, the share fully linked"},
         {"round_up.wasted_gpu_hours", "The number of GPU-hours wasted by rounding up"},
     };
-    text_add_printable(text, label_of(result, variant));
-    text_add(text, ", against ");
-    text_add_printable(text, label_of(result, 0));
-    text_add(text, ":");
     for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
         Reading reading = read_figure(result, SUBJECTS[i][0], variant);
         bool is_wait = has_unit(&reading, "seconds");
@@ -177,6 +198,19 @@ static void tell_variant(Text *text, const json_t *result, size_t variant)
     if (rejected.value > rejected.base)
         text_add(text,
                  "\n  Rejected jobs put no load on the cluster, which shortens the others' waits.");
+}
+
+static void tell_variant(Text *text, const json_t *result, size_t variant)
+{
+    text_add_printable(text, label_of(result, variant));
+    text_add(text, ", against ");
+    text_add_printable(text, label_of(result, 0));
+    text_add(text, ":");
+    Reading fill = read_figure(result, "fill.allocated", variant);
+    if (json_object_get(fill.cell, "verdict"))
+        tell_figure(text, &fill, "The share of the GPUs that the fill allocates");
+    else
+        tell_replay(text, result, variant);
 }
 
 static void tell_method(Text *text, const json_t *result)
@@ -203,7 +237,7 @@ static void write_table(Page *page, const json_t *result, size_t first, size_t e
     const char *path = NULL;
     const json_t *figure = NULL;
     json_object_foreach (json_object_get(result, "figures"), path, figure) {
-        if (!is_shown(path, figure))
+        if (!is_shown(result, path))
             continue;
         grid_add(&grid, string_or_empty(figure, "label"));
         for (size_t i = 0; i < end; i = i == 0 ? first : i + 1) {
@@ -247,7 +281,7 @@ static json_t *table_json(const json_t *result)
     const char *path = NULL;
     const json_t *figure = NULL;
     json_object_foreach (json_object_get(result, "figures"), path, figure) {
-        if (!is_shown(path, figure))
+        if (!is_shown(result, path))
             continue;
         json_t *row = json_pack("[s]", string_or_empty(figure, "label"));
         for (size_t i = 0; i < count_variants(result); i++) {

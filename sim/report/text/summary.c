@@ -76,6 +76,25 @@ static void add_offered_load(Text *text, const json_t *report)
     text_add_time(text, span);
 }
 
+/* A fill has no time, and so no figures over time. */
+static bool has_clock(const json_t *report)
+{
+    return !figure_find(report, "fill");
+}
+
+static void add_use(Grid *grid, const json_t *report)
+{
+    if (has_clock(report)) {
+        text_add_time(begin_fact(grid, "Makespan"), figure_number(report, "makespan"));
+        add_offered_load(begin_fact(grid, "Offered load"), report);
+        add_shares(begin_fact(grid, "Utilisation"), report, "utilization");
+    } else {
+        text_printf(begin_fact(grid, "Fill"), "%.2f%% of the GPUs allocated, %.2f%% asked for",
+                    100 * figure_number(report, "fill.allocated"),
+                    100 * figure_number(report, "fill.arrived"));
+    }
+}
+
 static void add_skipped_rows(Grid *grid, const json_t *report)
 {
     if (figure_number(report, "trace.skipped") <= 0)
@@ -163,13 +182,7 @@ static void write_facts(Page *page, const json_t *report)
         text_add_time(text, figure_number(report, "default_run_time"));
         text_add(text, " for tests with no time limit");
     }
-    text_add_time(begin_fact(&grid, "Makespan"), figure_number(report, "makespan"));
-    add_offered_load(begin_fact(&grid, "Offered load"), report);
-    add_shares(begin_fact(&grid, "Utilisation"), report, "utilization");
-    if (figure_find(report, "fill"))
-        text_printf(begin_fact(&grid, "Fill"), "%.2f%% of the GPUs allocated, %.2f%% asked for",
-                    100 * figure_number(report, "fill.allocated"),
-                    100 * figure_number(report, "fill.arrived"));
+    add_use(&grid, report);
     if (figure_number(report, "cluster.gpus") > 0)
         text_add_counted(begin_fact(&grid, "Misaligned"),
                          figure_number(report, "placement.misaligned"), "placement");
@@ -341,7 +354,7 @@ const char *summary_remark(const json_t *report, size_t index)
     size_t count = 0;
     double started = figure_number(report, "jobs.started");
     Span queue = span_of(figure_string(report, "queue"));
-    if (started > 0 && figure_number(report, "wait.waited") < started / 100)
+    if (has_clock(report) && figure_number(report, "wait.waited") < started / 100)
         remarks[count++] = "Under 1% of jobs waited: the load is too low for allocators to differ.";
     if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&
         figure_number(report, "jobs.without_limit") > started / 2)
@@ -356,7 +369,7 @@ void summary_write(Page *page, const json_t *report)
 {
     write_title(page, report);
     write_facts(page, report);
-    if (figure_number(report, "jobs.started") > 0) {
+    if (has_clock(report) && figure_number(report, "jobs.started") > 0) {
         write_waits(page, report);
         write_recorded_waits(page, report);
         write_causes(page, report);

@@ -24,6 +24,7 @@ static const FigureSpec FIGURES[] = {
     {"others.mean", "Mean wait of those", "seconds", .better = BETTER_NEITHER},
     {"makespan", "Makespan", "seconds", .better = BETTER_NEITHER},
     {"utilization.gpu", "GPU utilisation", "share", .better = BETTER_NEITHER},
+    {"utilization.cpu", "CPU utilisation", "share", .better = BETTER_NEITHER},
     {"fragmentation.mean", "Fragmentation", "share", .better = BETTER_LOWER},
     {"placement.misaligned", "Misaligned placements", "count", .better = BETTER_LOWER},
     {"quality.jobs", "Multi-GPU jobs that it ran", "count", .better = BETTER_NEITHER},
