@@ -104,6 +104,20 @@ class Compare(CommandTest):
         self.assertIn("do not all have the same arrivals", done.stderr)
         self.assertIn("nothing here is random", done.stderr)
 
+    def test_jobs_in_different_windows_are_paired_by_their_rows(self):
+        self.write("t.csv", "submit,duration,gpus\n0,50,16\n10,5,16\n100,30,16\n110,5,16\n")
+        result = self.json("compare", "--cluster", "cluster.toml", "--trace", "t.csv",
+                           "--vary", "workload.from=[0, 100]")
+        self.assertEqual(cells(result, "wait.mean"), [10, 10])
+        self.assertEqual(cells(result, "others.mean"), [20, None])
+
+    def test_without_gpus_the_table_is_of_cpus(self):
+        self.write("s.toml", 'nodes = [{names = "n1", cpus = 2}]\n'
+                             'jobs = [{name = "a", duration = 5}]')
+        text = self.chunksim("compare", "s.toml", "--allocators", "first-fit,slurm").stdout
+        self.assertRegex(text, "CPU utilisation +50.0%")
+        self.assertNotIn("GPU", text)
+
     def test_without_common_jobs_there_is_no_wait(self):
         result = self.json("compare", "jobs.toml", "--vary", "nodes.0.gpus.0.count=[8,1]")
         self.assertEqual(cells(result, "wait.mean"), [None, None])

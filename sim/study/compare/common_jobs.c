@@ -10,10 +10,17 @@ typedef struct {
     VECTOR(Sample) by_size; /* by number in `sizes` */
 } Waits;
 
-static bool all_started(const Trial *trials, size_t count, size_t job)
+/* A job's place counts the rows before its window too, so that it is the same in every window. */
+static const JobOutcome *outcome_at(const Trial *trial, size_t place)
+{
+    size_t job = place - trial->rows_before;
+    return place >= trial->rows_before && job < trial->jobs.count ? &trial->jobs.items[job] : NULL;
+}
+
+static bool all_started(const Trial *trials, size_t count, size_t place)
 {
     for (const Trial *trial = trials; trial < trials + count; trial++)
-        if (job >= trial->jobs.count || trial->jobs.items[job].wait == NO_WAIT)
+        if (!outcome_at(trial, place) || outcome_at(trial, place)->wait == NO_WAIT)
             return false;
     return true;
 }
@@ -34,8 +41,9 @@ json_t *common_jobs_json(const Trial *trials, size_t count, const Trial *trial)
     bool ok = true;
     for (size_t job = 0; ok && job < trial->jobs.count; job++) {
         Time wait = trial->jobs.items[job].wait;
-        if (all_started(trials, count, job))
-            ok = add_common(&waits, trials[0].jobs.items[job].gpus, wait);
+        size_t place = trial->rows_before + job;
+        if (all_started(trials, count, place))
+            ok = add_common(&waits, outcome_at(trials, place)->gpus, wait);
         else if (wait != NO_WAIT)
             ok = sample_add(&waits.others, &waits.arena, wait);
     }

@@ -24,6 +24,13 @@ static void record_job(void *self, Replay *replay, Job *job)
 static const Observer TRIAL_OBSERVER = {
     .at = {[JOB_ARRIVED] = add_job, [JOB_RETIRED] = record_job}};
 
+static void count_rows_before(Trial *trial)
+{
+    json_int_t rows = json_integer_value(
+        figure_find(trial->summary, "report.trace.skipped_by_cause.before-window"));
+    trial->rows_before = (size_t)max_i64(rows, 0);
+}
+
 bool trial_play(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
                 Error *error)
 {
@@ -50,6 +57,7 @@ bool trial_play(Trial *trial, const Design *design, size_t number, const TrialOp
             json_append_notes(json_array(), &run.notes), "arrivals", json_hash(trial->arrivals),
             "history", keeps_history ? history_json(&history, &run.replay) : json_null());
     run_free(&run);
+    count_rows_before(trial);
     return trial->summary != NULL;
 }
 
@@ -88,6 +96,7 @@ bool trial_read(Trial *trial, const json_t *json, Place place, Error *error)
             return false;
     }
     trial->summary = json_incref(json_object_get(json, "summary"));
+    count_rows_before(trial);
     return is_sound || FAIL(error, place, "this part is damaged; run its shard again");
 }
 

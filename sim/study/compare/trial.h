@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     VECTOR(JobOutcome) jobs; /* in order of arrival */
+    size_t rows_before;      /* of the trace, ahead of its window */
     uint64_t arrivals;       /* a hash of their times and durations */
     json_t *summary;         /* {"report", "notes", "arrivals", "history"}; the last may be null */
 } Trial;
