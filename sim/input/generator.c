@@ -162,3 +162,10 @@ JobSpec *generator_next(Generator *generator)
     job->name = count_up(&generator->number);
     return job;
 }
+
+const JobSpec *generator_last(const Generator *generator)
+{
+    return generator->given > 0
+               ? &generator->batch[(uint64_t)(generator->given - 1) % GENERATOR_BATCH]
+               : NULL;
+}

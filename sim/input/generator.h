@@ -66,4 +66,7 @@ void generator_start(Generator *generator, const Recipe *recipe, uint64_t seed);
 /* The next job, valid until the next call, or NULL after the last. Jobs are named from "1" up. */
 JobSpec *generator_next(Generator *generator);
 
+/* The job that generator_next() gave last, or NULL if it has given none. */
+const JobSpec *generator_last(const Generator *generator);
+
 #endif

@@ -68,6 +68,8 @@ static bool read_durations(Recipe *recipe, Loader *loader, const Value *value)
 {
     bool is_plain_time = value && value->kind != TOML_TABLE;
     uint32_t law = is_plain_time ? DURATION_FIXED : DURATION_LOGNORMAL;
+    if (value_get(value, "max"))
+        law = DURATION_UNIFORM;
     Time mean = HOUR;
     if (!read_choice(loader, value_get(value, "distribution"),
                      KEYS("fixed", "uniform", "exponential", "lognormal"), &law))

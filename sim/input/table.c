@@ -179,6 +179,14 @@ static bool is_comment(const Table *table, Span line)
            (span_take(&line, "# ") || !memchr(line.start, table->delimiter, line.length));
 }
 
+/* A job's name may begin with one, as may what a spreadsheet puts in a cell, such as #N/A. */
+static bool note_hash_sign(Table *table)
+{
+    return NOTE(table->loader, (Place){table->place.file, 0},
+                "rows that begin with '#' are read as data; to make one a comment, put a space "
+                "after it");
+}
+
 static RowResult read_header(Table *table, Span line)
 {
     table->header =
@@ -205,6 +213,8 @@ RowResult table_next(Table *table)
             return read_header(table, line);
         if (is_comment(table, line) || is_header(table, line))
             continue;
+        if (line.start[0] == '#' && !note_hash_sign(table))
+            return ROW_FAILED;
         RowResult result = split_row(table, line);
         if (result != ROW_READ || !is_blank(table))
             return result;

@@ -75,6 +75,14 @@ class Explain(CommandTest):
         account = self.json("explain", "s.toml", "--job", "j")
         self.assertEqual((account["rule"], account["mend"]), ("group-size", None))
 
+    def test_a_long_list_of_nodes_is_cut_in_the_text_alone(self):
+        odd = ",".join(map(str, range(1, 200, 2)))
+        self.write("s.toml", f'nodes = [{{names = "n[{odd}]", cpus = 1}}]\n'
+                             'jobs = [{name = "j", sbatch = "-c2"}]')
+        self.assertIn(" n[1,3,5,7,9,11,13,15,17,19,21,23,...  ",
+                      self.chunksim("explain", "s.toml", "--job", "j").stdout)
+        self.assertIn(odd, str(self.json("explain", "s.toml", "--job", "j")))
+
     def test_lost_runs_are_listed(self):
         self.write("s.toml", """jobs = [{ name = "j", nodes = 2, duration = "1h" }]
             nodes = [{ names = "n1", cpus = 1 }, { names = "n2", cpus = 1, cloud = true }]

@@ -10,8 +10,8 @@ ROWS = ["a,0,100.5,8", "b,10,50,4", "c,10,3600,16", "d,60,5,1"]
 TRACE = "job,submit,duration,gpus\n" + "\n".join(ROWS) + "\n"
 
 
-def swf_line(number, submit, run_time, cpus, limit=-1):
-    return f"{number} {submit} 0 {run_time} {cpus} -1 -1 {cpus} {limit}" + " -1" * 9 + "\n"
+def swf_line(number, submit, run_time, cpus, limit=-1, status=-1):
+    return f"{number} {submit} 0 {run_time} {cpus} -1 -1 {cpus} {limit} -1 {status}{' -1' * 7}\n"
 
 
 class CsvTest(CommandTest):
@@ -100,6 +100,12 @@ class CsvTest(CommandTest):
             with self.subTest(message):
                 self.assert_refused(message, *RUN, self.write("t", content))
 
+    def test_a_row_that_may_be_a_comment_is_noted(self):
+        for start, jobs, notes in (("# ", 4, 0), ("#", 5, 1)):
+            self.write("t.csv", f"{TRACE}{start}e,70,5,1\n")
+            self.assertEqual(self.json(*RUN, "t.csv")["jobs"]["submitted"], jobs)
+            self.assertEqual(self.chunksim(*RUN, "t.csv").stderr.count("read as data"), notes)
+
     def test_unknown_columns_get_one_note(self):
         done = self.chunksim(*RUN, self.write("t", "submit,duration,gpu,colour\n0,1,1,red\n"))
         self.assertEqual(done.stderr, "note: t:1: unknown columns are passed over: "
@@ -114,6 +120,20 @@ class SwfTest(CommandTest):
         self.assertEqual([share["cpus"] for share in jobs["7"]["placement"]], [16, 4])
         self.assertEqual((jobs["7"]["state"], jobs["9"]["start"]), ("timeout", 65))
         self.assertEqual(self.json(*RUN, "t")["trace"]["skipped_by_cause"], {"never-ran": 1})
+
+    def test_a_status_tells_parts_and_jobs_that_never_ran(self):
+        records = ((1, 100, 1), (1, 60, 2), (1, 40, 3), (2, 0, 5), (3, 7, 5), (4, 5, 2), (4, 6, 4))
+        self.write("t.swf", "".join(swf_line(number, 0, run_time, 1, status=status)
+                                    for number, run_time, status in records))
+        report = self.json(*RUN, "t.swf")
+        self.assertEqual(report["trace"]["skipped_by_cause"], {"duplicate": 2, "never-ran": 1})
+        self.assertAlmostEqual(report["utilization"]["cpu"] * 32 * 100, 100 + 7 + 5 + 6)
+        self.assertIn("each part is taken for a job", self.chunksim(*RUN, "t.swf").stderr)
+
+    def test_two_records_on_a_line_are_refused(self):
+        line = swf_line(1, 0, 5, 1)
+        self.write("t.swf", line + line.strip() + line)
+        self.assert_refused("t.swf:2: the line has 35 fields", *RUN, "t.swf")
 
     def test_numbers_of_every_length_in_columns_of_every_width(self):
         submits = ["98765432101"[:digits] + ending for digits in range(1, 12)
@@ -148,6 +168,17 @@ class GeneratorTest(CommandTest):
                                        f"gpus = {{ 1 = 3, 4 = 1 }}\nduration = {duration}")
                 self.assertAlmostEqual(report["offered_load"]["gpu"], 0.4, delta=0.02)
                 self.assertAlmostEqual(report["wait"]["by_size"]["4"]["jobs"], 12500, delta=400)
+
+    def test_a_range_of_durations_is_uniform(self):
+        durations = "jobs = 9\nduration = {min = 1, max = 5"
+        self.assertEqual(self.generate(durations + "}"),
+                         self.generate(durations + ", distribution = 'uniform'}"))
+
+    def test_arrivals_past_the_latest_time_are_noted(self):
+        self.write("t.csv", "submit,duration\n0,1\n200000000,1\n")
+        for words in ((*RUN, "t.csv", "--set", "workload.load_scale=0.001"),
+                      (*RUN[:-1], "--set", "workload.generate={jobs=100, jobs_per_hour=1e-6}")):
+            self.assertIn("all arrive then", self.chunksim(*words).stderr)
 
     def test_rate_bursts_and_limits(self):
         report = self.generate("jobs = 4000\njobs_per_hour = 2\nburst = 4\nduration = 10\n"

@@ -82,6 +82,13 @@ static bool find_bound(const Arrivals *arrivals, const Bound *bound, Time *time)
                 "the trace has no dates; give the window in seconds, or as a time such as \"7d\"");
 }
 
+static bool note_if_held_at_limit(Arrivals *arrivals, const JobSpec *job)
+{
+    return job->submit < MAX_TIME || NOTE(&arrivals->loader, NOWHERE,
+                                          "jobs that would arrive after 1e11 s, the latest time, "
+                                          "all arrive then; raise the load");
+}
+
 /* More load is the same jobs with shorter gaps between them. The first stays where it is. */
 static bool scale_load(Arrivals *arrivals, JobSpec *job)
 {
@@ -94,9 +101,10 @@ static bool scale_load(Arrivals *arrivals, JobSpec *job)
     job->submit = min_i64(arrivals->first_kept +
                               llround((double)(job->submit - arrivals->first_kept) / scale),
                           MAX_TIME);
-    return !is_first || !job->recording.did_run ||
-           NOTE(&arrivals->loader, (Place){.file = arrivals->scenario->trace.file.path},
-                "the load is scaled, but the recorded waits are those of the real load");
+    return note_if_held_at_limit(arrivals, job) &&
+           (!is_first || !job->recording.did_run ||
+            NOTE(&arrivals->loader, (Place){.file = arrivals->scenario->trace.file.path},
+                 "the load is scaled, but the recorded waits are those of the real load"));
 }
 
 /* Accounting records show how long a job was not eligible, though not why. */
@@ -193,7 +201,8 @@ bool arrivals_finish(Arrivals *arrivals)
             return FAIL(arrivals->loader.error, scenario->watches.items[watch].place,
                         "there is no job '%.200s', in the scenario or its workload", name);
     }
-    return true;
+    const JobSpec *last = generator_last(&arrivals->generator);
+    return !last || note_if_held_at_limit(arrivals, last);
 }
 
 void arrivals_close(Arrivals *arrivals)

@@ -14,7 +14,8 @@ enum {
     GIVEN_CPUS,
     ASKED_CPUS = 7,
     ASKED_TIME,
-    USER = 11,
+    STATUS = 10,
+    USER,
     FIELDS = 18
 };
 
@@ -31,6 +32,7 @@ typedef struct {
 typedef struct {
     const char *users[MOST_NUMBERED];
     const Request *requests[MOST_NUMBERED]; /* by processors */
+    bool was_whole; /* the last job came of a record for all of it, and not for a part */
 } Swf;
 
 /* The whole of a field that is known to reach `scanned`. The line's ending ends the last. */
@@ -165,6 +167,34 @@ static const Request *request_for(Swf *swf, TraceReader *reader, uint32_t cpus)
     return request;
 }
 
+static RowResult skip(TraceReader *reader, const char *cause)
+{
+    reader->skip_cause = cause;
+    return ROW_SKIPPED;
+}
+
+/*
+ * A job that was preempted may have a record for each part of its run, with a status from 2 to 4,
+ * and before those one for the whole. Status 5 is that of a cancelled job, which may not have run.
+ */
+APART static RowResult judge_status(Swf *swf, TraceReader *reader, const ScanStarts starts)
+{
+    enum { FIRST_PART = 2, LAST_PART = 4, CANCELLED = 5 };
+    int64_t status = read_field(starts[STATUS]).plain;
+    bool is_part = status >= FIRST_PART && status <= LAST_PART;
+    if (status == CANCELLED && reader->job.duration == 0)
+        return skip(reader, "never-ran");
+    if (is_part && swf->was_whole &&
+        span_equals(field_text(starts[NUMBER], starts[NUMBER]), text_string(&reader->name)))
+        return skip(reader, "duplicate");
+    swf->was_whole = !is_part;
+    return !is_part || NOTE(&reader->loader, (Place){reader->lines.place.file, 0},
+                            "some jobs have records only of the parts of their run, and each "
+                            "part is taken for a job")
+               ? ROW_READ
+               : ROW_FAILED;
+}
+
 static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts starts)
 {
     JobSpec *job = &reader->job;
@@ -179,10 +209,15 @@ static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts sta
         return ROW_BAD;
 
     int64_t cpus = asked > 0 ? asked : given;
-    if (job->submit < 0 || job->duration < 0 || cpus <= 0) {
-        reader->skip_cause = "never-ran";
-        return ROW_SKIPPED;
+    if (UNLIKELY(*starts[STATUS] > '1')) {
+        RowResult result = judge_status(swf, reader, starts);
+        if (result != ROW_READ)
+            return result;
+    } else {
+        swf->was_whole = true;
     }
+    if (job->submit < 0 || job->duration < 0 || cpus <= 0)
+        return skip(reader, "never-ran");
     job->amounts.time_limit = limit > 0 ? limit : NEVER;
     job->request = request_for(swf, reader, (uint32_t)cpus);
     return set_user(swf, reader, read_field(starts[USER]))
@@ -202,7 +237,8 @@ static RowResult read_swf(void *self, TraceReader *reader)
             return ROW_END;
         count = scan_fields(line, starts);
     } while (is_comment(starts, count));
-    if (count >= FIELDS)
+    /* Some logs add columns of their own. Twice as many are two records that lost their break. */
+    if (count >= FIELDS && count < 2 * FIELDS - 1)
         return read_record(self, reader, starts);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
               "the line has %zu field%s, but SWF has %d", count, plural_ending(count), FIELDS);

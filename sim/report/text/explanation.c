@@ -1,10 +1,13 @@
 #include "sim/report/text/explanation.h"
 
+#include <limits.h>
+#include <string.h>
+
 #include "model/base/units.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/text/grid.h"
 
-enum { MOST_NODES_LISTED = 16, MOST_RUNS_LISTED = 10 };
+enum { MOST_NODES_LISTED = 16, MOST_RUNS_LISTED = 10, NAMES_WIDTH = 32 };
 
 static bool has(const json_t *object, const char *path)
 {
@@ -42,6 +45,19 @@ static void write_obstacle(Text *text, const json_t *account)
     text_add(text, ".\n\n");
 }
 
+/* Scattered nodes have a long hostlist, which would make every row as wide. */
+static void add_some_nodes(Text *text, const json_t *group)
+{
+    const char *names = figure_string(group, "nodes");
+    const char *cut =
+        names && strlen(names) > NAMES_WIDTH ? strchr(names + NAMES_WIDTH, ',') : NULL;
+    Text shown = {0};
+    text_printf(&shown, "%.*s%s", cut ? (int)(cut - names) : INT_MAX, names ? names : "",
+                cut ? ",..." : "");
+    text_add_printable(text, text_string(&shown));
+    text->failed |= !text_free(&shown);
+}
+
 static void write_rejection(Page *page, const json_t *account)
 {
     Text *text = &page->text;
@@ -49,7 +65,7 @@ static void write_rejection(Page *page, const json_t *account)
     const json_t *groups = json_object_get(account, "nodes");
     Grid grid = {.alignment = "l"};
     for (size_t i = 0; i < json_array_size(groups); i++) {
-        add_string(grid_cell(&grid), json_array_get(groups, i), "nodes");
+        add_some_nodes(grid_cell(&grid), json_array_get(groups, i));
         add_string(grid_cell(&grid), json_array_get(groups, i), "gpus");
         add_string(grid_cell(&grid), json_array_get(groups, i), "rule");
         grid_add(&grid, "it ");
