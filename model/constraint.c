@@ -77,6 +77,22 @@ static Word *parse_group(Parser *parser)
     return accept(parser, ")") ? set : NULL;
 }
 
+static bool add_quota(Parser *parser, const Word *nodes, uint32_t count)
+{
+    Constraint *constraint = parser->constraint;
+    Word *so_far = new_set(parser, NULL);
+    if (!so_far)
+        return false;
+    NodeQuota quota = {{nodes, count}, {so_far, count}};
+    bits_copy(so_far, nodes, parser->cluster->node_words);
+    if (constraint->quotas.count > 0) {
+        const NodeCount *before = &constraint->quotas.items[constraint->quotas.count - 1].so_far;
+        bits_unite(so_far, before->nodes, parser->cluster->node_words);
+        quota.so_far.count += before->count;
+    }
+    return allocated(parser, VECTOR_PUSH(parser->arena, &constraint->quotas, quota));
+}
+
 /* A group with a count binds only that many nodes, so as an operand it stands for all nodes. */
 static Word *parse_counted(Parser *parser)
 {
@@ -85,8 +101,7 @@ static Word *parse_counted(Parser *parser)
         return set;
     int64_t count = 0;
     if (!parse_digits(take_word(parser), MAX_NODES, &count) || count == 0 ||
-        !allocated(parser, VECTOR_PUSH(parser->arena, &parser->constraint->quotas,
-                                       (NodeQuota){set, (uint32_t)count})))
+        !add_quota(parser, set, (uint32_t)count))
         return NULL;
     Word *all = new_set(parser, NULL);
     if (all)

@@ -5,10 +5,15 @@
 #include "model/cluster.h"
 #include "model/rule.h"
 
-/* So many of a job's nodes must come from this set. */
+/* So many of a job's nodes must come from a set. */
 typedef struct {
     const Word *nodes;
     uint32_t count;
+} NodeCount;
+
+/* A term with a count. No node serves two, so the terms up to it bind together as well. */
+typedef struct {
+    NodeCount own, so_far;
 } NodeQuota;
 
 typedef VECTOR(const Word *) NodeSets;

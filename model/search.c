@@ -74,30 +74,34 @@ static bool fill(Plan *plan, const Chooser *chooser, const Word *scope, uint32_t
     return is_done;
 }
 
-/* Required nodes count towards a quota. Those chosen for another quota do not. */
+/* How many more of the set's nodes the plan needs. */
+static uint32_t count_lacking(const Plan *plan, const NodeCount *wanted)
+{
+    uint32_t held = 0;
+    for (uint32_t i = 0; i < plan->count; i++)
+        held += bits_has(wanted->nodes, plan->rooms[i].node);
+    return wanted->count - min_u32(held, wanted->count);
+}
+
+/* A required node counts towards one quota. Those chosen for another quota do not. */
 static bool fill_quota(Search *search, const Chooser *chooser, const NodeQuota *quota,
                        const Word *scope)
 {
     Plan *plan = &search->plan;
     const Shape *shape = plan->attempt->shape;
+    const NodeCount *own = &quota->own;
     uint32_t words = cluster_of(plan)->node_words;
-    uint32_t met = shape->required ? bits_count_common(shape->required, quota->nodes, words) : 0;
-    if (met >= quota->count)
+    uint32_t met = shape->required ? bits_count_common(shape->required, own->nodes, words) : 0;
+    uint32_t lacking =
+        max_u32(own->count - min_u32(met, own->count), count_lacking(plan, &quota->so_far));
+    if (lacking == 0)
         return true;
-    uint32_t goal = plan->count + quota->count - met;
+    uint32_t goal = plan->count + lacking;
     bits_copy(search->part, scope, words);
-    bits_intersect(search->part, quota->nodes, words);
+    bits_intersect(search->part, own->nodes, words);
     bool is_met = goal <= shape->demand.max_nodes && fill(plan, chooser, search->part, goal);
     plan_settle(plan);
     return is_met;
-}
-
-static uint32_t count_added_in(const Plan *plan, const Word *nodes)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < plan->added_count; i++)
-        count += bits_has(nodes, plan->added[i]);
-    return count;
 }
 
 /* Adds the nodes from `first` on, for as long as they have room and are wanted. */
@@ -111,7 +115,8 @@ static bool try_stretch(Plan *plan, uint32_t first)
          node++)
         required += shape->required && bits_has(shape->required, node);
     for (size_t i = 0; i < shape->quotas.count; i++)
-        if (count_added_in(plan, shape->quotas.items[i].nodes) < shape->quotas.items[i].count)
+        if (count_lacking(plan, &shape->quotas.items[i].own) > 0 ||
+            count_lacking(plan, &shape->quotas.items[i].so_far) > 0)
             return false;
     return plan_is_enough(plan) && required == shape->required_count;
 }

@@ -144,7 +144,7 @@ static DemandContext context_of(const Draft *draft)
     if (draft->listed)
         context.listed_nodes = bits_count(draft->listed, draft->cluster->node_words);
     for (size_t i = 0; i < draft->constraint.quotas.count; i++)
-        context.counted_nodes += draft->constraint.quotas.items[i].count;
+        context.counted_nodes += draft->constraint.quotas.items[i].own.count;
     return context;
 }
 
@@ -269,8 +269,10 @@ static bool keep_eligible(Draft *draft)
     shape->eligible = keep_set(draft, draft->eligible);
     for (size_t i = 0; i < draft->constraint.quotas.count; i++) {
         NodeQuota quota = draft->constraint.quotas.items[i];
-        quota.nodes = keep_set(draft, quota.nodes);
-        if (!quota.nodes || !VECTOR_PUSH(draft->maker->arena, &shape->quotas, quota))
+        quota.own.nodes = keep_set(draft, quota.own.nodes);
+        quota.so_far.nodes = keep_set(draft, quota.so_far.nodes);
+        if (!quota.own.nodes || !quota.so_far.nodes ||
+            !VECTOR_PUSH(draft->maker->arena, &shape->quotas, quota))
             return false;
     }
     return shape->eligible != NULL;
