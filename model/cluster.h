@@ -80,6 +80,7 @@ typedef struct {
     /* From cluster_finish(). */
     const Word *nodes;
     uint32_t node_count;
+    bool is_bare_queue; /* of [[compute_resources]], and no table has given it settings */
 } Partition;
 
 typedef enum {

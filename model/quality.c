@@ -21,8 +21,7 @@ static Quality link_quality(const Hardware *hardware, const Word *gpus)
         return QUALITY_UNKNOWN;
     FOR_EACH_BIT (a, gpus, hardware->gpu_words)
         FOR_EACH_BIT (b, gpus, hardware->gpu_words)
-            if (a < b && links[a * hardware->gpu_count + b] <= 0 &&
-                links[b * hardware->gpu_count + a] <= 0)
+            if (a != b && links[a * hardware->gpu_count + b] <= 0)
                 return QUALITY_FLAWED;
     return QUALITY_GOOD;
 }

@@ -42,6 +42,49 @@ Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request 
     return RULE_NONE;
 }
 
+static bool has_totals(const Cluster *cluster, NodeBatches nodes, const RegionNeed *need)
+{
+    const Demand *demand = need->demand;
+    int64_t cpus = 0;
+    int64_t gpus = 0;
+    for (const NodeBatch *batch = nodes.first; batch != nodes.end; batch++) {
+        for (Word left = batch->bits & need->eligible[batch->word]; left != 0; left &= left - 1) {
+            const Hardware *hardware =
+                cluster->nodes.items[batch->word * WORD_BITS + word_lowest(left)].hardware;
+            cpus += hardware->cpus;
+            gpus += hardware->gpu_count;
+        }
+    }
+    return cpus >= demand_total_cpus(demand) && gpus >= demand_total_gpus(demand);
+}
+
+static bool some_region_holds(const RegionRule *rule, const Cluster *cluster,
+                              const RegionNeed *need)
+{
+    if (need->node != NONE)
+        return cluster->nodes.items[need->node].unit == NONE ||
+               has_totals(cluster, region_nodes(rule, cluster, need->node), need);
+    for (uint32_t unit = 0; unit < cluster->topology.units.count; unit += rule->blocks)
+        if (has_totals(cluster, region_from_unit(rule, cluster, unit), need))
+            return true;
+    return false;
+}
+
+void region_rule_widen(RegionRule *rule, const Cluster *cluster, const RegionNeed *need)
+{
+    const Topology *topology = &cluster->topology;
+    if (topology->kind != TOPOLOGY_BLOCKS || rule->segment > 0 || need->demand->is_uniform)
+        return;
+    RegionRule wider = *rule;
+    while (!some_region_holds(&wider, cluster, need)) {
+        uint64_t nodes = (uint64_t)wider.blocks * base_block_size(topology);
+        if (nodes >= need->demand->max_nodes || wider.blocks >= topology->units.count)
+            return;
+        wider.blocks = blocks_for(topology, (uint32_t)nodes + 1);
+    }
+    *rule = wider;
+}
+
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node)
 {
     const Topology *topology = &cluster->topology;

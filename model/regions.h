@@ -15,6 +15,19 @@ typedef struct {
 Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request *request,
                         const Demand *demand, uint32_t nodes);
 
+/* What a job needs of a region in all, where its options leave open how many nodes that takes. */
+typedef struct {
+    const Demand *demand;
+    const Word *eligible;
+    uint32_t node; /* one that it must have, or NONE */
+} RegionNeed;
+
+/*
+ * Nodes that are smaller than the largest may need a larger block. If no region could hold the job,
+ * this moves the rule to the smallest size of which one could, if there is such a size.
+ */
+void region_rule_widen(RegionRule *rule, const Cluster *cluster, const RegionNeed *need);
+
 /* The number of a node's region. A node outside the topology is a region by itself. */
 uint32_t region_of(const RegionRule *rule, const Cluster *cluster, uint32_t node);
 

@@ -193,6 +193,13 @@ static bool read_options(Line *line)
     return true;
 }
 
+static bool note_lone_segment(const OptionSource *source, const Request *request)
+{
+    return request->segment == 0 || request->min_nodes > 0 || request->nodelist ||
+           NOTE(source->loader, source->place,
+                "without -N, --segment counts only if other options fix the number of nodes");
+}
+
 bool sbatch_parse(const OptionSource *source, const char *text, Submission *submission)
 {
     Line line = {
@@ -200,5 +207,5 @@ bool sbatch_parse(const OptionSource *source, const char *text, Submission *subm
         .rest = text};
     bool is_read = read_options(&line);
     options_finish(&line.state);
-    return text_free(&line.word) && is_read;
+    return text_free(&line.word) && is_read && note_lone_segment(source, &submission->request);
 }

@@ -258,6 +258,16 @@ static bool judge_pools(Draft *draft)
     return use_of != NULL;
 }
 
+static bool widen_regions(Draft *draft)
+{
+    Shape *shape = draft->shape;
+    uint32_t words = draft->cluster->node_words;
+    RegionNeed need = {&shape->demand, draft->eligible,
+                       shape->required ? bits_next(shape->required, words, 0) : NONE};
+    region_rule_widen(&shape->regions, draft->cluster, &need);
+    return true;
+}
+
 static bool keep_eligible(Draft *draft)
 {
     Shape *shape = draft->shape;
@@ -323,7 +333,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
 {
     static bool (*const STEPS[])(Draft *) = {
         apply_site_rules, apply_node_lists, apply_constraints, check_counted_names, settle_demand,
-        settle_regions,   judge_pools,      keep_eligible,     list_scopes,
+        settle_regions,   judge_pools,      widen_regions,     keep_eligible,       list_scopes,
     };
     const Cluster *cluster = maker->cluster;
     *shape = (Shape){.request = request,

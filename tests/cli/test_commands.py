@@ -51,6 +51,19 @@ class RunTest(CommandTest):
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")
 
+    def test_a_segment_that_may_not_count_is_noted(self):
+        for nodes, notes in (("", 1), ("-N2", 0)):
+            done = self.chunksim("run", "--cluster", "cluster.toml", "--set",
+                                 f"jobs=[{{name='a', sbatch='--gpus=16 --segment=1 {nodes}'}}]")
+            self.assertEqual(done.stderr.count("without -N, --segment"), notes)
+
+    def test_a_cluster_file_wins_over_a_reservation_of_the_scenario(self):
+        scenario = ROOT / "scenarios/examples/node-groups.toml"
+        self.write("e.toml", self.chunksim("info", scenario, "--emit", "toml").stdout)
+        again = "run", scenario, "--cluster", "e.toml"
+        self.assertEqual(self.json(*again), self.json("run", scenario))
+        self.assertIn("'train' is passed over", self.chunksim(*again).stderr)
+
     def test_a_slurm_conf_in_place_of_a_scenario_is_sent_to_its_option(self):
         self.assert_refused("give it with --cluster", "run",
                             ROOT / "scenarios/examples/site/slurm.conf")

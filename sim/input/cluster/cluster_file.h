@@ -71,8 +71,8 @@ extern const char *const CLUSTER_KEYS[];
 /* Adds the cluster's tables of a TOML document, and passes over its other keys. */
 bool cluster_toml_read_tables(ClusterReading *reading, const Value *document);
 
-/* Adds only its [[reservations]]. */
-bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document);
+/* Adds only its [[reservations]]. If it gives way, a name that is taken is a note and no error. */
+bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document, bool gives_way);
 
 /* Applies only its [site]. */
 bool site_toml_read(ClusterReading *reading, const Value *document);

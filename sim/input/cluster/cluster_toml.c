@@ -77,7 +77,8 @@ bool cluster_toml_read_tables(ClusterReading *reading, const Value *document)
            read_tables(reading->loader, value_get(document, "nodes"), read_node_table, reading) &&
            compute_resources_read(reading, document) && partitions_toml_read(reading, document) &&
            topology_toml_read(reading, document) &&
-           cluster_toml_read_reservations(reading, document) && site_toml_read(reading, document);
+           cluster_toml_read_reservations(reading, document, false) &&
+           site_toml_read(reading, document);
 }
 
 static bool read_file(ClusterReading *reading, const InputFile *file)

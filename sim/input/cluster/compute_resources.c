@@ -91,6 +91,7 @@ static bool join_queue(ClusterReading *reading, const Resource *resource, uint32
 {
     Cluster *cluster = reading->cluster;
     Partition fresh = partition_named(resource->queue);
+    fresh.is_bare_queue = true;
     if (cluster_find_partition(cluster, span_of(resource->queue)) == NONE &&
         !cluster_add_partition(cluster, reading->loader, resource->table->place, &fresh))
         return false;

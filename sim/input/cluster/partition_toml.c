@@ -24,7 +24,7 @@ static bool check_one_default(const ClusterReading *reading, const Value *table,
 {
     const Cluster *cluster = reading->cluster;
     for (size_t i = 0; partition->is_default && i < cluster->partitions.count; i++)
-        if (cluster->partitions.items[i].is_default)
+        if (cluster->partitions.items[i].is_default && &cluster->partitions.items[i] != partition)
             return FAIL(reading->loader->error, value_get(table, "default")->place,
                         "partition '%s' is the default already", cluster->partitions.items[i].name);
     return true;
@@ -88,28 +88,46 @@ static bool read_required_features(Loader *loader, const Value *value, Partition
     return true;
 }
 
+static bool read_settings(ClusterReading *reading, const Value *table, Partition *partition)
+{
+    Loader *loader = reading->loader;
+    uint32_t state = PARTITION_UP;
+    if (!read_choice(loader, value_get(table, "state"), PARTITION_STATE_WORDS, &state))
+        return false;
+    partition->state = (PartitionState)state;
+    return read_boolean(loader, value_get(table, "default"), &partition->is_default) &&
+           read_boolean(loader, value_get(table, "exclusive"), &partition->is_exclusive) &&
+           read_boolean(loader, value_get(table, "least_loaded_first"), &partition->spreads_jobs) &&
+           read_count(loader, value_get(table, "priority_tier"), 0, UINT16_MAX, &partition->tier) &&
+           read_limits(loader, table, partition) &&
+           read_groups(reading, value_get(table, "groups"), partition) &&
+           read_required_features(loader, value_get(table, "require_one_feature"), partition) &&
+           read_defaults(loader, table, &partition->defaults) &&
+           check_one_default(reading, table, partition);
+}
+
+/* A queue of [[compute_resources]] has its nodes already, so its table gives only settings. */
 static bool read_partition(void *context, const Value *table)
 {
     ClusterReading *reading = context;
     Loader *loader = reading->loader;
     Partition partition = partition_named(NULL);
-    uint32_t state = PARTITION_UP;
     if (!read_keys(loader, table, PARTITION_KEYS, NULL) || !read_required(loader, table, "name") ||
-        !read_required(loader, table, "nodes") ||
-        !read_choice(loader, value_get(table, "state"), PARTITION_STATE_WORDS, &state))
+        !read_string(loader, value_get(table, "name"), &partition.name))
         return false;
-    partition.state = (PartitionState)state;
-    return read_string(loader, value_get(table, "name"), &partition.name) &&
-           read_members(loader, value_get(table, "nodes"), reading->cluster, &partition.members) &&
-           read_boolean(loader, value_get(table, "default"), &partition.is_default) &&
-           read_boolean(loader, value_get(table, "exclusive"), &partition.is_exclusive) &&
-           read_boolean(loader, value_get(table, "least_loaded_first"), &partition.spreads_jobs) &&
-           read_count(loader, value_get(table, "priority_tier"), 0, UINT16_MAX, &partition.tier) &&
-           read_limits(loader, table, &partition) &&
-           read_groups(reading, value_get(table, "groups"), &partition) &&
-           read_required_features(loader, value_get(table, "require_one_feature"), &partition) &&
-           read_defaults(loader, table, &partition.defaults) &&
-           check_one_default(reading, table, &partition) &&
+    const Value *nodes = value_get(table, "nodes");
+    uint32_t known = cluster_find_partition(reading->cluster, span_of(partition.name));
+    Partition *queue = known == NONE ? NULL : &reading->cluster->partitions.items[known];
+    if (queue && queue->is_bare_queue) {
+        queue->is_bare_queue = false;
+        return nodes
+                   ? FAIL(loader->error, nodes->place,
+                          "[[compute_resources]] give '%s' its nodes; remove 'nodes'", queue->name)
+                   : read_settings(reading, table, queue);
+    }
+    return read_required(loader, table, "nodes") &&
+           read_members(loader, nodes, reading->cluster, &partition.members) &&
+           read_settings(reading, table, &partition) &&
            cluster_file_add_partition(reading, table->place, &partition);
 }
 

@@ -36,16 +36,29 @@ bool reservation_toml_read(Loader *loader, const Cluster *cluster, const Value *
     return duration > 0 || value_must_be(loader, value_get(table, "duration"), "above 0");
 }
 
+typedef struct {
+    ClusterReading *reading;
+    uint32_t overriding; /* the first so many reservations win over a table of the same name */
+} Adder;
+
 static bool add_reservation(void *context, const Value *table)
 {
-    ClusterReading *reading = context;
+    const Adder *adder = context;
+    Loader *loader = adder->reading->loader;
+    Cluster *cluster = adder->reading->cluster;
     Reservation reservation;
-    return reservation_toml_read(reading->loader, reading->cluster, table, 0, &reservation) &&
-           cluster_add_reservation(reading->cluster, reading->loader, table->place, &reservation);
+    if (!reservation_toml_read(loader, cluster, table, 0, &reservation))
+        return false;
+    if (interner_find_string(&cluster->reservation_names, reservation.name) < adder->overriding)
+        return NOTE(loader, table->place,
+                    "reservation '%.200s' is passed over, since --cluster gives one of that name",
+                    reservation.name);
+    return cluster_add_reservation(cluster, loader, table->place, &reservation);
 }
 
-bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document)
+bool cluster_toml_read_reservations(ClusterReading *reading, const Value *document, bool gives_way)
 {
+    Adder adder = {reading, gives_way ? (uint32_t)reading->cluster->reservations.count : 0};
     return read_tables(reading->loader, value_get(document, "reservations"), add_reservation,
-                       reading);
+                       &adder);
 }

@@ -118,8 +118,9 @@ static bool read_cluster(ClusterReading *reading, const ScenarioInputs *inputs,
               "these nodes are passed over, since --cluster gives the cluster"))
         return false;
     if (reading->cluster->nodes.count > 0)
-        return inputs->clusters.count == 0 || (cluster_toml_read_reservations(reading, document) &&
-                                               read_typed_site(reading, inputs));
+        return inputs->clusters.count == 0 ||
+               (cluster_toml_read_reservations(reading, document, true) &&
+                read_typed_site(reading, inputs));
     if (inputs->clusters.count > 0)
         return FAIL(reading->loader->error, (Place){inputs->clusters.items[0], 1},
                     "the cluster has no nodes; add [[nodes]] tables");
