@@ -14,6 +14,17 @@ static void bring_to_life(Replay *replay, uint32_t number)
     reservations->exists[number] = true;
 }
 
+static void note_if_drawn_in_too_late(void *unused, Replay *replay, Job *job)
+{
+    const Reservation *own = reservation_of(replay->cluster, job->shape);
+    if (own && job->shape->is_drawn_in && !(own->flags & RESERVE_FLEX) &&
+        time_after(replay->now, job->time_limit) > own->end)
+        replay_require(replay, NOTE(replay, NOWHERE,
+                                    "reservation '%s' drew in a job whose limit outlasts it, "
+                                    "which Slurm would not do",
+                                    own->name));
+}
+
 bool reservations_init(Replay *replay)
 {
     const Cluster *cluster = replay->cluster;
@@ -27,7 +38,8 @@ bool reservations_init(Replay *replay)
         if (!cluster->reservations.items[i].is_from_event)
             bring_to_life(replay, i);
     reservations_update(replay);
-    return true;
+    return cluster->reservations.count == 0 ||
+           replay_add_hook(replay, JOB_STARTING, note_if_drawn_in_too_late, NULL);
 }
 
 void reservations_update(Replay *replay)

@@ -64,6 +64,14 @@ class RunTest(CommandTest):
         self.assertEqual(self.json(*again), self.json("run", scenario))
         self.assertIn("'train' is passed over", self.chunksim(*again).stderr)
 
+    def test_a_job_that_outlasts_the_reservation_that_drew_it_in_is_noted(self):
+        self.write("r.toml", 'reservations = [{name = "r", nodes = "n1", duration = 60, '
+                             'flags = ["magnetic"]}]')
+        for limit, notes in ((60, 0), (61, 1)):
+            done = self.chunksim("run", "r.toml", "--cluster", "cluster.toml", "--set",
+                                 f"jobs=[{{name='a', time_limit={limit}}}]")
+            self.assertEqual(done.stderr.count("whose limit outlasts it"), notes)
+
     def test_a_slurm_conf_in_place_of_a_scenario_is_sent_to_its_option(self):
         self.assert_refused("give it with --cluster", "run",
                             ROOT / "scenarios/examples/site/slurm.conf")
