@@ -168,16 +168,11 @@ static uint32_t count_nodes_in(const Placement *placement, const Word *nodes)
     return count;
 }
 
-static bool meets_count(const Placement *placement, const NodeCount *wanted)
-{
-    return count_nodes_in(placement, wanted->nodes) >= wanted->count;
-}
-
 static bool meets_constraint(const Shape *shape, const Placement *placement)
 {
-    for (size_t i = 0; i < shape->quotas.count; i++)
-        if (!meets_count(placement, &shape->quotas.items[i].own) ||
-            !meets_count(placement, &shape->quotas.items[i].so_far))
+    const NodeQuotas *quotas = &shape->group_quotas;
+    for (size_t i = 0; i < quotas->count; i++)
+        if (count_nodes_in(placement, quotas->items[i].nodes) < quotas->items[i].count)
             return false;
     for (size_t i = shape->scopes.count; i-- > 0;)
         if (shape->scopes.items[i] == shape->eligible ||

@@ -77,22 +77,6 @@ static Word *parse_group(Parser *parser)
     return accept(parser, ")") ? set : NULL;
 }
 
-static bool add_quota(Parser *parser, const Word *nodes, uint32_t count)
-{
-    Constraint *constraint = parser->constraint;
-    Word *so_far = new_set(parser, NULL);
-    if (!so_far)
-        return false;
-    NodeQuota quota = {{nodes, count}, {so_far, count}};
-    bits_copy(so_far, nodes, parser->cluster->node_words);
-    if (constraint->quotas.count > 0) {
-        const NodeCount *before = &constraint->quotas.items[constraint->quotas.count - 1].so_far;
-        bits_unite(so_far, before->nodes, parser->cluster->node_words);
-        quota.so_far.count += before->count;
-    }
-    return allocated(parser, VECTOR_PUSH(parser->arena, &constraint->quotas, quota));
-}
-
 /* A group with a count binds only that many nodes, so as an operand it stands for all nodes. */
 static Word *parse_counted(Parser *parser)
 {
@@ -101,7 +85,8 @@ static Word *parse_counted(Parser *parser)
         return set;
     int64_t count = 0;
     if (!parse_digits(take_word(parser), MAX_NODES, &count) || count == 0 ||
-        !add_quota(parser, set, (uint32_t)count))
+        !allocated(parser, VECTOR_PUSH(parser->arena, &parser->constraint->quotas,
+                                       (NodeQuota){set, (uint32_t)count})))
         return NULL;
     Word *all = new_set(parser, NULL);
     if (all)
@@ -140,6 +125,32 @@ static Word *parse_term(Parser *parser)
     return is_second_count ? NULL : set;
 }
 
+static bool add_group(Parser *parser, const NodeQuota *term, NodeQuota others)
+{
+    Word *nodes = new_set(parser, NULL);
+    if (!nodes)
+        return false;
+    bits_copy(nodes, term->nodes, parser->cluster->node_words);
+    if (others.nodes)
+        bits_unite(nodes, others.nodes, parser->cluster->node_words);
+    return allocated(parser, VECTOR_PUSH(parser->arena, &parser->constraint->group_quotas,
+                                         (NodeQuota){nodes, term->count + others.count}));
+}
+
+/* Each term doubles the groups, so those past the first few stand only by themselves. */
+static void list_groups(Parser *parser)
+{
+    const NodeQuotas *terms = &parser->constraint->quotas;
+    const NodeQuotas *groups = &parser->constraint->group_quotas;
+    bool ok = true;
+    for (size_t term = 0; ok && term < terms->count; term++) {
+        size_t earlier = term < MAX_GROUPED_COUNTS ? groups->count : 0;
+        ok = add_group(parser, &terms->items[term], (NodeQuota){0});
+        for (size_t i = 0; ok && i < earlier; i++)
+            ok = add_group(parser, &terms->items[term], groups->items[i]);
+    }
+}
+
 bool constraint_names(const char *text, const char *feature)
 {
     Span rest = span_of(text ? text : "");
@@ -156,5 +167,7 @@ bool constraint_resolve(Constraint *constraint, const Cluster *cluster, Arena *a
     Parser parser = {.cluster = cluster, .arena = arena, .constraint = constraint, .at = text};
     constraint->nodes = parse_chain(&parser, parse_term);
     constraint->is_valid = constraint->nodes && *parser.at == '\0';
+    if (constraint->is_valid)
+        list_groups(&parser);
     return !parser.out_of_memory;
 }

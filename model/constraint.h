@@ -5,24 +5,26 @@
 #include "model/cluster.h"
 #include "model/rule.h"
 
-/* So many of a job's nodes must come from a set. */
+/* So many of a job's nodes must come from this set. */
 typedef struct {
     const Word *nodes;
     uint32_t count;
-} NodeCount;
-
-/* A term with a count. No node serves two, so the terms up to it bind together as well. */
-typedef struct {
-    NodeCount own, so_far;
 } NodeQuota;
 
+typedef VECTOR(NodeQuota) NodeQuotas;
 typedef VECTOR(const Word *) NodeSets;
 
 typedef struct {
     bool is_valid;         /* well formed, and each feature is on some node */
     const Word *nodes;     /* that the job may use */
     NodeSets alternatives; /* if any, all its nodes lie in one of these; first choice first */
-    VECTOR(NodeQuota) quotas;
+    NodeQuotas quotas;     /* its terms with counts */
+    /*
+     * A node fills only one count. That can be arranged exactly if every group of terms has the sum
+     * of its counts among their nodes (Hall's theorem). A group comes after those that are part of
+     * it.
+     */
+    NodeQuotas group_quotas;
 } Constraint;
 
 /* Whether an expression, which may be NULL, names a feature anywhere. */

@@ -74,34 +74,57 @@ static bool fill(Plan *plan, const Chooser *chooser, const Word *scope, uint32_t
     return is_done;
 }
 
-/* How many more of the set's nodes the plan needs. */
-static uint32_t count_lacking(const Plan *plan, const NodeCount *wanted)
-{
-    uint32_t held = 0;
-    for (uint32_t i = 0; i < plan->count; i++)
-        held += bits_has(wanted->nodes, plan->rooms[i].node);
-    return wanted->count - min_u32(held, wanted->count);
-}
-
-/* A required node counts towards one quota. Those chosen for another quota do not. */
-static bool fill_quota(Search *search, const Chooser *chooser, const NodeQuota *quota,
-                       const Word *scope)
+/* Adds so many nodes of a quota for good. */
+static bool add_from_quota(Search *search, const Chooser *chooser, const NodeQuota *quota,
+                           uint32_t count)
 {
     Plan *plan = &search->plan;
-    const Shape *shape = plan->attempt->shape;
-    const NodeCount *own = &quota->own;
     uint32_t words = cluster_of(plan)->node_words;
-    uint32_t met = shape->required ? bits_count_common(shape->required, own->nodes, words) : 0;
-    uint32_t lacking =
-        max_u32(own->count - min_u32(met, own->count), count_lacking(plan, &quota->so_far));
-    if (lacking == 0)
-        return true;
-    uint32_t goal = plan->count + lacking;
-    bits_copy(search->part, scope, words);
-    bits_intersect(search->part, own->nodes, words);
-    bool is_met = goal <= shape->demand.max_nodes && fill(plan, chooser, search->part, goal);
+    uint32_t goal = plan->count + count;
+    bits_copy(search->part, plan->scope, words);
+    bits_intersect(search->part, quota->nodes, words);
+    bool is_met =
+        goal <= plan->attempt->shape->demand.max_nodes && fill(plan, chooser, search->part, goal);
     plan_settle(plan);
     return is_met;
+}
+
+/* The smallest of the groups of terms that lack most, or NULL. Any further node of it is a gain. */
+static const NodeQuota *find_neediest(const Plan *plan)
+{
+    const NodeQuotas *groups = &plan->attempt->shape->group_quotas;
+    const NodeQuota *neediest = NULL;
+    int64_t most_lacking = 0;
+    for (size_t group = 0; group < groups->count; group++) {
+        int64_t lacking = groups->items[group].count;
+        for (uint32_t i = 0; i < plan->count; i++)
+            lacking -= bits_has(groups->items[group].nodes, plan->rooms[i].node);
+        if (lacking > most_lacking) {
+            neediest = &groups->items[group];
+            most_lacking = lacking;
+        }
+    }
+    return neediest;
+}
+
+/*
+ * Each term in turn gets the nodes that the required ones leave it short of. A required node may
+ * then have been counted for several, which further nodes make up for.
+ */
+static bool fill_quotas(Search *search, const Chooser *chooser)
+{
+    const Shape *shape = search->plan.attempt->shape;
+    uint32_t words = cluster_of(&search->plan)->node_words;
+    for (size_t i = 0; i < shape->quotas.count; i++) {
+        const NodeQuota *term = &shape->quotas.items[i];
+        uint32_t met = shape->required ? bits_count_common(shape->required, term->nodes, words) : 0;
+        if (met < term->count && !add_from_quota(search, chooser, term, term->count - met))
+            return false;
+    }
+    for (const NodeQuota *group; (group = find_neediest(&search->plan));)
+        if (!add_from_quota(search, chooser, group, 1))
+            return false;
+    return true;
 }
 
 /* Adds the nodes from `first` on, for as long as they have room and are wanted. */
@@ -114,11 +137,7 @@ static bool try_stretch(Plan *plan, uint32_t first)
                                 add_if_usable(plan, node);
          node++)
         required += shape->required && bits_has(shape->required, node);
-    for (size_t i = 0; i < shape->quotas.count; i++)
-        if (count_lacking(plan, &shape->quotas.items[i].own) > 0 ||
-            count_lacking(plan, &shape->quotas.items[i].so_far) > 0)
-            return false;
-    return plan_is_enough(plan) && required == shape->required_count;
+    return plan_is_enough(plan) && required == shape->required_count && !find_neediest(plan);
 }
 
 /* Neighbours leave an allocator little to choose, so the shortest run that will do is taken. */
@@ -153,12 +172,8 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
     plan_reset(plan, attempt, scope);
     if (shape->request->flags & ASK_CONTIGUOUS)
         return fill_contiguous(plan);
-    if (shape->required && !add_required(plan))
-        return false;
-    for (size_t i = 0; i < shape->quotas.count; i++)
-        if (!fill_quota(search, chooser, &shape->quotas.items[i], scope))
-            return false;
-    return fill(plan, chooser, scope, 0);
+    return (!shape->required || add_required(plan)) && fill_quotas(search, chooser) &&
+           fill(plan, chooser, scope, 0);
 }
 
 static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,

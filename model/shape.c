@@ -144,7 +144,7 @@ static DemandContext context_of(const Draft *draft)
     if (draft->listed)
         context.listed_nodes = bits_count(draft->listed, draft->cluster->node_words);
     for (size_t i = 0; i < draft->constraint.quotas.count; i++)
-        context.counted_nodes += draft->constraint.quotas.items[i].own.count;
+        context.counted_nodes += draft->constraint.quotas.items[i].count;
     return context;
 }
 
@@ -268,6 +268,16 @@ static bool widen_regions(Draft *draft)
     return true;
 }
 
+static bool keep_quotas(Draft *draft, const NodeQuotas *quotas, NodeQuotas *kept)
+{
+    for (size_t i = 0; i < quotas->count; i++) {
+        NodeQuota quota = {keep_set(draft, quotas->items[i].nodes), quotas->items[i].count};
+        if (!quota.nodes || !VECTOR_PUSH(draft->maker->arena, kept, quota))
+            return false;
+    }
+    return true;
+}
+
 static bool keep_eligible(Draft *draft)
 {
     Shape *shape = draft->shape;
@@ -277,15 +287,8 @@ static bool keep_eligible(Draft *draft)
         !bits_is_subset(shape->required, draft->eligible, draft->cluster->node_words))
         return refuse(draft, RULE_NODE_CONFIGURATION);
     shape->eligible = keep_set(draft, draft->eligible);
-    for (size_t i = 0; i < draft->constraint.quotas.count; i++) {
-        NodeQuota quota = draft->constraint.quotas.items[i];
-        quota.own.nodes = keep_set(draft, quota.own.nodes);
-        quota.so_far.nodes = keep_set(draft, quota.so_far.nodes);
-        if (!quota.own.nodes || !quota.so_far.nodes ||
-            !VECTOR_PUSH(draft->maker->arena, &shape->quotas, quota))
-            return false;
-    }
-    return shape->eligible != NULL;
+    return shape->eligible && keep_quotas(draft, &draft->constraint.quotas, &shape->quotas) &&
+           keep_quotas(draft, &draft->constraint.group_quotas, &shape->group_quotas);
 }
 
 /* Adds the eligible nodes within `favoured`, once for each alternative of the constraint. */

@@ -33,7 +33,7 @@ typedef struct {
     const Word *required; /* nodes that it must have, or NULL */
     uint32_t required_count;
     NodeSets scopes; /* all its nodes lie in one of these parts of `eligible`; first choice first */
-    VECTOR(NodeQuota) quotas;
+    NodeQuotas quotas, group_quotas; /* as in a Constraint */
     RegionRule regions;
     bool claims_blocks; /* it needs empty base blocks, and keeps other jobs out of them */
 

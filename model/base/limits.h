@@ -30,6 +30,7 @@ enum {
 enum {
     MAX_COUNT = 100000000, /* tasks, CPUs or GPUs in one request */
     MAX_CONSTRAINT_TERMS = 256,
+    MAX_GROUPED_COUNTS = 8,   /* of a constraint; see model/constraint.h */
     MAX_LISTED_JOBS = 500000, /* with their steps */
     MAX_ARRAY_TASKS = 100000,
     MAX_ARRAY_INDEX = 4000000,

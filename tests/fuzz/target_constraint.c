@@ -24,8 +24,8 @@ void fuzz_constraint(Fuzz *fuzz)
     for (size_t i = 0; i < plain.alternatives.count; i++)
         check_set(cluster, plain.alternatives.items[i]);
     for (size_t i = 0; i < plain.quotas.count; i++) {
-        check_set(cluster, plain.quotas.items[i].own.nodes);
-        HOLDS(plain.quotas.items[i].own.count > 0);
+        check_set(cluster, plain.quotas.items[i].nodes);
+        HOLDS(plain.quotas.items[i].count > 0);
     }
     bool names_one = false;
     for (uint32_t i = 0; i < interner_count(&cluster->feature_names); i++)
