@@ -8,7 +8,8 @@ PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
 # The C++ compiler links, and g++ cannot read the objects that clang leaves to be optimised then.
 ifeq ($(origin CXX),default)
-CXX := $(if $(findstring clang,$(CC)),$(patsubst clang%,clang++%,$(notdir $(CC))),$(CXX))
+as_cxx = $(patsubst ./,,$(dir $(1)))$(subst clang,clang++,$(notdir $(1)))
+CXX := $(if $(findstring clang,$(notdir $(CC))),$(foreach word,$(CC),$(call as_cxx,$(word))),$(CXX))
 endif
 
 VERSION := $(shell sed -n 's/.*define CHUNKSIM_VERSION "\(.*\)"/\1/p' sim/include/chunksim/chunksim.h)

@@ -49,7 +49,7 @@ typedef bool Use(const Work *work, chunksim_replay *replay, Reading *reading, Er
 
 bool require_all_started(double started, double jobs, Error *error)
 {
-    return started >= jobs ||
+    return (started > 0 && started >= jobs) ||
            FAIL(error, NOWHERE, "only %.0f of %.0f jobs started, so the time means nothing",
                 started, jobs);
 }

@@ -67,6 +67,7 @@ typedef struct {
     bool spreads_jobs; /* Slurm's LLN: the least loaded node first */
     bool is_default;
     bool is_exclusive;
+    bool is_bare_queue; /* of [[compute_resources]], and no table has given it settings */
     VECTOR(NodeGroup) groups;
     Interner group_names;
     VECTOR(Word) member_set; /* of the first `members_in_set`, to check groups against */
@@ -80,7 +81,6 @@ typedef struct {
     /* From cluster_finish(). */
     const Word *nodes;
     uint32_t node_count;
-    bool is_bare_queue; /* of [[compute_resources]], and no table has given it settings */
 } Partition;
 
 typedef enum {

@@ -42,6 +42,13 @@ Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request 
     return RULE_NONE;
 }
 
+static int64_t count_asked_gpus(const Hardware *hardware, const Demand *demand)
+{
+    bool is_typed = demand->gpu_kinds == 1 && demand->gpus[0].type;
+    uint32_t domain = is_typed ? hardware_find_domain(hardware, demand->gpus[0].type) : NONE;
+    return domain != NONE ? hardware->domains[domain].count : hardware->gpu_count;
+}
+
 static bool has_totals(const Cluster *cluster, NodeBatches nodes, const RegionNeed *need)
 {
     const Demand *demand = need->demand;
@@ -51,21 +58,33 @@ static bool has_totals(const Cluster *cluster, NodeBatches nodes, const RegionNe
         for (Word left = batch->bits & need->eligible[batch->word]; left != 0; left &= left - 1) {
             const Hardware *hardware =
                 cluster->nodes.items[batch->word * WORD_BITS + word_lowest(left)].hardware;
-            cpus += hardware->cpus;
-            gpus += hardware->gpu_count;
+            cpus += hardware->cpus - hardware->cpus % max_u32(demand->cpus_per_task, 1);
+            gpus += count_asked_gpus(hardware, demand);
         }
     }
     return cpus >= demand_total_cpus(demand) && gpus >= demand_total_gpus(demand);
+}
+
+static bool region_at_holds(const RegionRule *rule, const Cluster *cluster, const RegionNeed *need,
+                            uint32_t node)
+{
+    NodeBatch alone = batch_of(node);
+    return has_totals(cluster,
+                      cluster->nodes.items[node].unit == NONE ? (NodeBatches){&alone, &alone + 1}
+                                                              : region_nodes(rule, cluster, node),
+                      need);
 }
 
 static bool some_region_holds(const RegionRule *rule, const Cluster *cluster,
                               const RegionNeed *need)
 {
     if (need->node != NONE)
-        return cluster->nodes.items[need->node].unit == NONE ||
-               has_totals(cluster, region_nodes(rule, cluster, need->node), need);
+        return region_at_holds(rule, cluster, need, need->node);
     for (uint32_t unit = 0; unit < cluster->topology.units.count; unit += rule->blocks)
         if (has_totals(cluster, region_from_unit(rule, cluster, unit), need))
+            return true;
+    FOR_EACH_BIT (node, need->eligible, cluster->node_words)
+        if (cluster->nodes.items[node].unit == NONE && region_at_holds(rule, cluster, need, node))
             return true;
     return false;
 }

@@ -89,6 +89,8 @@ class Bench(unittest.TestCase):
         self.assertEqual(json.loads(report.read_text())["cluster"]["cpus"], 8)
         self.assert_fails("peer/report: only 1 of 2 jobs started", *words, "PROCESSORS=7")
         self.assert_fails("one of the inputs", *words, "PROCESSORS=8", f"JSON={trace}")
+        trace.write_text("; Version: 2.2\n")
+        self.assert_fails("only 0 of 0 jobs started", *words, "PROCESSORS=8")
 
     def test_decisions_are_not_timed_for_an_allocator_that_starts_nothing(self):
         refuser = self.script("refuser", REFUSER)

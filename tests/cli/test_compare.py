@@ -110,6 +110,11 @@ class Compare(CommandTest):
                            "--vary", "workload.from=[0, 100]")
         self.assertEqual(cells(result, "wait.mean"), [10, 10])
         self.assertEqual(cells(result, "others.mean"), [20, None])
+        result = self.json("compare", "--cluster", "cluster.toml", "--trace", "t.csv", "--set",
+                           "jobs=[{name='a', gpus=16, duration=7}]", "--vary",
+                           "workload.from=[0, 111]")
+        self.assertEqual(cells(result, "wait.jobs"), [1, 1])
+        self.assertEqual(cells(result, "wait.mean"), [0, 0])
 
     def test_without_gpus_the_table_is_of_cpus(self):
         self.write("s.toml", 'nodes = [{names = "n1", cpus = 2}]\n'

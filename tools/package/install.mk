@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
 # pkg-config needs whole paths, and not every shell expands a ~ that follows an =.
-in_home = $(if $(filter ~%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)))
+in_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)))
 whole_path = $(if $(filter-out /%,$(firstword $(1))),$(or $(call in_home,$(1)),$(CURDIR)/$(1)),$(1))
 override PREFIX := $(call whole_path,$(PREFIX))
 override LIBDIR := $(call whole_path,$(LIBDIR))
@@ -30,7 +30,7 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is 
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libchunksim.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libchunksim.so'
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
-	{ printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' | sed 's/ /\\ /g' && \
+	{ printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' | sed 's/[ #]/\\&/g' && \
 		sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' tools/package/chunksim.pc.in; } >'$(PC_FILE)'
 	chmod 644 '$(PC_FILE)'
 	install -D -m 644 tools/package/completion.bash '$(COMPLETION)'

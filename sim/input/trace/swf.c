@@ -189,7 +189,7 @@ APART static RowResult judge_status(Swf *swf, TraceReader *reader, const ScanSta
         return skip(reader, "duplicate");
     swf->was_whole = !is_part;
     return !is_part || NOTE(&reader->loader, (Place){reader->lines.place.file, 0},
-                            "some jobs have records only of the parts of their run, and each "
+                            "records of parts of a run follow none of the whole job, so each "
                             "part is taken for a job")
                ? ROW_READ
                : ROW_FAILED;
@@ -209,7 +209,7 @@ static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts sta
         return ROW_BAD;
 
     int64_t cpus = asked > 0 ? asked : given;
-    if (UNLIKELY(*starts[STATUS] > '1')) {
+    if (UNLIKELY(*starts[STATUS] > '1')) { /* a glance rules out the usual -1, 0 and 1 */
         RowResult result = judge_status(swf, reader, starts);
         if (result != ROW_READ)
             return result;
@@ -237,7 +237,7 @@ static RowResult read_swf(void *self, TraceReader *reader)
             return ROW_END;
         count = scan_fields(line, starts);
     } while (is_comment(starts, count));
-    /* Some logs add columns of their own. Twice as many are two records that lost their break. */
+    /* Some logs add columns of their own. Two records that lost their break share a field. */
     if (count >= FIELDS && count < 2 * FIELDS - 1)
         return read_record(self, reader, starts);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,

@@ -24,11 +24,13 @@ static void record_job(void *self, Replay *replay, Job *job)
 static const Observer TRIAL_OBSERVER = {
     .at = {[JOB_ARRIVED] = add_job, [JOB_RETIRED] = record_job}};
 
+/* Listed jobs arrive among the rows, and would put the count out. */
 static void count_rows_before(Trial *trial)
 {
-    json_int_t rows = json_integer_value(
-        figure_find(trial->summary, "report.trace.skipped_by_cause.before-window"));
-    trial->rows_before = (size_t)max_i64(rows, 0);
+    const json_t *trace = figure_find(trial->summary, "report.trace");
+    double kept = figure_number(trace, "rows") - figure_number(trace, "skipped");
+    json_int_t rows = json_integer_value(figure_find(trace, "skipped_by_cause.before-window"));
+    trial->rows_before = (double)trial->jobs.count <= kept ? (size_t)max_i64(rows, 0) : 0;
 }
 
 bool trial_play(Trial *trial, const Design *design, size_t number, const TrialOptions *options,
