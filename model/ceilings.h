@@ -1,7 +1,7 @@
 /*
- * Bounds on the CPUs and the memory that a bucket's nodes have free, for each of its words, with a
- * binary tree above them. The index sorts nodes by GPUs. These let a walk leap over the nodes that
- * have the GPUs but lack the rest.
+ * Bounds on the CPUs, the memory and the part of a GPU that a bucket's nodes have free, for each of
+ * its words, with a binary tree above them. The index sorts nodes by whole GPUs. These let a walk
+ * leap over the nodes that have those but lack the rest.
  *
  * A ceiling goes up as soon as a node needs it to, but comes down only when a search finds it
  * too high.
@@ -14,6 +14,7 @@
 
 typedef struct {
     int64_t millicpus, memory;
+    uint32_t gpu_milli; /* of one GPU */
 } Ceiling;
 
 typedef struct {
@@ -35,13 +36,15 @@ uint32_t ceilings_next(const Ceilings *ceilings, uint32_t from, Ceiling need);
 
 static inline bool ceiling_covers(Ceiling ceiling, Ceiling need)
 {
-    return (ceiling.millicpus >= need.millicpus) & (ceiling.memory >= need.memory);
+    return (ceiling.millicpus >= need.millicpus) & (ceiling.memory >= need.memory) &
+           (ceiling.gpu_milli >= need.gpu_milli);
 }
 
 /* The lowest ceiling that covers both. */
 static inline Ceiling ceiling_over(Ceiling a, Ceiling b)
 {
-    return (Ceiling){max_i64(a.millicpus, b.millicpus), max_i64(a.memory, b.memory)};
+    return (Ceiling){max_i64(a.millicpus, b.millicpus), max_i64(a.memory, b.memory),
+                     max_u32(a.gpu_milli, b.gpu_milli)};
 }
 
 #endif

@@ -34,7 +34,7 @@ bool free_index_init(FreeIndex *index, Arena *arena, const Cluster *cluster, uin
                                .first_word = pool->first_word,
                                .words = pool->words};
             bucket->nodes = ARENA_NEW(arena, Word, pool->words + bits_words(pool->words));
-            if (!bucket->nodes || (pool->words > WORDS_WITHOUT_CEILINGS &&
+            if (!bucket->nodes || (pool->node_count > WORDS_WITHOUT_CEILINGS * WORD_BITS &&
                                    !ceilings_init(&bucket->ceilings, arena, pool->words)))
                 return false;
         }

@@ -138,7 +138,8 @@ static bool next_weight(Walk *walk)
     return walk->first_use < count;
 }
 
-/* A walk that keeps passing over nodes, which lack CPUs or memory, begins to leap. */
+/* A walk that keeps passing over nodes, which lack CPUs, memory or part of a GPU, begins to leap.
+ */
 static inline bool leaps(const Walk *walk)
 {
     return walk->words_in_vain >= WORDS_WITHOUT_CEILINGS;
@@ -151,8 +152,8 @@ static uint32_t next_roomy_word(const Walk *walk, const Bucket *bucket, uint32_t
     /* A job that wants all of a node's memory makes do with what a short node has. */
     bool makes_do =
         attempt->shape->demand.memory_basis == MEMORY_WHOLE_NODE && attempt->state->short_nodes > 0;
-    Ceiling need = {use->least_millicpus,
-                    makes_do ? INT64_MIN : attempt_least_memory(attempt, use)};
+    Ceiling need = {use->least_millicpus, makes_do ? INT64_MIN : attempt_least_memory(attempt, use),
+                    use->gpu_milli};
     return state_next_roomy_word(attempt->state, bucket, from, need);
 }
 

@@ -1,6 +1,6 @@
 /*
  * Visits, through the free index, the nodes that have enough free GPUs for an attempt. It may leave
- * out those that lack the CPUs or the memory.
+ * out those that lack the CPUs, the memory or a part of a GPU.
  */
 #ifndef CHUNKSIM_MODEL_WALK_H
 #define CHUNKSIM_MODEL_WALK_H

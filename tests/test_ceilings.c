@@ -8,13 +8,14 @@ static const uint32_t WORD_COUNTS[] = {1, 2, 3, 8, 33, MOST_WORDS};
 
 static Ceiling draw_ceiling(Random *random)
 {
-    return (Ceiling){1 + random_below(random, 9), random_below(random, 9)};
+    return (Ceiling){1 + random_below(random, 9), random_below(random, 9), random_below(random, 4)};
 }
 
 static uint32_t scan_for_word(const Ceiling *words, uint32_t count, uint32_t from, Ceiling need)
 {
     for (uint32_t word = from; word < count; word++)
-        if (words[word].millicpus >= need.millicpus && words[word].memory >= need.memory)
+        if (words[word].millicpus >= need.millicpus && words[word].memory >= need.memory &&
+            words[word].gpu_milli >= need.gpu_milli)
             return word;
     return NONE;
 }
@@ -36,7 +37,8 @@ START_TEST(ceilings_find_the_word_that_a_scan_does)
             words[word] = ceiling_over(words[word], drawn);
         } else {
             words[word] = (Ceiling){min_i64(words[word].millicpus, drawn.millicpus),
-                                    min_i64(words[word].memory, drawn.memory)};
+                                    min_i64(words[word].memory, drawn.memory),
+                                    min_u32(words[word].gpu_milli, drawn.gpu_milli)};
             ceilings_lower(&ceilings, word, words[word]);
         }
         Ceiling top = {0};

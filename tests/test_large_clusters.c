@@ -22,6 +22,20 @@ static void describe_crowded_cluster(Text *text, uint32_t seed)
                 seed % 3 == 0 ? 25 : 50);
 }
 
+/* Parts of GPUs run out first. */
+static void describe_shared_gpus(Text *text, uint32_t seed)
+{
+    Random random = random_stream(seed, "parts");
+    text_printf(text, "[[nodes]]\nnames = 'n[1-%d]'\ncpus = 64\ngpus = [{count = %u}]\n",
+                POOL_NODES, 1 + seed % 2);
+    for (uint32_t job = 0; job < 4 * POOL_NODES; job++) {
+        uint32_t milli = 100 * (1 + random_below(&random, 10));
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\ngpus = 1\ngpu_milli = %u\n", job, job,
+                    milli);
+        text_printf(text, "duration = %u\ntime_limit = 2000\n", 1 + random_below(&random, 2000));
+    }
+}
+
 /* Blocks, or switches that are cut off from each other. On odd seeds their nodes interleave. */
 static void describe_regions(Text *text, uint32_t seed)
 {
@@ -98,6 +112,12 @@ START_TEST(leaping_over_nodes_changes_no_placement)
 }
 END_TEST
 
+START_TEST(leaping_over_full_gpus_changes_no_placement)
+{
+    ck_assert_uint_gt(compare_seeds(describe_shared_gpus, ALLOCATORS[_i]).leapt, SEEDS / 2);
+}
+END_TEST
+
 /* The last allocator finds its own regions. */
 START_TEST(passing_over_regions_changes_no_placement)
 {
@@ -108,6 +128,7 @@ END_TEST
 void add_large_cluster_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, leaping_over_nodes_changes_no_placement, ALLOCATORS);
+    ADD_TABLE_TEST(tests, leaping_over_full_gpus_changes_no_placement, ALLOCATORS);
     tcase_add_loop_test(tests, passing_over_regions_changes_no_placement, 0,
                         (int)COUNT_OF(ALLOCATORS) - 1);
 }
