@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     const char *name;
     NodeList members;
+    NodeList in_node_order; /* from cluster_finish() */
 } NodeGroup;
 
 typedef enum {

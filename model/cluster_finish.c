@@ -13,6 +13,23 @@ static bool add_batch_partition(Cluster *cluster, Arena *arena)
            VECTOR_PUSH(arena, &cluster->partitions, batch);
 }
 
+static int compare_nodes(const void *a, const void *b)
+{
+    return compare_i64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool finish_group(NodeGroup *group, Arena *arena)
+{
+    NodeList *sorted = &group->in_node_order;
+    *sorted = (NodeList){0};
+    for (size_t i = 0; i < group->members.count; i++)
+        if (!VECTOR_PUSH(arena, sorted, group->members.items[i]))
+            return false;
+    if (sorted->count > 1)
+        qsort(sorted->items, sorted->count, sizeof *sorted->items, compare_nodes);
+    return true;
+}
+
 static bool finish_partitions(Cluster *cluster, Arena *arena)
 {
     if (cluster->partitions.count == 0 && !add_batch_partition(cluster, arena))
@@ -23,6 +40,9 @@ static bool finish_partitions(Cluster *cluster, Arena *arena)
         if (!partition->nodes)
             return false;
         partition->node_count = bits_count(partition->nodes, cluster->node_words);
+        for (size_t group = 0; group < partition->groups.count; group++)
+            if (!finish_group(&partition->groups.items[group], arena))
+                return false;
         if (partition->is_default)
             cluster->default_partition = i;
     }
@@ -88,15 +108,22 @@ static int compare_weighed(const void *left, const void *right)
                                   : compare_i64(a->node, b->node);
 }
 
+/* By node, a hash of the partitions that it is in. NULL when memory runs out. */
+static uint64_t *hash_memberships(const Cluster *cluster, Arena *arena)
+{
+    uint64_t *hashes = ARENA_NEW(arena, uint64_t, cluster->nodes.count);
+    for (size_t i = 0; hashes && i < cluster->partitions.count; i++)
+        FOR_EACH_BIT (node, cluster->partitions.items[i].nodes, cluster->node_words)
+            hashes[node] = hash_mix(hash_mix(hashes[node], 1), i + 1);
+    return hashes;
+}
+
 /* Nodes must join in order of weight, then of index. */
 static bool join_pool(Cluster *cluster, Arena *arena, Interner *keys, Arena *scratch,
-                      uint32_t index)
+                      uint32_t index, uint64_t membership)
 {
     Node *node = &cluster->nodes.items[index];
-    uint64_t key[] = {(uintptr_t)node->hardware, node->weight, 1};
-    for (size_t i = 0; i < cluster->partitions.count; i++)
-        key[2] =
-            hash_mix(key[2], 1 + (uint64_t)bits_has(cluster->partitions.items[i].nodes, index));
+    uint64_t key[] = {(uintptr_t)node->hardware, node->weight, membership};
     node->pool = interner_add(keys, scratch, key, sizeof key);
     Pool fresh = {
         .hardware = node->hardware, .weight = node->weight, .first_word = index / WORD_BITS};
@@ -113,7 +140,8 @@ static bool form_pools(Cluster *cluster, Arena *arena, Arena *scratch)
 {
     uint32_t count = cluster_node_count(cluster);
     WeighedNode *order = ARENA_NEW(scratch, WeighedNode, count);
-    if (!order)
+    const uint64_t *memberships = hash_memberships(cluster, scratch);
+    if (!order || !memberships)
         return false;
     for (uint32_t node = 0; node < count; node++)
         order[node] = (WeighedNode){cluster->nodes.items[node].weight, node};
@@ -121,7 +149,7 @@ static bool form_pools(Cluster *cluster, Arena *arena, Arena *scratch)
 
     Interner keys = {0};
     for (uint32_t i = 0; i < count; i++)
-        if (!join_pool(cluster, arena, &keys, scratch, order[i].node))
+        if (!join_pool(cluster, arena, &keys, scratch, order[i].node, memberships[order[i].node]))
             return false;
     for (uint32_t node = 0; node < count; node++) {
         Pool *pool = &cluster->pools.items[cluster->nodes.items[node].pool];

@@ -19,18 +19,6 @@ static const NodeGroup *find_group(const Partition *partition, Span name, Loader
     return NULL;
 }
 
-static bool list_in_node_order(NodeList *sorted, const NodeList *members, const Cluster *cluster,
-                               Arena *arena)
-{
-    const Word *nodes = cluster_node_set(cluster, arena, members);
-    if (!nodes)
-        return false;
-    FOR_EACH_BIT (node, nodes, cluster->node_words)
-        if (!VECTOR_PUSH(arena, sorted, node))
-            return false;
-    return true;
-}
-
 static bool parse_group(GroupAsk *ask, const char **partition_name, const Cluster *cluster,
                         Loader *loader, Place place, const char *text)
 {
@@ -53,7 +41,9 @@ static bool parse_group(GroupAsk *ask, const char **partition_name, const Cluste
     *partition_name = partition->name;
     ask->count = (uint32_t)count;
     const NodeGroup *group = find_group(partition, names[1], loader, place);
-    return group && list_in_node_order(&ask->nodes, &group->members, cluster, loader->arena);
+    if (group)
+        ask->nodes = group->in_node_order;
+    return group != NULL;
 }
 
 bool group_ask_parse(GroupAsks *asks, const char **partition, const Cluster *cluster,
