@@ -57,12 +57,13 @@ uint32_t nodes_first_down(const Replay *replay, const Job *job)
     return NONE;
 }
 
-static void stop_jobs_on_down_nodes(Replay *replay)
+static void stop_jobs_on_down_nodes(Replay *replay, const NodeList *nodes)
 {
-    for (Job *job = NULL;
-         !replay->has_failed && (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
-        if (nodes_first_down(replay, job) != NONE)
-            job_lose_node(replay, job);
+    const JobList *jobs = tenants_of(replay, nodes);
+    for (size_t i = 0; replay_require(replay, jobs != NULL) && i < jobs->count; i++)
+        if (jobs->items[i]->state == JOB_RUNNING &&
+            nodes_first_down(replay, jobs->items[i]) != NONE)
+            job_lose_node(replay, jobs->items[i]);
 }
 
 static void take_out(NodeHealth *health, const Event *event)
@@ -146,7 +147,7 @@ void nodes_apply(Replay *replay, const Event *event)
         stops_jobs |= replay->health[node].is_down && replay->state.nodes[node].jobs > 0;
     }
     if (stops_jobs)
-        stop_jobs_on_down_nodes(replay);
+        stop_jobs_on_down_nodes(replay, &event->nodes);
 }
 
 NodeCondition node_condition(const Replay *replay, uint32_t node)

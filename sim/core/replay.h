@@ -11,6 +11,7 @@
 #include "sim/core/policy.h"
 #include "sim/core/power.h"
 #include "sim/core/reservations.h"
+#include "sim/core/tenants.h"
 #include "sim/core/timers.h"
 
 /* Decides who goes next. */
@@ -93,6 +94,7 @@ struct Replay {
     uint32_t *picks; /* by node, the jobs that it was picked for from a group; NULL until one is */
     RequestTable pinned_requests; /* of those jobs */
 
+    Tenants tenants;
     Word *scratch_nodes;
 
     const JobSpec *next_job;
