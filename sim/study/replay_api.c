@@ -204,13 +204,32 @@ bool chunksim_replay_inspect(chunksim_replay *replay, chunksim_error *error)
     return result_publish(replay->run.report != NULL, &replay->error, error);
 }
 
+/* Replays up to the moment of the scene that the first witness let pass. */
+static bool fetch_scene(chunksim_replay *replay, const Witness *first)
+{
+    Witness second = {.name = first->name, .looked_at = first->looked_at, .looks_again = true};
+    RunOptions options = replay->source->options;
+    options.observers = &(BoundObserver){&WITNESS_OBSERVER, &second};
+    options.observer_count = 1;
+    options.pauses = true;
+    options.pause_at = first->looked_at;
+    Run run;
+    bool ok = run_scenario(&run, &replay->source->scenario, &options, &replay->error);
+    json_t *scene = json_object_get(second.account, "scene");
+    ok = ok && (!scene || json_object_set(first->account, "scene", scene) == 0);
+    json_decref(second.account);
+    run_free(&run);
+    return ok;
+}
+
 bool chunksim_replay_explain(chunksim_replay *replay, const char *job, chunksim_error *error)
 {
     Witness witness = {.name = job};
     RunOptions options = replay->source->options;
     options.observers = &(BoundObserver){&WITNESS_OBSERVER, &witness};
     options.observer_count = 1;
-    if (!run_once(replay, &options) || !witness_finish(&witness, &replay->run.replay)) {
+    if (!run_once(replay, &options) || !witness_finish(&witness, &replay->run.replay) ||
+        (witness_missed_scene(&witness) && !fetch_scene(replay, &witness))) {
         json_decref(witness.account);
         return result_publish(false, &replay->error, error);
     }

@@ -83,6 +83,16 @@ class Explain(CommandTest):
                       self.chunksim("explain", "s.toml", "--job", "j").stdout)
         self.assertIn(odd, str(self.json("explain", "s.toml", "--job", "j")))
 
+    def test_the_scene_is_of_the_most_free_gpus_however_often_they_rise(self):
+        for nodes in (10, 200):
+            ends = [*range(10, nodes + 9), 500]
+            trace = "job,submit,duration,gpus\n" + "".join(f"h{end},0,{end},1\n" for end in ends)
+            self.write("s.toml", f'nodes = [{{names = "n[1-{nodes}]", cpus = 1, '
+                                 'gpus = [{count = 1}]}]')
+            scene = self.json("explain", "s.toml", "--trace", "-", "--job", "all",
+                              input=f"{trace}all,1,1,{nodes}\n")["scene"]
+            self.assertEqual((scene["at"], scene["free_gpus"]), (nodes + 8, nodes - 1))
+
     def test_lost_runs_are_listed(self):
         self.write("s.toml", """jobs = [{ name = "j", nodes = 2, duration = "1h" }]
             nodes = [{ names = "n1", cpus = 1 }, { names = "n2", cpus = 1, cloud = true }]

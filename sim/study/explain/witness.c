@@ -11,6 +11,9 @@
 
 enum { MOST_IN_THE_WAY = 10 };
 
+/* A scene takes a look at every node and job. Past so many, a second replay costs less. */
+enum { MOST_SCENES = 64 };
+
 static void see_arrival(void *self, Replay *replay, Job *job)
 {
     Witness *witness = self;
@@ -81,17 +84,25 @@ static void look_around(void *self, Replay *replay, Job *no_job)
     if (!is_queued(witness->job))
         return;
     int64_t idle_milli = count_idle_milli(replay, witness->job->shape);
-    if (witness->has_looked && idle_milli <= witness->idle_milli)
+    if (witness->looks_again ? replay->now != witness->looked_at
+                             : witness->looks > 0 && idle_milli <= witness->idle_milli)
         return;
-    witness->has_looked = true;
+    witness->looked_at = replay->now;
     witness->idle_milli = idle_milli;
-    replay_require(replay, figure_put(witness->account, scene_json(replay, witness->job), "scene"));
+    if (++witness->looks <= MOST_SCENES)
+        replay_require(replay,
+                       figure_put(witness->account, scene_json(replay, witness->job), "scene"));
+}
+
+bool witness_missed_scene(const Witness *witness)
+{
+    return witness->looks > MOST_SCENES;
 }
 
 static void see_departure(void *self, Replay *replay, Job *job)
 {
     Witness *witness = self;
-    if (!witness->has_looked || !is_queued(witness->job) || job == witness->job)
+    if (witness->looks == 0 || !is_queued(witness->job) || job == witness->job)
         return;
     Departure departure = {arena_strdup(replay->arena, job->spec.name), replay->now, {0}};
     bool ok = departure.name != NULL;
@@ -221,7 +232,7 @@ static void see_retirement(void *self, Replay *replay, Job *job)
         ok = ok && record_rejection(witness, replay, job);
     else if (job_has_started(job))
         ok = ok && record_start(witness, replay, job);
-    else if (witness->has_looked)
+    else if (witness->looks > 0)
         ok = ok && figure_put(witness->account, running_blockers(replay, job), "in_the_way");
     replay_require(replay, ok);
 }

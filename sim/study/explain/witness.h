@@ -18,8 +18,10 @@ typedef struct {
     const char *name;
     Job *job; /* from its arrival until it retires */
     VECTOR(Departure) departures;
-    bool has_looked;    /* at the cluster while it waited... */
+    uint64_t looks;     /* at the cluster while it waited... */
+    Time looked_at;     /* ...last at this time... */
     int64_t idle_milli; /* ...when so many thousandths of a GPU were free */
+    bool looks_again;   /* in a second replay, only for the scene at `looked_at` */
     const char *task;   /* the first array task whose name begins with `name`, or NULL */
     bool has_twin;      /* a later job has the same name */
     json_t *account;    /* NULL until it arrives; docs/commands.md describes it */
@@ -31,6 +33,9 @@ typedef struct {
 
 /* Its `self` is a Witness. */
 extern const Observer WITNESS_OBSERVER;
+
+/* Whether the account has an earlier scene than the one that says most, to spare time. */
+bool witness_missed_scene(const Witness *witness);
 
 /* Call it after the replay. A job that never arrived is an error. */
 bool witness_finish(Witness *witness, Replay *replay);
