@@ -59,6 +59,15 @@ static inline void usable_add(Usable *sum, const Usable *node)
     sum->cpus += node->cpus;
 }
 
+/* Undoes usable_add(). */
+static inline void usable_subtract(Usable *sum, const Usable *node)
+{
+    sum->count -= node->count;
+    sum->tasks -= node->tasks;
+    sum->gpus -= node->gpus;
+    sum->cpus -= node->cpus;
+}
+
 /* Whether these nodes would give the plan all that it lacks. */
 static inline bool choice_can_finish(const Choice *choice, const Usable *sum)
 {

@@ -161,14 +161,43 @@ static uint32_t next_leaf(const Choice *choice)
     return best;
 }
 
+/* Takes a unit that has been used up out of the sums. */
+static void strike_unit(const Choice *choice, uint32_t used)
+{
+    Usable gone = choice->groups[used];
+    choice->groups[used].is_spent = true;
+    for (uint32_t unit = used; unit != CHUNKSIM_NONE;
+         unit = chunksim_unit_parent(choice->view, unit))
+        usable_subtract(&choice->groups[unit], &gone);
+}
+
+/* Leaves under one switch are equally far from another leaf, and are mostly listed together. */
+static void add_distances_from(const Choice *choice, uint32_t used)
+{
+    const chunksim_view *view = choice->view;
+    uint32_t last_parent = CHUNKSIM_NONE;
+    uint32_t hops = 0;
+    for (uint32_t unit = 0; unit < chunksim_unit_count(view); unit++) {
+        if (choice->groups[unit].is_spent)
+            continue;
+        uint32_t parent = chunksim_unit_parent(view, unit);
+        if (parent != last_parent || hops == 0)
+            hops = hops_up_to(view, unit, used) + hops_up_to(view, used, unit);
+        last_parent = parent;
+        choice->distances[unit] += hops;
+    }
+}
+
 static void use_unit(const Stage *stage, uint32_t used)
 {
     const Choice *choice = stage->choice;
     take_from_unit(stage, used);
-    for (uint32_t unit = 0;
-         chunksim_plan_wants_more(choice->plan) && unit < chunksim_unit_count(choice->view); unit++)
-        choice->distances[unit] +=
-            hops_up_to(choice->view, unit, used) + hops_up_to(choice->view, used, unit);
+    if (!chunksim_plan_wants_more(choice->plan))
+        return;
+    if (used != CHUNKSIM_NONE)
+        strike_unit(choice, used);
+    if (chunksim_topology_of(choice->view) == CHUNKSIM_TREE)
+        add_distances_from(choice, used);
 }
 
 /* Units that the job already has nodes in come first. */
@@ -177,10 +206,10 @@ static void fill_region(Choice *choice, uint32_t region, uint32_t (*next_unit)(c
     Stage stage = {choice, region, take_lighter_ranks(choice, region)};
     for (uint32_t unit = 0; unit < chunksim_unit_count(choice->view); unit++)
         choice->distances[unit] = 0;
+    sum_units(&stage);
     for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
         use_unit(&stage, chunksim_node_unit(choice->view, node));
     while (chunksim_plan_wants_more(choice->plan)) {
-        sum_units(&stage);
         uint32_t unit = next_unit(choice);
         if (unit == CHUNKSIM_NONE)
             break;
