@@ -146,14 +146,13 @@ static bool fill_contiguous(Plan *plan)
     uint32_t best = NONE;
     uint32_t shortest = NONE;
     Room room;
-    for (uint32_t first = 0, end = 0; first < cluster_node_count(cluster_of(plan));
-         first = end + 1) {
+    uint32_t fewest = plan->attempt->shape->demand.min_nodes;
+    for (uint32_t first = 0, end = 0;
+         shortest > fewest && first < cluster_node_count(cluster_of(plan)); first = end + 1) {
         plan_reset(plan, plan->attempt, plan->scope);
         for (end = first; plan_measure(plan, end, &room);)
             end++;
-        for (uint32_t start = first;
-             end - first < shortest && start + plan->attempt->shape->demand.min_nodes <= end;
-             start++) {
+        for (uint32_t start = first; end - first < shortest && start + fewest <= end; start++) {
             if (try_stretch(plan, start)) {
                 best = start;
                 shortest = end - first;

@@ -114,10 +114,12 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
     return NEVER;
 }
 
+enum { FEW_COLUMNS = 48 };
+
 /* What shows that the cases were of every kind. */
 typedef struct {
     int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
-    size_t columns;
+    size_t replaced_columns;
 } Signs;
 
 /* The hardware here is simple, so the agenda knows just which nodes will have room. */
@@ -152,7 +154,8 @@ static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry
     REQUIRE(opening.is_sure == (has_no_choice && shape->has_plain_room));
     if (opening.start != NEVER)
         check_listed_nodes(signs, bookings, entry, opening.start, ready);
-    signs->columns = bookings->openings.rooms.plain.made;
+    const Columns *columns = &bookings->openings.rooms.plain;
+    signs->replaced_columns = columns->made - columns->kept.count;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;
     signs->with_choice += ready > 0 && !has_no_choice;
@@ -191,6 +194,8 @@ static void check_borrowing(Replay *replay)
 static void compare_openings(void *self, Replay *replay, Job *no_job)
 {
     Bookings *bookings = replay->queue_self;
+    if (bookings->openings.rooms.plain.made == 0)
+        bookings->openings.rooms.plain.most = FEW_COLUMNS;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
     check_borrowing(replay);
@@ -282,7 +287,7 @@ START_TEST(odd_jobs_get_the_openings_that_trying_finds)
     Trial trial;
     TrialOptions options = {.observer = {&COMPARER, &signs}};
     ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
-    ck_assert_uint_gt(signs.columns, MOST_COLUMNS);
+    ck_assert_uint_gt(signs.replaced_columns, 0);
     assert_trying_finds_the_same(&trial);
     trial_free(&trial);
     ck_assert(text_free(&text));

@@ -3,6 +3,9 @@
 /* Jobs whose amounts agree in so many leading bits share a column. Each one costs upkeep. */
 enum { CPU_BITS = 2, MEMORY_BITS = 3 };
 
+/* A column has a cell for each node, so a small cluster can afford more. */
+enum { CELLS = 1U << 21U, FEWEST_COLUMNS = 48, MOST_COLUMNS = 512 };
+
 static inline int64_t keep_leading_bits(int64_t amount, uint32_t bits)
 {
     uint32_t dropped = max_u32(word_highest((Word)amount | 1U) + 1, bits) - bits;
@@ -71,10 +74,14 @@ static bool init_column(Column *column, Arena *arena, size_t nodes)
 APART static Column *add_column(Columns *columns, const Agenda *agenda, ColumnKey key)
 {
     const Replay *replay = agenda->replay;
-    Column *column = &columns->items[columns->made % MOST_COLUMNS];
-    if (columns->made < MOST_COLUMNS &&
-        !init_column(column, replay->arena, replay->cluster->nodes.count))
+    uint32_t nodes = cluster_node_count(replay->cluster);
+    if (columns->most == 0)
+        columns->most = min_u32(max_u32(CELLS / nodes, FEWEST_COLUMNS), MOST_COLUMNS);
+    Column fresh = {0};
+    if (columns->made < columns->most && !(init_column(&fresh, replay->arena, nodes) &&
+                                           VECTOR_PUSH(replay->arena, &columns->kept, fresh)))
         return NULL;
+    Column *column = &columns->kept.items[columns->made % columns->most];
     columns->made++;
     column->key = key;
     work_out(column, agenda);
@@ -83,8 +90,8 @@ APART static Column *add_column(Columns *columns, const Agenda *agenda, ColumnKe
 
 INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
 {
-    for (size_t i = 0; i < columns->made && i < MOST_COLUMNS; i++) {
-        Column *column = &columns->items[i];
+    for (size_t i = 0; i < columns->kept.count; i++) {
+        Column *column = &columns->kept.items[i];
         if (column->key.amount != key.amount ||
             (key.shape && (column->key.reach != key.reach ||
                            !agenda_finds_same_room(column->key.shape, key.shape))))

@@ -26,11 +26,12 @@ typedef struct {
     uint64_t touches, edition; /* the agenda's, when the column last followed it */
 } Column;
 
-enum { MOST_COLUMNS = 48, NOT_PUT_OFF = -2 };
+enum { NOT_PUT_OFF = -2 };
 
 /* Zeroed, it is empty. */
 typedef struct {
-    Column items[MOST_COLUMNS];
+    VECTOR(Column) kept;
+    size_t most; /* to keep; 0 until the first is made, unless a test wants fewer */
     size_t made; /* past the most, each new one takes the place of the oldest */
 } Columns;
 
