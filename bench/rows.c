@@ -234,6 +234,7 @@ static void add_harder_node_rows(Lister *lister)
     static const char *const SCENARIOS[][3] = {
         {"cpus", WORKLOAD("cpu-bound"), "the same, when CPUs run out first"},
         {"memory", WORKLOAD("memory-requests"), "the same, when memory often does"},
+        {"failures", WORKLOAD("failures"), "the same, when nodes fail"},
     };
     Work replay = steady(lister, MILLION / 2);
     for (size_t i = 0; i < COUNT_OF(SCENARIOS); i++) {
