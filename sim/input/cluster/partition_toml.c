@@ -117,8 +117,8 @@ static bool read_partition(void *context, const Value *table)
         return false;
     const Value *nodes = value_get(table, "nodes");
     uint32_t known = cluster_find_partition(reading->cluster, span_of(partition.name));
-    Partition *queue = known == NONE ? NULL : &reading->cluster->partitions.items[known];
-    if (queue && queue->is_bare_queue) {
+    if (known != NONE && reading->cluster->partitions.items[known].is_bare_queue) {
+        Partition *queue = &reading->cluster->partitions.items[known];
         queue->is_bare_queue = false;
         return nodes
                    ? FAIL(loader->error, nodes->place,
