@@ -107,10 +107,7 @@ static const NodeQuota *find_neediest(const Plan *plan)
     return neediest;
 }
 
-/*
- * Each term in turn gets the nodes that the required ones leave it short of. A required node may
- * then have been counted for several, which further nodes make up for.
- */
+/* Each term in turn gets the nodes that the required ones leave it short of. */
 static bool fill_quotas(Search *search, const Chooser *chooser)
 {
     const Shape *shape = search->plan.attempt->shape;
@@ -121,10 +118,25 @@ static bool fill_quotas(Search *search, const Chooser *chooser)
         if (met < term->count && !add_from_quota(search, chooser, term, term->count - met))
             return false;
     }
-    for (const NodeQuota *group; (group = find_neediest(&search->plan));)
+    return true;
+}
+
+/*
+ * A required node may have been counted for several terms. The chooser's own choice comes first,
+ * since a node that is taken for a count cannot give way to one with more room.
+ */
+static bool fill_rest(Search *search, const Chooser *chooser)
+{
+    Plan *plan = &search->plan;
+    if (!fill(plan, chooser, plan->scope, 0))
+        return false;
+    if (!find_neediest(plan))
+        return true;
+    plan_take_back(plan);
+    for (const NodeQuota *group; (group = find_neediest(plan));)
         if (!add_from_quota(search, chooser, group, 1))
             return false;
-    return true;
+    return fill(plan, chooser, plan->scope, 0);
 }
 
 /* Adds the nodes from `first` on, for as long as they have room and are wanted. */
@@ -172,7 +184,7 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
     if (shape->request->flags & ASK_CONTIGUOUS)
         return fill_contiguous(plan);
     return (!shape->required || add_required(plan)) && fill_quotas(search, chooser) &&
-           fill(plan, chooser, scope, 0);
+           fill_rest(search, chooser);
 }
 
 static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,
