@@ -88,8 +88,8 @@ static void become_command(const Work *work, unsigned seconds_left)
 bool time_command(const Work *work, Reading *reading, Error *error)
 {
     double start = seconds_used_by(RUSAGE_CHILDREN);
-    unsigned seconds_left =
-        alarm(0); /* the command takes the alarm over, so as not to outlive it */
+    /* The command takes the alarm over, or it would be left running. */
+    unsigned seconds_left = alarm(0);
     pid_t child = fork();
     if (child == 0)
         become_command(work, seconds_left);

@@ -8,8 +8,7 @@
 #include "model/ceilings.h"
 #include "model/cluster.h"
 
-/* A pool whose nodes would fit in so many words is walked as quickly without ceilings, and has
- * none. */
+/* A pool whose nodes would fit in so many words needs no ceilings, and has none. */
 enum { WORDS_WITHOUT_CEILINGS = 2 };
 
 typedef struct {

@@ -147,6 +147,18 @@ static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)
     return is_present ? MILLI - (uint32_t)node->shared_milli[gpu] : 0;
 }
 
+/* The most of that on any one of the node's GPUs. */
+static inline uint32_t node_largest_free_part(const NodeState *node)
+{
+    const DomainState *all = &node->domains[node->hardware->any_domain];
+    if (all->spare_milli == 0 || all->free > 0)
+        return all->free > 0 ? MILLI : 0;
+    uint32_t largest = 0;
+    for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
+        largest = max_u32(largest, node_free_milli(node, gpu));
+    return largest;
+}
+
 /* The free units of one of a node's counted resources. */
 static inline int64_t *node_free_counted(const NodeState *node, uint32_t counted)
 {

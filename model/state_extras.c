@@ -8,20 +8,9 @@ static void update_idle(const State *state, uint32_t node)
     idle[node / WORD_BITS] |= (Word)(state->nodes[node].jobs == 0) << node % WORD_BITS;
 }
 
-static uint32_t largest_free_part(const NodeState *node)
-{
-    const DomainState *all = &node->domains[node->hardware->any_domain];
-    if (all->spare_milli == 0 || all->free > 0)
-        return all->free > 0 ? MILLI : 0;
-    uint32_t largest = 0;
-    for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
-        largest = max_u32(largest, node_free_milli(node, gpu));
-    return largest;
-}
-
 static Ceiling free_on(const NodeState *node)
 {
-    return (Ceiling){node->free_millicpus, node->free_memory, largest_free_part(node)};
+    return (Ceiling){node->free_millicpus, node->free_memory, node_largest_free_part(node)};
 }
 
 static void raise_ceilings(const State *state, uint32_t index)

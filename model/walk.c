@@ -138,8 +138,7 @@ static bool next_weight(Walk *walk)
     return walk->first_use < count;
 }
 
-/* A walk that keeps passing over nodes, which lack CPUs, memory or part of a GPU, begins to leap.
- */
+/* A walk that keeps passing over nodes with no room begins to leap. */
 static inline bool leaps(const Walk *walk)
 {
     return walk->words_in_vain >= WORDS_WITHOUT_CEILINGS;

@@ -34,12 +34,14 @@ bool reservations_init(Replay *replay)
     if (!reservations->exists || !reservations->barred ||
         !VECTOR_RESERVE(replay->arena, &reservations->live, cluster->reservations.count))
         return false;
-    for (uint32_t i = 0; i < cluster->reservations.count; i++)
+    bool has_magnetic = false;
+    for (uint32_t i = 0; i < cluster->reservations.count; i++) {
+        has_magnetic |= (cluster->reservations.items[i].flags & RESERVE_MAGNETIC) != 0;
         if (!cluster->reservations.items[i].is_from_event)
             bring_to_life(replay, i);
+    }
     reservations_update(replay);
-    return cluster->reservations.count == 0 ||
-           replay_add_hook(replay, JOB_STARTING, note_if_drawn_in_too_late, NULL);
+    return !has_magnetic || replay_add_hook(replay, JOB_STARTING, note_if_drawn_in_too_late, NULL);
 }
 
 void reservations_update(Replay *replay)

@@ -47,6 +47,7 @@ class RunTest(CommandTest):
         self.assert_refused("--trace needs a value", "run", "s.toml", "--trace")
         self.assert_refused("--html needs a value", "run", "s.toml", "--html", "--json")
         self.assert_refused("--out needs a file, not '-'", "compare", "s.toml", "--out", "-")
+        self.assert_refused("--junit needs a file, not '-'", "test", "s.toml", "--junit", "-")
         self.assert_refused("--set: unknown key 'x'", "run", "s.toml", "--set", "scheduler.x=1")
         self.assert_refused("--seed: 'seed' must be", "run", "s.toml", "--seed", "x")
         self.assert_refused("missing.toml: cannot read it", "run", "missing.toml")

@@ -90,7 +90,7 @@ class SharedGpus(CommandTest):
         inputs = *self.inputs(HEADER + "\np,100,1,1,600"), "--set", "workload.fill=1.5"
         text = self.chunksim("run", *inputs).stdout
         self.assertIn("60.00% of the GPUs allocated", text)
-        self.assertNotRegex(text, "Utilisation|wait|Fragmentation")
+        self.assertNotRegex(text, "Utilisation|wait|Fragmentation|running")
         study = "compare", *inputs, "--vary", "workload.fill=[0.35, 1.5]"
         text = self.chunksim(*study).stdout
         self.assertIn("the fill allocates rises from 30.0% to 60.0%", text)

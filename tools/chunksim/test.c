@@ -17,7 +17,7 @@ static int run(const Arguments *arguments)
 static const Option OPTIONS[] = {
     {"update", NULL, "record each NAME.toml in NAME.baseline.json", OPTION_FOR_SETUP},
     {"filter", "TEXT", "only paths with this text or glob; repeatable", OPTION_FOR_SETUP},
-    {"junit", "FILE", "also write the results as JUnit XML", OPTION_LOCAL},
+    {"junit", "FILE", "also write the results as JUnit XML", OPTION_OUTPUT},
     {"watch", NULL, "test again whenever an input or plug-in is saved", OPTION_FOR_SETUP},
     {"threads", "N", "replay at most so many at once", OPTION_FOR_SETUP},
     {0},

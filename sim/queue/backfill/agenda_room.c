@@ -12,12 +12,10 @@ typedef struct {
 
 static inline Vacancy vacancy_now(const NodeState *node, const PoolUse *use)
 {
-    Vacancy vacancy = {.millicpus = node->free_millicpus,
-                       .gpu_count = node->domains[node->hardware->any_domain].free,
-                       .gpus = node->free_gpus[0]};
-    for (uint32_t gpu = 0; use->gpu_milli > 0 && gpu < node->hardware->gpu_count; gpu++)
-        vacancy.most_milli = max_u32(vacancy.most_milli, node_free_milli(node, gpu));
-    return vacancy;
+    return (Vacancy){.millicpus = node->free_millicpus,
+                     .gpu_count = node->domains[node->hardware->any_domain].free,
+                     .most_milli = use->gpu_milli > 0 ? node_largest_free_part(node) : 0,
+                     .gpus = node->free_gpus[0]};
 }
 
 /* The thousandths of a tenancy's shared GPU that later ones still hold when it ends. */

@@ -174,7 +174,8 @@ static void write_facts(Page *page, const json_t *report)
                "of them for a dependency that is never met");
     add_if_any(text, report, "jobs.by_state.node_fail", "lost to node failures");
     add_if_any(text, report, "jobs.by_state.timeout", "timed out");
-    add_if_any(text, report, "jobs.by_state.running", "still running");
+    if (has_clock(report))
+        add_if_any(text, report, "jobs.by_state.running", "still running");
     add_if_any(text, report, "accounting.still_running", "unfinished in the records");
     add_skipped_rows(&grid, report);
     if (figure_number(report, "default_run_time") > 0) {
