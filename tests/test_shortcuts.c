@@ -22,6 +22,7 @@ typedef struct {
     int64_t cpu_forecasts, scoped_forecasts, agendas;
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
     int64_t jumps;        /* instants that left bookings made out of turn */
+    int64_t plain_jumps;  /* those with one partition */
     int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
     uint64_t edition;     /* ...which had this edition */
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
@@ -53,7 +54,9 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     Signs *signs = self;
     const Turns *turns = replay->queue_self;
     const Bookings *bookings = replay->queue_self;
-    signs->jumps += replay->setup.queue == &BACKFILL_QUEUE && bookings->made.count > turns->booked;
+    bool has_jump = replay->setup.queue == &BACKFILL_QUEUE && bookings->made.count > turns->booked;
+    signs->jumps += has_jump;
+    signs->plain_jumps += has_jump && is_plain_backfill(replay);
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
         return;
     signs->kept_plans +=
@@ -268,6 +271,8 @@ START_TEST(booking_out_of_turn_changes_no_report)
     uint64_t seeds = may_jump ? 4 * SEEDS : SEEDS / 3;
     compare_seeds_under(&BACKFILL_QUEUE, nested_scenario, (size_t)_i, seeds, &with, &without);
     ck_assert(may_jump ? with.jumps > (int64_t)seeds : with.jumps == 0);
+    compare_seeds_under(&BACKFILL_QUEUE, plain_scenario, (size_t)_i, seeds, &with, &without);
+    ck_assert(!may_jump || with.plain_jumps > (int64_t)seeds);
     ck_assert_int_eq(without.jumps, 0);
 }
 END_TEST

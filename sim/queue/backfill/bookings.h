@@ -12,7 +12,7 @@ typedef struct {
     int64_t memory;
 } Booking;
 
-/* A booking that is yet to be confirmed or discarded. There is at most one at a time. */
+/* A booking that is yet to be confirmed. One that never is still shortens `firm_until`. */
 typedef struct {
     Booking booking;
     bool had_choice; /* of nodes */
@@ -27,7 +27,7 @@ typedef struct {
     Glimpse glimpse;
 
     VECTOR(Booking) made;
-    NodeList nodes;
+    NodeList nodes;       /* of those, and of drafts */
     uint64_t times_tried; /* in the whole replay */
     Time firm_until;      /* a pass before this would make the same, if jobs have only started... */
     bool has_chosen;      /* ...or if none has, once the allocator has had a choice of nodes */
@@ -61,12 +61,6 @@ bool bookings_confirm(Bookings *bookings, Replay *replay, const Draft *draft);
 static inline const Booking *bookings_last(const Bookings *bookings)
 {
     return &bookings->made.items[bookings->made.count - 1];
-}
-
-/* Drops a draft. The bookings stay no firmer than it has made them. */
-static inline void bookings_discard(Bookings *bookings, const Draft *draft)
-{
-    bookings->nodes.count = draft->booking.first_node;
 }
 
 /* Follows a start during a pass. */

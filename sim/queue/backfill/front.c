@@ -6,7 +6,8 @@ static Ticket ticket_of(Entry *entry)
 {
     return (Ticket){.entry = entry,
                     .lane = entry->lane->number,
-                    .line = entry->lane->line->number,
+                    .claims_blocks = entry->lane->shape->claims_blocks,
+                    .eligible = entry->lane->shape->eligible,
                     .memory = entry->memory,
                     .limit = entry->limit};
 }

@@ -10,7 +10,9 @@
 /* An entry, with what a pass reads of most. */
 typedef struct {
     Entry *entry;
-    uint32_t lane, line; /* their numbers */
+    uint32_t lane; /* its number */
+    bool claims_blocks;
+    const Word *eligible;
     int64_t memory;
     Time limit;
     uint64_t jumped_in; /* the last plan in which it booked out of turn; see turns.h */

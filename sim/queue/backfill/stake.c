@@ -12,9 +12,8 @@ static Period gap_on(const Stake *stake, uint32_t node)
 /* The longest limit with which a job that has room `from` a time on could book a gap in time. */
 INLINED Time longest_in(const Stake *stake, Period gap, Time from)
 {
-    const Replay *replay = stake->agenda->replay;
-    from = max_i64(max_i64(from, gap.start), replay->now);
-    if (from >= stake->period.end || from - replay->now > replay->setup.policy.backfill_window)
+    from = max_i64(max_i64(from, gap.start), stake->agenda->replay->now);
+    if (from > stake->last_start)
         return -1;
     return gap.end - from >= ENDLESS ? NEVER : gap.end - from;
 }
@@ -24,23 +23,21 @@ static bool begin(Stake *stake, const Agenda *agenda, Period period, size_t most
     Replay *replay = agenda->replay;
     stake->agenda = agenda;
     stake->period = period;
+    stake->last_start = period.end - 1;
     stake->nodes.count = 0;
-    return replay_require(replay, VECTOR_RESERVE(replay->arena, &stake->nodes, most_nodes) &&
-                                      VECTOR_RESERVE(replay->arena, &stake->lane_longest,
-                                                     replay->waiting.lanes.count));
+    stake->uses++;
+    while (stake->lanes.count < replay->waiting.lanes.count)
+        if (!replay_require(replay, VECTOR_PUSH(replay->arena, &stake->lanes, (LaneBound){0})))
+            return false;
+    return replay_require(replay, VECTOR_RESERVE(replay->arena, &stake->nodes, most_nodes));
 }
 
 static void bound_limits(Stake *stake)
 {
-    const Waiting *waiting = &stake->agenda->replay->waiting;
-    Time longest = -1;
+    stake->longest = -1;
     for (size_t i = 0; i < stake->nodes.count; i++)
-        longest = max_i64(longest, longest_in(stake, gap_on(stake, stake->nodes.items[i]), 0));
-    for (size_t i = 0; i < waiting->busy.count; i++) {
-        const Lane *lane = waiting->busy.items[i];
-        stake->lane_longest.items[lane->number] = lane->shape->claims_blocks ? NEVER : longest;
-    }
-    stake->longest = longest;
+        stake->longest =
+            max_i64(stake->longest, longest_in(stake, gap_on(stake, stake->nodes.items[i]), 0));
 }
 
 /* False if there are more than `most`. */
@@ -67,6 +64,9 @@ bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t un
     Period run = {replay->now, deadline_of(replay->now, entry->limit)};
     if (!can_have_stake(replay, entry) || !begin(stake, agenda, run, most))
         return false;
+    /* A draft has no such bound, since the window moves on while the plan is kept. */
+    stake->last_start =
+        min_i64(stake->last_start, replay->now + replay->setup.policy.backfill_window);
     if (stakes_only_its_choice(entry->lane->shape))
         stake->nodes.items[stake->nodes.count++] = placement_share(&entry->job->placement, 0)->node;
     else if (!list_roomy_nodes(stake, entry, most))
@@ -85,18 +85,24 @@ bool stake_copy(Stake *stake, const Agenda *agenda, const NodeList *nodes, Perio
     return true;
 }
 
+bool stake_is_lost(const Stake *stake)
+{
+    for (size_t i = 0; i < stake->nodes.count; i++)
+        if (gap_on(stake, stake->nodes.items[i]).start > stake->period.start)
+            return true;
+    return false;
+}
+
 bool stake_examine(Stake *stake, const Ticket *ticket)
 {
     const Agenda *agenda = stake->agenda;
     const Replay *replay = agenda->replay;
     Attempt attempt = placer_attempt(&replay->placer, ticket->entry, &replay->state, NULL);
-    if (attempt.shape->claims_blocks) /* it needs the other nodes of its blocks idle, too */
-        return true;
     Time longest = -1;
     for (size_t i = 0; i < stake->nodes.count; i++) {
         uint32_t node = stake->nodes.items[i];
         Period gap = gap_on(stake, node);
-        if (gap.start > stake->period.start)
+        if (gap.start > stake->period.start || !bits_has(ticket->eligible, node))
             continue;
         Time has_room =
             agenda_find_room(agenda, attempt.shape, millicpus_needed_on(&attempt, node), node);
@@ -108,6 +114,6 @@ bool stake_examine(Stake *stake, const Ticket *ticket)
         if (longest_in(stake, gap, has_memory) >= ticket->limit)
             return true;
     }
-    stake->lane_longest.items[ticket->lane] = longest;
+    stake->lanes.items[ticket->lane] = (LaneBound){longest, stake->uses};
     return false;
 }

@@ -10,13 +10,21 @@
 #include "sim/queue/backfill/agenda.h"
 #include "sim/queue/backfill/front.h"
 
+/* No job of a lane is a rival if its limit is longer than this. */
+typedef struct {
+    Time longest;
+    uint64_t use; /* of the stake, for which that was worked out */
+} LaneBound;
+
 /* Zeroed, it is ready. */
 typedef struct {
     const Agenda *agenda;
     NodeList nodes;
     Period period;
-    Time longest;              /* that fits a gap at stake; NEVER if no booking follows one */
-    VECTOR(Time) lane_longest; /* by lane: no job with a longer limit is a rival */
+    Time last_start; /* of a booking that would bear on it */
+    Time longest;    /* no job with a longer limit is a rival */
+    uint64_t uses;   /* counts the times that the nodes were listed */
+    VECTOR(LaneBound) lanes;
 } Stake;
 
 /* Whether a job, once started, bears only on its own nodes, and only until its limit is up. */
@@ -53,8 +61,11 @@ static inline bool stakes_only_its_choice(const Shape *shape)
  */
 bool stake_out(Stake *stake, const Agenda *agenda, const Entry *entry, size_t unbooked);
 
-/* Takes the nodes from a list instead. None is booked within the period. False on failure. */
+/* Takes a draft's nodes from a list instead. None is booked within the period. False on failure. */
 bool stake_copy(Stake *stake, const Agenda *agenda, const NodeList *nodes, Period period);
+
+/* Whether one of the nodes has been booked within the period. */
+bool stake_is_lost(const Stake *stake);
 
 /* For stake_has_rival(): the answer, node by node. */
 bool stake_examine(Stake *stake, const Ticket *ticket);
@@ -62,7 +73,12 @@ bool stake_examine(Stake *stake, const Ticket *ticket);
 /* Whether the job and a blocked one ahead of it could bear on each other. In doubt, they could. */
 static inline bool stake_has_rival(Stake *stake, const Ticket *ticket)
 {
-    return ticket->limit <= stake->lane_longest.items[ticket->lane] && stake_examine(stake, ticket);
+    if (ticket->claims_blocks) /* it needs the other nodes of its blocks idle, too */
+        return true;
+    const LaneBound *bound = &stake->lanes.items[ticket->lane];
+    return ticket->limit <= (bound->use == stake->uses ? bound->longest : stake->longest) &&
+           (stake->nodes.count != 1 || bits_has(ticket->eligible, stake->nodes.items[0])) &&
+           stake_examine(stake, ticket);
 }
 
 #endif

@@ -4,7 +4,7 @@ void turns_restart(Turns *turns)
 {
     bookings_clear(&turns->bookings);
     turns->plan++;
-    turns->booked = turns->line_booked.count = turns->overhead = 0;
+    turns->booked = turns->overhead = 0;
     turns->has_split_booker = false;
 }
 

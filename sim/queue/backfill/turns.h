@@ -9,6 +9,9 @@
 #include "sim/queue/backfill/bookings.h"
 #include "sim/queue/backfill/stake.h"
 
+/* A jump that so many others wait for books in order, which keeps the stack small. */
+enum { DEEPEST_JUMP = 8 };
+
 /* Zeroed, it is ready for turns_restart(). */
 typedef struct {
     Bookings bookings; /* first, for its hooks */
@@ -18,8 +21,7 @@ typedef struct {
     bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 
     /* For jumps. */
-    VECTOR(size_t) line_booked; /* by line: its tickets have booked at least up to this position */
-    Stake stake;                /* of the last draft that needed one */
+    Stake stakes[DEEPEST_JUMP]; /* of the drafts that wait, each for the next */
     size_t overhead;            /* in this plan, as a count of tickets looked at */
 } Turns;
 
