@@ -8,14 +8,6 @@ static size_t fewest_nodes(const Shape *shape)
     return (size_t)max_i64(shape->demand.min_nodes, divide_up(shape->demand.tasks, widest));
 }
 
-static inline bool start_together(const Quest *quest)
-{
-    for (size_t i = quest->wanted - 1; i > 0; i--)
-        if (quest->candidates[i].start != quest->candidates[0].start)
-            return false;
-    return true;
-}
-
 /*
  * Moves `from` to the first time at which enough nodes could start: of a region, or of the cluster
  * if that is NULL. False if there is none.
@@ -33,7 +25,7 @@ INLINED bool find_start(Quest *quest, const NodeBatches *region)
         if (quest->count < quest->wanted)
             return false;
         quest->from = quest->candidates[0].start;
-    } while (!start_together(quest));
+    } while (!quest_start_together(quest));
     return true;
 }
 

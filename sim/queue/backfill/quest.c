@@ -149,3 +149,13 @@ void quest_list_among(Quest *quest, NodeBatches nodes)
         }
     }
 }
+
+bool quest_start_together(const Quest *quest)
+{
+    for (size_t i = quest->wanted - 1; i > 0; i--) {
+        const Page *page = &quest->agenda->pages[quest->candidates[i].node];
+        if (page_find_start(page, quest->from, quest->limit, quest->reservation) != quest->from)
+            return false;
+    }
+    return true;
+}
