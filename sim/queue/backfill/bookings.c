@@ -179,16 +179,6 @@ static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry,
     return opening.start;
 }
 
-/* As try_openings(). The window moves with the clock, so a job beyond it may soon be within it. */
-static Time have_nodes_chosen(Bookings *bookings, Replay *replay, const Entry *entry,
-                              Opening opening, Time last)
-{
-    Time start = try_openings(bookings, replay, entry, opening, last);
-    bookings->firm_until = min_i64(bookings->firm_until, start <= last ? start : replay->now);
-    bookings->has_chosen = true;
-    return start;
-}
-
 /* Appends the job's nodes, and returns its opening; that is after `last`, if it has none. */
 static Opening find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
@@ -196,22 +186,31 @@ static Opening find_nodes(Bookings *bookings, Replay *replay, const Entry *entry
     Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
     if (!replay->placer.is_complete || !opening.is_sure)
-        return (Opening){.start = have_nodes_chosen(bookings, replay, entry, opening, last)};
+        return (Opening){.start = try_openings(bookings, replay, entry, opening, last)};
     const NodeList *only = openings_list(&bookings->openings);
     for (size_t i = 0; i < only->count; i++)
         replay_require(replay, VECTOR_PUSH(replay->arena, &bookings->nodes, only->items[i]));
-    bookings->firm_until = min_i64(bookings->firm_until, opening.start);
     return opening;
 }
 
-bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draft *draft)
+/* The window moves with the clock, so a job that has no room within it may soon have. */
+static void limit_firmness(Bookings *bookings, const Replay *replay, const Draft *draft)
+{
+    const Booking *booking = &draft->booking;
+    bool has_nodes = booking->end_node > booking->first_node;
+    bookings->firm_until = min_i64(bookings->firm_until, has_nodes ? booking->start : replay->now);
+    bookings->has_chosen |= draft->had_choice;
+}
+
+bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Time deadline,
+                    Draft *draft)
 {
     if (!bookings->barred)
         bookings->barred = cluster_node_set(replay->cluster, replay->arena, NULL);
     bookings_agenda(bookings, replay);
     if (!replay_require(replay, bookings->barred != NULL))
         return false;
-    Time last = replay->now + replay->setup.policy.backfill_window;
+    Time last = min_i64(replay->now + replay->setup.policy.backfill_window, deadline - 1);
     size_t first_node = bookings->nodes.count;
     Opening opening = find_nodes(bookings, replay, entry, last);
     Time start = min_i64(opening.start, last + 1);
@@ -223,6 +222,8 @@ bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draf
                                .lane = entry->lane,
                                .memory = entry->memory};
     draft->had_choice = !opening.is_sure;
+    if (start < deadline)
+        limit_firmness(bookings, replay, draft);
     return !replay->has_failed;
 }
 

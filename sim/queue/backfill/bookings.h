@@ -12,7 +12,7 @@ typedef struct {
     int64_t memory;
 } Booking;
 
-/* A booking that is yet to be confirmed. One that never is still shortens `firm_until`. */
+/* A booking that is yet to be confirmed, and need not be. */
 typedef struct {
     Booking booking;
     bool had_choice; /* of nodes */
@@ -41,10 +41,11 @@ void bookings_node_changed(void *self, Replay *replay, uint32_t node);
 void bookings_clear(Bookings *bookings);
 
 /*
- * Finds nodes for a job, at the first time within the window at which it fits. A job with no room
- * there gets no nodes, and a start just beyond it. False on failure.
+ * Finds nodes for a job, at the first time within the window and before a deadline at which it
+ * fits. A job with no room then gets no nodes, and a start just beyond. False on failure.
  */
-bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Draft *draft);
+bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Time deadline,
+                    Draft *draft);
 
 /*
  * The nodes that bear on a draft: if no other job books one of them within its period, it stands.

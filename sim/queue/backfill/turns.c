@@ -25,7 +25,7 @@ const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position)
         if (ticket->entry->lane->shape->is_drawn_in || turns_has_jumped(turns, ticket))
             continue;
         turns->has_split_booker |= comes_again(ticket->entry);
-        if (!bookings_draft(&turns->bookings, replay, ticket->entry, &draft) ||
+        if (!bookings_draft(&turns->bookings, replay, ticket->entry, NEVER, &draft) ||
             !bookings_confirm(&turns->bookings, replay, &draft))
             return NULL;
     }

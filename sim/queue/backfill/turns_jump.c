@@ -75,7 +75,8 @@ static void take_turn(Turns *turns, Replay *replay, Jump jump)
     while (turns->booked < jump.position && turns_has_jumped(turns, &tickets[turns->booked]))
         turns->booked++;
     for (Draft draft; !replay->has_failed && is_worthwhile(turns, jump);) {
-        if (!bookings_draft(&turns->bookings, replay, tickets[jump.position].entry, &draft))
+        if (!bookings_draft(&turns->bookings, replay, tickets[jump.position].entry, jump.deadline,
+                            &draft))
             return;
         turns->overhead += TICKETS_PER_DRAFT;
         /* The bookings that are still to come can only put it off. */
