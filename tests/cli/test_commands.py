@@ -33,6 +33,13 @@ class RunTest(CommandTest):
         self.assertIn("too low for allocators to differ", text)
         self.assertNotIn("\033", text)
 
+    def test_the_load_is_not_low_while_jobs_are_left_waiting(self):
+        self.write("s.toml", 'cluster = "cluster.toml"\nuntil = 9\n'
+                   'jobs = [{ name = "a", gpus = 16 }, { name = "b", gpus = 4 }]\n')
+        text = self.chunksim("run", "s.toml").stdout
+        self.assertIn("1 started, 1 never started", text)
+        self.assertNotIn("too low", text)
+
     def test_flags_win_over_the_file(self):
         self.write("other.toml", CLUSTER.replace("n[1-2]", "m[1-3]"))
         report = self.json("run", "s.toml", "--cluster", "other.toml", "--queue=easy",

@@ -355,7 +355,9 @@ const char *summary_remark(const json_t *report, size_t index)
     size_t count = 0;
     double started = figure_number(report, "jobs.started");
     Span queue = span_of(figure_string(report, "queue"));
-    if (has_clock(report) && figure_number(report, "wait.waited") < started / 100)
+    double waited =
+        figure_number(report, "wait.waited") + figure_number(report, "jobs.never_started");
+    if (has_clock(report) && waited < started / 100)
         remarks[count++] = "Under 1% of jobs waited: the load is too low for allocators to differ.";
     if ((span_equals(queue, "easy") || span_equals(queue, "backfill")) &&
         figure_number(report, "jobs.without_limit") > started / 2)
