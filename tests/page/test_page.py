@@ -140,3 +140,17 @@ class PageTest(CommandTest):
             self.assertEqual([len(browser.each(part)) for part in
                               ("#queue .curve", "#waits .curve", ".bar")], [left, 5 * left, left])
             self.assert_sound()
+
+    def test_runs_and_nodes_can_be_told_apart(self):
+        self.write("s.toml", 'jobs = [{ name = "a", gpus = 1, duration = 9 }]\n'
+                   'nodes = [{ names = "r[1-2]-with-eight-h100-node0[1-2]", gpus = [{ count = 8 }],'
+                   ' cpus = 1 }]')
+        self.chunksim("compare", "s.toml", "--vary", f"seed={list(range(26))}",
+                      "--html", "page.html")
+        for width in (360, 1200):
+            self.show(width=width)
+            labels = [text for text in self.browser.each("#occupancy text") if "node" in text]
+            self.assertEqual(len(set(labels)), 4)
+        styles = self.browser.each("#queue .curve", """['stroke', 'strokeDasharray'].map(
+            name => getComputedStyle(node)[name]).join()""")
+        self.assertEqual(len(set(styles)), 26)

@@ -17,6 +17,9 @@ function svg(tag, attributes = {}, ...children) {
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const share = (part, whole) => (whole > 0 ? part / whole : 0);
 const swatch = (colour) => html("span", { class: "swatch", style: `background:${colour}` });
+const runSwatch = ({ colour, dashes }) => (dashes === "none" ? swatch(colour)
+  : svg("svg", { class: "swatch", viewBox: "0 0 13 13" }, svg("path",
+    { d: "M0,6.5H13", style: `stroke:${colour};stroke-width:4`, "stroke-dasharray": dashes })));
 const count = (value) => value.toLocaleString("en-US", { maximumFractionDigits: value < 10 ? 2 : 0 });
 const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 

@@ -74,7 +74,8 @@ function lineChart({ width, height, label, xAxis, yAxis, curves, heading }) {
       root.append(svg("path",
         { class: "area", style: `fill:${run.colour}`, d: `${d}V${y(0)}H${x(points[0][0])}Z` }));
     }
-    root.append(svg("path", { class: "curve", style: `stroke:${run.colour}`, d }));
+    root.append(svg("path",
+      { class: "curve", style: `stroke:${run.colour}`, "stroke-dasharray": run.dashes, d }));
   }
   const cursor = svg("line", { class: "cursor", y1: y(0), y2: y(1), visibility: "hidden" });
   root.append(cursor);
@@ -87,7 +88,7 @@ function lineChart({ width, height, label, xAxis, yAxis, curves, heading }) {
     filled(cursor, { x1: pointer, x2: pointer, visibility: "visible" }, []);
     if (near.length === 0) return [];
     return [[heading(nearest(near.map(({ point }) => point))[0])], ...near.map(({ run, point }) =>
-      [swatch(run.colour), html("b", {}, yAxis.format(point[1])), ` ${run.label}`])];
+      [runSwatch(run), html("b", {}, yAxis.format(point[1])), ` ${run.label}`])];
   });
   return root;
 }
@@ -124,7 +125,10 @@ function rowName({ first, last, gpu }, byGpu) {
 function occupancyMap(history, width, end) {
   const { rows, step, by_gpu: byGpu } = history.occupancy;
   const rowHeight = Math.min(16, Math.max(1, Math.floor((width < 500 ? 400 : 640) / rows.length)));
-  const shorten = (name) => (name.length > 12 ? `…${name.slice(-11)}` : name);
+  // Nodes differ at either end of their names: rack2-gpu-node01.
+  const half = width < 500 ? 6 : 12;
+  const shorten = (name) =>
+    (name.length > 2 * half + 1 ? `${name.slice(0, half)}…${name.slice(-half)}` : name);
   const left = Math.max(MARGIN.left, ...rows.map(({ first }) => 10 + 7 * shorten(first).length));
   const height = rows.length * rowHeight + MARGIN.top + MARGIN.bottom;
   const { root, inner, x, labelRow } =

@@ -5,8 +5,9 @@ const REORDERING = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 const readJson = (id) => JSON.parse(document.getElementById(id).textContent,
   (_, value) => typeof value === "string" ? value.replace(REORDERING, "?") : value);
 const study = readJson("document");
-const runs = study.runs.map((run, index) =>
-  ({ ...run, colour: `var(--run${index % 12})`, isShown: true }));
+const COLOURS = 12;
+const runs = study.runs.map((run, index) => ({ ...run, colour: `var(--run${index % COLOURS})`,
+  dashes: ["none", "5 3", "1.5 2.5"][Math.floor(index / COLOURS) % 3], isShown: true }));
 const isComparison = runs.length > 1;
 const hasGpus = runs.some(({ report }) => report.cluster.gpus > 0);
 const device = hasGpus ? "gpu" : "cpu";
@@ -65,7 +66,7 @@ function figures() {
 function runSwitches() {
   return html("nav", { "aria-label": "Runs to show" }, ...runs.map((run) => {
     const button = html("button", { "aria-pressed": true, title: "Show or hide this run" },
-      swatch(run.colour), run.label);
+      runSwatch(run), run.label);
     button.onclick = () => {
       run.isShown = !run.isShown;
       button.setAttribute("aria-pressed", run.isShown);
