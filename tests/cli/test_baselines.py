@@ -152,6 +152,28 @@ class Differences(BaselineTest):
         self.assertIn("among decisions 9001 to 9003, made from 8999 s to 9010 s",
                       self.check("--allocator", "aligned-first-fit", status=1))
 
+    def test_a_wide_job_is_told_from_the_node_that_differs(self):
+        self.record('''nodes = [{ names = "n[1-2100]", cpus = 1 }, { names = "x", cpus = 9 },
+                     { names = "y", cpus = 1 }]
+            jobs = [{ name = "wide", sbatch = "-N2101" }]''', "--allocator", "first-fit")
+        shown = self.check("--allocator", "resource-best-fit", status=1)
+        self.assertIn("job wide gets the same on its first 2100 nodes; x cpus 1\n", shown)
+        self.assertIn("job wide gets the same on its first 2100 nodes; y cpus 1\n", shown)
+
+    def test_a_large_domain_is_stored_and_shown_briefly(self):
+        self.write("cluster.toml",
+                   'nodes = [{ names = "n1", cpus = 9, gpus = [{ count = 1024 }] }]')
+        rows = ["a,0,1,300", "b,0,9,100", "c,2,1,200"] + [f"j{i},{i},1,512" for i in range(9, 999)]
+        self.write("jobs.csv", "\n".join(["job,submit,duration,gpus", *rows]))
+        self.record(TRACED, "--allocator", "first-fit")
+        self.assertLess(len(self.read(BASELINE)), 160000)
+        baseline = json.loads(self.read(BASELINE))
+        baseline["decisions"][2]["placement"][0]["gpus"] = [7, *range(400, 599)]
+        self.write(BASELINE, json.dumps(baseline))
+        shown = self.check("--allocator", "first-fit", status=1)
+        self.assertIn("job c gets n1 gpus [7,400-598] cpus 1\n", shown)
+        self.assertIn("n1  [*0-199:. 200-299:. 300-399:b 400-1023:.]\n", shown)
+
 
 class Tolerances(BaselineTest):
     def test_figures_are_held_within_tolerances(self):

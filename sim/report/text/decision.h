@@ -9,8 +9,8 @@
 /* Whether a value has the form of a decision. */
 bool decision_is_sound(const json_t *decision);
 
-/* Appends a labelled line that tells the decision, or says `otherwise` if that is NULL. */
-void decision_describe(Text *out, const char *label, const json_t *decision, const char *otherwise);
+/* Appends a line for a decision, and one for that made in its place. Either may be NULL. */
+void decision_describe_change(Text *out, const json_t *was, const json_t *now);
 
 /*
  * Appends pictures of the nodes on which two placements differ: that of `job`, which is about to

@@ -1,5 +1,7 @@
 #include "sim/report/text/picture.h"
 
+enum { MOST_GPUS_DRAWN_SINGLY = 128 };
+
 bool holders_find(Holders *holders, const Replay *replay, Arena *arena)
 {
     const Cluster *cluster = replay->cluster;
@@ -45,20 +47,58 @@ static void add_sharing(Text *out, const Holders *holders, uint32_t node, uint32
         text_printf(out, "(%g%%)", 100.0 * milli / MILLI);
 }
 
+/* All that is drawn of one GPU but its index. */
+typedef struct {
+    const Job *job;
+    bool is_free, is_marked, is_shared;
+} Look;
+
+static Look look_of(const Holders *holders, uint32_t node, uint32_t gpu, const Word *marked)
+{
+    const NodeState *state = &holders->replay->state.nodes[node];
+    return (Look){.job = holders->jobs[holders->first_gpu[node] + gpu],
+                  .is_free = bits_has(state->free_gpus, gpu),
+                  .is_marked = marked && bits_has(marked, gpu),
+                  .is_shared = state->shared_milli[gpu] > 0};
+}
+
+static bool look_alike(Look a, Look b)
+{
+    return a.job == b.job && a.is_free == b.is_free && a.is_marked == b.is_marked && !a.is_shared &&
+           !b.is_shared;
+}
+
+/* How many GPUs from a position on are drawn as one range. */
+static uint32_t measure_run(const Holders *holders, uint32_t node, const Domain *domain,
+                            uint32_t position, const Word *marked)
+{
+    uint32_t gpu = domain_gpu_at(domain, position);
+    Look look = look_of(holders, node, gpu, marked);
+    uint32_t length = 1;
+    while (domain->count > MOST_GPUS_DRAWN_SINGLY && position + length < domain->count &&
+           domain_gpu_at(domain, position + length) == gpu + length &&
+           look_alike(look, look_of(holders, node, gpu + length, marked)))
+        length++;
+    return length;
+}
+
 static void picture_domain(Text *out, const Holders *holders, uint32_t node, const Domain *domain,
                            const Word *marked)
 {
     text_add_printable(out, domain->type);
     text_add(out, domain->type[0] != '\0' ? " [" : "[");
-    for (uint32_t position = 0; position < domain->count; position++) {
+    for (uint32_t position = 0, length; position < domain->count; position += length) {
         uint32_t gpu = domain_gpu_at(domain, position);
-        const Job *job = holders->jobs[holders->first_gpu[node] + gpu];
-        const char *vacancy =
-            bits_has(holders->replay->state.nodes[node].free_gpus, gpu) ? "." : "x";
+        Look look = look_of(holders, node, gpu, marked);
+        length = measure_run(holders, node, domain, position, marked);
         if (position > 0)
             add_border(out, domain, position);
-        text_printf(out, "%s%u:", marked && bits_has(marked, gpu) ? "*" : "", gpu);
-        text_add_printable(out, job ? job->spec.name : vacancy);
+        text_printf(out, "%s%u", look.is_marked ? "*" : "", gpu);
+        if (length > 1)
+            text_printf(out, "-%u", gpu + length - 1);
+        text_add(out, ":");
+        const char *vacancy = look.is_free ? "." : "x";
+        text_add_printable(out, look.job ? look.job->spec.name : vacancy);
         add_sharing(out, holders, node, gpu);
     }
     text_add(out, "]");

@@ -1,4 +1,7 @@
-/* Draws a node's GPUs, chunk by chunk, with the job on each: "h100 [0:a 1:a | 2:. 3:.]". */
+/*
+ * Draws a node's GPUs, chunk by chunk, with the job on each: "h100 [0:a 1:a | 2:. 3:.]". In a very
+ * large domain, neighbours that look alike are one range: "[0-511:a 512-1023:.]".
+ */
 #ifndef CHUNKSIM_SIM_REPORT_TEXT_PICTURE_H
 #define CHUNKSIM_SIM_REPORT_TEXT_PICTURE_H
 

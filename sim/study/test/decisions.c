@@ -7,8 +7,7 @@
 #include "sim/report/text/decision.h"
 #include "sim/study/fingerprint.h"
 
-/* A decision weighs 1, and as much again for each node. */
-enum { MOST_LISTED_WEIGHT = 2000, FIRST_STRIDE = 16 };
+enum { MOST_LISTED_WEIGHT = 2000, GPUS_PER_WEIGHT = 16, FIRST_STRIDE = 16 };
 
 static json_t *decision_json(const Replay *replay, const Job *job)
 {
@@ -61,10 +60,20 @@ static void keep_checkpoint(Decisions *decisions)
         decisions->checkpoints[i] = decisions->checkpoints[2 * i + 1];
 }
 
+/* A measure of the decision's length in the file. */
+static size_t weight_of(const Job *job)
+{
+    size_t weight = 1;
+    for (uint32_t i = 0; job->state != JOB_REJECTED && i < job->placement.count; i++)
+        weight += 1 + placement_share(&job->placement, i)->gpu_count / GPUS_PER_WEIGHT;
+    return weight;
+}
+
+/* The first is listed however wide it is, since it may be all that a scenario is about. */
 static bool keep(Decisions *decisions, const Replay *replay, const Job *job)
 {
-    decisions->listed_weight += 1 + (job->state == JOB_REJECTED ? 0 : job->placement.count);
-    if (decisions->listed_weight > MOST_LISTED_WEIGHT) {
+    decisions->listed_weight += weight_of(job);
+    if (decisions->listed_weight > MOST_LISTED_WEIGHT && decisions->listed) {
         keep_checkpoint(decisions);
         return true;
     }
@@ -93,7 +102,8 @@ static void diverge_before_checkpoint(Decisions *decisions)
     decisions->has_diverged = true;
     text_printf(&decisions->heading,
                 "the first difference is among decisions %" PRIu64 " to %" PRIu64
-                ", made from %.15g s to %.15g s; only the first %zu are listed\n",
+                ", made from %.15g s to %.15g s; the baseline lists only %zu\n"
+                "to find the job, compare the files that `run --jobs` writes with each allocator\n",
                 (next > 0 ? count_at(from) : listed) + 1, count_at(to), figure_number(from, "at"),
                 figure_number(to, "at"), listed);
 }
@@ -207,10 +217,8 @@ bool decisions_compare(Decisions *decisions, Text *out)
         decisions->checkpoints_passed < json_array_size(decisions->old_checkpoints))
         diverge_before_checkpoint(decisions);
     text_add(out, text_string(&decisions->heading));
-    if (decisions->was || decisions->instead) {
-        decision_describe(out, "was", decisions->was, "no further decision");
-        decision_describe(out, "now", decisions->instead, "that job never starts");
-    }
+    if (decisions->was || decisions->instead)
+        decision_describe_change(out, decisions->was, decisions->instead);
     text_add(out, text_string(&decisions->pictures));
     out->failed |= decisions->heading.failed || decisions->pictures.failed;
     return !decisions->has_diverged;
