@@ -21,6 +21,7 @@ typedef struct {
     bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 
     /* For jumps. */
+    bool has_tried_jump;        /* in this plan */
     Stake stakes[DEEPEST_JUMP]; /* of the drafts that wait, each for the next */
     size_t overhead;            /* in this plan, as a count of tickets looked at */
 } Turns;
@@ -29,8 +30,8 @@ typedef struct {
 void turns_restart(Turns *turns);
 
 /*
- * Makes the bookings that were put off, up to and including that of a ticket which has not booked
- * and is not drawn in. Returns that one, which lasts until the next is made; NULL on failure.
+ * Makes the bookings that were put off, up to and including a ticket's. If that had not booked and
+ * is not drawn in, returns its booking, which lasts until the next is made. NULL on failure.
  */
 const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position);
 

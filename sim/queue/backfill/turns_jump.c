@@ -96,6 +96,7 @@ static void take_turn(Turns *turns, Replay *replay, Jump jump)
 
 const Booking *turns_jump(Turns *turns, Replay *replay, size_t position, Time deadline)
 {
+    turns->has_tried_jump = true;
     take_turn(turns, replay, (Jump){.position = position, .deadline = deadline});
     bool has_booked =
         position < turns->booked || turns_has_jumped(turns, &turns->front.tickets.items[position]);
