@@ -10,6 +10,8 @@ enum { JOBS = 150, MEAN_DURATION = 100, PARTITIONS = 3 };
 /* Of the partitions. Where they are divided, the first has all nodes, and each other a half. */
 typedef enum { ANY_LAYOUT, NESTED, DIVIDED } Layout;
 
+typedef enum { NO_TRAIT, RESERVATIONS, REGIONS } Trait;
+
 typedef struct {
     Random random;
     Text text;
@@ -109,6 +111,16 @@ static void add_reservations(Maker *maker)
     }
 }
 
+/* Blocks, or switches that are cut off from one another. A last few nodes may be in none. */
+static void add_regions(Maker *maker)
+{
+    const char *kind = one_in(maker, 3) ? "switches" : "blocks";
+    uint32_t size = min_u32(ONE_OF(maker, 2, 3, 4), maker->nodes);
+    for (uint32_t last = size; last <= maker->nodes; last += size)
+        text_printf(&maker->text, "[[%s]]\nname = 'u%u'\nnodes = 'n[%u-%u]'\n", kind, last,
+                    last - size + 1, last);
+}
+
 static void add_cpu_options(Maker *maker, uint32_t number)
 {
     static const char *const ODD_ONES[] = {"-n3 -c2", "-N2", "-N2-4 -n6", "-n2 -x n1"};
@@ -182,13 +194,13 @@ static void add_events(Maker *maker)
     }
 }
 
-static char *make_scenario(uint64_t seed, Layout layout, bool is_reserved)
+static char *make_scenario(uint64_t seed, Layout layout, Trait trait)
 {
     /* The main sorts take turns, so that a few seeds have them all. */
     Maker maker = {.random = random_stream(seed, "plain scenario"),
                    .has_gpus = seed % 3 != 0,
                    .layout = layout,
-                   .is_reserved = is_reserved,
+                   .is_reserved = trait == RESERVATIONS,
                    .asks_for_memory = seed % 2 != 0};
     if (!maker.has_gpus && !maker.asks_for_memory)
         maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
@@ -203,8 +215,10 @@ static char *make_scenario(uint64_t seed, Layout layout, bool is_reserved)
     text_printf(&maker.text, "backfill_window = %u\n", ONE_OF(&maker, 100, 600, 86400));
     add_cluster(&maker);
     maker.last_arrival = JOBS * ONE_OF(&maker, 5, 20, 50) / maker.nodes;
-    if (is_reserved)
+    if (trait == RESERVATIONS)
         add_reservations(&maker);
+    if (trait == REGIONS)
+        add_regions(&maker);
     for (uint32_t job = 0; job < JOBS; job++)
         add_job(&maker, job);
     if (one_in(&maker, 3))
@@ -214,20 +228,25 @@ static char *make_scenario(uint64_t seed, Layout layout, bool is_reserved)
 
 char *plain_scenario(uint64_t seed)
 {
-    return make_scenario(seed, ANY_LAYOUT, false);
+    return make_scenario(seed, ANY_LAYOUT, NO_TRAIT);
 }
 
 char *nested_scenario(uint64_t seed)
 {
-    return make_scenario(seed, NESTED, false);
+    return make_scenario(seed, NESTED, NO_TRAIT);
 }
 
 char *reserved_scenario(uint64_t seed)
 {
-    return make_scenario(seed, seed % 5 < 2 ? NESTED : ANY_LAYOUT, true);
+    return make_scenario(seed, seed % 5 < 2 ? NESTED : ANY_LAYOUT, RESERVATIONS);
 }
 
 char *divided_scenario(uint64_t seed)
 {
-    return make_scenario(seed, DIVIDED, seed % 5 < 2);
+    return make_scenario(seed, DIVIDED, seed % 5 < 2 ? RESERVATIONS : NO_TRAIT);
+}
+
+char *regional_scenario(uint64_t seed)
+{
+    return make_scenario(seed, ANY_LAYOUT, REGIONS);
 }

@@ -81,6 +81,9 @@ char *reserved_scenario(uint64_t seed);
 /* The same with a partition of all nodes and one of each half. Some have reservations. */
 char *divided_scenario(uint64_t seed);
 
+/* A plain one whose nodes lie in small blocks, or under switches that are not joined. */
+char *regional_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

@@ -81,8 +81,8 @@ static Time start_on(const Agenda *agenda, const Entry *entry, uint32_t node, Ti
     return from;
 }
 
-/* Whether as many nodes as the job needs could start at a time, in one region if it is bound. */
-static bool has_enough(const Agenda *agenda, const Entry *entry, Time at)
+/* The nodes that could start at a time, in those regions that have as many as the job needs. */
+static size_t count_usable(const Agenda *agenda, const Entry *entry, Time at)
 {
     const Cluster *cluster = agenda->replay->cluster;
     const Shape *shape = entry->lane->shape;
@@ -90,10 +90,11 @@ static bool has_enough(const Agenda *agenda, const Entry *entry, Time at)
     for (uint32_t node = 0; node < cluster_node_count(cluster); node++) {
         uint32_t region = shape->regions.is_bound ? region_of(&shape->regions, cluster, node) : 0;
         ready[region] += start_on(agenda, entry, node, at) == at;
-        if (ready[region] >= shape->demand.min_nodes)
-            return true;
     }
-    return false;
+    size_t usable = 0;
+    for (size_t region = 0; region < MOST_NODES; region++)
+        usable += ready[region] >= shape->demand.min_nodes ? ready[region] : 0;
+    return usable;
 }
 
 /* Tries each time at which some node could start. Sets `*ready` to how many can at the result. */
@@ -107,7 +108,7 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
             *ready += start == at;
             next = start > at ? min_i64(next, start) : next;
         }
-        if (*ready >= entry->lane->shape->demand.min_nodes && has_enough(agenda, entry, at))
+        if (*ready >= entry->lane->shape->demand.min_nodes && count_usable(agenda, entry, at) > 0)
             return at;
         at = next;
     }
@@ -128,6 +129,8 @@ static void check_listed_nodes(Signs *signs, Bookings *bookings, const Entry *en
 {
     const Agenda *agenda = bookings->openings.agenda;
     const NodeList *nodes = openings_list(&bookings->openings);
+    if (bookings->openings.is_by_region)
+        ready = count_usable(agenda, entry, start);
     bool are_few = ready < entry->lane->shape->demand.min_nodes + SURPLUS_NODES;
     REQUIRE(nodes->count == (are_few ? ready : 0));
     for (size_t i = 0; i < nodes->count; i++) {

@@ -23,6 +23,7 @@ typedef struct {
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
     int64_t jumps;        /* instants that left bookings made out of turn */
     int64_t plain_jumps;  /* those with one partition */
+    int64_t region_lists; /* instants whose last draft chose within the regions that had enough */
     int64_t kept_plans;   /* instants that went on with the bookings of an earlier one... */
     uint64_t edition;     /* ...which had this edition */
     uint64_t searches;    /* that got past the index; bounds and refusals spare some */
@@ -59,6 +60,7 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     signs->plain_jumps += has_jump && is_plain_backfill(replay);
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
         return;
+    signs->region_lists += bookings->openings.is_by_region && bookings->openings.listed.count > 0;
     signs->kept_plans +=
         bookings->made.count > 0 && bookings->openings.agenda->edition == signs->edition;
     signs->edition = bookings->openings.agenda->edition;
@@ -277,6 +279,16 @@ START_TEST(booking_out_of_turn_changes_no_report)
 }
 END_TEST
 
+START_TEST(drafting_by_region_changes_no_report)
+{
+    Signs with = {0};
+    Signs without = {0};
+    compare_seeds_under(&BACKFILL_QUEUE, regional_scenario, (size_t)_i, 2 * SEEDS, &with, &without);
+    ck_assert_int_gt(with.region_lists, SEEDS);
+    ck_assert_int_eq(without.region_lists, 0);
+}
+END_TEST
+
 START_TEST(keeping_promises_to_their_partitions_changes_no_report)
 {
     Signs with = {0};
@@ -341,6 +353,7 @@ void add_shortcut_tests(TCase *tests)
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_in_nested_partitions, ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_ahead_of_reservations, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
+    tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);

@@ -19,7 +19,7 @@ INLINED bool find_start(Quest *quest, const NodeBatches *region)
     do {
         quest->last = last;
         if (region)
-            quest_list_among(quest, *region);
+            quest_list_among(quest, *region, quest->wanted);
         else
             quest_list(quest);
         if (quest->count < quest->wanted)
@@ -56,8 +56,8 @@ APART static bool find_start_in_a_region(Quest *quest, Time last)
         if (find_start(quest, &region))
             best = quest->from;
     }
-    quest->from = quest->last = best;
-    return best != NEVER && find_start(quest, NULL);
+    quest->from = best;
+    return best != NEVER;
 }
 
 /* Whether more nodes than are wanted could start at the time found. */
@@ -118,24 +118,53 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
     *opening = (Opening){.start = NEVER};
     if (!begin_quest(openings, entry, from, last))
         return false;
-    if (find_start(quest, NULL) && (!is_split(quest) || find_start_in_a_region(quest, last)) &&
+    if (!find_start(quest, NULL))
+        return true;
+    openings->is_by_region = is_split(quest);
+    if ((!openings->is_by_region || find_start_in_a_region(quest, last)) &&
         reservations_allow_start(replay, shape, quest->from))
-        *opening = (Opening){quest->from, is_only_choice(quest)};
+        *opening = (Opening){quest->from, !openings->is_by_region && is_only_choice(quest)};
     return true;
+}
+
+/* Adds the first candidates to a list. If that would be as long as is wanted, empties it instead.
+ */
+static bool add_candidates(NodeList *nodes, const Quest *quest, size_t count)
+{
+    bool has_room = nodes->count + count < quest->wanted;
+    for (size_t i = 0; has_room && i < count; i++)
+        nodes->items[nodes->count++] = quest->candidates[i].node;
+    nodes->count = has_room ? nodes->count : 0;
+    return has_room;
+}
+
+/* A region with fewer nodes than the job needs has no bearing on where that is placed. */
+APART static void list_regions_with_enough(NodeList *nodes, Quest *quest, size_t needed)
+{
+    const Cluster *cluster = quest->attempt->state->cluster;
+    const RegionRule *rule = &quest->attempt->shape->regions;
+    for (uint32_t unit = 0; unit < cluster->topology.units.count; unit += rule->blocks) {
+        quest_list_among(quest, region_from_unit(rule, cluster, unit), needed);
+        if (quest->count >= needed && !add_candidates(nodes, quest, quest->count))
+            return;
+    }
 }
 
 const NodeList *openings_list(Openings *openings)
 {
     Quest *quest = &openings->quest;
     NodeList *nodes = &openings->listed;
-    nodes->count = quest->wanted;
-    if (has_tie(quest)) {
-        quest->wanted += SURPLUS_NODES;
-        quest->last = quest->from;
-        quest_list(quest);
-        nodes->count = quest->count < quest->wanted ? quest->count : 0;
+    size_t needed = quest->wanted;
+    bool is_tied = has_tie(quest);
+    nodes->count = 0;
+    quest->wanted += SURPLUS_NODES;
+    quest->last = quest->from;
+    if (openings->is_by_region) {
+        list_regions_with_enough(nodes, quest, needed);
+        return nodes;
     }
-    for (size_t i = 0; i < nodes->count; i++)
-        nodes->items[i] = quest->candidates[i].node;
+    if (is_tied)
+        quest_list(quest);
+    add_candidates(nodes, quest, is_tied ? quest->count : needed);
     return nodes;
 }

@@ -20,6 +20,7 @@ typedef struct {
     /* Of the last search. */
     Attempt attempt;
     Quest quest;
+    bool is_by_region; /* the first nodes to come free were not all of one */
 } Openings;
 
 enum { SURPLUS_NODES = 16 };
@@ -28,8 +29,8 @@ enum { SURPLUS_NODES = 16 };
 bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening);
 
 /*
- * All the nodes that might have room at the opening just found; or none, if they are at least
- * SURPLUS_NODES more than the job needs. Call it once at most. The list lasts until the next
+ * All the nodes that the job might be given at the opening just found; or none, if they are at
+ * least SURPLUS_NODES more than it needs. Call it once at most. The list lasts until the next
  * search.
  */
 const NodeList *openings_list(Openings *openings);

@@ -137,15 +137,20 @@ void quest_list(Quest *quest)
         search_group(quest, 0);
 }
 
-void quest_list_among(Quest *quest, NodeBatches nodes)
+void quest_list_among(Quest *quest, NodeBatches nodes, size_t least)
 {
+    size_t hopeful = 0;
+    for (const NodeBatch *batch = nodes.first; batch != nodes.end; batch++)
+        hopeful += word_count(batch->bits);
     quest->count = 0;
     for (const NodeBatch *batch = nodes.first; batch != nodes.end; batch++) {
-        for (Word left = batch->bits; left != 0; left &= left - 1) {
+        for (Word left = batch->bits; left != 0 && hopeful >= least; left &= left - 1) {
             uint32_t node = batch->word * WORD_BITS + word_lowest(left);
             Time start = start_on(quest, node);
             if (start <= quest->last)
                 add_candidate(quest, (Candidate){start, node});
+            else
+                hopeful--;
         }
     }
 }

@@ -33,7 +33,7 @@ void quest_list(Quest *quest);
 /* Whether all the nodes listed could still start at `from`, which is no sooner than any could. */
 bool quest_start_together(const Quest *quest);
 
-/* The same among some nodes. It visits each of them. */
-void quest_list_among(Quest *quest, NodeBatches nodes);
+/* As quest_list(), among some nodes. It visits each, until fewer than `least` could be listed. */
+void quest_list_among(Quest *quest, NodeBatches nodes, size_t least);
 
 #endif
