@@ -197,6 +197,24 @@ static void add_overload_rows(Lister *lister)
     }
 }
 
+/* A wide job waits even at 85% load, and backfill books each of its nodes. */
+static void add_wide_rows(Lister *lister)
+{
+    Work base = steady(lister, MILLION);
+    Work overloaded = with(steady(lister, MILLION / 20), "set", "workload.generate.load=1.5");
+    base.scenario = overloaded.scenario = WORKLOAD("wide");
+    for (size_t i = 1; i < COUNT_OF(QUEUES); i++) {
+        add(lister,
+            (Row){phrase(lister, "queue/wide/%s", QUEUES[i].name),
+                  "against fifo, with jobs of up to 32 nodes", FIGURE_COST, QUEUES[i].target,
+                  .subject = with(base, "queue", QUEUES[i].name), .base = base});
+        add(lister,
+            (Row){phrase(lister, "overload/wide/%s", QUEUES[i].name), "the same at 150% load",
+                  FIGURE_COST, .subject = with(overloaded, "queue", QUEUES[i].name),
+                  .base = overloaded});
+    }
+}
+
 static void add_maintenance_rows(Lister *lister)
 {
     for (size_t i = 0; i < COUNT_OF(QUEUES); i++) {
@@ -477,6 +495,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_allocator_rows(&lister);
     add_queue_rows(&lister);
     add_overload_rows(&lister);
+    add_wide_rows(&lister);
     add_maintenance_rows(&lister);
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
