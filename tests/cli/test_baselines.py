@@ -157,8 +157,8 @@ class Differences(BaselineTest):
                      { names = "y", cpus = 1 }]
             jobs = [{ name = "wide", sbatch = "-N2101" }]''', "--allocator", "first-fit")
         shown = self.check("--allocator", "resource-best-fit", status=1)
-        self.assertIn("job wide gets the same on its first 2100 nodes; x cpus 1\n", shown)
-        self.assertIn("job wide gets the same on its first 2100 nodes; y cpus 1\n", shown)
+        self.assertIn("job wide gets 2100 nodes that both lines share; x cpus 1\n", shown)
+        self.assertIn("job wide gets 2100 nodes that both lines share; y cpus 1\n", shown)
 
     def test_a_large_domain_is_stored_and_shown_briefly(self):
         self.write("cluster.toml",
@@ -173,6 +173,15 @@ class Differences(BaselineTest):
         shown = self.check("--allocator", "first-fit", status=1)
         self.assertIn("job c gets n1 gpus [7,400-598] cpus 1\n", shown)
         self.assertIn("n1  [*0-199:. 200-299:. 300-399:b 400-1023:.]\n", shown)
+
+    def test_a_range_of_gpus_ends_at_the_border_of_a_chunk(self):
+        self.record('''jobs = [{ name = "a", gpus = 1 }, { name = "b", gpus = 32 }]
+            [[nodes]]
+            names = "n1"
+            cpus = 9
+            gpus = [{ count = 256, chunk_sizes = [1, 32, 64] }]''')
+        self.assertIn("[0:a *1-31:. | *32:. 33-63:. || 64-255:.]",
+                      self.check("--allocator", "first-fit", status=1))
 
 
 class Tolerances(BaselineTest):

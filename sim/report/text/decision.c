@@ -57,7 +57,7 @@ static void describe_shares(Text *out, const json_t *shares, size_t first)
 {
     size_t end = min_u64(first + MOST_SHARES_TOLD, json_array_size(shares));
     if (first > 0)
-        text_printf(out, "the same on its first %zu nodes", first);
+        text_printf(out, "%zu nodes that both lines share", first);
     for (size_t i = first; i < end; i++) {
         text_add(out, i > 0 ? "; " : "");
         describe_share(out, json_array_get(shares, i));

@@ -68,6 +68,19 @@ static bool look_alike(Look a, Look b)
            !b.is_shared;
 }
 
+/* Shortens a range to whole chunks of one size, or to part of one, so that its borders show. */
+static uint32_t fit_to_chunks(const Domain *domain, uint32_t position, uint32_t length)
+{
+    for (size_t level = 0; level < domain->layout.sizes.count; level++) {
+        uint32_t size = domain->levels[level].size;
+        if (position % size != 0)
+            return min_u32(length, size - position % size);
+        if (length >= size)
+            length -= length % size;
+    }
+    return length;
+}
+
 /* How many GPUs from a position on are drawn as one range. */
 static uint32_t measure_run(const Holders *holders, uint32_t node, const Domain *domain,
                             uint32_t position, const Word *marked)
@@ -79,7 +92,7 @@ static uint32_t measure_run(const Holders *holders, uint32_t node, const Domain 
            domain_gpu_at(domain, position + length) == gpu + length &&
            look_alike(look, look_of(holders, node, gpu + length, marked)))
         length++;
-    return length;
+    return fit_to_chunks(domain, position, length);
 }
 
 static void picture_domain(Text *out, const Holders *holders, uint32_t node, const Domain *domain,
