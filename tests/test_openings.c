@@ -129,7 +129,7 @@ static void check_listed_nodes(Signs *signs, Bookings *bookings, const Entry *en
 {
     const Agenda *agenda = bookings->openings.agenda;
     const NodeList *nodes = openings_list(&bookings->openings);
-    if (bookings->openings.is_by_region)
+    if (bookings->openings.regions.count > 0)
         ready = count_usable(agenda, entry, start);
     bool are_few = ready < entry->lane->shape->demand.min_nodes + SURPLUS_NODES;
     REQUIRE(nodes->count == (are_few ? ready : 0));

@@ -60,7 +60,8 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     signs->plain_jumps += has_jump && is_plain_backfill(replay);
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
         return;
-    signs->region_lists += bookings->openings.is_by_region && bookings->openings.listed.count > 0;
+    signs->region_lists +=
+        bookings->openings.regions.count > 0 && bookings->openings.listed.count > 0;
     signs->kept_plans +=
         bookings->made.count > 0 && bookings->openings.agenda->edition == signs->edition;
     signs->edition = bookings->openings.agenda->edition;

@@ -42,19 +42,25 @@ static bool is_split(const Quest *quest)
 }
 
 /* Goes on to the first time, up to `last`, at which any one region has enough. */
-APART static bool find_start_in_a_region(Quest *quest, Time last)
+APART static bool find_start_in_a_region(Openings *openings, Time last)
 {
+    Quest *quest = &openings->quest;
     const Cluster *cluster = quest->attempt->state->cluster;
     const RegionRule *rule = &quest->attempt->shape->regions;
     Time from = quest->from;
     Time best = NEVER;
-    for (uint32_t unit = 0; unit < cluster->topology.units.count && from < best;
-         unit += rule->blocks) {
+    for (uint32_t unit = 0; unit < cluster->topology.units.count; unit += rule->blocks) {
         NodeBatches region = region_from_unit(rule, cluster, unit);
         quest->from = from;
-        quest->last = min_i64(last, best - 1);
-        if (find_start(quest, &region))
-            best = quest->from;
+        quest->last = min_i64(last, best);
+        if (!find_start(quest, &region))
+            continue;
+        if (quest->from < best)
+            openings->regions.count = 0;
+        best = quest->from;
+        openings->regions.items[openings->regions.count++] = region;
+        if (best == from && openings->regions.count * quest->wanted > quest->wanted + SURPLUS_NODES)
+            break; /* none could be sooner, and these are too many to list */
     }
     quest->from = best;
     return best != NEVER;
@@ -93,6 +99,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
         !VECTOR_RESERVE(agenda->replay->arena, &openings->candidates, wanted + SURPLUS_NODES + 1) ||
         !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
         return false;
+    openings->regions.count = 0;
     /* With any field left out, gcc would first clear them all, which is slow. */
     openings->quest =
         (Quest){.agenda = agenda,
@@ -120,51 +127,48 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
         return false;
     if (!find_start(quest, NULL))
         return true;
-    openings->is_by_region = is_split(quest);
-    if ((!openings->is_by_region || find_start_in_a_region(quest, last)) &&
+    bool is_by_region = is_split(quest);
+    if (is_by_region &&
+        !VECTOR_RESERVE(replay->arena, &openings->regions, replay->cluster->topology.units.count))
+        return false;
+    if ((!is_by_region || find_start_in_a_region(openings, last)) &&
         reservations_allow_start(replay, shape, quest->from))
-        *opening = (Opening){quest->from, !openings->is_by_region && is_only_choice(quest)};
+        *opening = (Opening){quest->from, !is_by_region && is_only_choice(quest)};
     return true;
 }
 
-/* Adds the first candidates to a list. If that would be as long as is wanted, empties it instead.
- */
-static bool add_candidates(NodeList *nodes, const Quest *quest, size_t count)
+static void list_candidates(NodeList *nodes, const Quest *quest, size_t count)
 {
-    bool has_room = nodes->count + count < quest->wanted;
-    for (size_t i = 0; has_room && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         nodes->items[nodes->count++] = quest->candidates[i].node;
-    nodes->count = has_room ? nodes->count : 0;
-    return has_room;
 }
 
-/* A region with fewer nodes than the job needs has no bearing on where that is placed. */
-APART static void list_regions_with_enough(NodeList *nodes, Quest *quest, size_t needed)
+/* Lists the nodes of the regions found, or else of the cluster. False if they are `too_many`. */
+static bool list_all_tied(Openings *openings, size_t too_many)
 {
-    const Cluster *cluster = quest->attempt->state->cluster;
-    const RegionRule *rule = &quest->attempt->shape->regions;
-    for (uint32_t unit = 0; unit < cluster->topology.units.count; unit += rule->blocks) {
-        quest_list_among(quest, region_from_unit(rule, cluster, unit), needed);
-        if (quest->count >= needed && !add_candidates(nodes, quest, quest->count))
-            return;
+    Quest *quest = &openings->quest;
+    quest->wanted = too_many;
+    quest->last = quest->from;
+    for (size_t i = 0; i < max_u64(openings->regions.count, 1); i++) {
+        if (openings->regions.count > 0)
+            quest_list_among(quest, openings->regions.items[i], 0);
+        else
+            quest_list(quest);
+        if (openings->listed.count + quest->count >= too_many)
+            return false;
+        list_candidates(&openings->listed, quest, quest->count);
     }
+    return true;
 }
 
 const NodeList *openings_list(Openings *openings)
 {
-    Quest *quest = &openings->quest;
+    const Quest *quest = &openings->quest;
     NodeList *nodes = &openings->listed;
-    size_t needed = quest->wanted;
-    bool is_tied = has_tie(quest);
     nodes->count = 0;
-    quest->wanted += SURPLUS_NODES;
-    quest->last = quest->from;
-    if (openings->is_by_region) {
-        list_regions_with_enough(nodes, quest, needed);
-        return nodes;
-    }
-    if (is_tied)
-        quest_list(quest);
-    add_candidates(nodes, quest, is_tied ? quest->count : needed);
+    if (openings->regions.count == 0 && !has_tie(quest))
+        list_candidates(nodes, quest, quest->wanted);
+    else if (!list_all_tied(openings, quest->wanted + SURPLUS_NODES))
+        nodes->count = 0;
     return nodes;
 }

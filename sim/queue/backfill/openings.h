@@ -20,7 +20,9 @@ typedef struct {
     /* Of the last search. */
     Attempt attempt;
     Quest quest;
-    bool is_by_region; /* the first nodes to come free were not all of one */
+    /* Those with enough nodes at the opening, if it had to go region by region. No other matters.
+     */
+    VECTOR(NodeBatches) regions;
 } Openings;
 
 enum { SURPLUS_NODES = 16 };
