@@ -209,9 +209,9 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
     if (!can_go_on(backfill, replay)) {
         turns_restart(&backfill->turns);
         backfill->reached = 1; /* the first job is known to be blocked */
-    } else if (backfill->turns.has_tried_jump && replay->waiting.has_unsteady_lane) {
-        /* The newcomer has no steady fit, so a booking that a jump spared might let it start. */
-        turns_book_through(&backfill->turns, replay, backfill->reached - 1);
+    } else if (replay->waiting.has_unsteady_lane) {
+        /* Whether a newcomer with no steady fit fits depends on which bookings have been made. */
+        turns_fill_in_jumps(&backfill->turns, replay);
     }
     backfill->resumed = 0;
     size_t position = backfill->reached;

@@ -12,7 +12,7 @@ typedef struct {
     int64_t memory;
 } Booking;
 
-/* A booking that is yet to be confirmed, and need not be. */
+/* A booking that is yet to be confirmed. One that is dropped leaves its nodes in `nodes`. */
 typedef struct {
     Booking booking;
     bool had_choice; /* of nodes */

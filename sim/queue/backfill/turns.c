@@ -5,7 +5,8 @@ void turns_restart(Turns *turns)
     bookings_clear(&turns->bookings);
     turns->plan++;
     turns->booked = turns->overhead = 0;
-    turns->has_split_booker = turns->has_tried_jump = false;
+    turns->has_split_booker = false;
+    turns->last_jumper = NULL;
 }
 
 /* Whether the job also waits in a lower tier, where other jobs may stand in between. */

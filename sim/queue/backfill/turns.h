@@ -21,7 +21,7 @@ typedef struct {
     bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 
     /* For jumps. */
-    bool has_tried_jump;        /* in this plan */
+    const Entry *last_jumper;   /* in the queue's order, of those that this plan was asked for */
     Stake stakes[DEEPEST_JUMP]; /* of the drafts that wait, each for the next */
     size_t overhead;            /* in this plan, as a count of tickets looked at */
 } Turns;
@@ -30,8 +30,9 @@ typedef struct {
 void turns_restart(Turns *turns);
 
 /*
- * Makes the bookings that were put off, up to and including a ticket's. If that had not booked and
- * is not drawn in, returns its booking, which lasts until the next is made. NULL on failure.
+ * Makes the bookings that were put off, up to and including a ticket's. Returns the last one made,
+ * which is the ticket's if that had not booked and is not drawn in. It lasts until the next is
+ * made. NULL on failure.
  */
 const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position);
 
@@ -44,6 +45,9 @@ bool turns_allow_jumps(const Replay *replay);
  * not failed. Jumps must be allowed, and there must be an agenda.
  */
 const Booking *turns_jump(Turns *turns, Replay *replay, size_t position, Time deadline);
+
+/* Makes the bookings that turns_book_through() would have made in place of the plan's jumps. */
+void turns_fill_in_jumps(Turns *turns, Replay *replay);
 
 /* Whether a ticket has booked out of turn in this plan. */
 static inline bool turns_has_jumped(const Turns *turns, const Ticket *ticket)

@@ -96,9 +96,18 @@ static void take_turn(Turns *turns, Replay *replay, Jump jump)
 
 const Booking *turns_jump(Turns *turns, Replay *replay, size_t position, Time deadline)
 {
-    turns->has_tried_jump = true;
+    const Entry *entry = turns->front.tickets.items[position].entry;
+    if (!turns->last_jumper || key_precedes(turns->last_jumper->key, entry->key))
+        turns->last_jumper = entry;
     take_turn(turns, replay, (Jump){.position = position, .deadline = deadline});
     bool has_booked =
         position < turns->booked || turns_has_jumped(turns, &turns->front.tickets.items[position]);
     return has_booked && !replay->has_failed ? bookings_last(&turns->bookings) : NULL;
+}
+
+void turns_fill_in_jumps(Turns *turns, Replay *replay)
+{
+    if (!turns->last_jumper)
+        return;
+    turns_book_through(turns, replay, front_count_before(&turns->front, turns->last_jumper->key));
 }
