@@ -5,7 +5,8 @@
 /* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
-/* So many of the last bookings are consulted first, since they may spare a search of the agenda. */
+/* So many of the last bookings are consulted first, since they may spare a search for many nodes.
+ */
 enum { RECENT_BOOKINGS = 8 };
 
 void bookings_job_stopping(void *self, Replay *replay, Job *job)
@@ -182,7 +183,8 @@ static Time try_openings(Bookings *bookings, Replay *replay, const Entry *entry,
 /* Appends the job's nodes, and returns its opening; that is after `last`, if it has none. */
 static Opening find_nodes(Bookings *bookings, Replay *replay, const Entry *entry, Time last)
 {
-    size_t recent = replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
+    bool is_narrow = entry->lane->shape->demand.is_one_node;
+    size_t recent = is_narrow || replay->cluster->takes_no_shortcuts ? 0 : RECENT_BOOKINGS;
     Time from = soonest_start(bookings, entry, (Period){replay->now, last}, recent);
     Opening opening = next_opening(bookings, replay, entry, from, last);
     if (!replay->placer.is_complete || !opening.is_sure)
