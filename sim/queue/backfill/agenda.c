@@ -41,20 +41,36 @@ void agenda_remove_job(Agenda *agenda, const Job *job)
     }
 }
 
-/* Whether visiting its nodes in each search would cost more than further columns do. */
-static bool is_wide(const Cluster *cluster, const Reservation *reservation)
+/* Visiting so many reserved nodes in each search would cost more than further columns do. */
+static size_t nodes_worth_a_milestone(const Cluster *cluster, size_t before)
 {
-    enum { MANY_NODES = 64, PARTS_OF_CLUSTER = 4 };
-    size_t nodes = reservation->members.count;
-    return nodes >= MANY_NODES || nodes * PARTS_OF_CLUSTER >= cluster->nodes.count;
+    enum { MANY_NODES = 64, PARTS = 4 };
+    size_t many = min_u64(MANY_NODES, (size_t)divide_up(cluster_node_count(cluster), PARTS));
+    return max_u64(many, before / PARTS);
+}
+
+static bool find_milestones(Agenda *agenda)
+{
+    const Replay *replay = agenda->replay;
+    size_t before = 0; /* the nodes of the reservations up to the last milestone */
+    size_t since = 0;
+    agenda->milestones.count = 0;
+    for (size_t i = 0; i < replay->reservations.live.count; i++) {
+        const Reservation *reservation = replay->reservations.live.items[i];
+        since += reservation->start > replay->now ? reservation->members.count : 0;
+        if (since < nodes_worth_a_milestone(replay->cluster, before))
+            continue;
+        if (!VECTOR_PUSH(replay->arena, &agenda->milestones, reservation))
+            return false;
+        before += since;
+        since = 0;
+    }
+    return true;
 }
 
 static bool add_reservation(Agenda *agenda, const Reservation *reservation)
 {
     const Replay *replay = agenda->replay;
-    if (!agenda->next_wide && reservation->start > replay->now &&
-        is_wide(replay->cluster, reservation))
-        agenda->next_wide = reservation;
     FOR_EACH_BIT (node, reservation->nodes, replay->cluster->node_words)
         if (!VECTOR_PUSH(replay->arena, &agenda->pages[node].reservations, reservation))
             return false;
@@ -68,13 +84,12 @@ bool agenda_follow_reservations(Agenda *agenda)
         return true;
     agenda->reservation_updates = replay->reservations.updates;
     agenda->touches += agenda->ring_size + 1; /* which laps every reader */
-    agenda->next_wide = NULL;
     for (size_t node = 0; node < replay->cluster->nodes.count; node++)
         agenda->pages[node].reservations.count = 0;
     for (size_t i = 0; i < replay->reservations.live.count; i++)
         if (!add_reservation(agenda, replay->reservations.live.items[i]))
             return false;
-    return true;
+    return find_milestones(agenda);
 }
 
 Agenda *agenda_new(Replay *replay, const Outlook *outlook)

@@ -35,7 +35,8 @@ typedef struct {
     uint32_t *touched; /* a ring of those nodes; a reader that it has lapped looks at all nodes */
     size_t ring_size;  /* a power of two */
     uint64_t reservation_updates; /* that it has followed */
-    const Reservation *next_wide; /* the next to begin that has many nodes, or NULL */
+    /* Some of those ahead, in order. From each to the next, many more nodes become reserved. */
+    VECTOR(const Reservation *) milestones;
 } Agenda;
 
 /* An agenda of the jobs that the outlook has filed, with no bookings. NULL without memory. */

@@ -20,7 +20,8 @@ INLINED Time find_room(ColumnKey key, const Agenda *agenda, uint32_t node)
     if (LIKELY(key.reach == 0))
         return from;
     const Reservation *own = reservation_of(agenda->replay->cluster, key.shape);
-    return max_i64(from, page_reserved_until(&agenda->pages[node], key.reach, own));
+    Time begun_by = agenda->milestones.items[key.reach - 1]->start;
+    return max_i64(from, page_reserved_until(&agenda->pages[node], begun_by, own));
 }
 
 static void take_back_put_off(Column *column, const Agenda *agenda)
@@ -103,14 +104,25 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
     return add_column(columns, agenda, key);
 }
 
+/* Once the columns are all taken, only the first counts, or they might keep replacing each other.
+ */
+static size_t milestones_reached(const Columns *reaching, const Agenda *agenda, Time limit)
+{
+    size_t reached = 0;
+    while (reached < agenda->milestones.count &&
+           reservation_is_reached(agenda->milestones.items[reached], agenda->replay->now, limit))
+        reached++;
+    return reaching->made > reaching->most ? min_u64(reached, 1) : reached;
+}
+
 Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry)
 {
-    const Reservation *wide = agenda->next_wide;
-    bool is_reached = wide && reservation_is_reached(wide, agenda->replay->now, entry->limit);
     const Shape *shape = entry->lane->shape;
     int64_t cpus = keep_leading_bits(shape->least_node_millicpus / MILLI, CPU_BITS);
-    ColumnKey key = {.shape = shape, .amount = cpus * MILLI, .reach = is_reached ? wide->start : 0};
-    return column_of(is_reached ? &rooms->reaching : &rooms->plain, agenda, key);
+    ColumnKey key = {.shape = shape,
+                     .amount = cpus * MILLI,
+                     .reach = milestones_reached(&rooms->reaching, agenda, entry->limit)};
+    return column_of(key.reach > 0 ? &rooms->reaching : &rooms->plain, agenda, key);
 }
 
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)

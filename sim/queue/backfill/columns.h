@@ -8,8 +8,7 @@
 typedef struct {
     const Shape *shape; /* one of those that need the same room on a node, but for CPUs; or NULL */
     int64_t amount;     /* of thousandths of a CPU; with no shape, of memory */
-    /* With a shape: its jobs would run into all the reservations that begin by then. Or 0. */
-    Time reach;
+    size_t reach; /* with a shape: its jobs would run into so many of the agenda's milestones */
 } ColumnKey;
 
 /*
@@ -38,7 +37,7 @@ typedef struct {
 /* Apart, so that a reservation's drawing near makes no column push another out. */
 typedef struct {
     Columns plain;
-    Columns reaching; /* for the jobs that would run into the agenda's `next_wide` */
+    Columns reaching; /* for the jobs that would run into a milestone */
 } RoomColumns;
 
 /*
