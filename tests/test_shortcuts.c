@@ -284,7 +284,8 @@ START_TEST(drafting_by_region_changes_no_report)
 {
     Signs with = {0};
     Signs without = {0};
-    compare_seeds_under(&BACKFILL_QUEUE, regional_scenario, (size_t)_i, 2 * SEEDS, &with, &without);
+    uint64_t seeds = 2 * (uint64_t)SEEDS;
+    compare_seeds_under(&BACKFILL_QUEUE, regional_scenario, (size_t)_i, seeds, &with, &without);
     ck_assert_int_gt(with.region_lists, SEEDS);
     ck_assert_int_eq(without.region_lists, 0);
 }
