@@ -1,4 +1,6 @@
 /* The search for a blocked job's first start, against a look at every node. */
+#include <string.h>
+
 #include "sim/queue/backfill/bookings.h"
 #include "tests/support.h"
 
@@ -115,12 +117,13 @@ static Time scan_for_opening(const Agenda *agenda, const Entry *entry, Time last
     return NEVER;
 }
 
-enum { FEW_COLUMNS = 48 };
+enum { FEW_COLUMNS = 48, FEW_REACHING_COLUMNS = 2 };
 
 /* What shows that the cases were of every kind. */
 typedef struct {
     int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
     size_t replaced_columns;
+    int64_t short_of_columns; /* searches after one for a milestone had been replaced */
 } Signs;
 
 /* The hardware here is simple, so the agenda knows just which nodes will have room. */
@@ -159,6 +162,7 @@ static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry
         check_listed_nodes(signs, bookings, entry, opening.start, ready);
     const Columns *columns = &bookings->openings.rooms.plain;
     signs->replaced_columns = columns->made - columns->kept.count;
+    signs->short_of_columns += bookings->openings.rooms.reaching.made > FEW_REACHING_COLUMNS;
     signs->without_opening += opening.start == NEVER;
     signs->without_choice += has_no_choice;
     signs->with_choice += ready > 0 && !has_no_choice;
@@ -199,6 +203,8 @@ static void compare_openings(void *self, Replay *replay, Job *no_job)
     Bookings *bookings = replay->queue_self;
     if (bookings->openings.rooms.plain.made == 0)
         bookings->openings.rooms.plain.most = FEW_COLUMNS;
+    if (bookings->openings.rooms.reaching.made == 0)
+        bookings->openings.rooms.reaching.most = FEW_REACHING_COLUMNS;
     if (replay->instants % 8 != 0 || !bookings_agenda(bookings, replay))
         return;
     check_borrowing(replay);
@@ -243,6 +249,7 @@ START_TEST(openings_equal_scans)
     ck_assert_int_gt(signs.with_choice, 20);
     ck_assert_int_gt(signs.in_a_gap, 20);
     ck_assert_int_gt(signs.of_several_nodes, 20);
+    ck_assert(!strstr(COMPLICATIONS[_i], "reservations") || signs.short_of_columns > 20);
 }
 END_TEST
 

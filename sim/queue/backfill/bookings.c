@@ -5,8 +5,7 @@
 /* Trying one time costs about as much as putting so many nodes on an agenda. */
 enum { NODES_PER_TRY = 256 };
 
-/* So many of the last bookings are consulted first, since they may spare a search for many nodes.
- */
+/* A job of several nodes first consults so many of the last bookings, which may spare a search. */
 enum { RECENT_BOOKINGS = 8 };
 
 void bookings_job_stopping(void *self, Replay *replay, Job *job)

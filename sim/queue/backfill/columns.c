@@ -104,8 +104,7 @@ INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
     return add_column(columns, agenda, key);
 }
 
-/* Once the columns are all taken, only the first counts, or they might keep replacing each other.
- */
+/* Once columns have had to be replaced, only the first milestone counts, so fewer are needed. */
 static size_t milestones_reached(const Columns *reaching, const Agenda *agenda, Time limit)
 {
     size_t reached = 0;

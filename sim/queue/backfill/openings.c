@@ -137,38 +137,42 @@ bool openings_find(Openings *openings, const Entry *entry, Time from, Time last,
     return true;
 }
 
-static void list_candidates(NodeList *nodes, const Quest *quest, size_t count)
+/* Appends the first candidates to the list. False if that would make it `too_long`. */
+static bool list_candidates(Openings *openings, size_t count, size_t too_long)
 {
+    NodeList *nodes = &openings->listed;
+    if (nodes->count + count >= too_long)
+        return false;
     for (size_t i = 0; i < count; i++)
-        nodes->items[nodes->count++] = quest->candidates[i].node;
+        nodes->items[nodes->count++] = openings->quest.candidates[i].node;
+    return true;
 }
 
-/* Lists the nodes of the regions found, or else of the cluster. False if they are `too_many`. */
-static bool list_all_tied(Openings *openings, size_t too_many)
+/* Lists the nodes of the regions found, or else of the cluster. False if they are too many. */
+static bool list_options(Openings *openings)
 {
     Quest *quest = &openings->quest;
-    quest->wanted = too_many;
+    size_t too_long = quest->wanted + SURPLUS_NODES;
+    if (openings->regions.count == 0 && !has_tie(quest))
+        return list_candidates(openings, quest->wanted, too_long);
+    quest->wanted = too_long;
     quest->last = quest->from;
-    for (size_t i = 0; i < max_u64(openings->regions.count, 1); i++) {
-        if (openings->regions.count > 0)
-            quest_list_among(quest, openings->regions.items[i], 0);
-        else
-            quest_list(quest);
-        if (openings->listed.count + quest->count >= too_many)
+    if (openings->regions.count == 0) {
+        quest_list(quest);
+        return list_candidates(openings, quest->count, too_long);
+    }
+    for (size_t i = 0; i < openings->regions.count; i++) {
+        quest_list_among(quest, openings->regions.items[i], 0);
+        if (!list_candidates(openings, quest->count, too_long))
             return false;
-        list_candidates(&openings->listed, quest, quest->count);
     }
     return true;
 }
 
 const NodeList *openings_list(Openings *openings)
 {
-    const Quest *quest = &openings->quest;
-    NodeList *nodes = &openings->listed;
-    nodes->count = 0;
-    if (openings->regions.count == 0 && !has_tie(quest))
-        list_candidates(nodes, quest, quest->wanted);
-    else if (!list_all_tied(openings, quest->wanted + SURPLUS_NODES))
-        nodes->count = 0;
-    return nodes;
+    openings->listed.count = 0;
+    if (!list_options(openings))
+        openings->listed.count = 0;
+    return &openings->listed;
 }
