@@ -179,6 +179,18 @@ static void add_node_rows(Lister *lister)
                              .base = base});
 }
 
+static void add_scoring_node_rows(Lister *lister)
+{
+    static const char *const ALLOCATORS[] = {"lifetime-fit", "resource-best-fit", "fgd"};
+    for (size_t i = 0; i < COUNT_OF(ALLOCATORS); i++) {
+        Work replay = work_with(work_steady(lister, MILLION / 2), "allocator", ALLOCATORS[i]);
+        lister_add(lister, (Row){lister_phrase(lister, "nodes/25600/%s", ALLOCATORS[i]),
+                                 "against 256 nodes, under that allocator", FIGURE_COST, 3,
+                                 .subject = work_on_nodes(lister, replay, 25600),
+                                 .base = work_on_nodes(lister, replay, 256)});
+    }
+}
+
 static Work in_blocks(Lister *lister, Work work, int nodes, Work *writing)
 {
     *writing = work_from_trace(lister, (Work){write_blocks, .nodes = (uint32_t)nodes},
@@ -359,6 +371,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_maintenance_rows(&lister);
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
+    add_scoring_node_rows(&lister);
     add_growth_rows(&lister);
     add_partition_rows(&lister);
     add_variety_rows(&lister);

@@ -52,12 +52,14 @@ typedef struct {
     FreeTotals totals[2];    /* by whether the nodes are in service */
 } PoolState;
 
-typedef enum { EXTRA_IDLE = 1U << 0U, EXTRA_CEILINGS = 1U << 1U } Extra;
+typedef enum { EXTRA_IDLE = 1U << 0U, EXTRA_CEILINGS = 1U << 1U, EXTRA_CHANGES = 1U << 2U } Extra;
 
 /* Summaries that few replays want, so that each is kept only from its first use on. */
 typedef struct {
     unsigned kept; /* a set of Extra */
     Word *idle;
+    Word *has_changed; /* the same nodes as in `changed` */
+    uint32_t *changed, changed_count;
 } Extras;
 
 typedef struct {
@@ -88,6 +90,9 @@ void state_release_share(State *state, const Placement *placement, const Share *
 
 /* The nodes on which no job runs. */
 const Word *state_idle_nodes(const State *state);
+
+/* A node that may have changed since this last gave it, as at first all have. Or NONE. */
+uint32_t state_next_changed(const State *state);
 
 /*
  * The first word of a node set, from `from` on, in which a bucket of the state may have a node with

@@ -27,12 +27,22 @@ static void raise_ceilings(const State *state, uint32_t index)
     }
 }
 
+static void note_change(Extras *extras, uint32_t node)
+{
+    if (bits_has(extras->has_changed, node))
+        return;
+    bits_add(extras->has_changed, node);
+    extras->changed[extras->changed_count++] = node;
+}
+
 void state_update_extras(const State *state, uint32_t node)
 {
     if (state->extras->kept & EXTRA_IDLE)
         update_idle(state, node);
     if (state->extras->kept & EXTRA_CEILINGS)
         raise_ceilings(state, node);
+    if (state->extras->kept & EXTRA_CHANGES)
+        note_change(state->extras, node);
 }
 
 static void keep(const State *state, Extra extra)
@@ -48,6 +58,17 @@ const Word *state_idle_nodes(const State *state)
 {
     keep(state, EXTRA_IDLE);
     return state->extras->idle;
+}
+
+uint32_t state_next_changed(const State *state)
+{
+    Extras *extras = state->extras;
+    keep(state, EXTRA_CHANGES);
+    if (extras->changed_count == 0)
+        return NONE;
+    uint32_t node = extras->changed[--extras->changed_count];
+    bits_remove(extras->has_changed, node);
+    return node;
 }
 
 /* Whether a node in one word of the bucket's stretch has so much free. If not, that is noted. */

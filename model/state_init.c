@@ -73,6 +73,14 @@ static bool init_pool(PoolState *state, Arena *arena, const Cluster *cluster, ui
     return state->indexes != NULL;
 }
 
+static bool init_extras(Extras *extras, const Cluster *cluster, Arena *arena)
+{
+    extras->idle = cluster_node_set(cluster, arena, NULL);
+    extras->has_changed = cluster_node_set(cluster, arena, NULL);
+    extras->changed = ARENA_NEW(arena, uint32_t, cluster_node_count(cluster));
+    return extras->idle && extras->has_changed && extras->changed;
+}
+
 bool state_init(State *state, const Cluster *cluster, Arena *arena)
 {
     *state = (State){
@@ -84,10 +92,7 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
         .extras = ARENA_NEW(arena, Extras, 1),
     };
     if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service ||
-        !state->extras)
-        return false;
-    state->extras->idle = cluster_node_set(cluster, arena, NULL);
-    if (!state->extras->idle)
+        !state->extras || !init_extras(state->extras, cluster, arena))
         return false;
     for (uint32_t i = 0; i < cluster->pools.count; i++)
         if (!init_pool(&state->pools[i], arena, cluster, i))

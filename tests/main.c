@@ -23,6 +23,7 @@ static const struct {
     {"bulk", add_bulk_tests},
     {"ceilings", add_ceiling_tests},
     {"large-clusters", add_large_cluster_tests},
+    {"cohorts", add_cohort_tests},
     {"scan", add_scan_tests},
     {"openings", add_opening_tests},
     {"bounds", add_bound_tests},

@@ -13,6 +13,7 @@ void add_unit_tests(TCase *tests);
 void add_chunk_tests(TCase *tests);
 void add_ceiling_tests(TCase *tests);
 void add_large_cluster_tests(TCase *tests);
+void add_cohort_tests(TCase *tests);
 void add_promise_tests(TCase *tests);
 void add_room_tests(TCase *tests);
 void add_tuning_tests(TCase *tests);

@@ -43,11 +43,13 @@ START_TEST(tree_searches_equal_scans)
         if (is_in[i]) {
             tree_remove(&tree, &nodes[i]);
         } else {
-            nodes[i].key = (SortKey){random_below(&random, 3), round};
+            nodes[i].key = (SortKey){random_below(&random, 3), 1 + round};
             tree_insert(&tree, &nodes[i]);
         }
         is_in[i] = !is_in[i];
-        SortKey key = nodes[random_below(&random, NODES_IN_USE[_i])].key;
+        uint32_t sought = random_below(&random, NODES_IN_USE[_i]);
+        SortKey key = nodes[sought].key;
+        REQUIRE(tree_find(&tree, key) == (is_in[sought] ? &nodes[sought] : NULL));
         REQUIRE(tree_seek(&tree, key) == scan_for_next(nodes, is_in, key));
         REQUIRE(tree.end[BEFORE] == scan_for_next(nodes, is_in, (SortKey){-1, 0}));
         REQUIRE(is_listed_in_order(&tree));

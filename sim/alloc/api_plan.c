@@ -1,6 +1,4 @@
 /* The public allocator interface: choosing nodes. */
-#include <stdlib.h>
-
 #include "sim/core/replay.h"
 
 static WalkOrder walk_order(chunksim_order order)
@@ -40,46 +38,6 @@ void chunksim_plan_add(chunksim_plan *plan, uint32_t node)
 void chunksim_plan_fill(chunksim_plan *plan, chunksim_order order)
 {
     plan_fill(plan->plan, walk_order(order));
-}
-
-static int compare_costed(const void *left, const void *right)
-{
-    const CostedNode *a = left;
-    const CostedNode *b = right;
-    if (a->weight != b->weight)
-        return compare_i64(a->weight, b->weight);
-    int by_cost = (a->cost > b->cost) - (a->cost < b->cost);
-    return by_cost != 0 ? by_cost : compare_i64(a->node, b->node);
-}
-
-void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
-                                 chunksim_cost *cost)
-{
-    Placer *placer = &view->replay->placer;
-    if (!replay_require(view->replay, VECTOR_RESERVE(view->replay->arena, &placer->costed,
-                                                     chunksim_node_count(view))))
-        return;
-    CostedNode *nodes = placer->costed.items;
-    uint32_t count = 0;
-    uint32_t cheapest = 0;
-    const Node *configured = view->state->cluster->nodes.items;
-    plan_walk(plan->plan, WALK_IN_NODE_ORDER);
-    for (uint32_t node; (node = plan_next(plan->plan)) != NONE; count++) {
-        nodes[count] = (CostedNode){cost(placer->self, view, node), configured[node].weight, node};
-        /* The walk brings lighter nodes first, and lower ones first among those. */
-        if (nodes[count].cost < nodes[cheapest].cost && nodes[count].weight == nodes[0].weight)
-            cheapest = count;
-    }
-    if (count == 0 || !plan_wants_more(plan->plan))
-        return;
-
-    /* Most jobs want one node, and are spared the sort. */
-    plan_add(plan->plan, nodes[cheapest].node);
-    if (plan_wants_more(plan->plan))
-        qsort(nodes, count, sizeof *nodes, compare_costed);
-    for (uint32_t i = 0; i < count && plan_wants_more(plan->plan); i++)
-        if (chunksim_plan_accepts(plan, nodes[i].node))
-            plan_add(plan->plan, nodes[i].node);
 }
 
 bool chunksim_plan_is_done(const chunksim_plan *plan)

@@ -73,6 +73,12 @@ uint32_t chunksim_node_weight(const chunksim_view *view, uint32_t node)
     return find_node(view, node) ? view->state->cluster->nodes.items[node].weight : 0;
 }
 
+uint32_t chunksim_node_pool(const chunksim_view *view, uint32_t node)
+{
+    const NodeState *state = find_node(view, node);
+    return state ? state->pool : 0;
+}
+
 uint32_t chunksim_node_cpus(const chunksim_view *view, uint32_t node)
 {
     const NodeState *state = find_node(view, node);

@@ -5,6 +5,7 @@
 #include <chunksim/chunksim.h>
 
 #include "model/search.h"
+#include "sim/core/cohorts.h"
 #include "sim/core/job.h"
 
 typedef struct Replay Replay;
@@ -50,10 +51,11 @@ struct chunksim_pick {
     Pick *pick;
 };
 
+/* What an allocator says that a node would cost. */
 typedef struct {
-    double cost;
+    double cost, bias;
     uint32_t weight, node;
-} CostedNode;
+} Bid;
 
 typedef struct RoomMemo RoomMemo;
 
@@ -73,7 +75,8 @@ typedef struct {
     RoomMemo *room_memos; /* made by the first chunksim_plan_list() */
     uint32_t room_memo_count;
     bool *is_parameter_read;
-    VECTOR(CostedNode) costed;
+    VECTOR(Bid) bids;
+    Cohorts cohorts; /* made when they are first of use */
 
     /* What ended the replay, if the allocator broke a rule. */
     Breach breach;

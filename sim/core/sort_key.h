@@ -1,4 +1,4 @@
-/* A place in an order: of the queue, or of the running jobs by deadline. */
+/* A place in an order, such as that of the queue, or of the running jobs by deadline. */
 #ifndef CHUNKSIM_SIM_CORE_SORT_KEY_H
 #define CHUNKSIM_SIM_CORE_SORT_KEY_H
 

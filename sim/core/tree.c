@@ -116,3 +116,10 @@ TreeNode *tree_seek(const Tree *tree, SortKey key)
     /* Jobs of one time limit join at the end. */
     return key_precedes(key, tree->end[AFTER]->key) ? seek_in_treap(tree->root, key) : NULL;
 }
+
+TreeNode *tree_find(const Tree *tree, SortKey key)
+{
+    const TreeNode *after = tree_seek(tree, key);
+    TreeNode *found = after ? after->next[BEFORE] : tree->end[AFTER];
+    return found && !key_precedes(found->key, key) ? found : NULL;
+}

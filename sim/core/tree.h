@@ -34,4 +34,7 @@ void tree_remove(Tree *tree, TreeNode *node);
 /* The first node after `key`, or NULL. */
 TreeNode *tree_seek(const Tree *tree, SortKey key);
 
+/* The node that has `key`, or NULL. */
+TreeNode *tree_find(const Tree *tree, SortKey key);
+
 #endif

@@ -29,13 +29,18 @@ static double leftover_cost(void *self, const chunksim_view *view, uint32_t node
     double cpus_left =
         (double)(free_millicpus(view, node) - fit->ask.millicpus) / (fit->most_cpus * MILLI);
     double gpus_left = (double)gpu_milli / (fit->most_gpus * MILLI);
-    return score_cost((int)(TOP_SCORE * (1 - cpus_left / 2 - gpus_left / 2)), fit->ranks, node);
+    return -(int)(TOP_SCORE * (1 - cpus_left / 2 - gpus_left / 2));
+}
+
+static double rank_of(void *self, const chunksim_view *view, uint32_t node)
+{
+    return lot_of(((const BestFit *)self)->ranks, node);
 }
 
 static void fullest_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
 {
     ((BestFit *)self)->ask = chunksim_job_ask(chunksim_current_job(view));
-    chunksim_plan_fill_cheapest(plan, view, leftover_cost);
+    chunksim_plan_fill_cheapest_alike(plan, view, leftover_cost, rank_of);
 }
 
 static void best_chunk(void *self, const chunksim_view *view, chunksim_pick *pick)

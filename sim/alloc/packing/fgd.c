@@ -52,6 +52,8 @@ typedef struct {
     uint32_t typical_count, typical_room;
     int64_t typical_jobs;
     Audience *audiences; /* by node */
+    uint32_t *examples;  /* by pool, its first node */
+    bool splits_pools;   /* two nodes of a pool have different audiences */
     Memo *memos;
     size_t memo_mask;
     chunksim_ask ask; /* of the job at hand */
@@ -68,6 +70,9 @@ static void start(void *self, const chunksim_view *view)
         memos *= 2;
     fgd->ranks = random_stream(chunksim_seed(view), "ranks");
     fgd->audiences = chunksim_alloc(view, nodes, sizeof(Audience));
+    fgd->examples = chunksim_alloc(view, nodes, sizeof(uint32_t));
+    for (uint32_t node = (uint32_t)nodes; fgd->examples && node-- > 0;)
+        fgd->examples[chunksim_node_pool(view, node)] = node;
     fgd->memos = chunksim_alloc(view, memos, sizeof(Memo));
     fgd->memo_mask = memos - 1;
 }
@@ -87,6 +92,7 @@ static int compare_typical(const void *left, const void *right)
 
 static void find_audiences(Fgd *fgd, const chunksim_view *view)
 {
+    fgd->splits_pools = false;
     for (uint32_t node = 0; node < chunksim_node_count(view); node++) {
         Audience *audience = &fgd->audiences[node];
         *audience = (Audience){.hash = hash_mix(0, fgd->surveyed)};
@@ -96,6 +102,8 @@ static void find_audiences(Fgd *fgd, const chunksim_view *view)
                 audience->hash = hash_mix(audience->hash, i + 1);
             }
         }
+        uint32_t example = fgd->examples[chunksim_node_pool(view, node)];
+        fgd->splits_pools |= audience->hash != fgd->audiences[example].hash;
     }
 }
 
@@ -210,7 +218,18 @@ static double node_cost(void *self, const chunksim_view *view, uint32_t node)
     Memo *memo = &fgd->memos[key & fgd->memo_mask];
     if (memo->key != key)
         *memo = (Memo){key, best_score(fgd, &vacancy)};
-    return score_cost(memo->score, fgd->ranks, node);
+    return -memo->score;
+}
+
+/* Less than one, so it settles only equal scores. */
+static double rank_of(void *self, const chunksim_view *view, uint32_t node)
+{
+    return lot_of(((const Fgd *)self)->ranks, node);
+}
+
+static double ranked_cost(void *self, const chunksim_view *view, uint32_t node)
+{
+    return node_cost(self, view, node) + rank_of(self, view, node);
 }
 
 static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -222,7 +241,10 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     fgd->ask = chunksim_job_ask(chunksim_current_job(view));
     fgd->ask_hash =
         hash_mix(hash_mix(hash_mix(0, fgd->ask.millicpus), fgd->ask.gpus), fgd->ask.gpu_milli);
-    chunksim_plan_fill_cheapest(plan, view, node_cost);
+    if (fgd->splits_pools)
+        chunksim_plan_fill_cheapest(plan, view, ranked_cost);
+    else
+        chunksim_plan_fill_cheapest_alike(plan, view, node_cost, rank_of);
 }
 
 static double gpu_cost(void *self, const chunksim_view *view, uint32_t node, uint32_t gpu)

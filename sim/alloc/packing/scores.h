@@ -13,12 +13,6 @@ static inline double lot_of(Random stream, uint64_t subject)
     return random_unit(&stream);
 }
 
-/* The cost of a node with a whole score: the highest is cheapest, and equals go by their lots. */
-static inline double score_cost(int score, Random ranks, uint32_t node)
-{
-    return lot_of(ranks, node) - score;
-}
-
 /* The node's free CPUs, in thousandths. */
 static inline int64_t free_millicpus(const chunksim_view *view, uint32_t node)
 {

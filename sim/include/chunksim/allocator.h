@@ -112,6 +112,9 @@ const char *chunksim_node_name(const chunksim_view *view, uint32_t node);
 /* The node's weight. Lighter nodes are meant to be used first. */
 uint32_t chunksim_node_weight(const chunksim_view *view, uint32_t node);
 
+/* The node's pool, from 0. Its nodes have the same hardware, weight and partitions. */
+uint32_t chunksim_node_pool(const chunksim_view *view, uint32_t node);
+
 /* The node's CPUs, busy or not. */
 uint32_t chunksim_node_cpus(const chunksim_view *view, uint32_t node);
 
@@ -276,6 +279,17 @@ typedef double chunksim_cost(void *self, const chunksim_view *view, uint32_t nod
 /* Like chunksim_plan_fill(): lightest nodes first, then cheapest, then in node order. */
 void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
                                  chunksim_cost *cost);
+
+/*
+ * The same by `cost` plus `bias`, and then by `bias`, in a time that hardly grows with the cluster.
+ * A node's bias must be the same throughout the replay. Like nodes must cost the same, since one
+ * may be asked for all, though it is not itself fit for the job. Nodes are alike if they are of one
+ * pool and have as many free CPUs, as many free GPUs and as large a free chunk of each type, and
+ * the same parts left of shared GPUs. Their free memory may differ. With a NULL `bias`, each node
+ * is asked.
+ */
+void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view *view,
+                                       chunksim_cost *cost, chunksim_cost *bias);
 
 /* ---- Choosing nodes, in finer detail ---- */
 

@@ -1,0 +1,179 @@
+/* The public allocator interface: choosing nodes by their costs. */
+#include <stdlib.h>
+
+#include "sim/core/replay.h"
+
+/* With fewer to choose from, pricing each is quicker than keeping cohorts. */
+enum { LEAST_NODES_FOR_COHORTS = 16 };
+
+/* One call of either function. */
+typedef struct {
+    Plan *plan;
+    const chunksim_view *view;
+    void *self;
+    chunksim_cost *cost, *bias; /* `bias` may be NULL */
+    Bid *bids;                  /* room for one a node */
+} Auction;
+
+static inline bool is_cheaper(const Bid *a, const Bid *b)
+{
+    if (a->weight != b->weight)
+        return a->weight < b->weight;
+    double own = a->cost + a->bias;
+    double other = b->cost + b->bias;
+    if (own < other || own > other)
+        return own < other;
+    return a->bias != b->bias ? a->bias < b->bias : a->node < b->node;
+}
+
+static int compare_bids(const void *a, const void *b)
+{
+    return (int)is_cheaper(b, a) - (int)is_cheaper(a, b);
+}
+
+static bool accepts(Plan *plan, uint32_t node)
+{
+    return plan_measure(plan, node, &plan->offered);
+}
+
+static void fill_node_by_node(const Auction *auction)
+{
+    Plan *plan = auction->plan;
+    const Node *configured = auction->view->state->cluster->nodes.items;
+    Bid *end = auction->bids;
+    const Bid *cheapest = end;
+    plan_walk(plan, WALK_IN_NODE_ORDER);
+    for (uint32_t node; (node = plan_next(plan)) != NONE; end++) {
+        *end = (Bid){.cost = auction->cost(auction->self, auction->view, node),
+                     .bias = auction->bias ? auction->bias(auction->self, auction->view, node) : 0,
+                     .weight = configured[node].weight,
+                     .node = node};
+        cheapest = is_cheaper(end, cheapest) ? end : cheapest;
+    }
+    if (end == auction->bids || !plan_wants_more(plan))
+        return;
+
+    /* Most jobs want one node, and are spared the sort. */
+    plan_add(plan, cheapest->node);
+    if (plan_wants_more(plan))
+        qsort(auction->bids, (size_t)(end - auction->bids), sizeof(Bid), compare_bids);
+    for (const Bid *bid = auction->bids; bid < end && plan_wants_more(plan); bid++)
+        if (accepts(plan, bid->node))
+            plan_add(plan, bid->node);
+}
+
+static bool has_wide_choice(Plan *plan)
+{
+    uint32_t nodes = 0;
+    plan_walk(plan, WALK_IN_NODE_ORDER);
+    for (; nodes < LEAST_NODES_FOR_COHORTS && walk_has_pending(&plan->walk);
+         plan->walk.pending = 0) {
+        nodes += word_count(plan->walk.pending);
+        walk_found_room(&plan->walk);
+    }
+    return nodes >= LEAST_NODES_FOR_COHORTS;
+}
+
+/* False when memory runs out. */
+static bool update_cohorts(const Auction *auction, Cohorts *cohorts)
+{
+    Replay *replay = auction->view->replay;
+    if (!cohorts->members) {
+        if (!cohorts_init(cohorts, replay->cluster, replay->arena))
+            return false;
+        for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
+            cohorts_set_bias(cohorts, node, auction->bias(auction->self, auction->view, node));
+    }
+    cohorts_follow(cohorts, &replay->state);
+    return true;
+}
+
+/* What holds for one member holds for its whole cohort. */
+static bool may_have_room(const Attempt *attempt, const PoolUse *use, uint32_t number)
+{
+    const NodeState *node = &attempt->state->nodes[number];
+    return node->free_millicpus >= use->least_millicpus && walk_has_gpus(attempt, number) &&
+           (use->gpu_milli == 0 || node_largest_free_part(node) >= use->gpu_milli);
+}
+
+/* Each cohort bids with its first member. Returns the end of the bids. */
+static Bid *collect_bids(const Auction *auction, const Cohorts *cohorts)
+{
+    const Attempt *attempt = auction->plan->attempt;
+    Bid *end = auction->bids;
+    for (size_t i = 0; i < attempt->shape->uses.count; i++) {
+        const PoolUse *use = &attempt->shape->uses.items[i];
+        for (const Cohort *cohort = cohorts_first(cohorts, use->pool); cohort;
+             cohort = cohort_next(cohort)) {
+            const Member *first = cohort_first_member(cohort);
+            uint32_t node = member_node(first);
+            if (may_have_room(attempt, use, node))
+                *end++ = (Bid){auction->cost(auction->self, auction->view, node), first->bias,
+                               use->weight, node};
+        }
+    }
+    return end;
+}
+
+static Bid *cheapest_among(Bid *first, const Bid *end)
+{
+    Bid *cheapest = first;
+    for (Bid *bid = first + 1; bid < end; bid++)
+        cheapest = is_cheaper(bid, cheapest) ? bid : cheapest;
+    return cheapest;
+}
+
+/* Hands a bid on to the next member that the plan accepts. False if there is none. */
+static bool pass_on(Bid *bid, Plan *plan, const Cohorts *cohorts)
+{
+    const Member *member = member_next(&cohorts->members[bid->node]);
+    while (member && !accepts(plan, member_node(member)))
+        member = member_next(member);
+    if (member) {
+        bid->node = member_node(member);
+        bid->bias = member->bias;
+    }
+    return member != NULL;
+}
+
+static void fill_cohort_by_cohort(const Auction *auction, const Cohorts *cohorts)
+{
+    Plan *plan = auction->plan;
+    Bid *end = collect_bids(auction, cohorts);
+    while (end > auction->bids && plan_wants_more(plan)) {
+        Bid *cheapest = cheapest_among(auction->bids, end);
+        if (accepts(plan, cheapest->node))
+            plan_add(plan, cheapest->node);
+        if (plan_wants_more(plan) && !pass_on(cheapest, plan, cohorts))
+            *cheapest = *--end;
+    }
+}
+
+/* The cohorts are those of the present, and a trial may be of a later time. */
+static bool suits_cohorts(const Auction *auction)
+{
+    const Replay *replay = auction->view->replay;
+    return auction->bias && auction->view->state == &replay->state &&
+           !replay->cluster->takes_no_shortcuts && has_wide_choice(auction->plan);
+}
+
+void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view *view,
+                                       chunksim_cost *cost, chunksim_cost *bias)
+{
+    Replay *replay = view->replay;
+    Placer *placer = &replay->placer;
+    if (!replay_require(replay,
+                        VECTOR_RESERVE(replay->arena, &placer->bids, chunksim_node_count(view))))
+        return;
+    Auction auction = {plan->plan, view, placer->self, cost, bias, placer->bids.items};
+    if (!suits_cohorts(&auction))
+        fill_node_by_node(&auction);
+    else if (replay_require(replay, update_cohorts(&auction, &placer->cohorts)))
+        fill_cohort_by_cohort(&auction, &placer->cohorts);
+}
+
+void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
+                                 chunksim_cost *cost)
+{
+    chunksim_plan_fill_cheapest_alike(plan, view, cost, NULL);
+}

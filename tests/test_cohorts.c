@@ -1,0 +1,158 @@
+/* Pricing like nodes once gives the placements that pricing every node does. */
+#include "tests/support.h"
+
+enum { SEEDS = 4, JOBS = 900, BIASES = 7 };
+
+static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
+static const char *const PACKING_ALLOCATORS[] = {"resource-best-fit", "fgd"};
+
+static const char CLUSTER[] =
+    "scheduler = {fast_schedule = 0, backfill_depth = 5}\n"
+    "nodes = [\n"
+    " {names = 'a[1-40]', cpus = 12, memory = 100, features = ['old'],"
+    " gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]},\n"
+    " {names = 'b[1-40]', cpus = 12, memory = 100,"
+    " gpus = [{count = 4, chunk_sizes = [1, 2, 4]}]},\n"
+    " {names = 'c[1-60]', cpus = 16, memory = 100,"
+    " gpus = [{type = 'x', count = 2}, {type = 'y', count = 2}]},\n"
+    " {names = 'd[1-30]', cpus = 8, memory = 100, weight = 9, gpus = [{count = 3}]}]\n"
+    "reservations = [{name = 'r', nodes = 'b[1-20]', start = 300, duration = 200}]\n"
+    "events = [{at = 100, register = {nodes = 'd[1-9],c[1-9]', cpus = 5}},\n"
+    " {at = 200, down = 'a[1-9]'}, {at = 250, drain = 'c[20-40]'},\n"
+    " {at = 600, resume = 'a[1-9],c[20-40]'}]\n";
+
+/* Only on odd seeds do any requests tell the nodes of a pool apart. */
+static void describe(Text *text, uint32_t seed)
+{
+    static const char *const ASKS[] = {
+        "gpus = 1",
+        "gpus = 2",
+        "gpus = 1\ngpu_type = 'x'",
+        "gpus = 1\ngpu_type = 'y'",
+        "gpus = 1\ngpu_milli = 300",
+        "gpus = 1\ngpu_milli = 550",
+        "gpus = 0",
+        "gpus = 6\nnodes = 3",
+        "gpus = 4",
+        "gpus = 1\nconstraint = 'old'",
+    };
+    Random random = random_stream(seed, "cohorts");
+    text_printf(text, "seed = %u\n%s", seed, CLUSTER);
+    for (uint32_t job = 0; job < JOBS; job++) {
+        const char *ask = ASKS[random_below(&random, COUNT_OF(ASKS) - 1 + seed % 2)];
+        uint32_t cpus = 3 * (1 + random_below(&random, 2));
+        uint32_t memory = 1 + random_below(&random, 60);
+        uint32_t duration = 1 + random_below(&random, 700);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\n%s\ncpus = %u\nmemory = %u\n", job, job,
+                    ask, cpus, memory);
+        text_printf(text, "duration = %u\ntime_limit = %u\n", duration, 2 * duration);
+    }
+}
+
+typedef struct {
+    uint64_t prices_asked;
+} Pricing;
+
+/* Goes by all that may make nodes unlike, and has few values, so that biases matter too. */
+static double cost_of(void *self, const chunksim_view *view, uint32_t node)
+{
+    uint64_t parts = 0;
+    for (uint32_t gpu = 0; gpu < chunksim_node_gpus(view, node); gpu++)
+        parts += hash_mix(1, chunksim_gpu_free_milli(view, node, gpu));
+    uint64_t hash = hash_mix(chunksim_job_id(chunksim_current_job(view)), parts);
+    hash = hash_mix(hash, chunksim_node_pool(view, node));
+    hash = hash_mix(hash, (uint64_t)chunksim_node_free_cpus(view, node));
+    hash = hash_mix(hash, chunksim_node_free_gpus(view, node));
+    hash = hash_mix(hash, chunksim_node_largest_chunk(view, node));
+    ((Pricing *)self)->prices_asked++;
+    return (double)(hash % 9);
+}
+
+static double bias_of(void *self, const chunksim_view *view, uint32_t node)
+{
+    return (double)(node * 3 % BIASES) - 4;
+}
+
+static double whole_cost_of(void *self, const chunksim_view *view, uint32_t node)
+{
+    double bias = bias_of(self, view, node);
+    return (cost_of(self, view, node) + bias) * BIASES + bias;
+}
+
+static void price_like_nodes_once(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    chunksim_plan_fill_cheapest_alike(plan, view, cost_of, bias_of);
+}
+
+static void price_every_node(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    chunksim_plan_fill_cheapest(plan, view, whole_cost_of);
+}
+
+static chunksim_allocator pricing(void (*choose)(void *, const chunksim_view *, chunksim_plan *))
+{
+    return (chunksim_allocator){.abi = CHUNKSIM_ALLOCATOR_ABI,
+                                .traits = CHUNKSIM_COMPLETE,
+                                .name = "pricing",
+                                .self_size = sizeof(Pricing),
+                                .choose_nodes = choose,
+                                .choose_gpus = choose_first_chunk};
+}
+
+static void run_seed(Trial *trial, uint32_t seed, const TrialOptions *options)
+{
+    Text text = {0};
+    describe(&text, seed);
+    ck_assert_msg(trial_run(trial, text_string(&text), options), "%s", trial->error.text);
+    ck_assert(text_free(&text));
+}
+
+static bool have_one_digest(const Run *a, const Run *b)
+{
+    return json_equal(json_object_get(a->report, "digest"), json_object_get(b->report, "digest"));
+}
+
+static uint64_t prices_asked(const Trial *trial)
+{
+    return ((const Pricing *)trial->run.replay.placer.self)->prices_asked;
+}
+
+START_TEST(like_nodes_are_priced_once)
+{
+    chunksim_allocator once = pricing(price_like_nodes_once);
+    chunksim_allocator every = pricing(price_every_node);
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        Trial quick;
+        Trial slow;
+        run_seed(&quick, seed, &(TrialOptions){.allocator = &once, .queue = QUEUES[_i]});
+        run_seed(&slow, seed, &(TrialOptions){.allocator = &every, .queue = QUEUES[_i]});
+        ck_assert_msg(have_one_digest(&quick.run, &slow.run), "seed %u differs", seed);
+        ck_assert_uint_lt(prices_asked(&quick), prices_asked(&slow));
+        trial_free(&quick);
+        trial_free(&slow);
+    }
+}
+END_TEST
+
+START_TEST(cohorts_change_no_packing)
+{
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        Trial quick;
+        Run slow;
+        run_seed(&quick, seed, &(TrialOptions){.allocator_name = PACKING_ALLOCATORS[_i]});
+        quick.scenario.cluster.takes_no_shortcuts = true;
+        ck_assert(run_scenario(&slow, &quick.scenario, &(RunOptions){0}, &quick.error));
+        ck_assert_msg(have_one_digest(&quick.run, &slow), "seed %u differs", seed);
+        ck_assert(quick.run.replay.placer.cohorts.members || seed % 2 != 0);
+        ck_assert(!slow.replay.placer.cohorts.members);
+        run_free(&slow);
+        trial_free(&quick);
+    }
+}
+END_TEST
+
+void add_cohort_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
+    ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);
+}
