@@ -187,13 +187,26 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
            fill_rest(search, chooser);
 }
 
+/* Often no block has enough nodes with room, and counting them is far quicker than weighing. */
+static bool is_worth_asking(Search *search, const Attempt *attempt, const Chooser *chooser,
+                            const Word *scope)
+{
+    uint32_t least_nodes = attempt->shape->demand.min_nodes;
+    if (!chooser->keeps_rules || attempt->shape->regions.blocks == 0 || least_nodes == 1 ||
+        attempt->state->cluster->takes_no_shortcuts)
+        return true;
+    region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
+    return region_tour_next(&search->tour, least_nodes) != NULL;
+}
+
 static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,
                               const Word *scope)
 {
     const Shape *shape = attempt->shape;
     if (chooser->knows_topology && shape->quotas.count == 0 &&
         !(shape->request->flags & ASK_CONTIGUOUS))
-        return place_within(search, attempt, chooser, scope);
+        return is_worth_asking(search, attempt, chooser, scope) &&
+               place_within(search, attempt, chooser, scope);
     region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
     for (const Word *region; !search->plan.breach.rule &&
                              (region = region_tour_next(&search->tour, shape->demand.min_nodes));)

@@ -12,6 +12,7 @@ typedef struct {
     void (*choose_nodes)(void *context, Plan *plan);
     void (*choose_gpus)(void *context, Pick *pick);
     bool knows_topology; /* it keeps a job inside a region by itself */
+    bool keeps_rules;    /* so nothing is lost by not asking it when no placement is legal */
     bool picks_shared;   /* otherwise a job that shares a GPU gets the fullest that has room */
 } Chooser;
 

@@ -50,7 +50,7 @@ static void describe_regions(Text *text, uint32_t seed)
                         seed % 2 != 0 ? i * UNITS + unit : unit * UNIT_NODES + i);
         text_add(text, "'\n");
     }
-    text_add(text, "[workload.generate]\njobs = 600\nload = 1\noverestimate = [1, 3]\n"
+    text_add(text, "[workload.generate]\njobs = 1000\nload = 2\noverestimate = [1, 3]\n"
                    "gpus = {1 = 40, 2 = 20, 4 = 20, 8 = 15, 16 = 5}\n");
 }
 
@@ -118,7 +118,6 @@ START_TEST(leaping_over_full_gpus_changes_no_placement)
 }
 END_TEST
 
-/* The last allocator finds its own regions. */
 START_TEST(passing_over_regions_changes_no_placement)
 {
     ck_assert_uint_gt(compare_seeds(describe_regions, ALLOCATORS[_i]).tries_spared, 1000);
@@ -129,6 +128,5 @@ void add_large_cluster_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, leaping_over_nodes_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, leaping_over_full_gpus_changes_no_placement, ALLOCATORS);
-    tcase_add_loop_test(tests, passing_over_regions_changes_no_placement, 0,
-                        (int)COUNT_OF(ALLOCATORS) - 1);
+    ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);
 }

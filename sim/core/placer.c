@@ -74,6 +74,7 @@ bool placer_start(Replay *replay)
         .chooser = {.context = placer,
                     .choose_nodes = is_watched ? choose_nodes_watched : choose_nodes,
                     .choose_gpus = is_watched ? choose_gpus_watched : choose_gpus,
+                    .keeps_rules = is_built_in(choice->allocator),
                     .picks_shared = choice->allocator->traits & CHUNKSIM_PICKS_SHARED,
                     .knows_topology = choice->allocator->traits & CHUNKSIM_KNOWS_TOPOLOGY},
         .is_parameter_read = ARENA_NEW(replay->arena, bool, choice->parameters.count),
