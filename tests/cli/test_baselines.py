@@ -81,7 +81,8 @@ class Recording(BaselineTest):
         self.record()
         good = self.read(BASELINE)
         for bad in ("", "[]", good[:200], good.replace('"node"', '"nod"'),
-                    good.replace(": 120", ': "120"'), good.replace('"checkpoints"', '"c"')):
+                    good.replace(": 120", ': "120"'), good.replace('"checkpoints"', '"c"'),
+                    good.replace("[3]", '["3"]'), good.replace("[3]", "[3.5]")):
             with self.subTest(bad):
                 self.write(BASELINE, bad)
                 self.assertRegex(self.check(status=2), r"json:\d+: .*the baseline is damaged")

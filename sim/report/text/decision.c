@@ -8,15 +8,22 @@
 
 enum { MOST_SHARES_TOLD = 8, MOST_GPUS_TOLD_SINGLY = 16, MOST_NODES_DRAWN = 6 };
 
+static bool share_is_sound(const json_t *share)
+{
+    const json_t *gpus = json_object_get(share, "gpus");
+    for (size_t i = 0; i < json_array_size(gpus); i++)
+        if (!json_is_integer(json_array_get(gpus, i)))
+            return false;
+    return figure_string(share, "node") && json_is_array(gpus) &&
+           json_is_number(json_object_get(share, "cpus"));
+}
+
 bool decision_is_sound(const json_t *decision)
 {
     const json_t *shares = json_object_get(decision, "placement");
-    for (size_t i = 0; i < json_array_size(shares); i++) {
-        const json_t *share = json_array_get(shares, i);
-        if (!figure_string(share, "node") || !json_is_array(json_object_get(share, "gpus")) ||
-            !json_is_number(json_object_get(share, "cpus")))
+    for (size_t i = 0; i < json_array_size(shares); i++)
+        if (!share_is_sound(json_array_get(shares, i)))
             return false;
-    }
     return json_object_size(decision) == 3 && json_is_number(json_object_get(decision, "at")) &&
            figure_string(decision, "job") &&
            (json_is_array(shares) || figure_string(decision, "rejected"));
