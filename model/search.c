@@ -192,8 +192,9 @@ static bool is_worth_asking(Search *search, const Attempt *attempt, const Choose
                             const Word *scope)
 {
     uint32_t least_nodes = attempt->shape->demand.min_nodes;
-    if (!chooser->keeps_rules || attempt->shape->regions.blocks == 0 || least_nodes == 1 ||
-        attempt->state->cluster->takes_no_shortcuts)
+    const Cluster *cluster = attempt->state->cluster;
+    if (!chooser->keeps_rules || cluster->topology.kind != TOPOLOGY_BLOCKS || least_nodes == 1 ||
+        cluster->takes_no_shortcuts)
         return true;
     region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
     return region_tour_next(&search->tour, least_nodes) != NULL;
