@@ -91,7 +91,10 @@ void state_release_share(State *state, const Placement *placement, const Share *
 /* The nodes on which no job runs. */
 const Word *state_idle_nodes(const State *state);
 
-/* A node that may have changed since this last gave it, as at first all have. Or NONE. */
+/*
+ * A node that may have changed since this last gave it, as at first all have. Or NONE. Each change
+ * is given once, so a state can have only one follower.
+ */
 uint32_t state_next_changed(const State *state);
 
 /*

@@ -51,6 +51,7 @@ static void describe(Text *text, uint32_t seed)
 
 typedef struct {
     uint64_t prices_asked;
+    uint64_t strangers_priced; /* nodes that the job may not use, which answer otherwise */
 } Pricing;
 
 /* Goes by all that may make nodes unlike, and has few values, so that biases matter too. */
@@ -65,6 +66,7 @@ static double cost_of(void *self, const chunksim_view *view, uint32_t node)
     hash = hash_mix(hash, chunksim_node_free_gpus(view, node));
     hash = hash_mix(hash, chunksim_node_largest_chunk(view, node));
     ((Pricing *)self)->prices_asked++;
+    ((Pricing *)self)->strangers_priced += !bits_has(view->attempt->shape->eligible, node);
     return (double)(hash % 9);
 }
 
@@ -112,9 +114,9 @@ static bool have_one_digest(const Run *a, const Run *b)
     return json_equal(json_object_get(a->report, "digest"), json_object_get(b->report, "digest"));
 }
 
-static uint64_t prices_asked(const Trial *trial)
+static const Pricing *pricing_of(const Trial *trial)
 {
-    return ((const Pricing *)trial->run.replay.placer.self)->prices_asked;
+    return trial->run.replay.placer.self;
 }
 
 START_TEST(like_nodes_are_priced_once)
@@ -127,10 +129,26 @@ START_TEST(like_nodes_are_priced_once)
         run_seed(&quick, seed, &(TrialOptions){.allocator = &once, .queue = QUEUES[_i]});
         run_seed(&slow, seed, &(TrialOptions){.allocator = &every, .queue = QUEUES[_i]});
         ck_assert_msg(have_one_digest(&quick.run, &slow.run), "seed %u differs", seed);
-        ck_assert_uint_lt(prices_asked(&quick), prices_asked(&slow));
+        ck_assert_uint_lt(pricing_of(&quick)->prices_asked, pricing_of(&slow)->prices_asked);
+        ck_assert_uint_eq(pricing_of(&quick)->strangers_priced, 0);
         trial_free(&quick);
         trial_free(&slow);
     }
+}
+END_TEST
+
+/* Passing over the members of a cohort one by one must not cost more than there is to gain. */
+START_TEST(a_narrow_choice_is_priced_node_by_node)
+{
+    static const char SCENARIO[] = "nodes = [{names = 'a[1-500]', cpus = 4}, {names = 'b[1-20]', "
+                                   "cpus = 4, features = ['b']}]\n"
+                                   "jobs = [{name = 'j', duration = 1, constraint = 'b'}]\n";
+    chunksim_allocator once = pricing(price_like_nodes_once);
+    Trial trial;
+    ck_assert_msg(trial_run(&trial, SCENARIO, &(TrialOptions){.allocator = &once}), "%s",
+                  trial.error.text);
+    ck_assert_uint_eq(pricing_of(&trial)->prices_asked, 20);
+    trial_free(&trial);
 }
 END_TEST
 
@@ -154,5 +172,6 @@ END_TEST
 void add_cohort_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
+    tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);
 }

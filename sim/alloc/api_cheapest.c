@@ -13,6 +13,7 @@ typedef struct {
     void *self;
     chunksim_cost *cost, *bias; /* `bias` may be NULL */
     Bid *bids;                  /* room for one a node */
+    size_t count;               /* of the cohorts' bids */
 } Auction;
 
 static inline bool is_cheaper(const Bid *a, const Bid *b)
@@ -96,57 +97,87 @@ static bool may_have_room(const Attempt *attempt, const PoolUse *use, uint32_t n
            (use->gpu_milli == 0 || node_largest_free_part(node) >= use->gpu_milli);
 }
 
-/* Each cohort bids with its first member. Returns the end of the bids. */
-static Bid *collect_bids(const Auction *auction, const Cohorts *cohorts)
+/*
+ * Cohorts are slow where most of their members cannot take the job. So each member that is passed
+ * over costs a step of the walk that has_wide_choice() began. False once that has ended, since
+ * pricing every node with room is then the shorter way.
+ */
+static bool may_pass_over(Plan *plan)
+{
+    return plan_next(plan) != NONE;
+}
+
+/* A cohort bids with its first member in scope, if it has one. False on giving up. */
+static bool collect_bid(Auction *auction, const Member *member, uint32_t weight)
+{
+    for (; member; member = member_next(member)) {
+        uint32_t node = member_node(member);
+        if (bits_has(auction->plan->scope, node)) {
+            double cost = auction->cost(auction->self, auction->view, node);
+            auction->bids[auction->count++] = (Bid){cost, member->bias, weight, node};
+            break;
+        }
+        if (!may_pass_over(auction->plan))
+            return false;
+    }
+    return true;
+}
+
+/* False on giving up. */
+static bool collect_bids(Auction *auction, const Cohorts *cohorts)
 {
     const Attempt *attempt = auction->plan->attempt;
-    Bid *end = auction->bids;
     for (size_t i = 0; i < attempt->shape->uses.count; i++) {
         const PoolUse *use = &attempt->shape->uses.items[i];
         for (const Cohort *cohort = cohorts_first(cohorts, use->pool); cohort;
              cohort = cohort_next(cohort)) {
             const Member *first = cohort_first_member(cohort);
-            uint32_t node = member_node(first);
-            if (may_have_room(attempt, use, node))
-                *end++ = (Bid){auction->cost(auction->self, auction->view, node), first->bias,
-                               use->weight, node};
+            if (may_have_room(attempt, use, member_node(first)) &&
+                !collect_bid(auction, first, use->weight))
+                return false;
         }
     }
-    return end;
+    return true;
 }
 
-static Bid *cheapest_among(Bid *first, const Bid *end)
+/* Moves a bid down to its place in a heap that has the cheapest on top. */
+static void sift_down(Bid *heap, size_t count, size_t hole)
 {
-    Bid *cheapest = first;
-    for (Bid *bid = first + 1; bid < end; bid++)
-        cheapest = is_cheaper(bid, cheapest) ? bid : cheapest;
-    return cheapest;
-}
-
-/* Hands a bid on to the next member that the plan accepts. False if there is none. */
-static bool pass_on(Bid *bid, Plan *plan, const Cohorts *cohorts)
-{
-    const Member *member = member_next(&cohorts->members[bid->node]);
-    while (member && !accepts(plan, member_node(member)))
-        member = member_next(member);
-    if (member) {
-        bid->node = member_node(member);
-        bid->bias = member->bias;
+    Bid bid = heap[hole];
+    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
+        child += child + 1 < count && is_cheaper(&heap[child + 1], &heap[child]);
+        if (!is_cheaper(&heap[child], &bid))
+            break;
+        heap[hole] = heap[child];
     }
-    return member != NULL;
+    heap[hole] = bid;
 }
 
-static void fill_cohort_by_cohort(const Auction *auction, const Cohorts *cohorts)
+/* Hands the cheapest bid on to the next member of its cohort, or else withdraws it. */
+static void pass_on(Auction *auction, const Cohorts *cohorts)
+{
+    Bid *cheapest = auction->bids;
+    const Member *member = member_next(&cohorts->members[cheapest->node]);
+    *cheapest = member ? (Bid){cheapest->cost, member->bias, cheapest->weight, member_node(member)}
+                       : auction->bids[--auction->count];
+    sift_down(auction->bids, auction->count, 0);
+}
+
+/* False on giving up. The nodes added by then are the cheapest, so they may stay. */
+static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
 {
     Plan *plan = auction->plan;
-    Bid *end = collect_bids(auction, cohorts);
-    while (end > auction->bids && plan_wants_more(plan)) {
-        Bid *cheapest = cheapest_among(auction->bids, end);
-        if (accepts(plan, cheapest->node))
-            plan_add(plan, cheapest->node);
-        if (plan_wants_more(plan) && !pass_on(cheapest, plan, cohorts))
-            *cheapest = *--end;
+    if (!collect_bids(auction, cohorts))
+        return false;
+    for (size_t parent = auction->count / 2; parent-- > 0;)
+        sift_down(auction->bids, auction->count, parent);
+    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts)) {
+        if (accepts(plan, auction->bids->node))
+            plan_add(plan, auction->bids->node);
+        else if (!may_pass_over(plan))
+            return false;
     }
+    return true;
 }
 
 /* The cohorts are those of the present, and a trial may be of a later time. */
@@ -165,11 +196,12 @@ void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view 
     if (!replay_require(replay,
                         VECTOR_RESERVE(replay->arena, &placer->bids, chunksim_node_count(view))))
         return;
-    Auction auction = {plan->plan, view, placer->self, cost, bias, placer->bids.items};
-    if (!suits_cohorts(&auction))
+    Auction auction = {plan->plan, view, placer->self, cost, bias, placer->bids.items, 0};
+    bool is_filled = suits_cohorts(&auction) &&
+                     replay_require(replay, update_cohorts(&auction, &placer->cohorts)) &&
+                     fill_cohort_by_cohort(&auction, &placer->cohorts);
+    if (!is_filled)
         fill_node_by_node(&auction);
-    else if (replay_require(replay, update_cohorts(&auction, &placer->cohorts)))
-        fill_cohort_by_cohort(&auction, &placer->cohorts);
 }
 
 void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,

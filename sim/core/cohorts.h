@@ -1,6 +1,6 @@
 /*
  * A cohort is the nodes of one pool that have the same CPUs and GPUs free, in order of their
- * biases. However large a cluster is, it has few, so an allocator can price each instead of every
+ * biases. Even a large cluster mostly has few, so an allocator can price each instead of every
  * node. They follow one state, and catch up with it only when they are wanted.
  */
 #ifndef CHUNKSIM_SIM_CORE_COHORTS_H

@@ -281,12 +281,13 @@ void chunksim_plan_fill_cheapest(chunksim_plan *plan, const chunksim_view *view,
                                  chunksim_cost *cost);
 
 /*
- * The same by `cost` plus `bias`, and then by `bias`, in a time that hardly grows with the cluster.
- * A node's bias must be the same throughout the replay. Like nodes must cost the same, since one
- * may be asked for all, though it is not itself fit for the job. Nodes are alike if they are of one
- * pool and have as many free CPUs, as many free GPUs and as large a free chunk of each type, and
- * the same parts left of shared GPUs. Their free memory may differ. With a NULL `bias`, each node
- * is asked.
+ * The same by `cost` plus `bias`, and then by `bias`, but far faster where many nodes are alike.
+ * A node's bias may be asked for once and kept, so it must be the same in every call of the replay.
+ * Like nodes must cost the same, since one may be asked for all. That one is a node that the job
+ * may use, but it may lack the room. Nodes are alike if they are of one pool and have as many free
+ * CPUs, as many free GPUs and as large a free chunk of each type, and the same parts left of shared
+ * GPUs. Their free memory, and which GPUs are free, may differ. With a NULL `bias`, each node is
+ * asked.
  */
 void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view *view,
                                        chunksim_cost *cost, chunksim_cost *bias);
