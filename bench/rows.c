@@ -218,7 +218,7 @@ static void add_harder_node_rows(Lister *lister)
     for (int is_slurm = 0; is_slurm <= 1; is_slurm++) {
         Row row = {is_slurm ? "nodes/25600/blocks/slurm" : "nodes/25600/blocks",
                    is_slurm ? "the same under slurm" : "the same, with multi-node jobs in blocks",
-                   FIGURE_COST, .target = is_slurm ? 0 : 3};
+                   FIGURE_COST, .target = 3};
         Work work = is_slurm ? work_with(replay, "allocator", "slurm") : replay;
         row.subject = in_blocks(lister, work, 25600, &row.traces[0]);
         row.base = in_blocks(lister, work, 256, &row.traces[1]);
