@@ -20,8 +20,7 @@ typedef struct {
     /* Of the last search. */
     Attempt attempt;
     Quest quest;
-    /* Those with enough nodes at the opening, if it had to go region by region. No other matters.
-     */
+    /* If it had to go region by region, those with enough nodes at the opening. */
     VECTOR(NodeBatches) regions;
 } Openings;
 
