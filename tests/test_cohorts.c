@@ -137,18 +137,32 @@ START_TEST(like_nodes_are_priced_once)
 }
 END_TEST
 
+static uint64_t prices_asked_in(const char *scenario)
+{
+    chunksim_allocator once = pricing(price_like_nodes_once);
+    Trial trial;
+    ck_assert_msg(trial_run(&trial, scenario, &(TrialOptions){.allocator = &once}), "%s",
+                  trial.error.text);
+    uint64_t prices = pricing_of(&trial)->prices_asked;
+    trial_free(&trial);
+    return prices;
+}
+
 /* Passing over the members of a cohort one by one must not cost more than there is to gain. */
 START_TEST(a_narrow_choice_is_priced_node_by_node)
 {
     static const char SCENARIO[] = "nodes = [{names = 'a[1-500]', cpus = 4}, {names = 'b[1-20]', "
                                    "cpus = 4, features = ['b']}]\n"
                                    "jobs = [{name = 'j', duration = 1, constraint = 'b'}]\n";
-    chunksim_allocator once = pricing(price_like_nodes_once);
-    Trial trial;
-    ck_assert_msg(trial_run(&trial, SCENARIO, &(TrialOptions){.allocator = &once}), "%s",
-                  trial.error.text);
-    ck_assert_uint_eq(pricing_of(&trial)->prices_asked, 20);
-    trial_free(&trial);
+    ck_assert_uint_eq(prices_asked_in(SCENARIO), 20);
+}
+END_TEST
+
+START_TEST(a_small_cluster_is_priced_node_by_node)
+{
+    static const char SCENARIO[] = "nodes = [{names = 'a[1-64]', cpus = 4}]\n"
+                                   "jobs = [{name = 'j', duration = 1}]\n";
+    ck_assert_uint_eq(prices_asked_in(SCENARIO), 64);
 }
 END_TEST
 
@@ -173,5 +187,6 @@ void add_cohort_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
     tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
+    tcase_add_test(tests, a_small_cluster_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);
 }

@@ -3,8 +3,8 @@
 
 #include "sim/core/replay.h"
 
-/* With fewer to choose from, pricing each is quicker than keeping cohorts. */
-enum { LEAST_NODES_FOR_COHORTS = 16 };
+/* With fewer nodes in all, or to choose from, pricing each is quicker than keeping cohorts. */
+enum { LEAST_NODES_FOR_COHORTS = 128, LEAST_CHOICE_FOR_COHORTS = 16 };
 
 /* One call of either function. */
 typedef struct {
@@ -67,12 +67,12 @@ static bool has_wide_choice(Plan *plan)
 {
     uint32_t nodes = 0;
     plan_walk(plan, WALK_IN_NODE_ORDER);
-    for (; nodes < LEAST_NODES_FOR_COHORTS && walk_has_pending(&plan->walk);
+    for (; nodes < LEAST_CHOICE_FOR_COHORTS && walk_has_pending(&plan->walk);
          plan->walk.pending = 0) {
         nodes += word_count(plan->walk.pending);
         walk_found_room(&plan->walk);
     }
-    return nodes >= LEAST_NODES_FOR_COHORTS;
+    return nodes >= LEAST_CHOICE_FOR_COHORTS;
 }
 
 /* False when memory runs out. */
@@ -184,8 +184,9 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
 static bool suits_cohorts(const Auction *auction)
 {
     const Replay *replay = auction->view->replay;
-    return auction->bias && auction->view->state == &replay->state &&
-           !replay->cluster->takes_no_shortcuts && has_wide_choice(auction->plan);
+    return auction->bias && cluster_node_count(replay->cluster) >= LEAST_NODES_FOR_COHORTS &&
+           auction->view->state == &replay->state && !replay->cluster->takes_no_shortcuts &&
+           has_wide_choice(auction->plan);
 }
 
 void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view *view,
