@@ -5,6 +5,7 @@
 enum { SEEDS = 12, POOL_NODES = 200, UNIT_NODES = 5 };
 
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm"};
+static const char *const PRICING_ALLOCATORS[] = {"resource-best-fit", "fgd"};
 
 /* CPUs or memory run out first. Even seeds have one pool, and so short walks. */
 static void describe_crowded_cluster(Text *text, uint32_t seed)
@@ -63,7 +64,7 @@ static void run_or_fail(Run *run, Scenario *scenario, bool takes_shortcuts)
 
 /* What shows that short cuts were taken. */
 typedef struct {
-    uint32_t leapt;
+    uint32_t leapt, kept_cohorts;
     uint64_t tries_spared;
 } Signs;
 
@@ -78,6 +79,7 @@ static void compare_runs(Scenario *scenario, Signs *signs)
         "seed %d differs under %s", (int)scenario->seed, scenario->queue->name);
     ck_assert(!(slow.replay.state.extras->kept & EXTRA_CEILINGS));
     signs->leapt += (quick.replay.state.extras->kept & EXTRA_CEILINGS) != 0;
+    signs->kept_cohorts += quick.replay.placer.cohorts.members != NULL;
     if (scenario->queue == &FIFO_QUEUE)
         signs->tries_spared +=
             slow.replay.placer.search.plan.tries - quick.replay.placer.search.plan.tries;
@@ -124,8 +126,18 @@ START_TEST(passing_over_regions_changes_no_placement)
 }
 END_TEST
 
+START_TEST(pricing_cohorts_changes_no_placement)
+{
+    const char *allocator = PRICING_ALLOCATORS[_i];
+    ck_assert_uint_gt(compare_seeds(describe_crowded_cluster, allocator).kept_cohorts, SEEDS / 2);
+    ck_assert_uint_gt(compare_seeds(describe_shared_gpus, allocator).kept_cohorts, SEEDS / 2);
+    ck_assert_uint_gt(compare_seeds(describe_regions, allocator).kept_cohorts, SEEDS / 2);
+}
+END_TEST
+
 void add_large_cluster_tests(TCase *tests)
 {
+    ADD_TABLE_TEST(tests, pricing_cohorts_changes_no_placement, PRICING_ALLOCATORS);
     ADD_TABLE_TEST(tests, leaping_over_nodes_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, leaping_over_full_gpus_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);

@@ -101,6 +101,11 @@ class ScarceMemory(CommandTest):
         self.write("long.toml", f'cluster = "cluster.toml"\njobs = [{"".join(jobs)}]\n')
         self.sweep("run", "long.toml")
 
+    def test_a_cluster_large_enough_for_cohorts(self):
+        self.write("large.toml", """jobs = [{ name = "a", gpus = 1, duration = 1 }]
+            nodes = [{ names = "n[1-128]", cpus = 4, gpus = [{ count = 2 }] }]""")
+        self.sweep("run", "large.toml", "--allocator=fgd")
+
     def test_a_generator_and_a_setting_that_is_not_toml(self):
         self.sweep("run", "--cluster=cluster.toml", "--set=workload.generate={jobs=5,load=0.5}",
                    "--set=about=some words that toml++ must refuse")
