@@ -42,13 +42,15 @@ static void list_pieces(Choice *choice)
     for (uint32_t i = 0; i < choice->stretch_count; i++) {
         const chunksim_stretch *stretch = &choice->stretches[i];
         uint32_t end = stretch->first + stretch->count;
-        for (uint32_t node = stretch->first; node < end; node += next++->count) {
-            uint32_t unit_end = choice->unit_ends[node];
-            *next = usable_of(stretch, (unit_end < end ? unit_end : end) - node);
+        is_sorted &= i == 0 || rank_of(stretch - 1) <= rank_of(stretch);
+        for (uint32_t node = stretch->first; node < end; next++) {
+            Berth berth = choice->berths[node];
+            uint32_t count = (berth.unit_end < end ? berth.unit_end : end) - node;
+            usable_set(next, stretch, count);
             next->node = node;
-            next->unit = chunksim_node_unit(choice->view, node);
+            next->unit = berth.unit;
             next->region = chunksim_plan_region(choice->plan, node);
-            is_sorted &= next == choice->pieces || next[-1].rank <= next->rank;
+            node += count;
         }
     }
     choice->count = (uint32_t)(next - choice->pieces);
@@ -93,12 +95,12 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     choose(choice);
 }
 
-static void find_unit_ends(const chunksim_view *view, uint32_t *ends)
+static void find_berths(const chunksim_view *view, Berth *berths)
 {
     for (uint32_t node = chunksim_node_count(view); node-- > 0;) {
         uint32_t unit = chunksim_node_unit(view, node);
         bool goes_on = unit != CHUNKSIM_NONE && unit == chunksim_node_unit(view, node + 1);
-        ends[node] = goes_on ? ends[node + 1] : node + 1;
+        berths[node] = (Berth){unit, goes_on ? berths[node + 1].unit_end : node + 1};
     }
 }
 
@@ -106,14 +108,17 @@ static void start(void *self, const chunksim_view *view)
 {
     Choice *choice = self;
     size_t nodes = chunksim_node_count(view);
+    size_t units = chunksim_unit_count(view);
     choice->stretches = chunksim_alloc(view, nodes, sizeof(chunksim_stretch));
     choice->runs = chunksim_alloc(view, nodes, sizeof(Run));
     choice->pieces = chunksim_alloc(view, nodes, sizeof(Usable));
-    choice->unit_ends = chunksim_alloc(view, nodes, sizeof(uint32_t));
-    if (choice->unit_ends)
-        find_unit_ends(view, choice->unit_ends);
-    choice->groups = chunksim_alloc(view, nodes + chunksim_unit_count(view), sizeof(Usable));
-    choice->distances = chunksim_alloc(view, chunksim_unit_count(view), sizeof(uint64_t));
+    choice->berths = chunksim_alloc(view, nodes, sizeof(Berth));
+    if (choice->berths)
+        find_berths(view, choice->berths);
+    choice->regions = chunksim_alloc(view, nodes, sizeof(Region));
+    choice->region_slots = chunksim_alloc(view, nodes + units, sizeof(uint32_t));
+    choice->groups = chunksim_alloc(view, units, sizeof(Usable));
+    choice->distances = chunksim_alloc(view, units, sizeof(uint64_t));
 }
 
 const chunksim_allocator SLURM = {

@@ -21,6 +21,18 @@ typedef struct {
     uint32_t anchor; /* the first node that the job was given in or beside it, or CHUNKSIM_NONE */
 } Run;
 
+/* The usable nodes of one connected tree or aligned block. */
+typedef struct {
+    Usable sum;          /* its rank is the lightest of theirs */
+    Usable *first, *end; /* its pieces are among these */
+} Region;
+
+/* Where a node is in the topology. */
+typedef struct {
+    uint32_t unit;
+    uint32_t unit_end; /* the first node after it that is in another unit, or in none */
+} Berth;
+
 /* One choice of nodes. */
 typedef struct {
     const chunksim_view *view;
@@ -31,23 +43,42 @@ typedef struct {
     /* The same in pieces that lie in one unit, in order of rank and then of index; not for runs. */
     Usable *pieces;
     uint32_t count;
-    uint32_t *unit_ends; /* by node, the first after it that is in another unit, or in none */
-    Run *runs;           /* scratch: one a node */
-    Usable *groups;      /* scratch: room for one a node and one a switch or block */
-    uint64_t *distances; /* scratch: one a switch */
+    Berth *berths;   /* by node */
+    Run *runs;       /* scratch: one a node */
+    Region *regions; /* scratch: those that have pieces, so at most one a node */
+    uint32_t region_count;
+    uint32_t *region_slots; /* scratch: by region, where it is among those, if it is */
+    Usable *groups;         /* scratch: one a switch or block */
+    uint64_t *distances;    /* scratch: one a switch */
 } Choice;
 
-/* The first `count` nodes of a stretch, taken together. */
+/* The rank of each of a stretch's nodes. */
+static inline uint64_t rank_of(const chunksim_stretch *stretch)
+{
+    return (uint64_t)stretch->weight << 32U | ~stretch->room.near_gpus;
+}
+
+/*
+ * Makes `usable` the first `count` nodes of a stretch, taken together. It is filled in place, since
+ * copying a struct whose fields were just written stalls the processor.
+ */
+static inline void usable_set(Usable *usable, const chunksim_stretch *stretch, uint32_t count)
+{
+    usable->node = stretch->first;
+    usable->count = count;
+    usable->rank = rank_of(stretch);
+    usable->tasks = (uint64_t)stretch->room.tasks * count;
+    usable->gpus = (uint64_t)stretch->room.gpus * count;
+    usable->cpus = (uint64_t)stretch->room.cpus * count;
+    usable->is_spent = false;
+}
+
+/* The same as a value. */
 static inline Usable usable_of(const chunksim_stretch *stretch, uint32_t count)
 {
-    return (Usable){
-        .node = stretch->first,
-        .count = count,
-        .rank = (uint64_t)stretch->weight << 32U | ~stretch->room.near_gpus,
-        .tasks = (uint64_t)stretch->room.tasks * count,
-        .gpus = (uint64_t)stretch->room.gpus * count,
-        .cpus = (uint64_t)stretch->room.cpus * count,
-    };
+    Usable usable = {0};
+    usable_set(&usable, stretch, count);
+    return usable;
 }
 
 /* Adds a node's room to a sum. */

@@ -13,51 +13,64 @@ static uint32_t given_region(const Choice *choice, bool *agrees)
     return region;
 }
 
-static void sum_regions(Choice *choice)
+/* The slots are never cleared, so one counts only if the region there bears it out. */
+static Region *find_region(const Choice *choice, uint32_t number)
 {
-    for (uint32_t i = 0; i < choice->count; i++)
-        choice->groups[choice->pieces[i].region] =
-            (Usable){.rank = UINT64_MAX, .region = choice->pieces[i].region};
-    for (uint32_t i = 0; i < choice->count; i++) {
-        Usable *region = &choice->groups[choice->pieces[i].region];
-        usable_add(region, &choice->pieces[i]);
-        region->rank =
-            choice->pieces[i].rank < region->rank ? choice->pieces[i].rank : region->rank;
+    uint32_t slot = choice->region_slots[number];
+    bool is_listed = slot < choice->region_count && choice->regions[slot].sum.region == number;
+    return is_listed ? &choice->regions[slot] : NULL;
+}
+
+static void list_regions(Choice *choice)
+{
+    choice->region_count = 0;
+    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+        Region *region = find_region(choice, piece->region);
+        if (region) {
+            usable_add(&region->sum, piece);
+        } else {
+            choice->region_slots[piece->region] = choice->region_count;
+            region = &choice->regions[choice->region_count++];
+            region->sum = *piece;
+            region->first = piece;
+        }
+        region->end = piece + 1;
     }
+}
+
+static bool is_better_region(const Usable *region, const Usable *best, bool wants_fewest)
+{
+    if (region->rank != best->rank)
+        return region->rank < best->rank;
+    return wants_fewest && region->count != best->count ? region->count < best->count
+                                                        : region->region > best->region;
 }
 
 /* Of the regions that can finish the job: the lightest, for blocks the fullest, then the last. */
-static uint32_t best_region(Choice *choice, bool wants_fewest)
+static Region *best_region(const Choice *choice, bool wants_fewest)
 {
-    const Usable *best = NULL;
-    sum_regions(choice);
-    for (const Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
-        const Usable *region = &choice->groups[piece->region];
-        if (piece->is_spent || (best && region->rank > best->rank) ||
-            !choice_can_finish(choice, region))
-            continue;
-        bool is_tie = best && region->rank == best->rank;
-        if (!is_tie ||
-            (wants_fewest && region->count != best->count ? region->count < best->count
-                                                          : region->region > best->region))
+    Region *best = NULL;
+    for (Region *region = choice->regions; region < choice->regions + choice->region_count;
+         region++)
+        if (!region->sum.is_spent && choice_can_finish(choice, &region->sum) &&
+            (!best || is_better_region(&region->sum, &best->sum, wants_fewest)))
             best = region;
-    }
-    return best ? best->region : CHUNKSIM_NONE;
+    return best;
 }
 
 /* Takes each rank of the region's nodes that cannot finish the job whole. Returns the next. */
-static uint64_t take_lighter_ranks(Choice *choice, uint32_t region)
+static uint64_t take_lighter_ranks(Choice *choice, const Region *region)
 {
-    for (uint32_t first = 0, end = 0; first < choice->count; first = end) {
+    for (Usable *first = region->first, *end = first; first < region->end; first = end) {
         Usable sum = {0};
-        for (; end < choice->count && choice->pieces[end].rank == choice->pieces[first].rank; end++)
-            if (choice->pieces[end].region == region)
-                usable_add(&sum, &choice->pieces[end]);
+        for (; end < region->end && end->rank == first->rank; end++)
+            if (end->region == region->sum.region)
+                usable_add(&sum, end);
         if (choice_can_finish(choice, &sum))
-            return choice->pieces[first].rank;
-        for (uint32_t i = first; i < end; i++)
-            if (choice->pieces[i].region == region)
-                choice_take(choice, &choice->pieces[i]);
+            return first->rank;
+        for (Usable *piece = first; piece < end; piece++)
+            if (piece->region == region->sum.region)
+                choice_take(choice, piece);
     }
     return UINT64_MAX;
 }
@@ -65,22 +78,43 @@ static uint64_t take_lighter_ranks(Choice *choice, uint32_t region)
 /* The part of the choice that lies in one region and has one rank. */
 typedef struct {
     Choice *choice;
-    uint32_t region;
+    const Region *region;
     uint64_t rank;
+    uint32_t first_unit, end_unit; /* no other unit holds any of it */
 } Stage;
 
 static bool is_open(const Stage *stage, const Usable *piece)
 {
-    return !piece->is_spent && piece->region == stage->region && piece->rank == stage->rank;
+    return !piece->is_spent && piece->region == stage->region->sum.region &&
+           piece->rank == stage->rank;
+}
+
+/* A region's blocks are neighbours, but its switches may be numbered anyhow. */
+static void bound_units(Stage *stage)
+{
+    const chunksim_view *view = stage->choice->view;
+    stage->end_unit = chunksim_unit_count(view);
+    if (chunksim_topology_of(view) == CHUNKSIM_TREE)
+        return;
+    stage->first_unit = stage->end_unit;
+    stage->end_unit = 0;
+    for (const Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
+        if (!is_open(stage, piece) || piece->unit == CHUNKSIM_NONE)
+            continue;
+        stage->first_unit = piece->unit < stage->first_unit ? piece->unit : stage->first_unit;
+        stage->end_unit = piece->unit < stage->end_unit ? stage->end_unit : piece->unit + 1;
+    }
 }
 
 /* Leaves in `groups` what is still to be had under each switch or in each block. */
 static void sum_units(const Stage *stage)
 {
     const Choice *choice = stage->choice;
-    for (uint32_t unit = 0; unit < chunksim_unit_count(choice->view); unit++)
+    for (uint32_t unit = stage->first_unit; unit < stage->end_unit; unit++) {
         choice->groups[unit] = (Usable){.node = unit, .is_spent = true};
-    for (const Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+        choice->distances[unit] = 0;
+    }
+    for (const Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
         uint32_t unit = is_open(stage, piece) ? piece->unit : CHUNKSIM_NONE;
         if (unit != CHUNKSIM_NONE)
             choice->groups[unit].is_spent = false;
@@ -91,10 +125,9 @@ static void sum_units(const Stage *stage)
 
 static void take_from_unit(const Stage *stage, uint32_t unit)
 {
-    Choice *choice = stage->choice;
-    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++)
+    for (Usable *piece = stage->region->first; piece < stage->region->end; piece++)
         if (piece->unit == unit && is_open(stage, piece))
-            choice_take(choice, piece);
+            choice_take(stage->choice, piece);
 }
 
 /* Positive if `a` is better: the smaller if both can finish the job, and the larger if neither. */
@@ -108,11 +141,12 @@ static int compare_units(const Choice *choice, const Usable *a, const Usable *b)
     return a_finishes ? -larger : larger;
 }
 
-static uint32_t next_block(const Choice *choice)
+static uint32_t next_block(const Stage *stage)
 {
+    const Choice *choice = stage->choice;
     const Usable *best = NULL;
-    for (const Usable *block = choice->groups;
-         block < choice->groups + chunksim_unit_count(choice->view); block++)
+    for (const Usable *block = choice->groups + stage->first_unit;
+         block < choice->groups + stage->end_unit; block++)
         if (!block->is_spent && (!best || compare_units(choice, block, best) >= 0))
             best = block;
     return best ? best->node : CHUNKSIM_NONE;
@@ -151,10 +185,11 @@ static bool is_better_leaf(const Choice *choice, uint32_t leaf, uint32_t best)
     return compare_units(choice, a, b) > 0;
 }
 
-static uint32_t next_leaf(const Choice *choice)
+static uint32_t next_leaf(const Stage *stage)
 {
+    const Choice *choice = stage->choice;
     uint32_t best = CHUNKSIM_NONE;
-    for (uint32_t leaf = 0; leaf < chunksim_unit_count(choice->view); leaf++)
+    for (uint32_t leaf = stage->first_unit; leaf < stage->end_unit; leaf++)
         if (!choice->groups[leaf].is_spent &&
             (best == CHUNKSIM_NONE || is_better_leaf(choice, leaf, best)))
             best = leaf;
@@ -194,54 +229,62 @@ static void use_unit(const Stage *stage, uint32_t used)
     take_from_unit(stage, used);
     if (!chunksim_plan_wants_more(choice->plan))
         return;
-    if (used != CHUNKSIM_NONE)
+    if (used >= stage->first_unit && used < stage->end_unit)
         strike_unit(choice, used);
     if (chunksim_topology_of(choice->view) == CHUNKSIM_TREE)
         add_distances_from(choice, used);
 }
 
-/* Units that the job already has nodes in come first. */
-static void fill_region(Choice *choice, uint32_t region, uint32_t (*next_unit)(const Choice *))
+/* Lets richer nodes displace poor ones. */
+static void take_the_rest(Choice *choice, const Region *region)
 {
-    Stage stage = {choice, region, take_lighter_ranks(choice, region)};
-    for (uint32_t unit = 0; unit < chunksim_unit_count(choice->view); unit++)
-        choice->distances[unit] = 0;
-    sum_units(&stage);
-    for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
-        use_unit(&stage, chunksim_node_unit(choice->view, node));
-    while (chunksim_plan_wants_more(choice->plan)) {
-        uint32_t unit = next_unit(choice);
-        if (unit == CHUNKSIM_NONE)
-            break;
-        use_unit(&stage, unit);
-    }
-    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
-        if (piece->region != region)
+    for (const Usable *piece = region->first;
+         piece < region->end && chunksim_plan_wants_more(choice->plan); piece++) {
+        if (piece->region != region->sum.region)
             continue;
         for (uint32_t node = piece->node;
              node < piece->node + piece->count && chunksim_plan_wants_more(choice->plan); node++)
             if (chunksim_plan_accepts(choice->plan, node))
                 choice_add(choice, node);
-        piece->is_spent = true;
     }
+}
+
+/* Units that the job already has nodes in come first. */
+static void fill_region(Choice *choice, const Region *region, uint32_t (*next_unit)(const Stage *))
+{
+    Stage stage = {.choice = choice, .region = region, .rank = take_lighter_ranks(choice, region)};
+    bound_units(&stage);
+    sum_units(&stage);
+    for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
+        use_unit(&stage, chunksim_node_unit(choice->view, node));
+    while (chunksim_plan_wants_more(choice->plan)) {
+        uint32_t unit = next_unit(&stage);
+        if (unit == CHUNKSIM_NONE)
+            break;
+        use_unit(&stage, unit);
+    }
+    take_the_rest(choice, region);
 }
 
 /* A region fails if its room is spread over more nodes than the job may have. The next is tried. */
 static void choose_in_a_region(Choice *choice, bool wants_fewest,
-                               uint32_t (*next_unit)(const Choice *))
+                               uint32_t (*next_unit)(const Stage *))
 {
     bool agrees = true;
-    uint32_t region = given_region(choice, &agrees);
-    if (region != CHUNKSIM_NONE) {
-        if (agrees)
+    uint32_t given = given_region(choice, &agrees);
+    list_regions(choice);
+    if (given != CHUNKSIM_NONE) {
+        const Region *region = find_region(choice, given);
+        if (agrees && region)
             fill_region(choice, region, next_unit);
         return;
     }
-    while ((region = best_region(choice, wants_fewest)) != CHUNKSIM_NONE) {
+    for (Region *region; (region = best_region(choice, wants_fewest));) {
         fill_region(choice, region, next_unit);
         if (chunksim_plan_is_done(choice->plan))
             return;
         choice_take_back(choice);
+        region->sum.is_spent = true;
     }
 }
 
