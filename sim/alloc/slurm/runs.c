@@ -21,14 +21,18 @@ static Run *cut_runs(const Choice *choice)
     Run *end = choice->runs;
     const chunksim_stretch *last = choice->stretches + choice->stretch_count;
     for (const chunksim_stretch *stretch = choice->stretches; stretch < last; stretch++) {
-        Usable nodes = usable_of(stretch, stretch->count);
-        if (end > choice->runs && end[-1].sum.rank == nodes.rank &&
+        if (end > choice->runs && end[-1].sum.rank == rank_of(stretch) &&
             are_chosen(choice, end_of(stretch - 1), stretch->first)) {
+            Usable nodes;
+            usable_set(&nodes, stretch, stretch->count);
             usable_add(&end[-1].sum, &nodes);
-            end[-1].last = stretch;
         } else {
-            *end++ = (Run){nodes, stretch, stretch, CHUNKSIM_NONE};
+            usable_set(&end->sum, stretch, stretch->count);
+            end->first = stretch;
+            end->anchor = CHUNKSIM_NONE;
+            end++;
         }
+        end[-1].last = stretch;
     }
     return end;
 }
@@ -73,7 +77,8 @@ static const chunksim_stretch *smallest_that_finishes(const Choice *choice, cons
 {
     const chunksim_stretch *best = NULL;
     for (const chunksim_stretch *stretch = run->first; stretch <= run->last; stretch++) {
-        Usable node = usable_of(stretch, 1);
+        Usable node;
+        usable_set(&node, stretch, 1);
         if ((!best || node.cpus < best->room.cpus) && choice_can_finish(choice, &node))
             best = stretch;
     }
@@ -83,7 +88,8 @@ static const chunksim_stretch *smallest_that_finishes(const Choice *choice, cons
 /* Returns whether the plan wants more. */
 static bool take_node(Choice *choice, const chunksim_stretch *stretch, uint32_t node)
 {
-    Usable usable = usable_of(stretch, 1);
+    Usable usable;
+    usable_set(&usable, stretch, 1);
     usable.node = node;
     choice_take(choice, &usable);
     return chunksim_plan_wants_more(choice->plan);

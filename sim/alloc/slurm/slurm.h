@@ -73,14 +73,6 @@ static inline void usable_set(Usable *usable, const chunksim_stretch *stretch, u
     usable->is_spent = false;
 }
 
-/* The same as a value. */
-static inline Usable usable_of(const chunksim_stretch *stretch, uint32_t count)
-{
-    Usable usable = {0};
-    usable_set(&usable, stretch, count);
-    return usable;
-}
-
 /* Adds a node's room to a sum. */
 static inline void usable_add(Usable *sum, const Usable *node)
 {
