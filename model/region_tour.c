@@ -8,26 +8,13 @@ bool region_tour_init(RegionTour *tour, const Cluster *cluster, Arena *arena)
     return tour->roomy && tour->untried && tour->region;
 }
 
-static void find_roomy(RegionTour *tour, Walk *walk)
-{
-    bits_clear(tour->roomy, tour->attempt->state->cluster->node_words);
-    walk_start(walk, tour->attempt, tour->scope, WALK_IN_NODE_ORDER);
-    for (; walk_refill(walk); walk->pending = 0) {
-        tour->roomy[walk_word_start(walk) / WORD_BITS] |= walk->pending;
-        walk_found_room(walk);
-    }
-}
-
 void region_tour_start(RegionTour *tour, const Attempt *attempt, const Word *scope, Walk *walk)
 {
     const Cluster *cluster = attempt->state->cluster;
     tour->attempt = attempt;
     tour->scope = scope;
     tour->next_node = 0;
-    if (cluster->takes_no_shortcuts)
-        bits_copy(tour->roomy, scope, cluster->node_words);
-    else
-        find_roomy(tour, walk);
+    walk_collect(walk, attempt, scope, tour->roomy);
     /* Where regions do not interleave, any node of each gives their order. */
     bits_copy(tour->untried, cluster->topology.is_in_node_order ? tour->roomy : scope,
               cluster->node_words);

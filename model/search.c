@@ -21,7 +21,9 @@ bool search_init(Search *search, const Cluster *cluster, Arena *arena)
     search->arena = arena;
     search->open = cluster_node_set(cluster, arena, NULL);
     search->part = cluster_node_set(cluster, arena, NULL);
-    return search->open && search->part && region_tour_init(&search->tour, cluster, arena) &&
+    search->roomy = cluster_node_set(cluster, arena, NULL);
+    return search->open && search->part && search->roomy &&
+           region_tour_init(&search->tour, cluster, arena) &&
            roomiest_init(&search->roomiest, arena, cluster_node_count(cluster)) &&
            plan_init(&search->plan, cluster, arena);
 }
@@ -152,15 +154,31 @@ static bool try_stretch(Plan *plan, uint32_t first)
     return plan_is_enough(plan) && required == shape->required_count && !find_neediest(plan);
 }
 
-/* Neighbours leave an allocator little to choose, so the shortest run that will do is taken. */
-static bool fill_contiguous(Plan *plan)
+/* The first node from `from` on that begins so many neighbours in a set, or NONE. */
+static uint32_t next_run(const Word *set, const Cluster *cluster, uint32_t from, uint32_t length)
 {
+    uint32_t nodes = cluster_node_count(cluster);
+    for (uint32_t first; (first = bits_next(set, cluster->node_words, from)) != NONE;) {
+        for (from = first; from < nodes && bits_has(set, from);)
+            if (++from - first >= length)
+                return first;
+    }
+    return NONE;
+}
+
+/* Neighbours leave an allocator little to choose, so the shortest run that will do is taken. */
+static bool fill_contiguous(Search *search)
+{
+    Plan *plan = &search->plan;
     uint32_t best = NONE;
     uint32_t shortest = NONE;
     Room room;
     uint32_t fewest = plan->attempt->shape->demand.min_nodes;
+    walk_collect(&plan->walk, plan->attempt, plan->scope, search->roomy);
     for (uint32_t first = 0, end = 0;
-         shortest > fewest && first < cluster_node_count(cluster_of(plan)); first = end + 1) {
+         shortest > fewest &&
+         (first = next_run(search->roomy, cluster_of(plan), first, fewest)) != NONE;
+         first = end + 1) {
         plan_reset(plan, plan->attempt, plan->scope);
         for (end = first; plan_measure(plan, end, &room);)
             end++;
@@ -182,7 +200,7 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
     const Shape *shape = attempt->shape;
     plan_reset(plan, attempt, scope);
     if (shape->request->flags & ASK_CONTIGUOUS)
-        return fill_contiguous(plan);
+        return fill_contiguous(search);
     return (!shape->required || add_required(plan)) && fill_quotas(search, chooser) &&
            fill_rest(search, chooser);
 }

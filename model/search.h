@@ -27,7 +27,7 @@ typedef struct {
     Arena *arena;
     RegionTour tour;
     Roomiest roomiest;
-    Word *open, *part; /* node sets */
+    Word *open, *part, *roomy; /* node sets */
     VECTOR(Room) parts;
 } Search;
 

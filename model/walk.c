@@ -291,3 +291,18 @@ void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, W
     if (LIKELY(summary != 0))
         load_nodes(walk, buckets, any, word_lowest(summary));
 }
+
+void walk_collect(Walk *walk, const Attempt *attempt, const Word *scope, Word *roomy)
+{
+    const Cluster *cluster = attempt->state->cluster;
+    if (cluster->takes_no_shortcuts) {
+        bits_copy(roomy, scope, cluster->node_words);
+        return;
+    }
+    bits_clear(roomy, cluster->node_words);
+    walk_start(walk, attempt, scope, WALK_IN_NODE_ORDER);
+    for (; walk_refill(walk); walk->pending = 0) {
+        roomy[walk_word_start(walk) / WORD_BITS] |= walk->pending;
+        walk_found_room(walk);
+    }
+}

@@ -55,6 +55,25 @@ static void describe_regions(Text *text, uint32_t seed)
                    "gpus = {1 = 40, 2 = 20, 4 = 20, 8 = 15, 16 = 5}\n");
 }
 
+/* Runs of neighbours cross words and weights, and memory breaks those that have the GPUs. */
+static void describe_contiguous_jobs(Text *text, uint32_t seed)
+{
+    static const char NODES[] = "[[nodes]]\nnames = '%c[0-%d]'\ncpus = 8\nmemory = 100\n"
+                                "weight = %u\ngpus = [{count = 2}]\n";
+    Random random = random_stream(seed, "runs");
+    text_printf(text, NODES, 'a', WORD_BITS + 5, 1 + seed % 2);
+    text_printf(text, NODES, 'b', WORD_BITS - 7 + (int)(seed % 3), 1);
+    for (uint32_t job = 0; job < POOL_NODES; job++) {
+        uint32_t nodes = 1 + random_below(&random, 6);
+        uint32_t gpus = 1 + random_below(&random, 2);
+        uint32_t memory = 1 + random_below(&random, 90);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\nduration = %u\n", job, job,
+                    1 + random_below(&random, 150));
+        text_printf(text, "sbatch = '--contiguous -t3 -N%u --gres=gpu:%u --mem=%u'\n", nodes, gpus,
+                    memory);
+    }
+}
+
 static void run_or_fail(Run *run, Scenario *scenario, bool takes_shortcuts)
 {
     Error error = ERROR_INIT;
@@ -126,6 +145,12 @@ START_TEST(passing_over_regions_changes_no_placement)
 }
 END_TEST
 
+START_TEST(passing_over_short_runs_changes_no_placement)
+{
+    ck_assert_uint_gt(compare_seeds(describe_contiguous_jobs, "first-fit").tries_spared, 1000);
+}
+END_TEST
+
 START_TEST(pricing_cohorts_changes_no_placement)
 {
     const char *allocator = PRICING_ALLOCATORS[_i];
@@ -141,4 +166,5 @@ void add_large_cluster_tests(TCase *tests)
     ADD_TABLE_TEST(tests, leaping_over_nodes_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, leaping_over_full_gpus_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);
+    tcase_add_test(tests, passing_over_short_runs_changes_no_placement);
 }

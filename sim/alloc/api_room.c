@@ -13,7 +13,8 @@ enum {
 typedef struct {
     const PoolUse *use;
     Word gpus, cores;
-    uint32_t millicpus, usable_millicpus;
+    /* GCC would compare narrower neighbours as one word, by way of memory, which stalls. */
+    int64_t millicpus, usable_millicpus;
     CoreRule core_rule;
 } Situation;
 
@@ -132,14 +133,14 @@ static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
         return measure(survey->plan, number, room);
     Situation now = {.use = survey->use,
                      .gpus = node->free_gpus[0],
-                     .millicpus = (uint32_t)node->free_millicpus,
-                     .usable_millicpus = (uint32_t)room_millicpus(&survey->attempt, node),
+                     .millicpus = node->free_millicpus,
+                     .usable_millicpus = room_millicpus(&survey->attempt, node),
                      .core_rule = survey->plan->core_rule};
     for (uint32_t socket = 0; socket < survey->sockets; socket++)
         now.cores = now.cores << CORE_BITS | (Word)node->free_units[socket];
 
     /* The address decides only where a memo is kept. */
-    uint64_t hash = hash_mix((uintptr_t)now.use + now.usable_millicpus + now.core_rule,
+    uint64_t hash = hash_mix((uintptr_t)now.use + (uint64_t)now.usable_millicpus + now.core_rule,
                              hash_mix(now.gpus, now.cores << CORE_BITS));
     RoomMemo *memo = &survey->memos[hash & survey->memo_mask];
     if (!is_same_situation(&memo->situation, &now)) {
