@@ -12,11 +12,13 @@ void choice_take(Choice *choice, Usable *nodes)
 {
     for (uint32_t i = 0;
          i < nodes->count && !nodes->is_spent && chunksim_plan_wants_more(choice->plan); i++) {
-        bool is_dead_end = choice->lack.most_nodes == 1 &&
-                           nodes->tasks < (uint64_t)choice->lack.tasks * nodes->count;
+        chunksim_lack lack = chunksim_plan_lack(choice->plan);
+        bool is_dead_end =
+            lack.most_nodes == 1 && nodes->tasks < (uint64_t)lack.tasks * nodes->count;
         if (!is_dead_end)
-            choice_add(choice, nodes->node + i);
+            chunksim_plan_add(choice->plan, nodes->node + i);
     }
+    choice->lack = chunksim_plan_lack(choice->plan);
     nodes->is_spent = true;
 }
 
