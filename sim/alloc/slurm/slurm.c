@@ -74,12 +74,10 @@ static void choose(Choice *choice)
         return;
     }
     list_pieces(choice);
-    if (topology == CHUNKSIM_BLOCKS)
-        choose_by_blocks(choice);
-    else if (topology == CHUNKSIM_TREE)
-        choose_by_switches(choice);
-    else
+    if (topology == CHUNKSIM_FLAT)
         choose_least_loaded(choice);
+    else
+        choose_in_a_region(choice);
 }
 
 /* Cores beside the GPUs are tried first, and then any cores. */

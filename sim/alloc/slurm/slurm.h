@@ -110,11 +110,13 @@ void choice_take(Choice *choice, Usable *nodes);
 /* Removes the nodes that were added. */
 void choice_take_back(Choice *choice);
 
-/* The ways to choose nodes: the default topology, LLN, topology/tree and topology/block. */
+/* The ways to choose nodes: the default topology; LLN; and topology/tree or topology/block. */
 void choose_by_runs(Choice *choice);
 void choose_least_loaded(Choice *choice);
-void choose_by_switches(Choice *choice);
-void choose_by_blocks(Choice *choice);
+void choose_in_a_region(Choice *choice);
+
+/* Adds nodes of one region, for as long as the plan wants more and the region has some. */
+void fill_region(Choice *choice, const Region *region);
 
 /* Takes GPUs once the cores are fixed. */
 void choose_slurm_gpus(void *self, const chunksim_view *view, chunksim_pick *pick);

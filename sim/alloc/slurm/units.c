@@ -1,62 +1,5 @@
-/* Node choice under topology/tree and topology/block. */
+/* Which switches or base blocks of its region a job gets its nodes from. */
 #include "sim/alloc/slurm/slurm.h"
-
-/* The region of the job's given nodes, or CHUNKSIM_NONE. Clears `*agrees` if it has several. */
-static uint32_t given_region(const Choice *choice, bool *agrees)
-{
-    uint32_t region = CHUNKSIM_NONE;
-    for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE;
-         i++) {
-        *agrees &= i == 0 || region == chunksim_plan_region(choice->plan, node);
-        region = chunksim_plan_region(choice->plan, node);
-    }
-    return region;
-}
-
-/* The slots are never cleared, so one counts only if the region there bears it out. */
-static Region *find_region(const Choice *choice, uint32_t number)
-{
-    uint32_t slot = choice->region_slots[number];
-    bool is_listed = slot < choice->region_count && choice->regions[slot].sum.region == number;
-    return is_listed ? &choice->regions[slot] : NULL;
-}
-
-static void list_regions(Choice *choice)
-{
-    choice->region_count = 0;
-    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
-        Region *region = find_region(choice, piece->region);
-        if (region) {
-            usable_add(&region->sum, piece);
-        } else {
-            choice->region_slots[piece->region] = choice->region_count;
-            region = &choice->regions[choice->region_count++];
-            region->sum = *piece;
-            region->first = piece;
-        }
-        region->end = piece + 1;
-    }
-}
-
-static bool is_better_region(const Usable *region, const Usable *best, bool wants_fewest)
-{
-    if (region->rank != best->rank)
-        return region->rank < best->rank;
-    return wants_fewest && region->count != best->count ? region->count < best->count
-                                                        : region->region > best->region;
-}
-
-/* Of the regions that can finish the job: the lightest, for blocks the fullest, then the last. */
-static Region *best_region(const Choice *choice, bool wants_fewest)
-{
-    Region *best = NULL;
-    for (Region *region = choice->regions; region < choice->regions + choice->region_count;
-         region++)
-        if (!region->sum.is_spent && choice_can_finish(choice, &region->sum) &&
-            (!best || is_better_region(&region->sum, &best->sum, wants_fewest)))
-            best = region;
-    return best;
-}
 
 /* Takes each rank of the region's nodes that cannot finish the job whole. Returns the next. */
 static uint64_t take_lighter_ranks(Choice *choice, const Region *region)
@@ -250,50 +193,19 @@ static void take_the_rest(Choice *choice, const Region *region)
 }
 
 /* Units that the job already has nodes in come first. */
-static void fill_region(Choice *choice, const Region *region, uint32_t (*next_unit)(const Stage *))
+void fill_region(Choice *choice, const Region *region)
 {
+    bool is_tree = chunksim_topology_of(choice->view) == CHUNKSIM_TREE;
     Stage stage = {.choice = choice, .region = region, .rank = take_lighter_ranks(choice, region)};
     bound_units(&stage);
     sum_units(&stage);
     for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
         use_unit(&stage, chunksim_node_unit(choice->view, node));
     while (chunksim_plan_wants_more(choice->plan)) {
-        uint32_t unit = next_unit(&stage);
+        uint32_t unit = is_tree ? next_leaf(&stage) : next_block(&stage);
         if (unit == CHUNKSIM_NONE)
             break;
         use_unit(&stage, unit);
     }
     take_the_rest(choice, region);
-}
-
-/* A region fails if its room is spread over more nodes than the job may have. The next is tried. */
-static void choose_in_a_region(Choice *choice, bool wants_fewest,
-                               uint32_t (*next_unit)(const Stage *))
-{
-    bool agrees = true;
-    uint32_t given = given_region(choice, &agrees);
-    list_regions(choice);
-    if (given != CHUNKSIM_NONE) {
-        const Region *region = find_region(choice, given);
-        if (agrees && region)
-            fill_region(choice, region, next_unit);
-        return;
-    }
-    for (Region *region; (region = best_region(choice, wants_fewest));) {
-        fill_region(choice, region, next_unit);
-        if (chunksim_plan_is_done(choice->plan))
-            return;
-        choice_take_back(choice);
-        region->sum.is_spent = true;
-    }
-}
-
-void choose_by_switches(Choice *choice)
-{
-    choose_in_a_region(choice, false, next_leaf);
-}
-
-void choose_by_blocks(Choice *choice)
-{
-    choose_in_a_region(choice, true, next_block);
 }
