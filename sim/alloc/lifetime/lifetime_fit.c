@@ -2,12 +2,11 @@
  * lifetime-fit: puts a job beside those that will probably outlast it, so that other nodes empty.
  * How long jobs last is learned from those that have ended.
  */
-#include <chunksim/allocator.h>
+#include "sim/alloc/lifetime/outlooks.h"
 
 enum {
     OCTAVES = 64,     /* of a time in milliseconds */
     SIZE_OCTAVES = 8, /* of a number of GPUs; the last has all from 128 on */
-    HORIZONS = 12, /* the times ahead at which nodes are compared: 4 s, 16 s and so on to 194 d */
     NEAREST_HORIZON = 4000,
     HORIZON_BITS = 2,
     WHOLE_GPU = 1000,
@@ -27,16 +26,8 @@ typedef struct Tenant {
 } Tenant;
 
 typedef struct {
-    Tenant *tenants;
-    double empty[HORIZONS]; /* the chance that they have all ended by each horizon... */
-    chunksim_time stale_at; /* ...which is worked out again from this time on */
-    uint32_t open_rank;     /* its place among the open nodes, from 1; or 0 */
-} Host;
-
-typedef struct {
-    Host *hosts; /* by node */
-    /* The busy nodes that may have room, kept since pricing a node is cheaper than measuring. */
-    uint32_t *open, open_count;
+    Tenant **tenants;  /* a list for each node */
+    Outlooks outlooks; /* the open nodes are kept since pricing a node is cheaper than measuring */
     Tenant *spare;
     /* The nodes whose chances the last proposal worked out anew, and the job that it was for. */
     uint32_t *refreshed, refreshed_count;
@@ -85,20 +76,21 @@ static double lasting(const History *history, chunksim_time age)
  * The result stands until a tenant comes or goes, or else until just after one's age has doubled or
  * its time left has halved. The delay spares the work while a burst of jobs arrives.
  */
-static void foresee(Host *host, chunksim_time now)
+static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
 {
+    double empty[HORIZONS];
     chunksim_time fresh_for = CHUNKSIM_NEVER;
     for (unsigned i = 0; i < HORIZONS; i++)
-        host->empty[i] = 1;
-    for (const Tenant *tenant = host->tenants; tenant; tenant = tenant->next) {
+        empty[i] = 1;
+    for (const Tenant *tenant = fit->tenants[node]; tenant; tenant = tenant->next) {
         chunksim_time age = age_at(now, tenant->start);
         chunksim_time left = tenant->limit - age;
         double peers = lasting(tenant->history, age);
         for (unsigned i = 0; i < HORIZONS && horizon(i) < left; i++)
-            host->empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
+            empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
         fresh_for = shorter(fresh_for, shorter(age, left / 2));
     }
-    host->stale_at = now + fresh_for + NEAREST_HORIZON;
+    outlooks_set(&fit->outlooks, node, empty, now + fresh_for + NEAREST_HORIZON);
 }
 
 /*
@@ -122,7 +114,7 @@ static void price_horizons(LifetimeFit *fit, const chunksim_job *job, double *pr
 
 static void refresh(LifetimeFit *fit, uint32_t node, chunksim_time now)
 {
-    foresee(&fit->hosts[node], now);
+    foresee(fit, node, now);
     fit->refreshed[fit->refreshed_count++] = node;
 }
 
@@ -130,20 +122,36 @@ static void refresh(LifetimeFit *fit, uint32_t node, chunksim_time now)
 static void forget_proposal(LifetimeFit *fit)
 {
     while (fit->refreshed_count > 0)
-        fit->hosts[fit->refreshed[--fit->refreshed_count]].stale_at = 0;
+        outlooks_void(&fit->outlooks, fit->refreshed[--fit->refreshed_count]);
 }
 
-static inline double cost_on(LifetimeFit *fit, uint32_t node, const double *prices,
-                             chunksim_time now)
+/* Refreshes what is stale among the open nodes and one other. */
+static void refresh_rivals(LifetimeFit *fit, uint32_t other, chunksim_time now)
 {
-    const Host *host = &fit->hosts[node];
-    if (now >= host->stale_at)
-        refresh(fit, node, now);
-    double cost = 0;
-#pragma GCC unroll HORIZONS
-    for (unsigned i = 0; i < HORIZONS; i++)
-        cost += prices[i] * host->empty[i];
-    return cost;
+    const chunksim_time *stale_at = fit->outlooks.stale_at;
+    if (now >= stale_at[fit->outlooks.slots[other]])
+        refresh(fit, other, now);
+    for (uint32_t slot = 0, count = fit->outlooks.open_count; slot < count; slot++)
+        if (now >= stale_at[slot])
+            refresh(fit, fit->outlooks.nodes[slot], now);
+}
+
+/* The cheapest open node that would do as well as `best`, if it is cheaper; or else that. */
+static uint32_t undercut(Outlooks *outlooks, const chunksim_view *view, const chunksim_plan *plan,
+                         uint32_t best, const double *prices)
+{
+    uint32_t weight = chunksim_node_weight(view, best);
+    double least = outlooks_price(outlooks, best, prices);
+    outlooks_price_open(outlooks, prices);
+    const double *costs = outlooks->costs;
+    for (uint32_t slot = 0, count = outlooks->open_count; slot < count; slot++) {
+        if (costs[slot] < least && chunksim_node_weight(view, outlooks->nodes[slot]) == weight &&
+            chunksim_plan_accepts(plan, outlooks->nodes[slot])) {
+            least = costs[slot];
+            best = outlooks->nodes[slot];
+        }
+    }
+    return best;
 }
 
 /* Best fit's node, unless that is busy and an open node of its weight is cheaper. */
@@ -151,25 +159,14 @@ static uint32_t cheapest_node(LifetimeFit *fit, const chunksim_view *view, chunk
 {
     forget_proposal(fit);
     uint32_t best = chunksim_plan_first(plan, CHUNKSIM_TIGHTEST_FIRST);
-    if (best == CHUNKSIM_NONE || !fit->hosts[best].tenants)
+    if (best == CHUNKSIM_NONE || !fit->tenants[best])
         return best;
     const chunksim_job *job = chunksim_current_job(view);
     fit->proposed_job = chunksim_job_id(job);
     double prices[HORIZONS];
     price_horizons(fit, job, prices);
-    chunksim_time now = chunksim_now(view);
-    uint32_t weight = chunksim_node_weight(view, best);
-    double least = cost_on(fit, best, prices, now);
-    for (uint32_t i = 0; i < fit->open_count; i++) {
-        uint32_t node = fit->open[i];
-        double cost = cost_on(fit, node, prices, now);
-        if (cost < least && chunksim_node_weight(view, node) == weight &&
-            chunksim_plan_accepts(plan, node)) {
-            least = cost;
-            best = node;
-        }
-    }
-    return best;
+    refresh_rivals(fit, best, chunksim_now(view));
+    return undercut(&fit->outlooks, view, plan, best, prices);
 }
 
 static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -193,24 +190,9 @@ static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pi
 static void start(void *self, const chunksim_view *view)
 {
     LifetimeFit *fit = self;
-    fit->hosts = chunksim_alloc(view, chunksim_node_count(view), sizeof(Host));
-    fit->open = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
+    fit->tenants = chunksim_alloc(view, chunksim_node_count(view), sizeof(Tenant *));
+    outlooks_init(&fit->outlooks, view);
     fit->refreshed = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
-}
-
-static void note_change(LifetimeFit *fit, uint32_t node, bool is_open)
-{
-    Host *host = &fit->hosts[node];
-    host->stale_at = 0;
-    if (is_open && host->open_rank == 0) {
-        fit->open[fit->open_count++] = node;
-        host->open_rank = fit->open_count;
-    } else if (!is_open && host->open_rank > 0) {
-        uint32_t last = fit->open[--fit->open_count];
-        fit->open[host->open_rank - 1] = last;
-        fit->hosts[last].open_rank = host->open_rank;
-        host->open_rank = 0;
-    }
 }
 
 static bool may_have_room(const chunksim_view *view, uint32_t node, const chunksim_job *newest)
@@ -236,15 +218,15 @@ static void job_started(void *self, const chunksim_view *view, const chunksim_jo
             return;
         fit->spare = tenant->next;
         *tenant = started;
-        tenant->next = fit->hosts[node].tenants;
-        fit->hosts[node].tenants = tenant;
-        note_change(fit, node, may_have_room(view, node, job));
+        tenant->next = fit->tenants[node];
+        fit->tenants[node] = tenant;
+        outlooks_note_change(&fit->outlooks, node, may_have_room(view, node, job));
     }
 }
 
 static void evict(LifetimeFit *fit, uint32_t node, const chunksim_job *job)
 {
-    for (Tenant **link = &fit->hosts[node].tenants; *link; link = &(*link)->next) {
+    for (Tenant **link = &fit->tenants[node]; *link; link = &(*link)->next) {
         Tenant *tenant = *link;
         if (tenant->job == job) {
             *link = tenant->next;
@@ -253,7 +235,7 @@ static void evict(LifetimeFit *fit, uint32_t node, const chunksim_job *job)
             break;
         }
     }
-    note_change(fit, node, fit->hosts[node].tenants != NULL);
+    outlooks_note_change(&fit->outlooks, node, fit->tenants[node] != NULL);
 }
 
 static void job_ended(void *self, const chunksim_view *view, const chunksim_job *job)

@@ -1,0 +1,84 @@
+#include "sim/alloc/lifetime/outlooks.h"
+
+void outlooks_init(Outlooks *outlooks, const chunksim_view *view)
+{
+    uint32_t count = chunksim_node_count(view);
+    size_t tiles = count / TILE_SLOTS + 1;
+    *outlooks = (Outlooks){
+        .slots = chunksim_alloc(view, count, sizeof(uint32_t)),
+        .nodes = chunksim_alloc(view, count, sizeof(uint32_t)),
+        .stale_at = chunksim_alloc(view, count, sizeof(chunksim_time)),
+        .tiles = chunksim_alloc(view, tiles, sizeof(Tile)),
+        .costs = chunksim_alloc(view, tiles * TILE_SLOTS, sizeof(double)),
+    };
+    for (uint32_t node = 0; outlooks->slots && outlooks->nodes && node < count; node++)
+        outlooks->slots[node] = outlooks->nodes[node] = node;
+}
+
+static double *chance_at(const Outlooks *outlooks, uint32_t slot, unsigned horizon)
+{
+    return &outlooks->tiles[slot / TILE_SLOTS].empty[horizon][slot % TILE_SLOTS];
+}
+
+void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, chunksim_time stale_at)
+{
+    uint32_t slot = outlooks->slots[node];
+    outlooks->stale_at[slot] = stale_at;
+    for (unsigned i = 0; i < HORIZONS; i++)
+        *chance_at(outlooks, slot, i) = empty[i];
+}
+
+void outlooks_void(Outlooks *outlooks, uint32_t node)
+{
+    outlooks->stale_at[outlooks->slots[node]] = 0;
+}
+
+static void move_slot(Outlooks *outlooks, uint32_t from, uint32_t to)
+{
+    outlooks->nodes[to] = outlooks->nodes[from];
+    outlooks->slots[outlooks->nodes[to]] = to;
+    outlooks->stale_at[to] = outlooks->stale_at[from];
+    for (unsigned i = 0; outlooks->stale_at[to] != 0 && i < HORIZONS; i++)
+        *chance_at(outlooks, to, i) = *chance_at(outlooks, from, i);
+}
+
+void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open)
+{
+    uint32_t slot = outlooks->slots[node];
+    if (is_open != (slot < outlooks->open_count)) {
+        uint32_t border = is_open ? outlooks->open_count++ : --outlooks->open_count;
+        move_slot(outlooks, border, slot);
+        outlooks->nodes[border] = node;
+        outlooks->slots[node] = border;
+    }
+    outlooks_void(outlooks, node);
+}
+
+static inline double price_in_tile(const Tile *tile, unsigned lane, const double *prices)
+{
+    double cost = 0;
+#pragma GCC unroll HORIZONS
+    for (unsigned i = 0; i < HORIZONS; i++)
+        cost += prices[i] * tile->empty[i][lane];
+    return cost;
+}
+
+double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *prices)
+{
+    uint32_t slot = outlooks->slots[node];
+    return price_in_tile(&outlooks->tiles[slot / TILE_SLOTS], slot % TILE_SLOTS, prices);
+}
+
+static void price_tiles(const Tile *tiles, size_t count, const double *prices,
+                        double *restrict costs)
+{
+    for (size_t tile = 0; tile < count; tile++)
+        for (unsigned lane = 0; lane < TILE_SLOTS; lane++)
+            costs[tile * TILE_SLOTS + lane] = price_in_tile(&tiles[tile], lane, prices);
+}
+
+void outlooks_price_open(Outlooks *outlooks, const double *prices)
+{
+    size_t count = (outlooks->open_count + TILE_SLOTS - 1) / TILE_SLOTS;
+    price_tiles(outlooks->tiles, count, prices, outlooks->costs);
+}
