@@ -11,6 +11,7 @@ static const struct {
     {"chunks", add_chunk_tests},
     {"tree", add_tree_tests},
     {"roster", add_roster_tests},
+    {"outlooks", add_outlook_tests},
     {"input-errors", add_input_error_tests},
     {"checker", add_checker_tests},
     {"properties", add_property_tests},

@@ -18,6 +18,7 @@ void add_promise_tests(TCase *tests);
 void add_room_tests(TCase *tests);
 void add_tuning_tests(TCase *tests);
 void add_roster_tests(TCase *tests);
+void add_outlook_tests(TCase *tests);
 void add_impartial_tests(TCase *tests);
 void add_tree_tests(TCase *tests);
 void add_input_error_tests(TCase *tests);
