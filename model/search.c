@@ -154,6 +154,17 @@ static bool try_stretch(Plan *plan, uint32_t first)
     return plan_is_enough(plan) && required == shape->required_count && !find_neediest(plan);
 }
 
+/* A walk looks at every pool for each word of nodes, so with many it is slower than measuring. */
+static const Word *find_roomy(Search *search)
+{
+    enum { MOST_POOLS_TO_WALK = 8 };
+    Plan *plan = &search->plan;
+    if (plan->attempt->shape->uses.count > MOST_POOLS_TO_WALK)
+        return plan->scope;
+    walk_collect(&plan->walk, plan->attempt, plan->scope, search->roomy);
+    return search->roomy;
+}
+
 /* The first node from `from` on that begins so many neighbours in a set, or NONE. */
 static uint32_t next_run(const Word *set, const Cluster *cluster, uint32_t from, uint32_t length)
 {
@@ -174,10 +185,9 @@ static bool fill_contiguous(Search *search)
     uint32_t shortest = NONE;
     Room room;
     uint32_t fewest = plan->attempt->shape->demand.min_nodes;
-    walk_collect(&plan->walk, plan->attempt, plan->scope, search->roomy);
+    const Word *roomy = find_roomy(search);
     for (uint32_t first = 0, end = 0;
-         shortest > fewest &&
-         (first = next_run(search->roomy, cluster_of(plan), first, fewest)) != NONE;
+         shortest > fewest && (first = next_run(roomy, cluster_of(plan), first, fewest)) != NONE;
          first = end + 1) {
         plan_reset(plan, plan->attempt, plan->scope);
         for (end = first; plan_measure(plan, end, &room);)

@@ -1,5 +1,4 @@
-/* Each node's chances of being empty, laid out so that all the open nodes are priced in one sweep.
- */
+/* Each node's chances of being empty, laid out so that the open nodes are priced in one sweep. */
 #ifndef CHUNKSIM_SIM_ALLOC_LIFETIME_OUTLOOKS_H
 #define CHUNKSIM_SIM_ALLOC_LIFETIME_OUTLOOKS_H
 

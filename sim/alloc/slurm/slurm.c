@@ -8,6 +8,7 @@ void choice_add(Choice *choice, uint32_t node)
     choice->lack = chunksim_plan_lack(choice->plan);
 }
 
+/* The lack is stored only at the end: copying it after each node stalls the processor. */
 void choice_take(Choice *choice, Usable *nodes)
 {
     for (uint32_t i = 0;
