@@ -26,6 +26,7 @@ typedef struct {
     const Word *barred;        /* by the bookings, from the job that was tried last; or NULL */
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
+    bool allows_jumps;         /* as this pass has found; a start cannot change that */
 } Backfill;
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
@@ -109,6 +110,13 @@ static Stake *stake_of(Backfill *backfill, Replay *replay, const Entry *entry, s
                : NULL;
 }
 
+/* Finding out takes a look at every lane. */
+static bool allows_jumps(Backfill *backfill, const Replay *replay)
+{
+    backfill->allows_jumps = backfill->allows_jumps || turns_allow_jumps(replay);
+    return backfill->allows_jumps;
+}
+
 /*
  * Has the rivals of a job that fits, among the tickets up to `end`, book until one takes a node
  * from it. Returns whether its placement still stands.
@@ -117,7 +125,7 @@ static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *ent
 {
     Turns *turns = &backfill->turns;
     Stake *stake = stake_of(backfill, replay, entry, end);
-    bool may_jump = stake && turns_allow_jumps(replay);
+    bool may_jump = stake && allows_jumps(backfill, replay);
     Time deadline = deadline_of(replay->now, entry->limit);
     bool is_outdated = false; /* it fits, but might now be placed elsewhere */
     for (size_t position = turns->booked; position < end; position++) {
@@ -214,6 +222,7 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
         turns_fill_in_jumps(&backfill->turns, replay);
     }
     backfill->resumed = 0;
+    backfill->allows_jumps = false;
     size_t position = backfill->reached;
     if (position == replay->setup.policy.backfill_depth ||
         !replay_require(replay, survey_lanes(backfill, replay)))
