@@ -81,6 +81,7 @@ typedef struct {
 
     /* From cluster_finish(). */
     const Word *nodes;
+    Extent extent; /* of those */
     uint32_t node_count;
 } Partition;
 

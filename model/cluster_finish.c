@@ -39,6 +39,7 @@ static bool finish_partitions(Cluster *cluster, Arena *arena)
         partition->nodes = cluster_node_set(cluster, arena, &partition->members);
         if (!partition->nodes)
             return false;
+        partition->extent = bits_extent(partition->nodes, cluster->node_words);
         partition->node_count = bits_count(partition->nodes, cluster->node_words);
         for (size_t group = 0; group < partition->groups.count; group++)
             if (!finish_group(&partition->groups.items[group], arena))

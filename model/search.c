@@ -43,8 +43,9 @@ static bool add_if_usable(Plan *plan, uint32_t node)
 
 static bool add_required(Plan *plan)
 {
-    FOR_EACH_BIT (node, plan->attempt->shape->required, cluster_of(plan)->node_words)
-        if (!add_if_usable(plan, node))
+    const Shape *shape = plan->attempt->shape;
+    FOR_EACH_BIT (bit, shape->required + shape->extent.first, shape->extent.words)
+        if (!add_if_usable(plan, shape->extent.first * WORD_BITS + bit))
             return false;
     plan_settle(plan);
     return true;
@@ -292,9 +293,14 @@ APART static const Word *remove_closed(Search *search, const Attempt *attempt, c
 {
     const State *state = attempt->state;
     const Word *barred = attempt->barred ? attempt->barred : state->claimed;
-    bits_difference(search->open, scope, barred, state->cluster->node_words);
+    Extent last = search->open_extent;
+    Extent extent = search->open_extent = attempt->shape->extent;
+    if (last.first != extent.first || last.words != extent.words)
+        bits_clear(search->open + last.first, last.words);
+    Word *open = search->open + extent.first;
+    bits_difference(open, scope + extent.first, barred + extent.first, extent.words);
     if (attempt->barred && state->claims > 0)
-        bits_subtract(search->open, state->claimed, state->cluster->node_words);
+        bits_subtract(open, state->claimed + extent.first, extent.words);
     if (attempt->shape->claims_blocks)
         remove_busy_blocks(state, search->open);
     return search->open;

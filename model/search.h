@@ -28,6 +28,7 @@ typedef struct {
     RegionTour tour;
     Roomiest roomiest;
     Word *open, *part, *roomy; /* node sets */
+    Extent open_extent;        /* no other word of `open` has nodes */
     VECTOR(Room) parts;
 } Search;
 

@@ -344,6 +344,7 @@ bool shape_make(Shape *shape, ShapeMaker *maker, const Request *request, uint32_
                      .reservation = reservation,
                      .is_drawn_in = reservation != NONE && !request->reservation,
                      .least_node_millicpus = INT64_MAX,
+                     .extent.words = cluster->node_words,
                      .refusal = request->refusal,
                      .nearest_rule = RULE_NODE_CONFIGURATION};
     Draft draft = {.shape = shape,

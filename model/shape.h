@@ -30,6 +30,7 @@ typedef struct {
     Rule nearest_rule; /* what turned down the nodes that came closest to being eligible */
 
     const Word *eligible;
+    Extent extent;        /* of a node set; no other word has eligible nodes */
     const Word *required; /* nodes that it must have, or NULL */
     uint32_t required_count;
     NodeSets scopes; /* all its nodes lie in one of these parts of `eligible`; first choice first */

@@ -104,6 +104,7 @@ static bool find_eligible_words(Shape *shape, const Cluster *cluster, Arena *are
 
 bool shape_find_shortcuts(Shape *shape, const Cluster *cluster, Arena *arena)
 {
+    shape->extent = bits_extent(shape->eligible, cluster->node_words);
     shape->has_plain_room = shape->is_plain = has_plain_demand(shape) && takes_any_nodes(shape);
     for (size_t i = 0; i < shape->uses.count; i++) {
         const PoolUse *use = &shape->uses.items[i];

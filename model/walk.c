@@ -96,9 +96,14 @@ static inline int64_t tightness(const Walk *walk, const Bucket *bucket)
 static inline bool is_barred_from(const Walk *walk, const PoolUse *use)
 {
     const Cluster *cluster = walk->attempt->state->cluster;
+    if (!walk->attempt->barred || cluster->takes_no_shortcuts)
+        return false;
     const Pool *pool = &cluster->pools.items[use->pool];
-    return walk->attempt->barred && !cluster->takes_no_shortcuts &&
-           !bits_overlap(pool->nodes, walk->scope + pool->first_word, pool->words);
+    Extent extent = walk->attempt->shape->extent;
+    uint32_t first = max_u32(pool->first_word, extent.first);
+    uint32_t end = min_u32(pool->first_word + pool->words, extent.first + extent.words);
+    return !bits_overlap(pool->nodes + (first - pool->first_word), walk->scope + first,
+                         end - first);
 }
 
 /* Takes up the tightest buckets of the weight at hand that have not been visited. */

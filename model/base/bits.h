@@ -150,6 +150,27 @@ static inline bool bits_overlap(const Word *a, const Word *b, uint32_t words)
     return false;
 }
 
+/* So many words of a set, from one on. */
+typedef struct {
+    uint32_t first, words;
+} Extent;
+
+/* The fewest words in a row that hold all the members. */
+static inline Extent bits_extent(const Word *set, uint32_t words)
+{
+    while (words > 0 && set[words - 1] == 0)
+        words--;
+    uint32_t first = 0;
+    while (first < words && set[first] == 0)
+        first++;
+    return (Extent){first, words - first};
+}
+
+static inline bool bits_overlap_in(const Word *a, const Word *b, Extent extent)
+{
+    return bits_overlap(a + extent.first, b + extent.first, extent.words);
+}
+
 static inline bool bits_is_subset(const Word *part, const Word *whole, uint32_t words)
 {
     for (uint32_t i = 0; i < words; i++)

@@ -55,6 +55,7 @@ struct Lane {
     int64_t most_memory;
     MemoryBound bound;
     HopelessRequests hopeless;
+    uint32_t last_column; /* where `backfill` looks first; see sim/queue/backfill/columns.h */
 
     /* For the pass under way. */
     Entry *next; /* to be looked at, or NULL */

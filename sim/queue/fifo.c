@@ -14,12 +14,20 @@ static void reopen_starved_lanes(Replay *replay, const Word *hidden, SortKey key
             pass_reopen_lane(waiting, lane, key);
 }
 
+/* A blocked job keeps the nodes that it names, if those are all it needs, or else its partition. */
+static void add_kept_nodes(Word *hidden, const Lane *lane)
+{
+    bool are_named = shape_names_all_nodes(lane->shape);
+    const Word *nodes = are_named ? lane->shape->required : lane->line->partition->nodes;
+    Extent extent = are_named ? lane->shape->extent : lane->line->partition->extent;
+    bits_unite(hidden + extent.first, nodes + extent.first, extent.words);
+}
+
 /*
  * Adds the nodes that an entry keeps to those hidden in this pass, which are NULL until there are
  * some, and returns them.
  */
-static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Entry *keeper,
-                        const Word *nodes)
+static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, const Entry *keeper)
 {
     if (replay->waiting.open.count == 0 && !hopeless_last_skipped(&replay->waiting))
         return hidden;
@@ -27,7 +35,9 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
         fifo->hidden = cluster_node_set(replay->cluster, replay->arena, NULL);
     if (!replay_require(replay, fifo->hidden != NULL))
         return hidden;
-    (hidden ? bits_unite : bits_copy)(fifo->hidden, nodes, replay->cluster->node_words);
+    if (!hidden)
+        bits_clear(fifo->hidden, replay->cluster->node_words);
+    add_kept_nodes(fifo->hidden, keeper->lane);
     reopen_starved_lanes(replay, fifo->hidden, keeper->key);
     return fifo->hidden;
 }
@@ -38,12 +48,14 @@ static const Word *hide(FifoPass *fifo, Replay *replay, const Word *hidden, cons
  */
 static const Word *hidden_from(const Replay *replay, const Lane *lane, const Word *hidden)
 {
-    const Cluster *cluster = replay->cluster;
-    if (!hidden || !lane->shape->has_steady_fit || cluster->takes_no_shortcuts)
+    if (!hidden || !lane->shape->has_steady_fit || replay->cluster->takes_no_shortcuts)
         return hidden;
-    const Word *nodes =
-        shape_names_all_nodes(lane->shape) ? lane->shape->eligible : lane->line->partition->nodes;
-    return bits_overlap(hidden, nodes, cluster->node_words) ? hidden : NULL;
+    const Shape *shape = lane->shape;
+    const Partition *partition = lane->line->partition;
+    bool has_any = shape_names_all_nodes(shape)
+                       ? bits_overlap_in(hidden, shape->eligible, shape->extent)
+                       : bits_overlap_in(hidden, partition->nodes, partition->extent);
+    return has_any ? hidden : NULL;
 }
 
 static void make_pass(FifoPass *fifo, Replay *replay)
@@ -67,14 +79,14 @@ static void make_pass(FifoPass *fifo, Replay *replay)
         } else if (shape_names_all_nodes(shape)) {
             hopeless_note_skipped(waiting, lane, REASON_REQUIRED_NODE_UNAVAILABLE);
             pass_close_lane(waiting);
-            hidden = hide(fifo, replay, hidden, entry, shape->required);
+            hidden = hide(fifo, replay, hidden, entry);
         } else {
             fifo->is_head_blocking = entry == lane_head(waiting->busy.items[0]);
             pass_note_blocker(waiting, entry);
             if (waiting->lines.count == 1)
                 pass_close_all(waiting);
             if (shape->reservation == NONE)
-                hidden = hide(fifo, replay, hidden, entry, lane->line->partition->nodes);
+                hidden = hide(fifo, replay, hidden, entry);
         }
     }
     hopeless_end_pass(waiting);

@@ -53,13 +53,17 @@ APART static void catch_up(Column *column, const Agenda *agenda)
         work_out(column, agenda);
     if (column->edition != agenda->edition)
         take_back_put_off(column, agenda);
-    for (; column->touches < agenda->touches; column->touches++) {
-        uint32_t node = *agenda_touched(agenda, column->touches);
+    const Word *eligible = column->key.shape ? column->key.shape->eligible : NULL;
+    for (uint64_t touch = column->touches; touch < agenda->touches; touch++) {
+        uint32_t node = *agenda_touched(agenda, touch);
+        if (eligible && !bits_has(eligible, node))
+            continue;
         Time from = find_room(column->key, agenda, node);
         if (from != column->roomy_from[node])
             timetable_set(&column->order, node, from);
         column->roomy_from[node] = from;
     }
+    column->touches = agenda->touches;
 }
 
 static bool init_column(Column *column, Arena *arena, size_t nodes)
@@ -89,19 +93,29 @@ APART static Column *add_column(Columns *columns, const Agenda *agenda, ColumnKe
     return column;
 }
 
-INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key)
+static inline bool has_key(const Column *column, ColumnKey key)
 {
-    for (size_t i = 0; i < columns->kept.count; i++) {
-        Column *column = &columns->kept.items[i];
-        if (column->key.amount != key.amount ||
-            (key.shape && (column->key.reach != key.reach ||
-                           !agenda_finds_same_room(column->key.shape, key.shape))))
-            continue;
-        if (column->touches < agenda->touches || column->edition != agenda->edition)
-            catch_up(column, agenda);
-        return column;
+    return column->key.amount == key.amount &&
+           (!key.shape || (column->key.reach == key.reach &&
+                           agenda_finds_same_room(column->key.shape, key.shape)));
+}
+
+/* Tries the column at `*place` first, and sets that to where it found one. */
+INLINED Column *column_of(Columns *columns, const Agenda *agenda, ColumnKey key, uint32_t *place)
+{
+    Column *kept = columns->kept.items;
+    if (*place >= columns->kept.count || !has_key(&kept[*place], key)) {
+        uint32_t i = 0;
+        while (i < columns->kept.count && !has_key(&kept[i], key))
+            i++;
+        if (i == columns->kept.count)
+            return add_column(columns, agenda, key);
+        *place = i;
     }
-    return add_column(columns, agenda, key);
+    Column *column = &kept[*place];
+    if (column->touches < agenda->touches || column->edition != agenda->edition)
+        catch_up(column, agenda);
+    return column;
 }
 
 /* Once columns have had to be replaced, only the first milestone counts, so fewer are needed. */
@@ -121,7 +135,8 @@ Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *en
     ColumnKey key = {.shape = shape,
                      .amount = cpus * MILLI,
                      .reach = milestones_reached(&rooms->reaching, agenda, entry->limit)};
-    return column_of(key.reach > 0 ? &rooms->reaching : &rooms->plain, agenda, key);
+    return column_of(key.reach > 0 ? &rooms->reaching : &rooms->plain, agenda, key,
+                     &entry->lane->last_column);
 }
 
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)
@@ -129,7 +144,8 @@ Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < attempt->shape->uses.count; i++)
         least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
-    return column_of(amounts, agenda, (ColumnKey){.amount = keep_leading_bits(least, MEMORY_BITS)});
+    ColumnKey key = {.amount = keep_leading_bits(least, MEMORY_BITS)};
+    return column_of(amounts, agenda, key, &(uint32_t){0});
 }
 
 void column_move(Column *column, const Agenda *agenda, uint32_t node, Time place)
