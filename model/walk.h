@@ -119,15 +119,39 @@ static inline uint32_t walk_next(Walk *walk)
     return node;
 }
 
+/*
+ * What walk_has_enough() reads of a state, for a shape with a short walk that one node can satisfy.
+ * It lasts as long as the state, and spares going through the shape to get there.
+ */
+typedef struct {
+    const Word *occupied; /* NULL for any other shape */
+    Word roomy_buckets;
+    const int64_t *free_millicpus;
+    int64_t least_millicpus;
+} Gauge;
+
+INLINED Gauge gauge_for(const State *state, const Shape *shape, bool is_aligned)
+{
+    if (!shape->has_short_walk || shape->demand.min_nodes > 1)
+        return (Gauge){0};
+    const PoolUse *use = shape->uses.items;
+    const PoolState *pool = &state->pools[use->pool];
+    return (Gauge){pool->indexes[use->index_domain].occupied, use->roomy_buckets[is_aligned],
+                   &pool->totals[true].millicpus, shape->least_millicpus};
+}
+
+INLINED bool gauge_shows_enough(const Gauge *gauge, const State *state)
+{
+    return (*gauge->occupied & gauge->roomy_buckets) != 0 &&
+           (*gauge->free_millicpus >= gauge->least_millicpus || state->short_nodes > 0);
+}
+
 /* False if the index alone shows that a shape has no room. */
 INLINED bool walk_has_enough(const State *state, const Shape *shape, bool is_aligned)
 {
-    if (!shape->has_short_walk || shape->demand.min_nodes > 1)
-        return walk_counts_enough(state, shape, is_aligned);
-    const PoolUse *use = shape->uses.items;
-    const PoolState *pool = &state->pools[use->pool];
-    return (pool->totals[true].millicpus >= shape->least_millicpus || state->short_nodes > 0) &&
-           walk_short_buckets(&pool->indexes[use->index_domain], use, is_aligned) != 0;
+    Gauge gauge = gauge_for(state, shape, is_aligned);
+    return gauge.occupied ? gauge_shows_enough(&gauge, state)
+                          : walk_counts_enough(state, shape, is_aligned);
 }
 
 /* The same for an attempt. */

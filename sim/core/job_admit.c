@@ -15,9 +15,19 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
+APART static Lane *add_lane(Replay *replay, const Route *route)
+{
+    Lane *lane = waiting_add_lane(&replay->waiting, replay->arena, replay->cluster, route);
+    if (lane)
+        lane->gauge = gauge_for(&replay->state, lane->shape, replay->placer.is_aligned);
+    return lane;
+}
+
 INLINED bool add_entry(Replay *replay, Job *job, const Route *route)
 {
-    Lane *lane = waiting_lane(&replay->waiting, replay->arena, replay->cluster, route);
+    Lane *lane = waiting_lane(&replay->waiting, route);
+    if (UNLIKELY(!lane))
+        lane = add_lane(replay, route);
     if (!lane || !VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
         return false;
     if (job->entries.count == 0)

@@ -31,10 +31,16 @@ static inline void pass_begin_unaided(Waiting *waiting)
     waiting->open.count = 0;
 }
 
+/* The lane of the pass's next entry, which it must have. This spares reading the entry. */
+static inline Lane *pass_lane(const Waiting *waiting)
+{
+    return waiting->open.items[waiting->open.count - 1];
+}
+
 /* The first entry not yet dealt with, or NULL. It stays so until it starts or is skipped. */
 static inline Entry *pass_peek(const Waiting *waiting)
 {
-    return waiting->open.count > 0 ? waiting->open.items[waiting->open.count - 1]->next : NULL;
+    return waiting->open.count > 0 ? pass_lane(waiting)->next : NULL;
 }
 
 /* Rules out the rest of that entry's lane. */

@@ -22,8 +22,7 @@ static Line *find_line(Waiting *waiting, Arena *arena, const Partition *partitio
     return VECTOR_PUSH(arena, &waiting->lines, line) ? line : NULL;
 }
 
-APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *cluster,
-                            const Route *route)
+Lane *waiting_add_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
 {
     while (waiting->lanes.count <= route->number)
         if (!VECTOR_PUSH(arena, &waiting->lanes, NULL))
@@ -39,12 +38,6 @@ APART static Lane *add_lane(Waiting *waiting, Arena *arena, const Cluster *clust
     waiting->has_unsteady_lane |= !route->shape.has_steady_fit;
     waiting->has_fickle_lane |= route->shape.may_come_to_fit;
     return lane;
-}
-
-Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route)
-{
-    Lane *known = route->number < waiting->lanes.count ? waiting->lanes.items[route->number] : NULL;
-    return LIKELY(known) ? known : add_lane(waiting, arena, cluster, route);
 }
 
 /* Reservations first, then by tier, priority, arrival, and the order of the job's partitions. */

@@ -49,6 +49,7 @@ struct Lane {
     uint32_t number; /* of its route */
     const Shape *shape;
     Line *line;
+    Gauge gauge; /* of the replay's own state */
     Roster entries;
     /* No less than any entry's. */
     Time longest_limit;
@@ -88,8 +89,14 @@ typedef struct {
     Vacated vacated;
 } Waiting;
 
-/* The lane of a route. NULL when memory runs out. */
-Lane *waiting_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route);
+/* The lane of a route, or NULL if it has none yet. */
+static inline Lane *waiting_lane(const Waiting *waiting, const Route *route)
+{
+    return route->number < waiting->lanes.count ? waiting->lanes.items[route->number] : NULL;
+}
+
+/* Makes it. NULL when memory runs out. */
+Lane *waiting_add_lane(Waiting *waiting, Arena *arena, const Cluster *cluster, const Route *route);
 
 /*
  * Puts a job's entries, as job_admit() left them, in the queue. Not during a pass. False when

@@ -91,8 +91,9 @@ static void make_pass(Easy *easy, Replay *replay)
     easy->has_held_back = easy->has_doubts = false;
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (has_promise(easy, replay, entry->lane->line) ? serving_close_if_no_room(replay, entry)
-                                                         : hopeless_skip(replay, entry))
+        if (has_promise(easy, replay, pass_lane(&replay->waiting)->line)
+                ? serving_close_if_no_room(replay)
+                : hopeless_skip(replay, entry))
             continue;
         const Promise *delayed = NULL;
         if (!may_start(easy, replay, entry, &delayed)) {

@@ -65,7 +65,7 @@ static void make_pass(FifoPass *fifo, Replay *replay)
     const Word *hidden = NULL;
     pass_begin(waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
-        if (pass_has_blocked(waiting, entry->lane->line)) {
+        if (pass_has_blocked(waiting, pass_lane(waiting)->line)) {
             pass_close_lane(waiting);
             continue;
         }

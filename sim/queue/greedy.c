@@ -10,7 +10,7 @@ static void make_pass(Replay *replay)
 {
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));)
-        if (!serving_close_if_no_room(replay, entry) && !serving_start(replay, entry, NULL))
+        if (!serving_close_if_no_room(replay) && !serving_start(replay, entry, NULL))
             serving_skip_unfit(replay, entry);
 }
 

@@ -113,6 +113,6 @@ void serving_skip_unfit(Replay *replay, Entry *entry)
     bool is_fickle = replay->reservations.has_future && !entry->lane->shape->has_steady_fit;
     if (!replay->placer.is_complete || replay->cluster->takes_no_shortcuts || is_fickle)
         serving_skip_alike(replay, entry);
-    else if (!serving_close_if_no_room(replay, entry))
+    else if (!serving_close_if_no_room(replay))
         serving_skip_refused(replay, entry, serving_find_refusal(replay, entry));
 }

@@ -59,16 +59,18 @@ static inline Entry *serving_newcomer_out_of_reach(const Replay *replay)
     return newcomer && !reservations_are_in_reach(replay, replay->now) ? newcomer : NULL;
 }
 
-/* False if the index alone shows that the job has no room now. */
-INLINED bool serving_may_fit(const Replay *replay, const Entry *entry)
+/* False if the index alone shows that the lane's jobs have no room now. */
+INLINED bool serving_may_fit(const Replay *replay, const Lane *lane)
 {
-    return walk_has_enough(&replay->state, entry->lane->shape, replay->placer.is_aligned);
+    return lane->gauge.occupied
+               ? gauge_shows_enough(&lane->gauge, &replay->state)
+               : walk_counts_enough(&replay->state, lane->shape, replay->placer.is_aligned);
 }
 
 /* Rules out the lane of the pass's next entry, if the index shows that. Returns whether it did. */
-INLINED bool serving_close_if_no_room(Replay *replay, const Entry *entry)
+INLINED bool serving_close_if_no_room(Replay *replay)
 {
-    if (serving_may_fit(replay, entry))
+    if (serving_may_fit(replay, pass_lane(&replay->waiting)))
         return false;
     pass_close_lane(&replay->waiting);
     return true;
@@ -77,7 +79,7 @@ INLINED bool serving_close_if_no_room(Replay *replay, const Entry *entry)
 /* Asks for a placement now, off the `hidden` nodes, if any, and off others' reservations. */
 INLINED bool serving_propose(Replay *replay, Entry *entry, const Word *hidden)
 {
-    return serving_may_fit(replay, entry) && !bound_rules_out(replay, entry) &&
+    return serving_may_fit(replay, entry->lane) && !bound_rules_out(replay, entry) &&
            placer_offer(replay, entry, hidden);
 }
 

@@ -66,7 +66,7 @@ static bool survey_lanes(Backfill *backfill, Replay *replay)
         const Lane *lane = waiting->busy.items[i];
         Refusals *refusals = &backfill->refusals.items[lane->number];
         refusals->count = 0;
-        refusals->longest = serving_may_fit(replay, lane_head(lane)) ? NEVER : -1;
+        refusals->longest = serving_may_fit(replay, lane) ? NEVER : -1;
         backfill->hopeful_lanes += refusals->longest >= 0;
     }
     return true;
@@ -173,8 +173,9 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
     Turns *turns = &backfill->turns;
     const Front *front = &turns->front;
     Ticket ticket = front->tickets.items[position];
-    if (!serving_may_fit(replay, ticket.entry)) {
-        add_refusal(backfill, ticket.entry->lane, (Refusal){0});
+    const Lane *lane = replay->waiting.lanes.items[ticket.lane];
+    if (!serving_may_fit(replay, lane)) {
+        add_refusal(backfill, lane, (Refusal){0});
         return position + 1;
     }
     /*
@@ -186,7 +187,7 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
         /* A refusal would not hold for a job that has made some of the bookings itself. */
         if (replay->placer.is_complete && !replay->cluster->takes_no_shortcuts &&
             !turns->has_split_booker)
-            add_refusal(backfill, ticket.entry->lane, refusal_of(backfill, replay, &ticket));
+            add_refusal(backfill, lane, refusal_of(backfill, replay, &ticket));
         return position + 1;
     }
     bool leaves_bookings = came_before(front->tickets.items[run_start].entry);
