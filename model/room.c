@@ -166,6 +166,9 @@ bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
         widen(attempt, state, use, room);
     if (demand->is_whole_node || !(use->needs_links || use->narrows_gpus))
         return true;
+    if (use->needs_binding && !attempt->state->cluster->takes_no_shortcuts &&
+        !sockets_may_bind(attempt, room))
+        return false;
     if (use->needs_binding && !demand->is_uniform && !room_keep_near(attempt, room))
         return false;
     while (!wiring_suits(attempt, room))

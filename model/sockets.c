@@ -282,3 +282,22 @@ bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpu
     offer_free_cores(&site, has_untied ? all_sockets(&site) : sockets, &offer);
     return fit_to_tasks(&site, room, sockets, &offer);
 }
+
+bool sockets_may_bind(const Attempt *attempt, const Room *room)
+{
+    Site site = site_of(attempt, room);
+    const Hardware *hardware = site.use->hardware;
+    Word free = site.node->free_gpus[0];
+    if (hardware->gpu_words > 1 || (free & *hardware_gpus_on(hardware, NO_SOCKET)) != 0)
+        return true;
+    int64_t most = 0;
+    int64_t total = 0;
+    for (int socket = 0; socket < (int)site.sockets; socket++) {
+        bool has_gpus = (free & *hardware_gpus_on(hardware, socket)) != 0;
+        int64_t cores = max_i64(site.node->free_units[socket], 0) * has_gpus;
+        most = max_i64(most, cores);
+        total += cores;
+    }
+    return min_i64(total, most * room_gpus(room)) * site.use->millicpus_per_core >=
+           site.use->least_millicpus;
+}

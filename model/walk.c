@@ -243,10 +243,10 @@ INLINED bool load_short_word(Walk *walk, uint32_t from)
 APART static uint32_t leap(const Walk *walk, uint32_t from)
 {
     const Bucket *buckets = walk->index->buckets;
+    uint32_t start = buckets->first_word + from;
     uint32_t first = NONE;
-    for (Word left = walk->buckets_at_hand; left != 0; left &= left - 1)
-        first = min_u32(
-            first, next_roomy_word(walk, &buckets[word_lowest(left)], buckets->first_word + from));
+    for (Word left = walk->buckets_at_hand; left != 0 && first > start; left &= left - 1)
+        first = min_u32(first, next_roomy_word(walk, &buckets[word_lowest(left)], start));
     return first - buckets->first_word;
 }
 
