@@ -265,3 +265,28 @@ void plan_fill(Plan *plan, WalkOrder order)
     else if (shape->bulk.nodes == 0 || !is_blank(plan) || !bulk_fill(plan))
         fill_by_walking(plan, order);
 }
+
+bool plan_add_if_usable(Plan *plan, uint32_t node)
+{
+    if (!plan_measure(plan, node, &plan->offered))
+        return false;
+    plan_add(plan, node);
+    return true;
+}
+
+const NodeQuota *plan_neediest_group(const Plan *plan)
+{
+    const NodeQuotas *groups = &plan->attempt->shape->group_quotas;
+    const NodeQuota *neediest = NULL;
+    int64_t most_lacking = 0;
+    for (size_t group = 0; group < groups->count; group++) {
+        int64_t lacking = groups->items[group].count;
+        for (uint32_t i = 0; i < plan->count; i++)
+            lacking -= bits_has(groups->items[group].nodes, plan->rooms[i].node);
+        if (lacking > most_lacking) {
+            neediest = &groups->items[group];
+            most_lacking = lacking;
+        }
+    }
+    return neediest;
+}

@@ -72,6 +72,15 @@ uint32_t plan_next(Plan *plan);
  */
 void plan_add(Plan *plan, uint32_t node);
 
+/* The same if the node is in scope and has room. Returns whether that is so. */
+bool plan_add_if_usable(Plan *plan, uint32_t node);
+
+/*
+ * Of the groups of a constraint's terms that lack most nodes, the smallest; or NULL. Any further
+ * node of it is a gain.
+ */
+const NodeQuota *plan_neediest_group(const Plan *plan);
+
 /* Adds nodes in the given order for as long as the plan wants more. */
 void plan_fill(Plan *plan, WalkOrder order);
 

@@ -2,6 +2,7 @@
 #include "model/search.h"
 
 #include "model/base/hints.h"
+#include "model/contiguous.h"
 
 static void choose_first_nodes(void *context, Plan *plan)
 {
@@ -33,19 +34,11 @@ static const Cluster *cluster_of(const Plan *plan)
     return plan->attempt->state->cluster;
 }
 
-static bool add_if_usable(Plan *plan, uint32_t node)
-{
-    if (!plan_measure(plan, node, &plan->offered))
-        return false;
-    plan_add(plan, node);
-    return true;
-}
-
 static bool add_required(Plan *plan)
 {
     const Shape *shape = plan->attempt->shape;
     FOR_EACH_BIT (bit, shape->required + shape->extent.first, shape->extent.words)
-        if (!add_if_usable(plan, shape->extent.first * WORD_BITS + bit))
+        if (!plan_add_if_usable(plan, shape->extent.first * WORD_BITS + bit))
             return false;
     plan_settle(plan);
     return true;
@@ -92,24 +85,6 @@ static bool add_from_quota(Search *search, const Chooser *chooser, const NodeQuo
     return is_met;
 }
 
-/* The smallest of the groups of terms that lack most, or NULL. Any further node of it is a gain. */
-static const NodeQuota *find_neediest(const Plan *plan)
-{
-    const NodeQuotas *groups = &plan->attempt->shape->group_quotas;
-    const NodeQuota *neediest = NULL;
-    int64_t most_lacking = 0;
-    for (size_t group = 0; group < groups->count; group++) {
-        int64_t lacking = groups->items[group].count;
-        for (uint32_t i = 0; i < plan->count; i++)
-            lacking -= bits_has(groups->items[group].nodes, plan->rooms[i].node);
-        if (lacking > most_lacking) {
-            neediest = &groups->items[group];
-            most_lacking = lacking;
-        }
-    }
-    return neediest;
-}
-
 /* Each term in turn gets the nodes that the required ones leave it short of. */
 static bool fill_quotas(Search *search, const Chooser *chooser)
 {
@@ -133,74 +108,13 @@ static bool fill_rest(Search *search, const Chooser *chooser)
     Plan *plan = &search->plan;
     if (!fill(plan, chooser, plan->scope, 0))
         return false;
-    if (!find_neediest(plan))
+    if (!plan_neediest_group(plan))
         return true;
     plan_take_back(plan);
-    for (const NodeQuota *group; (group = find_neediest(plan));)
+    for (const NodeQuota *group; (group = plan_neediest_group(plan));)
         if (!add_from_quota(search, chooser, group, 1))
             return false;
     return fill(plan, chooser, plan->scope, 0);
-}
-
-/* Adds the nodes from `first` on, for as long as they have room and are wanted. */
-static bool try_stretch(Plan *plan, uint32_t first)
-{
-    const Shape *shape = plan->attempt->shape;
-    uint32_t required = 0;
-    plan_reset(plan, plan->attempt, plan->scope);
-    for (uint32_t node = first; plan_wants_more(plan) && plan->count < shape->demand.max_nodes &&
-                                add_if_usable(plan, node);
-         node++)
-        required += shape->required && bits_has(shape->required, node);
-    return plan_is_enough(plan) && required == shape->required_count && !find_neediest(plan);
-}
-
-/* A walk looks at every pool for each word of nodes, so with many it is slower than measuring. */
-static const Word *find_roomy(Search *search)
-{
-    enum { MOST_POOLS_TO_WALK = 8 };
-    Plan *plan = &search->plan;
-    if (plan->attempt->shape->uses.count > MOST_POOLS_TO_WALK)
-        return plan->scope;
-    walk_collect(&plan->walk, plan->attempt, plan->scope, search->roomy);
-    return search->roomy;
-}
-
-/* The first node from `from` on that begins so many neighbours in a set, or NONE. */
-static uint32_t next_run(const Word *set, const Cluster *cluster, uint32_t from, uint32_t length)
-{
-    uint32_t nodes = cluster_node_count(cluster);
-    for (uint32_t first; (first = bits_next(set, cluster->node_words, from)) != NONE;) {
-        for (from = first; from < nodes && bits_has(set, from);)
-            if (++from - first >= length)
-                return first;
-    }
-    return NONE;
-}
-
-/* Neighbours leave an allocator little to choose, so the shortest run that will do is taken. */
-static bool fill_contiguous(Search *search)
-{
-    Plan *plan = &search->plan;
-    uint32_t best = NONE;
-    uint32_t shortest = NONE;
-    Room room;
-    uint32_t fewest = plan->attempt->shape->demand.min_nodes;
-    const Word *roomy = find_roomy(search);
-    for (uint32_t first = 0, end = 0;
-         shortest > fewest && (first = next_run(roomy, cluster_of(plan), first, fewest)) != NONE;
-         first = end + 1) {
-        plan_reset(plan, plan->attempt, plan->scope);
-        for (end = first; plan_measure(plan, end, &room);)
-            end++;
-        for (uint32_t start = first; end - first < shortest && start + fewest <= end; start++) {
-            if (try_stretch(plan, start)) {
-                best = start;
-                shortest = end - first;
-            }
-        }
-    }
-    return best != NONE && try_stretch(plan, best);
 }
 
 /* Starts the plan afresh, and places the whole job within `scope`. */
@@ -211,7 +125,7 @@ static bool place_within(Search *search, const Attempt *attempt, const Chooser *
     const Shape *shape = attempt->shape;
     plan_reset(plan, attempt, scope);
     if (shape->request->flags & ASK_CONTIGUOUS)
-        return fill_contiguous(search);
+        return contiguous_fill(plan, search->roomy);
     return (!shape->required || add_required(plan)) && fill_quotas(search, chooser) &&
            fill_rest(search, chooser);
 }
