@@ -74,6 +74,91 @@ static void describe_contiguous_jobs(Text *text, uint32_t seed)
     }
 }
 
+/*
+ * Two long runs of idle nodes, of which the first is the longer unless its node 200 is of no use.
+ * Jobs that need all the CPUs take the shortest run.
+ */
+static void describe_idle_runs(Text *text, uint32_t seed)
+{
+    static const char NODES[] = "[[nodes]]\nnames = 'n[%s]'\ncpus = 8\nmemory = %u\n";
+    static const char *const OBSTACLES[] = {
+        "",
+        "", /* it has less memory */
+        "[[events]]\nat = 0\ndown = 'n200'\n",
+        "[[events]]\nat = 0\nregister = {nodes = 'n200', cpus = 4}\n",
+        "[[jobs]]\nname = 'a'\nat = 0\nduration = 99\nsbatch = '-w n200'\n",
+        "[[reservations]]\nname = 'r'\nnodes = 'n200'\nstart = 0\nduration = 99\n",
+    };
+    size_t obstacle = seed % COUNT_OF(OBSTACLES);
+    text_add(text, "fast_schedule = 0\n");
+    text_printf(text, NODES, "0-199", 8);
+    text_printf(text, NODES, "200", obstacle == 1 ? 4 : 8);
+    text_printf(text, NODES, "201-699", 8);
+    text_add(text, OBSTACLES[obstacle]);
+    text_add(text, "[[jobs]]\nname = 'b'\nat = 1\nduration = 9\n"
+                   "sbatch = '--contiguous -N2 -c8 --mem=8 -x n420'\n");
+}
+
+/* Jobs keep to racks, partitions or named nodes, which begin and end within words. */
+static void describe_narrow_jobs(Text *text, uint32_t seed)
+{
+    uint32_t rack_nodes = seed % 4 == 0 ? 17 : 45;
+    uint32_t racks = POOL_NODES / rack_nodes + 1;
+    Random random = random_stream(seed, "racks");
+    bool has_blocks = seed % 2 != 0;
+    for (uint32_t rack = 0; rack < racks; rack++) {
+        uint32_t first = rack * rack_nodes;
+        text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\ncpus = %u\nfeatures = 'r%u'\n", first,
+                    first + rack_nodes - 1, 4 + rack % 3, rack);
+        if (has_blocks)
+            text_printf(text, "[[blocks]]\nname = 'b%u'\nnodes = 'n[%u-%u]'\n", rack, first,
+                        first + rack_nodes - 1);
+        text_printf(text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[%u-%u]'\n", rack,
+                    seed % 3 == 0 ? 0 : first, racks * rack_nodes - 1);
+    }
+    for (uint32_t job = 0; job < POOL_NODES; job++) {
+        uint32_t rack = random_below(&random, racks);
+        uint32_t partition = random_below(&random, rack + 1);
+        uint32_t cpus = 1 + random_below(&random, 4);
+        uint32_t number = random_below(&random, rack_nodes);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\nduration = %u\n", job,
+                    (2 + seed % 4) * job, 1 + random_below(&random, 150));
+        text_printf(text, "sbatch = '-t3 -c%u -p p%u ", cpus, partition);
+        if (job % 3 == 0)
+            text_printf(text, "-w n%u'\n", rack * rack_nodes + number);
+        else
+            text_printf(text, "-C r%u -N%u%s'\n", rack, 1 + number,
+                        has_blocks && job % 20 == 19 ? " --exclusive=topo" : "");
+    }
+}
+
+#define EIGHT_TIMES(text) text text text text text text text text
+
+/* Sockets run out of cores while they have GPUs. Some GPUs are on none, or past the first word. */
+static void describe_bound_jobs(Text *text, uint32_t seed)
+{
+    static const char *const GPUS[] = {
+        "{count = 4, socket = [0, 0, 1, 1], chunk_sizes = [1, 2, 4]}",
+        "{count = 4, socket = [0, 1, 0, 1]}",
+        "{count = 2, socket = [0, 0]}, {type = 'b', count = 2}",
+        "{count = 64, socket = [" EIGHT_TIMES(
+            EIGHT_TIMES("0,")) "]}, {type = 'b', count = 2, socket = [1, 1]}",
+    };
+    Random random = random_stream(seed, "binding");
+    size_t kind = seed % COUNT_OF(GPUS);
+    text_printf(text,
+                "[[nodes]]\nnames = 'n[1-%d]'\nsockets = 2\ncores_per_socket = 6\ngpus = [%s]\n",
+                2 * POOL_NODES, GPUS[kind]);
+    for (uint32_t job = 0; job < 4 * POOL_NODES; job++) {
+        uint32_t gpus = 1 + random_below(&random, 2);
+        uint32_t cpus = 1 + random_below(&random, 4 * gpus + 2);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\nduration = %u\n", job, job / 10,
+                    1 + random_below(&random, 300));
+        text_printf(text, "sbatch = '--gres-flags=enforce-binding -t5 -N1 -c%u --gres=gpu:%s%u'\n",
+                    cpus, kind > 1 && job % 2 == 0 ? "b:" : "", gpus);
+    }
+}
+
 static void run_or_fail(Run *run, Scenario *scenario, bool takes_shortcuts)
 {
     Error error = ERROR_INIT;
@@ -83,7 +168,7 @@ static void run_or_fail(Run *run, Scenario *scenario, bool takes_shortcuts)
 
 /* What shows that short cuts were taken. */
 typedef struct {
-    uint32_t leapt, kept_cohorts;
+    uint32_t leapt, kept_cohorts, followed_idle, narrow_lanes;
     uint64_t tries_spared;
 } Signs;
 
@@ -99,6 +184,11 @@ static void compare_runs(Scenario *scenario, Signs *signs)
     ck_assert(!(slow.replay.state.extras->kept & EXTRA_CEILINGS));
     signs->leapt += (quick.replay.state.extras->kept & EXTRA_CEILINGS) != 0;
     signs->kept_cohorts += quick.replay.placer.cohorts.members != NULL;
+    signs->followed_idle += (quick.replay.state.extras->kept & EXTRA_IDLE) != 0;
+    for (size_t i = 0; i < quick.replay.waiting.lanes.count; i++) {
+        const Lane *lane = quick.replay.waiting.lanes.items[i];
+        signs->narrow_lanes += lane && lane->shape->extent.words < scenario->cluster.node_words;
+    }
     if (scenario->queue == &FIFO_QUEUE)
         signs->tries_spared +=
             slow.replay.placer.search.plan.tries - quick.replay.placer.search.plan.tries;
@@ -151,6 +241,24 @@ START_TEST(passing_over_short_runs_changes_no_placement)
 }
 END_TEST
 
+START_TEST(passing_over_idle_words_changes_no_placement)
+{
+    ck_assert_uint_gt(compare_seeds(describe_idle_runs, "first-fit").followed_idle, SEEDS / 2);
+}
+END_TEST
+
+START_TEST(keeping_to_a_shapes_words_changes_no_placement)
+{
+    ck_assert_uint_gt(compare_seeds(describe_narrow_jobs, ALLOCATORS[_i]).narrow_lanes, 500);
+}
+END_TEST
+
+START_TEST(ruling_out_sockets_changes_no_placement)
+{
+    ck_assert_uint_gt(compare_seeds(describe_bound_jobs, ALLOCATORS[_i]).leapt, 0);
+}
+END_TEST
+
 START_TEST(pricing_cohorts_changes_no_placement)
 {
     const char *allocator = PRICING_ALLOCATORS[_i];
@@ -166,5 +274,8 @@ void add_large_cluster_tests(TCase *tests)
     ADD_TABLE_TEST(tests, leaping_over_nodes_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, leaping_over_full_gpus_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);
+    ADD_TABLE_TEST(tests, keeping_to_a_shapes_words_changes_no_placement, ALLOCATORS);
+    ADD_TABLE_TEST(tests, ruling_out_sockets_changes_no_placement, ALLOCATORS);
+    tcase_add_test(tests, passing_over_idle_words_changes_no_placement);
     tcase_add_test(tests, passing_over_short_runs_changes_no_placement);
 }
