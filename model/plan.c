@@ -53,6 +53,17 @@ static bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
     return room->tasks > 0 && !plan_has_added(plan, node);
 }
 
+bool plan_accepts(Plan *plan, uint32_t node)
+{
+    const Attempt *attempt = plan->attempt;
+    const Shape *shape = attempt->shape;
+    Room room;
+    if (!shape->is_plain || !shape->has_short_walk || plan->batch_count > 0)
+        return plan_measure(plan, node, &room);
+    return node < cluster_node_count(attempt->state->cluster) && bits_has(plan->scope, node) &&
+           walk_short_has_node(attempt, node) && measure_plainly(plan, node, &room);
+}
+
 uint32_t plan_next(Plan *plan)
 {
     plan_list_nodes(plan);

@@ -57,7 +57,10 @@ void plan_settle(Plan *plan);
 /* Removes the nodes chosen since the plan was last settled. */
 void plan_take_back(Plan *plan);
 
-/* Whether a node is in scope, not yet added, and has room; and if so, how much. */
+/* Whether a node is in scope, not yet added, and has room. */
+bool plan_accepts(Plan *plan, uint32_t node);
+
+/* The same; and if so, how much. */
 bool plan_measure(Plan *plan, uint32_t node, Room *room);
 
 /* Starts going through the nodes that could be added. */

@@ -56,6 +56,14 @@ static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use
     return index->occupied[0] & use->roomy_buckets[is_aligned];
 }
 
+/* Whether an eligible node is in one of those, for a shape with a short walk. */
+static inline bool walk_short_has_node(const Attempt *attempt, uint32_t node)
+{
+    const PoolUse *use = attempt->shape->uses.items;
+    uint32_t bucket = attempt->state->nodes[node].domains[use->index_domain].bucket;
+    return bucket != NONE && (use->roomy_buckets[attempt->is_aligned] >> bucket & 1U) != 0;
+}
+
 /* For the two below. */
 static inline void walk_reset(Walk *walk, const Attempt *attempt, const Word *scope,
                               WalkOrder order)

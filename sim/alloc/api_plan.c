@@ -26,8 +26,7 @@ uint32_t chunksim_plan_next(chunksim_plan *plan)
 
 bool chunksim_plan_accepts(const chunksim_plan *plan, uint32_t node)
 {
-    Room room;
-    return plan_measure(plan->plan, node, &room);
+    return plan_accepts(plan->plan, node);
 }
 
 void chunksim_plan_add(chunksim_plan *plan, uint32_t node)

@@ -145,8 +145,8 @@ static uint32_t undercut(Outlooks *outlooks, const chunksim_view *view, const ch
     outlooks_price_open(outlooks, prices);
     const double *costs = outlooks->costs;
     for (uint32_t slot = 0, count = outlooks->open_count; slot < count; slot++) {
-        if (costs[slot] < least && chunksim_node_weight(view, outlooks->nodes[slot]) == weight &&
-            chunksim_plan_accepts(plan, outlooks->nodes[slot])) {
+        if (costs[slot] < least && chunksim_plan_accepts(plan, outlooks->nodes[slot]) &&
+            chunksim_node_weight(view, outlooks->nodes[slot]) == weight) {
             least = costs[slot];
             best = outlooks->nodes[slot];
         }
