@@ -47,7 +47,8 @@ static bool check_typed(const Line *line, const char *at)
                    {"“", " is a curly quote; type a plain one"},
                    {"‘", " is a curly quote; type a plain one"}};
     for (size_t i = 0; i < COUNT_OF(TYPESET); i++)
-        if (strncmp(at, TYPESET[i].bytes, strlen(TYPESET[i].bytes)) == 0)
+        if (*at == TYPESET[i].bytes[0] &&
+            strncmp(at, TYPESET[i].bytes, strlen(TYPESET[i].bytes)) == 0)
             return fail_at(line, "the character", span_of(TYPESET[i].bytes), TYPESET[i].advice);
     return true;
 }
@@ -93,7 +94,8 @@ static const Option *find_long(const Line *line, Span name)
     const Option *found = NULL;
     size_t matches = 0;
     for (const Option *option = OPTIONS; option->name; option++) {
-        if (!is_offered(line, option) || strncmp(option->name, name.start, name.length) != 0)
+        if (option->name[0] != name.start[0] || !is_offered(line, option) ||
+            strncmp(option->name, name.start, name.length) != 0)
             continue;
         if (option->name[name.length] == '\0')
             return option;
