@@ -259,6 +259,38 @@ START_TEST(ruling_out_sockets_changes_no_placement)
 }
 END_TEST
 
+static void check_order_of_lanes(void *most_lanes, Replay *replay, Job *no_job)
+{
+    const Waiting *waiting = &replay->waiting;
+    size_t with_entries = 0;
+    for (size_t i = 0; i < waiting->lanes.count; i++)
+        with_entries += waiting->lanes.items[i] && waiting->lanes.items[i]->entries.count > 0;
+    REQUIRE(waiting->busy.count == with_entries);
+    for (size_t i = 1; i < waiting->busy.count; i++)
+        REQUIRE(key_precedes(lane_head(waiting->busy.items[i - 1])->key,
+                             lane_head(waiting->busy.items[i])->key));
+    *(size_t *)most_lanes = max_u64(*(size_t *)most_lanes, with_entries);
+}
+
+START_TEST(many_lanes_stay_in_the_order_of_their_heads)
+{
+    static const Observer CHECKER = {.at = {[JOBS_LEFT_WAITING] = check_order_of_lanes}};
+    Random random = random_stream(1, "lanes");
+    Text text = {0};
+    text_add(&text, "[[nodes]]\nnames = 'n[1-4]'\ncpus = 100\n");
+    for (uint32_t job = 0; job < 2 * POOL_NODES; job++)
+        text_printf(&text, "[[jobs]]\nname = %u\nat = %u\nduration = 20\ncpus = %u\n", job, job,
+                    1 + random_below(&random, 100));
+    size_t most_lanes = 0;
+    Trial trial;
+    TrialOptions options = {.queue = "greedy", .observer = {&CHECKER, &most_lanes}};
+    ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
+    ck_assert_uint_gt(most_lanes, 64);
+    trial_free(&trial);
+    ck_assert(text_free(&text));
+}
+END_TEST
+
 START_TEST(pricing_cohorts_changes_no_placement)
 {
     const char *allocator = PRICING_ALLOCATORS[_i];
@@ -276,6 +308,7 @@ void add_large_cluster_tests(TCase *tests)
     ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_to_a_shapes_words_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, ruling_out_sockets_changes_no_placement, ALLOCATORS);
+    tcase_add_test(tests, many_lanes_stay_in_the_order_of_their_heads);
     tcase_add_test(tests, passing_over_idle_words_changes_no_placement);
     tcase_add_test(tests, passing_over_short_runs_changes_no_placement);
 }

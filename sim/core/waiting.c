@@ -1,5 +1,7 @@
 #include "sim/core/waiting.h"
 
+#include <string.h>
+
 #include "model/base/hints.h"
 #include "sim/core/pass.h"
 
@@ -72,12 +74,31 @@ static inline void move_forward(Waiting *waiting, Lane *lane, bool was_empty)
     busy[place] = lane;
 }
 
-/* The same for a lane that has lost its head. An empty one drops off the end. */
+/* Finds a lane's later place by halving, and moves the lanes up to there forward. Returns it. */
+APART static size_t move_far_back(Waiting *waiting, const Lane *lane, size_t place)
+{
+    Lane **busy = waiting->busy.items;
+    size_t least = place;
+    for (size_t end = waiting->busy.count; end - least > 1;) {
+        size_t middle = least + (end - least) / 2;
+        if (lane->entries.count == 0 || head_precedes(busy[middle], lane))
+            least = middle;
+        else
+            end = middle;
+    }
+    memmove((void *)&busy[place], (void *)&busy[place + 1], (least - place) * sizeof *busy);
+    return least;
+}
+
+/* As move_forward(), for a lane that has lost its head. An empty one drops off the end. */
 static inline void move_back(Waiting *waiting, Lane *lane)
 {
+    enum { FEW_LANES = 32 };
     Lane **busy = waiting->busy.items;
     bool is_empty = lane->entries.count == 0;
     size_t place = find_busy(waiting, lane);
+    if (UNLIKELY(waiting->busy.count - place > FEW_LANES))
+        place = move_far_back(waiting, lane, place);
     for (; place + 1 < waiting->busy.count && (is_empty || head_precedes(busy[place + 1], lane));
          place++)
         busy[place] = busy[place + 1];

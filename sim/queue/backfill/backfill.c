@@ -26,7 +26,6 @@ typedef struct {
     const Word *barred;        /* by the bookings, from the job that was tried last; or NULL */
     VECTOR(Refusals) refusals; /* by lane */
     size_t hopeful_lanes;      /* whose refusals do not rule out all */
-    bool allows_jumps;         /* as this pass has found; a start cannot change that */
 } Backfill;
 
 static bool is_refused(const Refusals *refusals, const Ticket *ticket)
@@ -110,13 +109,6 @@ static Stake *stake_of(Backfill *backfill, Replay *replay, const Entry *entry, s
                : NULL;
 }
 
-/* Finding out takes a look at every lane. */
-static bool allows_jumps(Backfill *backfill, const Replay *replay)
-{
-    backfill->allows_jumps = backfill->allows_jumps || turns_allow_jumps(replay);
-    return backfill->allows_jumps;
-}
-
 /*
  * Has the rivals of a job that fits, among the tickets up to `end`, book until one takes a node
  * from it. Returns whether its placement still stands.
@@ -125,7 +117,7 @@ static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *ent
 {
     Turns *turns = &backfill->turns;
     Stake *stake = stake_of(backfill, replay, entry, end);
-    bool may_jump = stake && allows_jumps(backfill, replay);
+    bool may_jump = stake && turns_allow_jumps(turns, replay);
     Time deadline = deadline_of(replay->now, entry->limit);
     bool is_outdated = false; /* it fits, but might now be placed elsewhere */
     for (size_t position = turns->booked; position < end; position++) {
@@ -223,7 +215,6 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
         turns_fill_in_jumps(&backfill->turns, replay);
     }
     backfill->resumed = 0;
-    backfill->allows_jumps = false;
     size_t position = backfill->reached;
     if (position == replay->setup.policy.backfill_depth ||
         !replay_require(replay, survey_lanes(backfill, replay)))
@@ -254,7 +245,9 @@ static void serve(void *self, Replay *replay)
 static void job_queued(void *self, Replay *replay, Job *job)
 {
     hopeless_job_queued(NULL, replay, job);
-    front_add(&((Backfill *)self)->turns.front, job);
+    Turns *turns = &((Backfill *)self)->turns;
+    front_add(&turns->front, job);
+    turns_note_queued(turns, replay, job);
 }
 
 static void job_starting(void *self, Replay *replay, Job *job)

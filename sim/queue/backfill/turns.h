@@ -21,6 +21,7 @@ typedef struct {
     bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 
     /* For jumps. */
+    bool has_had_hindrance;     /* a job that rules them out while it waits */
     const Entry *last_jumper;   /* in the queue's order, of those that this plan was asked for */
     Stake stakes[DEEPEST_JUMP]; /* of the drafts that wait, each for the next */
     size_t overhead;            /* in this plan, as a count of tickets looked at */
@@ -36,8 +37,11 @@ void turns_restart(Turns *turns);
  */
 const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position);
 
+/* Follows a job's joining the queue. */
+void turns_note_queued(Turns *turns, const Replay *replay, const Job *job);
+
 /* Whether the allocator and the waiting jobs are such that no jump could change a result. */
-bool turns_allow_jumps(const Replay *replay);
+bool turns_allow_jumps(const Turns *turns, const Replay *replay);
 
 /*
  * As turns_book_through(), but only the ticket's rivals book before it, and theirs. It may not book

@@ -12,16 +12,25 @@ typedef struct {
     size_t depth;  /* how many other jumps wait for it */
 } Jump;
 
-bool turns_allow_jumps(const Replay *replay)
+static bool hinders_jumps(const Replay *replay, const Entry *entry)
+{
+    return entry->lane->line->is_drawn_in || !can_have_stake(replay, entry);
+}
+
+/* A job that waits in several lines rules out jumps for good, so one entry is enough to ask. */
+void turns_note_queued(Turns *turns, const Replay *replay, const Job *job)
+{
+    turns->has_had_hindrance |= hinders_jumps(replay, job->entries.items);
+}
+
+bool turns_allow_jumps(const Turns *turns, const Replay *replay)
 {
     const Waiting *waiting = &replay->waiting;
     if (waiting->has_had_split_jobs || !serving_choices_last(replay) || !replay->placer.is_complete)
         return false;
-    for (size_t i = 0; i < waiting->busy.count; i++) {
-        const Lane *lane = waiting->busy.items[i];
-        if (lane->line->is_drawn_in || !can_have_stake(replay, lane_head(lane)))
+    for (size_t i = 0; turns->has_had_hindrance && i < waiting->busy.count; i++)
+        if (hinders_jumps(replay, lane_head(waiting->busy.items[i])))
             return false;
-    }
     return true;
 }
 
