@@ -45,7 +45,7 @@ void plan_walk(Plan *plan, WalkOrder order)
     walk_start(&plan->walk, plan->attempt, plan->scope, order);
 }
 
-static bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
+INLINED bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
 {
     const NodeState *state = &plan->attempt->state->nodes[node];
     PlainNeed need = plain_need(plan->attempt, state->pool);
