@@ -140,6 +140,8 @@ bool room_keep_near(const Attempt *attempt, Room *room)
     if (!node->hardware->gpu_socket || demand->gpu_kinds == 0 || demand->is_whole_node ||
         (attempt->shape->request->flags & ASK_DISABLE_BINDING))
         return true;
+    if (!sockets_may_suffice(attempt, room))
+        return false;
     CoreOffer offer;
     while (!sockets_offer(attempt, room, true, &offer))
         if (!shrink(demand, room, true))
@@ -166,8 +168,7 @@ bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
         widen(attempt, state, use, room);
     if (demand->is_whole_node || !(use->needs_links || use->narrows_gpus))
         return true;
-    if (use->needs_binding && !attempt->state->cluster->takes_no_shortcuts &&
-        !sockets_may_bind(attempt, room))
+    if (use->needs_binding && !sockets_may_suffice(attempt, room))
         return false;
     if (use->needs_binding && !demand->is_uniform && !room_keep_near(attempt, room))
         return false;

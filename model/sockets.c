@@ -283,12 +283,13 @@ bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpu
     return fit_to_tasks(&site, room, sockets, &offer);
 }
 
-bool sockets_may_bind(const Attempt *attempt, const Room *room)
+bool sockets_may_suffice(const Attempt *attempt, const Room *room)
 {
     Site site = site_of(attempt, room);
     const Hardware *hardware = site.use->hardware;
     Word free = site.node->free_gpus[0];
-    if (hardware->gpu_words > 1 || (free & *hardware_gpus_on(hardware, NO_SOCKET)) != 0)
+    if (attempt->state->cluster->takes_no_shortcuts || hardware->gpu_words > 1 ||
+        (free & *hardware_gpus_on(hardware, NO_SOCKET)) != 0)
         return true;
     int64_t most = 0;
     int64_t total = 0;

@@ -39,7 +39,7 @@ uint32_t sockets_count_near_gpus(const NodeState *node, const Domain *domain);
  * False if no choice of the room's GPUs could have the job's least cores on their sockets. This is
  * far quicker than trying the choices.
  */
-bool sockets_may_bind(const Attempt *attempt, const Room *room);
+bool sockets_may_suffice(const Attempt *attempt, const Room *room);
 
 /* Whether each socket under these GPUs has a free core, and together they have enough. */
 bool sockets_can_serve(const Attempt *attempt, const Room *room, const Word *gpus);

@@ -154,8 +154,9 @@ static void describe_bound_jobs(Text *text, uint32_t seed)
         uint32_t cpus = 1 + random_below(&random, 4 * gpus + 2);
         text_printf(text, "[[jobs]]\nname = %u\nat = %u\nduration = %u\n", job, job / 10,
                     1 + random_below(&random, 300));
-        text_printf(text, "sbatch = '--gres-flags=enforce-binding -t5 -N1 -c%u --gres=gpu:%s%u'\n",
-                    cpus, kind > 1 && job % 2 == 0 ? "b:" : "", gpus);
+        text_printf(text, "sbatch = '-t5 -N1 -c%u --gres=gpu:%s%u%s'\n", cpus,
+                    kind > 1 && job % 2 == 0 ? "b:" : "", gpus,
+                    job % 3 != 0 ? " --gres-flags=enforce-binding" : "");
     }
 }
 
