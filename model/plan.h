@@ -75,7 +75,7 @@ uint32_t plan_next(Plan *plan);
  */
 void plan_add(Plan *plan, uint32_t node);
 
-/* The same if the node is in scope and has room. Returns whether that is so. */
+/* Adds a node only if the plan accepts it, and returns whether it does. */
 bool plan_add_if_usable(Plan *plan, uint32_t node);
 
 /*

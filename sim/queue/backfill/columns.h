@@ -42,7 +42,8 @@ typedef struct {
 
 /*
  * The column, up to date, of the GPUs that a job needs, and of a round count of CPUs that is no
- * more than it needs on any node. NULL when memory runs out.
+ * more than it needs on any node. Its lane keeps the place, which spares a search among many. NULL
+ * when memory runs out.
  */
 Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *entry);
 
