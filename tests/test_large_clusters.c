@@ -250,7 +250,7 @@ END_TEST
 
 START_TEST(keeping_to_a_shapes_words_changes_no_placement)
 {
-    ck_assert_uint_gt(compare_seeds(describe_narrow_jobs, ALLOCATORS[_i]).narrow_lanes, 500);
+    ck_assert_uint_gt(compare_seeds(describe_narrow_jobs, ALLOCATORS[_i]).narrow_lanes, 1000);
 }
 END_TEST
 
