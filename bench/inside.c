@@ -77,7 +77,7 @@ static bool pass_through_timers(Stage *stage, const Drawn *drawn)
         ok = ok && timers_set(&timers, &stage->arena, job.submit + job.duration, TIMER_JOB_END,
                               NULL) != 0;
     }
-    for (; ok && timers_first(&timers); ok = timers_drop_first(&timers, &stage->arena))
+    for (; ok && !timers_are_empty(&timers); ok = timers_drop_first(&timers, &stage->arena))
         stage->reading->answer = (uint64_t)timers_first(&timers)->at;
     return ok;
 }

@@ -59,27 +59,69 @@ START_TEST(tree_searches_equal_scans)
 }
 END_TEST
 
+enum { TIMERS = 5000 };
+
+/* Timers are set up to 2^`delay_bits` ms ahead, in bursts, and all fire after every so many. */
+static const struct {
+    uint32_t delay_bits, longest_burst, set_between_lulls;
+    int least_heaps; /* long bursts must outgrow the sorted timers again and again */
+} TIMER_LOADS[] = {{30, 1, 20, 0}, {30, 4, TIMERS, 0}, {1, 200, 500, 2}, {12, 200, 100, 2}};
+
+/* The timers that are set and have not fired, in no order. */
+typedef struct {
+    Timer items[TIMERS];
+    size_t count;
+} PlainTimers;
+
+static bool fires_before(const Timer *a, const Timer *b)
+{
+    if (a->at != b->at)
+        return a->at < b->at;
+    return timer_kind(a) != timer_kind(b) ? timer_kind(a) < timer_kind(b) : a->subject < b->subject;
+}
+
+/* Fires the first timer of both, which must be the same one, and returns its time. */
+static Time fire_first(Timers *timers, Arena *arena, PlainTimers *plain)
+{
+    Timer *first = plain->items;
+    for (Timer *timer = plain->items; timer < plain->items + plain->count; timer++)
+        first = fires_before(timer, first) ? timer : first;
+    Time at = first->at;
+    REQUIRE(!timers_are_empty(timers) && timers->first_at == at);
+    REQUIRE(timers_first(timers)->ticket == first->ticket &&
+            timers_first(timers)->subject == first->subject);
+    REQUIRE(timers_drop_first(timers, arena));
+    *first = plain->items[--plain->count];
+    return at;
+}
+
 START_TEST(timers_fire_by_time_then_kind_then_age)
 {
+    static char subjects[TIMERS]; /* their addresses are in order of age */
+    static PlainTimers plain;
     Arena arena = {0};
     Timers timers = TIMERS_EMPTY;
     Random random = random_stream(0, "timers");
-    Timer before = {0};
-    int fired = 0;
-    for (int set = 0; set < 5000 || timers_first(&timers);) {
-        if (set < 5000 && (!timers_first(&timers) || random_below(&random, 3) > 0)) {
-            Time at = before.at + 1 + random_below(&random, 1U << random_below(&random, 30));
-            REQUIRE(timers_set(&timers, &arena, at, (TimerKind)(set++ % 3), NULL) != 0);
-            continue;
-        }
-        Timer timer = *timers_first(&timers);
-        REQUIRE(timers_drop_first(&timers, &arena));
-        REQUIRE(timer.at > before.at || (timer.at == before.at && timer.ticket > before.ticket &&
-                                         timer_kind(&timer) >= timer_kind(&before)));
-        before = timer;
-        fired++;
+    Time now = 0;
+    int heaps_built = 0;
+    for (uint32_t set = 1; set <= TIMERS; set++) {
+        Time at =
+            now + random_below(&random, 2U << random_below(&random, TIMER_LOADS[_i].delay_bits));
+        TimerKind kind = (TimerKind)random_below(&random, 3);
+        bool was_heap = timers.is_heap;
+        uint64_t ticket = timers_set(&timers, &arena, at, kind, &subjects[set - 1]);
+        plain.items[plain.count] = (Timer){at, ticket, &subjects[set - 1]};
+        REQUIRE(ticket != 0 && timer_kind(&plain.items[plain.count++]) == kind);
+        heaps_built += timers.is_heap && !was_heap;
+        uint32_t burst = TIMER_LOADS[_i].longest_burst;
+        size_t due = random_below(&random, burst) == 0 ? random_below(&random, burst + 1) : 0;
+        if (set % TIMER_LOADS[_i].set_between_lulls == 0)
+            due = plain.count;
+        for (; due > 0 && plain.count > 0; due--)
+            now = fire_first(&timers, &arena, &plain);
     }
-    ck_assert_int_eq(fired, 5000);
+    REQUIRE(timers_are_empty(&timers) && timers.first_at == NEVER);
+    ck_assert_int_ge(heaps_built, TIMER_LOADS[_i].least_heaps);
     arena_free(&arena);
 }
 END_TEST
@@ -114,6 +156,6 @@ END_TEST
 void add_tree_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, tree_searches_equal_scans, NODES_IN_USE);
-    tcase_add_test(tests, timers_fire_by_time_then_kind_then_age);
+    ADD_TABLE_TEST(tests, timers_fire_by_time_then_kind_then_age, TIMER_LOADS);
     tcase_add_test(tests, percentiles_are_by_nearest_rank);
 }

@@ -78,7 +78,7 @@ INLINED Time next_timer_before(Replay *replay, Time bound)
 {
     Timers *timers = &replay->timers;
     while (timers->first_at < bound) {
-        if (LIKELY(still_counts(timers->soon.items)))
+        if (LIKELY(still_counts(timers_first(timers))))
             return timers->first_at;
         replay_require(replay, timers_drop_first(timers, replay->arena));
     }
@@ -144,10 +144,10 @@ INLINED void fire(Replay *replay, const Timer *timer)
 INLINED void fire_timers(Replay *replay)
 {
     while (replay->timers.first_at == replay->now && !replay->has_failed) {
-        Timer timer = *replay->timers.soon.items;
+        Timer timer = *timers_first(&replay->timers);
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
-        if (replay->timers.soon.count > 0)
-            prefetch(replay->timers.soon.items->subject, JOB_ENDING_BYTES);
+        if (!timers_are_empty(&replay->timers))
+            prefetch(timers_first(&replay->timers)->subject, JOB_ENDING_BYTES);
         if (LIKELY(still_counts(&timer)))
             fire(replay, &timer);
     }

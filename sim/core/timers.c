@@ -1,9 +1,9 @@
 #include "sim/core/timers.h"
 
-#include "model/base/hints.h"
-
-/* A shelf with no more than this goes straight into the heap. */
-enum { FEW_TIMERS = 6 };
+enum {
+    FEW_TIMERS = 16,  /* a shelf with no more goes straight into `soon` */
+    MOST_SORTED = 64, /* beyond this, moving the others up costs more than a heap does */
+};
 
 /* The ticket decides a tie by a carry, since a branch here would go either way at random. */
 static inline bool precedes(const Timer *a, const Timer *b)
@@ -30,6 +30,25 @@ static void remove_top(Timer *heap, size_t count_left)
     sift_up(heap, hole, heap[count_left]);
 }
 
+INLINED void insert_sorted(Timer *sorted, size_t hole, Timer timer)
+{
+    for (; hole > 0 && precedes(&sorted[hole - 1], &timer); hole--)
+        sorted[hole] = sorted[hole - 1];
+    sorted[hole] = timer;
+}
+
+/* With the first in front, the sorted timers are a heap already. */
+APART static void become_heap(Timers *timers)
+{
+    Timer *front = timers->soon.items;
+    for (Timer *back = front + timers->soon.count - 1; front < back; front++, back--) {
+        Timer earlier = *back;
+        *back = *front;
+        *front = earlier;
+    }
+    timers->is_heap = true;
+}
+
 INLINED bool put_away(Timers *timers, Arena *arena, Timer timer)
 {
     if (timer.at > timers->soon_until) {
@@ -39,13 +58,22 @@ INLINED bool put_away(Timers *timers, Arena *arena, Timer timer)
     }
     if (!VECTOR_RESERVE(arena, &timers->soon, timers->soon.count + 1))
         return false;
-    sift_up(timers->soon.items, timers->soon.count++, timer);
+    if (UNLIKELY(timers->soon.count == MOST_SORTED && !timers->is_heap))
+        become_heap(timers);
+    if (UNLIKELY(timers->is_heap))
+        sift_up(timers->soon.items, timers->soon.count++, timer);
+    else
+        insert_sorted(timers->soon.items, timers->soon.count++, timer);
     return true;
 }
 
-/* Moves `soon_until` into the lowest shelf's stretch of time, and puts its timers away anew. */
+/*
+ * For an empty `soon`: moves `soon_until` into the lowest shelf's stretch of time, and puts its
+ * timers away anew.
+ */
 APART static bool restock(Timers *timers, Arena *arena)
 {
+    timers->is_heap = false;
     while (timers->soon.count == 0 && timers->stocked != 0) {
         uint32_t shelf = word_lowest(timers->stocked);
         const Timer *timer = timers->shelves[shelf].items;
@@ -73,10 +101,10 @@ uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void 
 bool timers_drop_first(Timers *timers, Arena *arena)
 {
     bool ok = true;
-    if (--timers->soon.count > 0)
-        remove_top(timers->soon.items, timers->soon.count);
-    else
+    if (--timers->soon.count == 0)
         ok = restock(timers, arena);
-    timers->first_at = timers->soon.count > 0 ? timers->soon.items->at : NEVER;
+    else if (UNLIKELY(timers->is_heap))
+        remove_top(timers->soon.items, timers->soon.count);
+    timers->first_at = timers_are_empty(timers) ? NEVER : timers_first(timers)->at;
     return ok;
 }

@@ -1,14 +1,15 @@
 /*
  * The event queue: things due, in a total order of time, kind and age.
  *
- * Only the few that are due soon are kept in order, in a heap. The others lie unsorted on shelves,
- * each of which covers twice the time of the one before (a radix heap).
+ * Only the few that are due soon are kept in order. The others lie unsorted on shelves, each of
+ * which covers twice the time of the one before (a radix heap).
  */
 #ifndef CHUNKSIM_SIM_CORE_TIMERS_H
 #define CHUNKSIM_SIM_CORE_TIMERS_H
 
 #include "model/base/arena.h"
 #include "model/base/bits.h"
+#include "model/base/hints.h"
 
 /* At one instant, timers fire in this order. */
 typedef enum {
@@ -34,7 +35,8 @@ typedef struct {
 /* Start it as TIMERS_EMPTY. */
 typedef struct {
     Time first_at;      /* when the first is due, or NEVER */
-    VECTOR(Timer) soon; /* empty only if the shelves are too */
+    VECTOR(Timer) soon; /* sorted, with the first at the end; empty only if the shelves are too */
+    bool is_heap;       /* `soon` is a heap instead, from when it grows long until it is empty */
     Time soon_until;    /* timers up to this time are in `soon`, and later ones on shelves */
     Word stocked;       /* the shelves that are not empty */
     VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit that differs from `soon_until` */
@@ -51,10 +53,15 @@ uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void 
 /* Removes the first timer, of which there must be one. False when memory runs out. */
 bool timers_drop_first(Timers *timers, Arena *arena);
 
-/* The first timer, or NULL. */
+static inline bool timers_are_empty(const Timers *timers)
+{
+    return timers->soon.count == 0;
+}
+
+/* The first timer, of which there must be one. */
 static inline const Timer *timers_first(const Timers *timers)
 {
-    return timers->soon.count > 0 ? timers->soon.items : NULL;
+    return &timers->soon.items[UNLIKELY(timers->is_heap) ? 0 : timers->soon.count - 1];
 }
 
 static inline TimerKind timer_kind(const Timer *timer)
