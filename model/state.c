@@ -229,9 +229,11 @@ APART static void apply_missing_cpus(State *state, const Placement *placement, c
     refresh_node(state, share->node, false);
 }
 
-/* Each node of a placement that was made in bulk goes from idle to full, or back. */
-INLINED void apply_in_bulk(State *state, const Placement *placement, int64_t sign)
+/* Each node of a placement that was made in bulk goes from idle to full, or back. Else false. */
+INLINED bool apply_if_bulk(State *state, const Placement *placement, int64_t sign)
 {
+    if (placement->batch_count == 0 || !state_is_whole(state))
+        return false;
     const int64_t free_millicpus = sign < 0 ? 0 : placement_share(placement, 0)->millicpus;
     PoolState *pool = &state->pools[placement->shape->uses.items->pool];
     const NodeBatch *batch = placement_batches(placement);
@@ -246,6 +248,9 @@ INLINED void apply_in_bulk(State *state, const Placement *placement, int64_t sig
             node->near_domain.bucket = sign < 0 ? NONE : 0;
         }
     }
+    if (UNLIKELY(state->extras->kept != 0))
+        update_extras(state, placement);
+    return true;
 }
 
 INLINED void apply_share_by_share(State *state, const Placement *placement, int64_t sign)
@@ -264,26 +269,18 @@ INLINED void apply_share_by_share(State *state, const Placement *placement, int6
     if (UNLIKELY(placement->shape->demand.is_whole_node))
         FOR_EACH_SHARE (share, placement)
             apply_missing_cpus(state, placement, share, sign);
-}
-
-INLINED void apply(State *state, const Placement *placement, int64_t sign)
-{
-    if (placement->batch_count > 0 && state_is_whole(state))
-        apply_in_bulk(state, placement, sign);
-    else
-        apply_share_by_share(state, placement, sign);
     if (UNLIKELY(state->extras->kept != 0))
         update_extras(state, placement);
 }
 
 APART static void take_any(State *state, const Placement *placement)
 {
-    apply(state, placement, -1);
+    apply_share_by_share(state, placement, -1);
 }
 
 APART static void release_any(State *state, const Placement *placement)
 {
-    apply(state, placement, 1);
+    apply_share_by_share(state, placement, 1);
 }
 
 /* One share on a simple node needs none of the loops. False for any other placement. */
@@ -302,13 +299,13 @@ INLINED bool apply_if_solo(State *state, const Placement *placement, int64_t sig
 
 void state_take(State *state, const Placement *placement)
 {
-    if (!apply_if_solo(state, placement, -1))
+    if (!apply_if_solo(state, placement, -1) && !apply_if_bulk(state, placement, -1))
         take_any(state, placement);
 }
 
 void state_release(State *state, const Placement *placement)
 {
-    if (!apply_if_solo(state, placement, 1))
+    if (!apply_if_solo(state, placement, 1) && !apply_if_bulk(state, placement, 1))
         release_any(state, placement);
 }
 

@@ -153,11 +153,20 @@ static inline uint64_t replay_changes(const Replay *replay)
     return replay->version + replay->starts;
 }
 
+/* The usual few hooks are each called from a place of their own, which the processor foresees. */
 static inline void replay_announce(Replay *replay, Moment moment, Job *job)
 {
+    enum { USUAL_HOOKS = 4 };
     const BoundHook *bound = replay->hooks[moment].items;
-    for (size_t left = replay->hooks[moment].count; left > 0; left--, bound++)
-        bound->hook(bound->self, replay, job);
+    size_t count = replay->hooks[moment].count;
+#pragma GCC unroll USUAL_HOOKS
+    for (size_t i = 0; i < USUAL_HOOKS; i++) {
+        if (i == count)
+            return;
+        bound[i].hook(bound[i].self, replay, job);
+    }
+    for (size_t i = USUAL_HOOKS; i < count; i++)
+        bound[i].hook(bound[i].self, replay, job);
 }
 
 #endif

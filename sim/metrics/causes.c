@@ -95,13 +95,14 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
 {
     Causes *causes = self;
     job->has_waited = false;
-    if (!job_has_started(job) || job->start == job->spec.submit)
+    if (!job_has_started(job))
         return;
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         causes->totals[cause] += (double)job->waited[cause];
 }
 
-APART static void judge_anew(Causes *causes, Replay *replay, LineClock *line, const Entry *head)
+FLATTENED APART static void judge_anew(Causes *causes, Replay *replay, LineClock *line,
+                                       const Entry *head)
 {
     line->head_key = head->key.minor;
     line->outdated_at = reservations_next_reached(replay, head->limit);

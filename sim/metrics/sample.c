@@ -62,16 +62,25 @@ static Time next_percentile(Sample *sample, int percent, size_t *passed)
                        *passed - first);
 }
 
+static Percentiles find_percentiles(Sample *sample)
+{
+    Percentiles found = {.count = sample->count};
+    size_t passed = 0;
+    found.p50 = next_percentile(sample, 50, &passed);
+    found.p95 = next_percentile(sample, 95, &passed);
+    found.p99 = next_percentile(sample, 99, &passed);
+    found.most = next_percentile(sample, 100, &passed);
+    return found;
+}
+
 json_t *sample_summary(Sample *sample)
 {
     double mean = sample->count > 0 ? sample->sum / (double)sample->count / SECOND : 0;
-    size_t passed = 0;
-    Time p50 = next_percentile(sample, 50, &passed);
-    Time p95 = next_percentile(sample, 95, &passed);
-    Time p99 = next_percentile(sample, 99, &passed);
-    Time most = next_percentile(sample, 100, &passed);
+    Percentiles *found = &sample->last_found;
+    if (found->count != sample->count)
+        *found = find_percentiles(sample);
     return json_pack("{sIsIsososososo}", "jobs", (json_int_t)sample->count, "waited",
                      (json_int_t)sample->above_zero.count, "mean", json_amount(mean), "p50",
-                     json_time(p50), "p95", json_time(p95), "p99", json_time(p99), "max",
-                     json_time(most));
+                     json_time(found->p50), "p95", json_time(found->p95), "p99",
+                     json_time(found->p99), "max", json_time(found->most));
 }

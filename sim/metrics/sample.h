@@ -7,19 +7,29 @@
 #include "model/base/arena.h"
 #include "model/base/numbers.h"
 
+typedef struct {
+    int64_t count; /* of the waits that these are of */
+    Time p50, p95, p99, most;
+} Percentiles;
+
 /* Zeroed, it is empty. Waits of 0, which most are, take no memory. */
 typedef struct {
     VECTOR(Time) above_zero;
     int64_t count;
     double sum;
+    Percentiles last_found;
 } Sample;
 
 /* Adds one wait. False when memory runs out. */
 static inline bool sample_add(Sample *sample, Arena *arena, Time wait)
 {
+    if (!VECTOR_RESERVE(arena, &sample->above_zero, sample->above_zero.count + 1))
+        return false;
+    sample->above_zero.items[sample->above_zero.count] = wait;
+    sample->above_zero.count += wait != 0; /* a branch would go either way at random */
     sample->count++;
     sample->sum += (double)wait;
-    return wait == 0 || VECTOR_PUSH(arena, &sample->above_zero, wait);
+    return true;
 }
 
 /* Adds all of another sample. False when memory runs out. */

@@ -139,7 +139,7 @@ APART static void serve_by_trying(Easy *easy, Replay *replay)
         make_pass(easy, replay);
 }
 
-static void serve(void *self, Replay *replay)
+FLATTENED static void serve(void *self, Replay *replay)
 {
     Easy *easy = self;
     if (!counting_serve(&easy->counting, &easy->promises.outlook, replay))

@@ -23,7 +23,7 @@ void outlook_job_starting(void *self, Replay *replay, Job *job)
     replay_require(replay, VECTOR_PUSH(replay->arena, &outlook->unfiled, job));
 }
 
-const Job *outlook_file_job(Outlook *outlook)
+FLATTENED const Job *outlook_file_job(Outlook *outlook)
 {
     if (outlook->unfiled.count == 0)
         return NULL;
@@ -56,7 +56,7 @@ static void unfile(Outlook *outlook, Job *job)
     tree_remove(&outlook->running, node);
 }
 
-void outlook_job_stopping(void *self, Replay *replay, Job *job)
+FLATTENED void outlook_job_stopping(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
     outlook->running_millicpus -= job->placement.millicpus;

@@ -164,7 +164,7 @@ static bool fetch(Arrivals *arrivals)
            watch_if_named(arrivals, arrivals->streamed);
 }
 
-static bool next_job(void *self, const JobSpec **job)
+FLATTENED static bool next_job(void *self, const JobSpec **job)
 {
     Arrivals *arrivals = self;
     const Scenario *scenario = arrivals->scenario;

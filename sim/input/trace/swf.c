@@ -225,7 +225,7 @@ static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts sta
                : ROW_FAILED;
 }
 
-static RowResult read_swf(void *self, TraceReader *reader)
+static RowResult read_line(Swf *swf, TraceReader *reader)
 {
     ScanStarts starts;
     size_t count = 0;
@@ -239,10 +239,27 @@ static RowResult read_swf(void *self, TraceReader *reader)
     } while (is_comment(starts, count));
     /* Some logs add columns of their own. Two records that lost their break share a field. */
     if (count >= FIELDS && count < 2 * FIELDS - 1)
-        return read_record(self, reader, starts);
+        return read_record(swf, reader, starts);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
               "the line has %zu field%s, but SWF has %d", count, plural_ending(count), FIELDS);
     return ROW_BAD;
+}
+
+#ifdef WITH_AVX2
+/* The scan is mostly shifts and counts of bits, which take fewer instructions there. */
+FLATTENED WITH_AVX2 static RowResult read_line_with_avx2(Swf *swf, TraceReader *reader)
+{
+    return read_line(swf, reader);
+}
+#endif
+
+static RowResult read_swf(void *self, TraceReader *reader)
+{
+#ifdef WITH_AVX2
+    if (HAS_AVX2)
+        return read_line_with_avx2(self, reader);
+#endif
+    return read_line(self, reader);
 }
 
 const TraceFormat SWF_FORMAT = {
