@@ -26,10 +26,13 @@ is_clang = $(findstring clang,$(shell $(1) --version))
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
 	-Wno-unused-parameter $(WERROR)
 INCLUDES := -I. -Isim/include -D_XOPEN_SOURCE=700 $(call package,--cflags libuv jansson zlib)
+# Otherwise a change to one function moves the others, and some become a twentieth slower.
+ALIGNMENT := -falign-functions=64 $(if $(call is_clang,$(CC)),,-falign-loops=32 -fno-align-jumps)
 # Fused multiply-adds would make results depend on the processor. Neighbouring fields that were
 # written one by one stall the processor when they are read as a vector.
 C_OPTIONS = -std=c11 $(INCLUDES) $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-ffp-contract=off -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -fno-semantic-interposition
+	-ffp-contract=off -fno-tree-slp-vectorize -fPIC -fvisibility=hidden -fno-semantic-interposition \
+	$(ALIGNMENT)
 CXX_OPTIONS = -std=c++17 $(INCLUDES) $(call package,--cflags-only-I tomlplusplus) $(WARNINGS) \
 	-fPIC -fvisibility=hidden $(if $(call is_clang,$(CXX)),,-fno-gnu-unique)
 LIBS := $(call package,--libs libuv jansson zlib) -lcsv -lm

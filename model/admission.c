@@ -87,31 +87,16 @@ static bool find_routes(Admission *admission, const Request *request, Routes *ro
     return !is_valid || request->reservation || add_magnetic_routes(admission, request, routes);
 }
 
-/* NONE when memory runs out. */
-APART static uint32_t number_request(Admission *admission, const Request *request)
+const Routes *admission_routes(Admission *admission, const Request *request)
 {
     Arena *arena = admission->maker.arena;
     uintptr_t address = (uintptr_t)request;
     uint32_t number = interner_add(&admission->requests, arena, &address, sizeof address);
-    if (number != admission->routes.count)
-        return number;
     Routes routes = {0};
-    bool ok =
-        find_routes(admission, request, &routes) && VECTOR_PUSH(arena, &admission->routes, routes);
-    return ok ? number : NONE;
-}
-
-const Routes *admission_routes(Admission *admission, const Request *request)
-{
-    size_t slot = hash_mix(0, (uintptr_t)request) % RECENT_ROUTES;
-    if (UNLIKELY(admission->recent[slot].request != request)) {
-        uint32_t number = number_request(admission, request);
-        if (number == NONE)
-            return NULL;
-        admission->recent[slot].request = request;
-        admission->recent[slot].number = number;
-    }
-    return &admission->routes.items[admission->recent[slot].number];
+    if (number == admission->routes.count && !(find_routes(admission, request, &routes) &&
+                                               VECTOR_PUSH(arena, &admission->routes, routes)))
+        return NULL;
+    return number != NONE ? &admission->routes.items[number] : NULL;
 }
 
 APART bool admission_fits_empty(Admission *admission, Attempt attempt)

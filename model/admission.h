@@ -17,19 +17,12 @@ typedef struct {
 /* The ways in which a request might run: one for each partition that it names. */
 typedef VECTOR(Route *) Routes;
 
-enum { RECENT_ROUTES = 1024 };
-
 typedef struct {
     ShapeMaker maker;
     State empty;
     Search search;
     Interner requests; /* by address */
     VECTOR(Routes) routes;
-    /* A short cut past the interner. Which requests share a slot changes no result. */
-    struct {
-        const Request *request;
-        uint32_t number;
-    } recent[RECENT_ROUTES];
     uint32_t route_count;
 } Admission;
 

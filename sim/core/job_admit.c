@@ -15,20 +15,21 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
-APART static Lane *add_lane(Replay *replay, const Route *route)
+/* NULL when memory runs out. */
+static Lane *lane_of(Replay *replay, const Route *route)
 {
-    Lane *lane = waiting_add_lane(&replay->waiting, replay->arena, replay->cluster, route);
+    Lane *lane = waiting_lane(&replay->waiting, route);
+    if (lane)
+        return lane;
+    lane = waiting_add_lane(&replay->waiting, replay->arena, replay->cluster, route);
     if (lane)
         lane->gauge = gauge_for(&replay->state, lane->shape, replay->placer.is_aligned);
     return lane;
 }
 
-INLINED bool add_entry(Replay *replay, Job *job, const Route *route)
+INLINED bool add_entry(Replay *replay, Job *job, const Route *route, Lane *lane)
 {
-    Lane *lane = waiting_lane(&replay->waiting, route);
-    if (UNLIKELY(!lane))
-        lane = add_lane(replay, route);
-    if (!lane || !VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
+    if (!VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
         return false;
     if (job->entries.count == 0)
         job->shape = &route->shape;
@@ -55,7 +56,7 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     return admission_judge(&replay->admission, route, &amounts);
 }
 
-APART static bool judge_routes(Replay *replay, Job *job, const Routes *routes)
+static bool judge_routes(Replay *replay, Job *job, const Routes *routes)
 {
     Verdict first = {0};
     for (size_t i = 0; i < routes->count; i++) {
@@ -66,9 +67,11 @@ APART static bool judge_routes(Replay *replay, Job *job, const Routes *routes)
             job->rule = verdict.rule;
             return true;
         }
-        if (verdict.rule == RULE_NONE && verdict.hold == REASON_NONE &&
-            !add_entry(replay, job, routes->items[i]))
-            return false;
+        if (verdict.rule == RULE_NONE && verdict.hold == REASON_NONE) {
+            Lane *lane = lane_of(replay, routes->items[i]);
+            if (!lane || !add_entry(replay, job, routes->items[i], lane))
+                return false;
+        }
         first.rule = first.rule != RULE_NONE ? first.rule : verdict.rule;
         first.hold = first.hold != REASON_NONE ? first.hold : verdict.hold;
     }
@@ -79,20 +82,37 @@ APART static bool judge_routes(Replay *replay, Job *job, const Routes *routes)
     return true;
 }
 
-bool job_admit(Replay *replay, Job *job)
+static inline void note_first_route(Job *job, Route *first)
+{
+    first->arrivals += !job->shape & !job->spec.is_copy;
+    job->shape = &first->shape;
+}
+
+/* Admits a job by the long way, and notes in `way` the short one for the next, if there is one. */
+APART static bool admit_closely(Replay *replay, Job *job, KnownWay *way)
 {
     const Routes *routes = admission_routes(&replay->admission, job->spec.request);
     if (!routes)
         return false;
     Route *first = routes->items[0];
-    first->arrivals += !job->shape & !job->spec.is_copy;
-    job->shape = &first->shape;
-    if (job->rule != RULE_NONE)
-        return true;
-    if (LIKELY(routes->count == 1 && first->shape.reservation == NONE &&
-               route_is_known_open(first, &job->spec.amounts)))
-        return add_entry(replay, job, first);
-    return judge_routes(replay, job, routes);
+    note_first_route(job, first);
+    if (job->rule == RULE_NONE && !judge_routes(replay, job, routes))
+        return false;
+    Lane *lane = waiting_lane(&replay->waiting, first);
+    if (lane && routes->count == 1 && first->shape.reservation == NONE &&
+        !replay->cluster->takes_no_shortcuts)
+        *way = (KnownWay){job->spec.request, first, lane};
+    return true;
+}
+
+bool job_admit(Replay *replay, Job *job)
+{
+    KnownWay *way = &replay->known_ways[hash_mix(0, (uintptr_t)job->spec.request) % KNOWN_WAYS];
+    if (UNLIKELY(way->request != job->spec.request || job->rule != RULE_NONE ||
+                 !route_is_known_open(way->route, &job->spec.amounts)))
+        return admit_closely(replay, job, way);
+    note_first_route(job, way->route);
+    return add_entry(replay, job, way->route, way->lane);
 }
 
 static Request with_gpus_a_node(Request request, uint32_t nodes, uint32_t gpus)

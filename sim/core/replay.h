@@ -57,6 +57,15 @@ typedef struct {
 } BoundObserver;
 
 /* It must not move once it is set up. */
+/* A request that has one route, outside any reservation, and the lane in which its jobs wait. */
+typedef struct {
+    const Request *request;
+    Route *route;
+    Lane *lane;
+} KnownWay;
+
+enum { KNOWN_WAYS = 1024 };
+
 struct Replay {
     ReplaySetup setup;
     const Cluster *cluster;
@@ -103,6 +112,7 @@ struct Replay {
     Time next_event_at; /* or NEVER */
     VECTOR(BoundHook) hooks[MOMENT_COUNT];
     VECTOR(BoundObserver) observers;
+    KnownWay known_ways[KNOWN_WAYS]; /* by address; which requests share a slot changes no result */
 };
 
 /* Sets up a replay in the loader's arena. Call replay_close() whether or not it succeeds. */

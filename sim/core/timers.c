@@ -1,7 +1,7 @@
 #include "sim/core/timers.h"
 
 enum {
-    FEW_TIMERS = 16,  /* a shelf with no more goes straight into `soon` */
+    FEW_TIMERS = 8,   /* a shelf with no more goes straight into `soon` */
     MOST_SORTED = 64, /* beyond this, moving the others up costs more than a heap does */
 };
 
