@@ -77,7 +77,8 @@ static bool has_right_gpu_counts(const Demand *demand, const PoolUse *use, const
         sums->gpus[kind] += count;
         of_asked_types += count;
     }
-    return demand->is_whole_node || of_asked_types == share->gpu_count;
+    uint32_t picked = bits_count(share->gpus, use->hardware->gpu_words);
+    return picked == share->gpu_count && (demand->is_whole_node || picked == of_asked_types);
 }
 
 static bool are_free(const PoolUse *use, const NodeState *node, const Share *share)

@@ -292,7 +292,7 @@ INLINED void fill_plain_gpu_share(Plan *plan, const Chooser *chooser, const Room
                  .positions = node->domains[use->index_domain].positions,
                  .breach = &plan->breach};
     chooser->choose_gpus(chooser->context, &pick);
-    share->gpu_count = (uint16_t)word_count(share->gpus[0]);
+    share->gpu_count = (uint16_t)use->index_gpus; /* the checker counts what was really picked */
 }
 
 static void fill_plain_gpu_shares(Plan *plan, const Chooser *chooser, Placement *placement)
