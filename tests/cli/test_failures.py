@@ -89,6 +89,27 @@ class FailedWrites(FailureTest):
             self.assertNotEqual(self.read("private.csv"), "earlier")
             self.assertEqual((self.folder / "private.csv").stat().st_mode & 0o777, 0o600)
 
+    def test_a_new_file_is_made_where_its_links_lead(self):
+        inner = self.folder / "inner"
+        inner.mkdir()
+        (self.folder / "link.csv").symlink_to(inner / "next.csv")
+        (inner / "next.csv").symlink_to("made.csv")
+        for command in WRITERS:
+            self.chunksim(*command, "link.csv")
+            self.assertNotEqual(self.read("inner/made.csv"), "")
+            (inner / "made.csv").unlink()
+            self.assertTrue((self.folder / "link.csv").is_symlink())
+        refused = self.chunksim("run", "s.toml", "--jobs=link.csv", "--html=inner/made.csv",
+                                status=2)
+        self.assertIn("another output", refused.stderr)
+        self.assertEqual(os.listdir(inner), ["next.csv"])
+
+    def test_a_link_that_loops_is_left_alone(self):
+        (self.folder / "loop.csv").symlink_to("loop.csv")
+        for command in WRITERS:
+            self.assertIn("symbolic links", self.chunksim(*command, "loop.csv", status=2).stderr)
+            self.assertTrue((self.folder / "loop.csv").is_symlink())
+
     def test_notes_stay_out_of_a_file_when_standard_error_is_closed(self):
         study = (*STUDY, "--allocator=fgd")
         shown = self.chunksim(*study)

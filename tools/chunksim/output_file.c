@@ -1,6 +1,7 @@
 #include "tools/chunksim/output_file.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -43,9 +44,44 @@ static bool is_taken(const char *path, const OutputFile *first, const OutputFile
     return false;
 }
 
+/* Frees `link`, and returns a path to what it names. NULL, with errno set, on failure. */
+static char *follow_link(char *link)
+{
+    char named[PATH_MAX] = "";
+    char *path = NULL;
+    if (readlink(link, named, sizeof named - 1) >= 0) {
+        const char *slash = named[0] == '/' ? NULL : strrchr(link, '/');
+        size_t folder_length = slash ? (size_t)(slash + 1 - link) : 0;
+        size_t named_size = strlen(named) + 1;
+        path = malloc(folder_length + named_size);
+        if (path) {
+            memcpy(path, link, folder_length);
+            memcpy(path + folder_length, named, named_size);
+        }
+    }
+    free(link);
+    return path;
+}
+
+/* A link that loops, or that the system will not follow, fails in another way. */
+static bool is_dangling_link(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 && errno == ENOENT && lstat(path, &status) == 0 &&
+           S_ISLNK(status.st_mode);
+}
+
+char *output_follow_dangling(const char *path)
+{
+    char *followed = strdup(path);
+    while (followed && is_dangling_link(followed))
+        followed = follow_link(followed);
+    return followed;
+}
+
 static bool name_temporary(OutputFile *file, bool exists)
 {
-    file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
+    file->target = exists ? realpath(file->path, NULL) : output_follow_dangling(file->path);
     size_t size = file->target ? strlen(file->target) + 32 : 0;
     file->temporary = file->target ? malloc(size) : NULL;
     return file->temporary &&
@@ -57,7 +93,8 @@ static bool open_one(OutputFile *file, const OutputFile *first, chunksim_error *
 {
     struct stat status;
     bool exists = stat(file->path, &status) == 0;
-    if ((!exists || S_ISREG(status.st_mode)) && !name_temporary(file, exists))
+    if (exists ? S_ISREG(status.st_mode) && !name_temporary(file, true)
+               : errno != ENOENT || !name_temporary(file, false))
         return fail(error, "%s: cannot write it: %s", file->path, strerror(errno));
     if (is_taken(file->path, first, file) || is_taken(file->temporary, first, file))
         return fail(error, "%s: another output has this name; give each its own", file->path);

@@ -33,6 +33,12 @@ bool outputs_close(OutputFile *files, size_t count, bool keeps, chunksim_error *
 /* Fails if `path`, which may be NULL, is the regular file that standard output goes to. */
 bool output_spares_stdout(const char *path, chunksim_error *error);
 
+/*
+ * The path at which to make a new file, so that a link to it stays a link; else a copy of `path`.
+ * The caller frees it. NULL, with errno set, on failure.
+ */
+char *output_follow_dangling(const char *path);
+
 /* Whether a path ends in this extension, in any letter case. */
 bool has_extension(const char *path, const char *extension);
 

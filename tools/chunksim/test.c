@@ -1,15 +1,28 @@
 /* chunksim test */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "tools/chunksim/command.h"
 #include "tools/chunksim/output_file.h"
 #include "tools/chunksim/terminal.h"
+
+static bool add_junit(chunksim_setup *setup, const char *path, chunksim_error *error)
+{
+    char *target = output_follow_dangling(path);
+    bool ok = target ? output_spares_stdout(path, error) &&
+                           chunksim_setup_add(setup, "junit", target, error)
+                     : fail(error, "%s: cannot write it: %s", path, strerror(errno));
+    free(target);
+    return ok;
+}
 
 static int run(const Arguments *arguments)
 {
     chunksim_error error = OUT_OF_MEMORY;
     terminal_catch_interrupts();
     const char *junit = argument(arguments, "junit");
-    if (output_spares_stdout(junit, &error) &&
-        (!junit || chunksim_setup_add(arguments->setup, "junit", junit, &error)))
+    if (!junit || add_junit(arguments->setup, junit, &error))
         chunksim_test(arguments->setup, chosen_format(arguments), standard_output(), &error);
     return show_error(&error);
 }
