@@ -97,6 +97,7 @@ static void add_to_totals(void *self, Replay *replay, Job *job)
     job->has_waited = false;
     if (!job_has_started(job))
         return;
+#pragma GCC unroll 4
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         causes->totals[cause] += (double)job->waited[cause];
 }
