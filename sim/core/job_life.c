@@ -155,16 +155,20 @@ void job_start(Replay *replay, Entry *entry)
 }
 
 /* Every queue would start a job that fits if it were the only one. */
-static inline bool has_no_rival(const Replay *replay, const Job *job)
+static inline bool may_pass_the_queue(Replay *replay, const Job *job)
 {
-    return replay->waiting.busy.count == 0 && replay->next_arrival != replay->now &&
-           replay->timers.first_at != replay->now && job->entries.count == 1 &&
-           replay->placer.is_complete && !replay->cluster->takes_no_shortcuts;
+    const Queue *queue = replay->setup.queue;
+    return (replay->waiting.busy.count == 0 || queue->lets_pass) &&
+           replay->next_arrival != replay->now && replay->timers.first_at != replay->now &&
+           job->entries.count == 1 && replay->placer.is_complete &&
+           !replay->cluster->takes_no_shortcuts &&
+           (replay->waiting.busy.count == 0 ||
+            queue->lets_pass(replay->queue_self, replay, job->entries.items));
 }
 
 void job_enter(Replay *replay, Job *job)
 {
-    if (has_no_rival(replay, job) && placer_offer(replay, job->entries.items, NULL))
+    if (may_pass_the_queue(replay, job) && placer_offer(replay, job->entries.items, NULL))
         start(replay, job->entries.items, false);
     else
         queue_or_reject(replay, job);

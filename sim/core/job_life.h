@@ -7,7 +7,7 @@
 /* Takes a job that arrives now. Returns it for job_enter(), unless rejected or with conditions. */
 Job *job_submit(Replay *replay, const JobSpec *spec);
 
-/* Queues such a job, or starts it if it has no rival. Call it once the next arrival is known. */
+/* Queues such a job, or starts it if it need not wait. Call it once the next arrival is known. */
 void job_enter(Replay *replay, Job *job);
 
 /* Queues a job that was held by its conditions, if they are met now. */

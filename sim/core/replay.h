@@ -20,6 +20,11 @@ typedef struct {
     size_t self_size;
     /* Makes one pass over the waiting jobs, starting those that it will. */
     void (*serve)(void *self, Replay *replay);
+    /*
+     * For a job that arrives alone while others wait: true only if serve() would start it, and no
+     * other. It then need not join the queue. Either way serve() follows. May be NULL.
+     */
+    bool (*lets_pass)(void *self, Replay *replay, const Entry *newcomer);
     Observer observer;
     /* Why an entry waits. NULL if the passes record that, with the rest behind for priority. */
     Reason (*explain)(const void *self, Replay *replay, const Entry *entry);

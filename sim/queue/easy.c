@@ -146,10 +146,17 @@ FLATTENED static void serve(void *self, Replay *replay)
         serve_by_trying(easy, replay);
 }
 
+FLATTENED static bool lets_pass(void *self, Replay *replay, const Entry *newcomer)
+{
+    Easy *easy = self;
+    return counting_lets_pass(&easy->counting, &easy->promises.outlook, replay, newcomer);
+}
+
 const Queue EASY_QUEUE = {
     .name = "easy",
     .self_size = sizeof(Easy),
     .serve = serve,
+    .lets_pass = lets_pass,
     .observer = {.at = {[JOB_QUEUED] = hopeless_job_queued,
                         [JOB_STARTING] = outlook_job_starting,
                         [JOB_STOPPING] = outlook_job_stopping},

@@ -18,13 +18,13 @@ static inline int64_t need_of(const Lane *lane)
  * A lasting reason is left to the pass that comes to each job, and may replace it. Where nodes must
  * boot, a job's deadline depends on which it gets.
  */
-static bool can_count(const Replay *replay)
+static bool can_count(const Counting *counting, const Replay *replay)
 {
     const Waiting *waiting = &replay->waiting;
-    return !waiting->has_had_particular_jobs && waiting->lasting_reasons == 0 &&
-           waiting->lines.count == 1 && replay->placer.is_complete &&
-           replay->cluster->reservations.count == 0 && state_is_whole(&replay->state) &&
-           !replay->power.nodes;
+    return !counting->has_given_up && !waiting->has_had_particular_jobs &&
+           waiting->lasting_reasons == 0 && waiting->lines.count == 1 &&
+           replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
+           state_is_whole(&replay->state) && !replay->power.nodes;
 }
 
 static inline int64_t free_millicpus(const Outlook *outlook, const Replay *replay)
@@ -35,11 +35,6 @@ static inline int64_t free_millicpus(const Outlook *outlook, const Replay *repla
 /* Lists the lanes whose jobs fit now, without a branch that would go either way at random. */
 static inline size_t list_fitting(const Replay *replay, int64_t free, Lane **fitting)
 {
-    const Entry *newcomer = serving_only_newcomer(replay);
-    if (newcomer) { /* the leeway has only shrunk since the others were turned down */
-        fitting[0] = newcomer->lane;
-        return need_of(newcomer->lane) <= free;
-    }
     const Waiting *waiting = &replay->waiting;
     size_t count = 0;
     for (size_t i = 1, busy = waiting->busy.count; i < busy; i++) {
@@ -68,15 +63,18 @@ static bool find_leeway(Counting *counting, Outlook *outlook, Replay *replay, Le
     return true;
 }
 
+static inline bool is_within(const Leeway *leeway, int64_t need, Time limit)
+{
+    return (need <= leeway->free) & ((need <= leeway->spare) | (limit <= leeway->time_left));
+}
+
 /* Keeps the lanes that have a job within the leeway, and returns how many they are. */
 static inline size_t keep_harmless(Lane **lanes, size_t count, const Leeway *leeway)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         Lane *lane = lanes[kept] = lanes[i];
-        int64_t need = need_of(lane);
-        bool ends_in_time = lane->entries.least.limit <= leeway->time_left;
-        kept += (need <= leeway->free) & ((need <= leeway->spare) | ends_in_time);
+        kept += is_within(leeway, need_of(lane), lane->entries.least.limit);
     }
     return kept;
 }
@@ -143,10 +141,33 @@ static bool make_pass(Counting *counting, Outlook *outlook, Replay *replay)
     return backfill(counting, outlook, replay);
 }
 
+/* Then the leeway has only shrunk since the last pass, and those that it left must wait on. */
+static inline bool has_changed_only_by(const Replay *replay, uint64_t arrivals)
+{
+    return replay->served_version == replay->version && replay->waiting.changes == arrivals;
+}
+
 bool counting_serve(Counting *counting, Outlook *outlook, Replay *replay)
 {
-    if (counting->has_given_up || !can_count(replay))
+    bool is_settled = has_changed_only_by(replay, counting->has_turned_down);
+    counting->has_turned_down = false;
+    if (!can_count(counting, replay))
         return false;
-    counting->has_given_up = !make_pass(counting, outlook, replay);
+    counting->has_given_up = !is_settled && !make_pass(counting, outlook, replay);
     return !counting->has_given_up;
+}
+
+bool counting_lets_pass(Counting *counting, Outlook *outlook, Replay *replay, const Entry *newcomer)
+{
+    const Job *first = lane_head(replay->waiting.busy.items[0])->job;
+    if (!can_count(counting, replay) || !has_changed_only_by(replay, 0) ||
+        newcomer->job->spec.amounts.priority > first->spec.amounts.priority)
+        return false;
+    int64_t need = need_of(newcomer->lane);
+    Leeway leeway = {.free = free_millicpus(outlook, replay)};
+    bool passes = need <= leeway.free &&
+                  replay_require(replay, find_leeway(counting, outlook, replay, &leeway)) &&
+                  is_within(&leeway, need, newcomer->limit);
+    counting->has_turned_down = !passes;
+    return passes;
 }
