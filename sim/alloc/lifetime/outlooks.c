@@ -69,16 +69,31 @@ double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *pri
     return price_in_tile(&outlooks->tiles[slot / TILE_SLOTS], slot % TILE_SLOTS, prices);
 }
 
-static void price_tiles(const Tile *tiles, size_t count, const double *prices,
-                        double *restrict costs)
+static inline void price_tiles(const Tile *tiles, size_t count, const double *prices,
+                               double *restrict costs)
 {
     for (size_t tile = 0; tile < count; tile++)
         for (unsigned lane = 0; lane < TILE_SLOTS; lane++)
             costs[tile * TILE_SLOTS + lane] = price_in_tile(&tiles[tile], lane, prices);
 }
 
+#ifdef __x86_64__
+/* A whole tile at a time. The sums are made in the same order, so they are the same. */
+__attribute__((target("avx"), flatten)) static void
+price_tiles_with_avx(const Tile *tiles, size_t count, const double *prices, double *restrict costs)
+{
+    price_tiles(tiles, count, prices, costs);
+}
+#endif
+
 void outlooks_price_open(Outlooks *outlooks, const double *prices)
 {
     size_t count = (outlooks->open_count + TILE_SLOTS - 1) / TILE_SLOTS;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx")) {
+        price_tiles_with_avx(outlooks->tiles, count, prices, outlooks->costs);
+        return;
+    }
+#endif
     price_tiles(outlooks->tiles, count, prices, outlooks->costs);
 }
