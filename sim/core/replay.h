@@ -61,7 +61,6 @@ typedef struct {
     void *self;
 } BoundObserver;
 
-/* It must not move once it is set up. */
 /* A request that has one route, outside any reservation, and the lane in which its jobs wait. */
 typedef struct {
     const Request *request;
@@ -71,6 +70,7 @@ typedef struct {
 
 enum { KNOWN_WAYS = 1024 };
 
+/* It must not move once it is set up. */
 struct Replay {
     ReplaySetup setup;
     const Cluster *cluster;
