@@ -1,5 +1,7 @@
 #include "sim/alloc/lifetime/outlooks.h"
 
+#include "model/base/hints.h"
+
 void outlooks_init(Outlooks *outlooks, const chunksim_view *view)
 {
     uint32_t count = chunksim_node_count(view);
@@ -77,10 +79,10 @@ static inline void price_tiles(const Tile *tiles, size_t count, const double *pr
             costs[tile * TILE_SLOTS + lane] = price_in_tile(&tiles[tile], lane, prices);
 }
 
-#ifdef __x86_64__
+#ifdef WITH_AVX2
 /* A whole tile at a time. The sums are made in the same order, so they are the same. */
-__attribute__((target("avx"), flatten)) static void
-price_tiles_with_avx(const Tile *tiles, size_t count, const double *prices, double *restrict costs)
+FLATTENED WITH_AVX2 static void price_tiles_with_avx2(const Tile *tiles, size_t count,
+                                                      const double *prices, double *restrict costs)
 {
     price_tiles(tiles, count, prices, costs);
 }
@@ -89,9 +91,9 @@ price_tiles_with_avx(const Tile *tiles, size_t count, const double *prices, doub
 void outlooks_price_open(Outlooks *outlooks, const double *prices)
 {
     size_t count = (outlooks->open_count + TILE_SLOTS - 1) / TILE_SLOTS;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx")) {
-        price_tiles_with_avx(outlooks->tiles, count, prices, outlooks->costs);
+#ifdef WITH_AVX2
+    if (HAS_AVX2) {
+        price_tiles_with_avx2(outlooks->tiles, count, prices, outlooks->costs);
         return;
     }
 #endif
