@@ -21,20 +21,30 @@ static Region *find_region(const Choice *choice, uint32_t number)
     return is_listed ? &choice->regions[slot] : NULL;
 }
 
+/* Adds a piece to its region, and those that follow it there. */
+static void extend_region(const Choice *choice, Region *region, Usable *piece)
+{
+    Usable gain = {0};
+    do
+        usable_add(&gain, piece++);
+    while (piece < choice->pieces + choice->count && piece->region == region->sum.region);
+    usable_add(&region->sum, &gain);
+    region->end = piece;
+}
+
 static void list_regions(Choice *choice)
 {
     choice->region_count = 0;
-    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count; piece++) {
+    for (Usable *piece = choice->pieces; piece < choice->pieces + choice->count;) {
         Region *region = find_region(choice, piece->region);
         if (region) {
-            usable_add(&region->sum, piece);
+            extend_region(choice, region, piece);
         } else {
             choice->region_slots[piece->region] = choice->region_count;
             region = &choice->regions[choice->region_count++];
-            region->sum = *piece;
-            region->first = piece;
+            *region = (Region){*piece, piece, piece + 1};
         }
-        region->end = piece + 1;
+        piece = region->end;
     }
 }
 

@@ -42,6 +42,7 @@ static void list_pieces(Choice *choice)
 {
     Usable *next = choice->pieces;
     bool is_sorted = true;
+    uint32_t last_parent = CHUNKSIM_NONE;
     for (uint32_t i = 0; i < choice->stretch_count; i++) {
         const chunksim_stretch *stretch = &choice->stretches[i];
         uint32_t end = stretch->first + stretch->count;
@@ -52,7 +53,9 @@ static void list_pieces(Choice *choice)
             usable_set(next, stretch, count);
             next->node = node;
             next->unit = berth.unit;
-            next->region = chunksim_plan_region(choice->plan, node);
+            bool is_sibling = berth.parent != CHUNKSIM_NONE && berth.parent == last_parent;
+            next->region = is_sibling ? next[-1].region : chunksim_plan_region(choice->plan, node);
+            last_parent = berth.parent;
             node += count;
         }
     }
@@ -101,7 +104,8 @@ static void find_berths(const chunksim_view *view, Berth *berths)
     for (uint32_t node = chunksim_node_count(view); node-- > 0;) {
         uint32_t unit = chunksim_node_unit(view, node);
         bool goes_on = unit != CHUNKSIM_NONE && unit == chunksim_node_unit(view, node + 1);
-        berths[node] = (Berth){unit, goes_on ? berths[node + 1].unit_end : node + 1};
+        berths[node] = (Berth){unit, chunksim_unit_parent(view, unit),
+                               goes_on ? berths[node + 1].unit_end : node + 1};
     }
 }
 
@@ -118,8 +122,9 @@ static void start(void *self, const chunksim_view *view)
         find_berths(view, choice->berths);
     choice->regions = chunksim_alloc(view, nodes, sizeof(Region));
     choice->region_slots = chunksim_alloc(view, nodes + units, sizeof(uint32_t));
-    choice->groups = chunksim_alloc(view, units, sizeof(Usable));
-    choice->distances = chunksim_alloc(view, units, sizeof(uint64_t));
+    choice->leaves = chunksim_alloc(view, units, sizeof(Leaf));
+    choice->open_leaves = chunksim_alloc(view, units + 1, sizeof(Leaf *));
+    choice->switches = chunksim_alloc(view, units, sizeof(Usable));
 }
 
 const chunksim_allocator SLURM = {

@@ -27,9 +27,16 @@ typedef struct {
     Usable *first, *end; /* its pieces are among these */
 } Region;
 
+/* What is still to be had under a leaf switch, or in a block. */
+typedef struct {
+    Usable sum;
+    uint64_t distance; /* from the leaves that the job has used */
+} Leaf;
+
 /* Where a node is in the topology. */
 typedef struct {
     uint32_t unit;
+    uint32_t parent;   /* of a leaf switch, or CHUNKSIM_NONE */
     uint32_t unit_end; /* the first node after it that is in another unit, or in none */
 } Berth;
 
@@ -48,8 +55,9 @@ typedef struct {
     Region *regions; /* scratch: those that have pieces, so at most one a node */
     uint32_t region_count;
     uint32_t *region_slots; /* scratch: by region, where it is among those, if it is */
-    Usable *groups;         /* scratch: one a switch or block */
-    uint64_t *distances;    /* scratch: one a switch */
+    Leaf *leaves;           /* by unit; zeroed between choices */
+    Leaf **open_leaves;     /* scratch: one a unit, and one more */
+    Usable *switches;       /* scratch: by unit, the sum of the leaves below */
 } Choice;
 
 /* The rank of each of a stretch's nodes. */
@@ -80,15 +88,6 @@ static inline void usable_add(Usable *sum, const Usable *node)
     sum->tasks += node->tasks;
     sum->gpus += node->gpus;
     sum->cpus += node->cpus;
-}
-
-/* Undoes usable_add(). */
-static inline void usable_subtract(Usable *sum, const Usable *node)
-{
-    sum->count -= node->count;
-    sum->tasks -= node->tasks;
-    sum->gpus -= node->gpus;
-    sum->cpus -= node->cpus;
 }
 
 /* Whether these nodes would give the plan all that it lacks. */

@@ -6,11 +6,12 @@ static uint64_t take_lighter_ranks(Choice *choice, const Region *region)
 {
     for (Usable *first = region->first, *end = first; first < region->end; first = end) {
         Usable sum = {0};
-        for (; end < region->end && end->rank == first->rank; end++)
+        for (; end < region->end && end->rank == first->rank; end++) {
             if (end->region == region->sum.region)
                 usable_add(&sum, end);
-        if (choice_can_finish(choice, &sum))
-            return first->rank;
+            if (choice_can_finish(choice, &sum))
+                return first->rank;
+        }
         for (Usable *piece = first; piece < end; piece++)
             if (piece->region == region->sum.region)
                 choice_take(choice, piece);
@@ -23,7 +24,9 @@ typedef struct {
     Choice *choice;
     const Region *region;
     uint64_t rank;
-    uint32_t first_unit, end_unit; /* no other unit holds any of it */
+    Leaf **leaves; /* that hold any of it and are not used up, by their numbers */
+    uint32_t leaf_count;
+    bool has_used_a_unit;
 } Stage;
 
 static bool is_open(const Stage *stage, const Usable *piece)
@@ -32,45 +35,73 @@ static bool is_open(const Stage *stage, const Usable *piece)
            piece->rank == stage->rank;
 }
 
-/* A region's blocks are neighbours, but its switches may be numbered anyhow. */
-static void bound_units(Stage *stage)
+static void sort_leaves(Stage *stage)
 {
-    const chunksim_view *view = stage->choice->view;
-    stage->end_unit = chunksim_unit_count(view);
-    if (chunksim_topology_of(view) == CHUNKSIM_TREE)
-        return;
-    stage->first_unit = stage->end_unit;
-    stage->end_unit = 0;
+    const Choice *choice = stage->choice;
+    Leaf *leaf = choice->leaves;
+    for (uint32_t found = 0; found < stage->leaf_count; leaf++)
+        if (leaf->sum.count > 0)
+            stage->leaves[found++] = leaf;
+}
+
+/* Whether a piece begins a leaf is counted, since a branch would go either way at random. */
+static void list_leaves(Stage *stage)
+{
+    uint32_t count = 0;
+    uint32_t last_unit = 0;
+    bool is_sorted = true;
     for (const Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
         if (!is_open(stage, piece) || piece->unit == CHUNKSIM_NONE)
             continue;
-        stage->first_unit = piece->unit < stage->first_unit ? piece->unit : stage->first_unit;
-        stage->end_unit = piece->unit < stage->end_unit ? stage->end_unit : piece->unit + 1;
+        Leaf *leaf = stage->leaves[count] = &stage->choice->leaves[piece->unit];
+        count += leaf->sum.count == 0;
+        usable_add(&leaf->sum, piece);
+        is_sorted &= last_unit <= piece->unit;
+        last_unit = leaf->sum.unit = piece->unit;
     }
+    stage->leaf_count = count;
+    if (!is_sorted)
+        sort_leaves(stage);
 }
 
-/* Leaves in `groups` what is still to be had under each switch or in each block. */
-static void sum_units(const Stage *stage)
+/* Sums the leaves from `*next` on that have one parent, and returns that. */
+static uint32_t sum_siblings(const Stage *stage, uint32_t *next, Usable *sum)
 {
-    const Choice *choice = stage->choice;
-    for (uint32_t unit = stage->first_unit; unit < stage->end_unit; unit++) {
-        choice->groups[unit] = (Usable){.node = unit, .is_spent = true};
-        choice->distances[unit] = 0;
-    }
-    for (const Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
-        uint32_t unit = is_open(stage, piece) ? piece->unit : CHUNKSIM_NONE;
-        if (unit != CHUNKSIM_NONE)
-            choice->groups[unit].is_spent = false;
-        for (; unit != CHUNKSIM_NONE; unit = chunksim_unit_parent(choice->view, unit))
-            usable_add(&choice->groups[unit], piece);
-    }
+    const chunksim_view *view = stage->choice->view;
+    uint32_t parent = chunksim_unit_parent(view, stage->leaves[*next]->sum.unit);
+    *sum = (Usable){0};
+    do
+        usable_add(sum, &stage->leaves[(*next)++]->sum);
+    while (*next < stage->leaf_count &&
+           chunksim_unit_parent(view, stage->leaves[*next]->sum.unit) == parent);
+    return parent;
+}
+
+/* Leaves under one switch are mostly listed together, and go up the tree as one. */
+static void sum_switches(const Stage *stage)
+{
+    const chunksim_view *view = stage->choice->view;
+    Usable *switches = stage->choice->switches;
+    Usable siblings;
+    for (uint32_t next = 0; next < stage->leaf_count;)
+        for (uint32_t unit = sum_siblings(stage, &next, &siblings); unit != CHUNKSIM_NONE;
+             unit = chunksim_unit_parent(view, unit))
+            switches[unit] = (Usable){.unit = unit};
+    for (uint32_t next = 0; next < stage->leaf_count;)
+        for (uint32_t unit = sum_siblings(stage, &next, &siblings); unit != CHUNKSIM_NONE;
+             unit = chunksim_unit_parent(view, unit))
+            usable_add(&switches[unit], &siblings);
 }
 
 static void take_from_unit(const Stage *stage, uint32_t unit)
 {
-    for (Usable *piece = stage->region->first; piece < stage->region->end; piece++)
-        if (piece->unit == unit && is_open(stage, piece))
-            choice_take(stage->choice, piece);
+    for (Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
+        if (piece->unit != unit || !is_open(stage, piece))
+            continue;
+        choice_take(stage->choice, piece);
+        if (!chunksim_plan_wants_more(stage->choice->plan))
+            return;
+    }
 }
 
 /* Positive if `a` is better: the smaller if both can finish the job, and the larger if neither. */
@@ -84,15 +115,13 @@ static int compare_units(const Choice *choice, const Usable *a, const Usable *b)
     return a_finishes ? -larger : larger;
 }
 
-static uint32_t next_block(const Stage *stage)
+static const Leaf *next_block(const Stage *stage)
 {
-    const Choice *choice = stage->choice;
-    const Usable *best = NULL;
-    for (const Usable *block = choice->groups + stage->first_unit;
-         block < choice->groups + stage->end_unit; block++)
-        if (!block->is_spent && (!best || compare_units(choice, block, best) >= 0))
-            best = block;
-    return best ? best->node : CHUNKSIM_NONE;
+    const Leaf *best = stage->leaves[0];
+    for (uint32_t i = 1; i < stage->leaf_count; i++)
+        if (compare_units(stage->choice, &stage->leaves[i]->sum, &best->sum) >= 0)
+            best = stage->leaves[i];
+    return best;
 }
 
 static bool is_below(const chunksim_view *view, uint32_t unit, uint32_t ancestor)
@@ -111,71 +140,93 @@ static uint32_t hops_up_to(const chunksim_view *view, uint32_t from, uint32_t ot
 }
 
 /* A leaf that cannot finish the job is judged by its parent. A nearer one wins only if it can. */
-static bool is_better_leaf(const Choice *choice, uint32_t leaf, uint32_t best)
+static bool is_better_leaf(const Choice *choice, const Leaf *leaf, const Leaf *best)
 {
-    const Usable *a = &choice->groups[leaf];
-    const Usable *b = &choice->groups[best];
+    const Usable *a = &leaf->sum;
+    const Usable *b = &best->sum;
     while (!choice_can_finish(choice, a) && !choice_can_finish(choice, b)) {
-        uint32_t above_a = chunksim_unit_parent(choice->view, a->node);
-        uint32_t above_b = chunksim_unit_parent(choice->view, b->node);
+        uint32_t above_a = chunksim_unit_parent(choice->view, a->unit);
+        uint32_t above_b = chunksim_unit_parent(choice->view, b->unit);
         if (above_a == above_b || above_a == CHUNKSIM_NONE || above_b == CHUNKSIM_NONE)
             break;
-        a = &choice->groups[above_a];
-        b = &choice->groups[above_b];
+        a = &choice->switches[above_a];
+        b = &choice->switches[above_b];
     }
-    if (choice->distances[leaf] != choice->distances[best])
-        return choice->distances[leaf] < choice->distances[best] && choice_can_finish(choice, a);
+    if (leaf->distance != best->distance)
+        return leaf->distance < best->distance && choice_can_finish(choice, a);
     return compare_units(choice, a, b) > 0;
 }
 
-static uint32_t next_leaf(const Stage *stage)
+/* The first of the smallest leaves that can finish the job, or NULL. */
+static const Leaf *smallest_sufficient_leaf(const Stage *stage)
 {
-    const Choice *choice = stage->choice;
-    uint32_t best = CHUNKSIM_NONE;
-    for (uint32_t leaf = stage->first_unit; leaf < stage->end_unit; leaf++)
-        if (!choice->groups[leaf].is_spent &&
-            (best == CHUNKSIM_NONE || is_better_leaf(choice, leaf, best)))
-            best = leaf;
+    const Leaf *best = NULL;
+    for (uint32_t i = 0; i < stage->leaf_count; i++) {
+        const Leaf *leaf = stage->leaves[i];
+        if ((best && leaf->sum.count >= best->sum.count) ||
+            !choice_can_finish(stage->choice, &leaf->sum))
+            continue;
+        best = leaf;
+        if (best->sum.count == stage->choice->lack.nodes)
+            break;
+    }
     return best;
 }
 
-/* Takes a unit that has been used up out of the sums. */
-static void strike_unit(const Choice *choice, uint32_t used)
+/* While no leaf is nearer than another, the switches above matter only if none will do alone. */
+static const Leaf *next_leaf(const Stage *stage)
 {
-    Usable gone = choice->groups[used];
-    choice->groups[used].is_spent = true;
-    for (uint32_t unit = used; unit != CHUNKSIM_NONE;
-         unit = chunksim_unit_parent(choice->view, unit))
-        usable_subtract(&choice->groups[unit], &gone);
+    const Leaf *best = stage->has_used_a_unit ? NULL : smallest_sufficient_leaf(stage);
+    if (best)
+        return best;
+    sum_switches(stage);
+    best = stage->leaves[0];
+    for (uint32_t i = 1; i < stage->leaf_count; i++)
+        if (is_better_leaf(stage->choice, stage->leaves[i], best))
+            best = stage->leaves[i];
+    return best;
 }
 
-/* Leaves under one switch are equally far from another leaf, and are mostly listed together. */
-static void add_distances_from(const Choice *choice, uint32_t used)
+static void strike_unit(Stage *stage, uint32_t used)
 {
-    const chunksim_view *view = choice->view;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < stage->leaf_count; i++) {
+        Leaf *leaf = stage->leaves[i];
+        if (leaf->sum.unit == used)
+            *leaf = (Leaf){0};
+        else
+            stage->leaves[kept++] = leaf;
+    }
+    stage->leaf_count = kept;
+}
+
+/* Leaves under one switch are equally far from another leaf. */
+static void add_distances_from(const Stage *stage, uint32_t used)
+{
+    const chunksim_view *view = stage->choice->view;
     uint32_t last_parent = CHUNKSIM_NONE;
     uint32_t hops = 0;
-    for (uint32_t unit = 0; unit < chunksim_unit_count(view); unit++) {
-        if (choice->groups[unit].is_spent)
-            continue;
+    for (uint32_t i = 0; i < stage->leaf_count; i++) {
+        Leaf *leaf = stage->leaves[i];
+        uint32_t unit = leaf->sum.unit;
         uint32_t parent = chunksim_unit_parent(view, unit);
         if (parent != last_parent || hops == 0)
             hops = hops_up_to(view, unit, used) + hops_up_to(view, used, unit);
         last_parent = parent;
-        choice->distances[unit] += hops;
+        leaf->distance += hops;
     }
 }
 
-static void use_unit(const Stage *stage, uint32_t used)
+static void use_unit(Stage *stage, uint32_t used)
 {
     const Choice *choice = stage->choice;
     take_from_unit(stage, used);
     if (!chunksim_plan_wants_more(choice->plan))
         return;
-    if (used >= stage->first_unit && used < stage->end_unit)
-        strike_unit(choice, used);
+    stage->has_used_a_unit = true;
+    strike_unit(stage, used);
     if (chunksim_topology_of(choice->view) == CHUNKSIM_TREE)
-        add_distances_from(choice, used);
+        add_distances_from(stage, used);
 }
 
 /* Lets richer nodes displace poor ones. */
@@ -196,16 +247,16 @@ static void take_the_rest(Choice *choice, const Region *region)
 void fill_region(Choice *choice, const Region *region)
 {
     bool is_tree = chunksim_topology_of(choice->view) == CHUNKSIM_TREE;
-    Stage stage = {.choice = choice, .region = region, .rank = take_lighter_ranks(choice, region)};
-    bound_units(&stage);
-    sum_units(&stage);
+    Stage stage = {.choice = choice,
+                   .region = region,
+                   .rank = take_lighter_ranks(choice, region),
+                   .leaves = choice->open_leaves};
+    list_leaves(&stage);
     for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
         use_unit(&stage, chunksim_node_unit(choice->view, node));
-    while (chunksim_plan_wants_more(choice->plan)) {
-        uint32_t unit = is_tree ? next_leaf(&stage) : next_block(&stage);
-        if (unit == CHUNKSIM_NONE)
-            break;
-        use_unit(&stage, unit);
-    }
+    while (stage.leaf_count > 0 && chunksim_plan_wants_more(choice->plan))
+        use_unit(&stage, (is_tree ? next_leaf(&stage) : next_block(&stage))->sum.unit);
+    for (uint32_t i = 0; i < stage.leaf_count; i++)
+        *stage.leaves[i] = (Leaf){0};
     take_the_rest(choice, region);
 }
