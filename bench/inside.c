@@ -197,19 +197,33 @@ bool write_dealt_trace(const Work *work, Reading *reading, Error *error)
     return on_stage(work, deal_jobs, reading, error);
 }
 
-bool write_blocks(const Work *work, Reading *reading, Error *error)
+static bool write_units(const Work *work, bool are_switches, Error *error)
 {
-    enum { BLOCK_NODES = 16 };
+    enum { UNIT_NODES = 16 };
+    uint32_t units = work->nodes / UNIT_NODES;
     FILE *file = fopen(work->trace, "w");
     bool ok = file && fprintf(file,
                               "[[nodes]]\nnames = 'n[1-%u]'\ncpus = 64\n"
                               "gpus = [{count = 8, chunk_sizes = [1, 2, 4, 8]}]\n",
                               work->nodes) > 0;
-    for (uint32_t first = 1; ok && first < work->nodes; first += BLOCK_NODES)
-        ok = fprintf(file, "[[blocks]]\nname = 'b%u'\nnodes = 'n[%u-%u]'\n", first, first,
-                     first + BLOCK_NODES - 1) > 0;
+    for (uint32_t unit = 1; ok && unit <= units; unit++)
+        ok = fprintf(file, "[[%s]]\nname = 'u%u'\nnodes = 'n[%u-%u]'\n",
+                     are_switches ? "switches" : "blocks", unit, (unit - 1) * UNIT_NODES + 1,
+                     unit * UNIT_NODES) > 0;
+    if (ok && are_switches)
+        ok = fprintf(file, "[[switches]]\nname = 'top'\nswitches = 'u[1-%u]'\n", units) > 0;
     return (file && fclose(file) == 0 && ok) ||
            FAIL_AS(error, FAULT_SYSTEM, (Place){work->trace, 0}, "cannot write this cluster");
+}
+
+bool write_blocks(const Work *work, Reading *reading, Error *error)
+{
+    return write_units(work, false, error);
+}
+
+bool write_switches(const Work *work, Reading *reading, Error *error)
+{
+    return write_units(work, true, error);
 }
 
 /* An allocator's `self` is its own, so the stopwatch around it has nowhere else to live. */

@@ -191,13 +191,6 @@ static void add_scoring_node_rows(Lister *lister)
     }
 }
 
-static Work in_blocks(Lister *lister, Work work, int nodes, Work *writing)
-{
-    *writing = work_from_trace(lister, (Work){write_blocks, .nodes = (uint32_t)nodes},
-                               lister_phrase(lister, "blocks-%d.toml", nodes));
-    return work_with(work, "cluster", writing->trace);
-}
-
 /* The same where the free GPUs do not settle which nodes will do. */
 static void add_harder_node_rows(Lister *lister)
 {
@@ -214,14 +207,37 @@ static void add_harder_node_rows(Lister *lister)
                          FIGURE_COST, 3, .subject = work_on_nodes(lister, replay, 25600),
                          .base = work_on_nodes(lister, replay, 256)});
     }
+}
+
+/* Puts the work on a cluster file that `writing` is to make. */
+static Work wired_by(Lister *lister, Task *write, Work work, uint32_t nodes, Work *writing)
+{
+    *writing = work_from_trace(
+        lister, (Work){write, .nodes = nodes},
+        lister_phrase(lister, "%s-%u.toml", write == write_blocks ? "blocks" : "switches", nodes));
+    return work_with(work, "cluster", writing->trace);
+}
+
+static void add_topology_rows(Lister *lister)
+{
+    static const struct {
+        const char *name, *about, *allocator;
+        Task *write;
+    } CASES[] = {
+        {"nodes/25600/blocks", "the same, with multi-node jobs in blocks", "aligned-best-fit",
+         write_blocks},
+        {"nodes/25600/blocks/slurm", "the same under slurm", "slurm", write_blocks},
+        {"nodes/25600/switches", "the same, with those jobs under switches", "aligned-best-fit",
+         write_switches},
+        {"nodes/25600/switches/slurm", "the same under slurm", "slurm", write_switches},
+    };
+    Work replay = work_steady(lister, MILLION / 2);
     replay.scenario = WORKLOAD("sockets");
-    for (int is_slurm = 0; is_slurm <= 1; is_slurm++) {
-        Row row = {is_slurm ? "nodes/25600/blocks/slurm" : "nodes/25600/blocks",
-                   is_slurm ? "the same under slurm" : "the same, with multi-node jobs in blocks",
-                   FIGURE_COST, .target = 3};
-        Work work = is_slurm ? work_with(replay, "allocator", "slurm") : replay;
-        row.subject = in_blocks(lister, work, 25600, &row.traces[0]);
-        row.base = in_blocks(lister, work, 256, &row.traces[1]);
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Row row = {CASES[i].name, CASES[i].about, FIGURE_COST, .target = 3};
+        Work work = work_with(replay, "allocator", CASES[i].allocator);
+        row.subject = wired_by(lister, CASES[i].write, work, 25600, &row.traces[0]);
+        row.base = wired_by(lister, CASES[i].write, work, 256, &row.traces[1]);
         lister_add(lister, row);
     }
 }
@@ -371,6 +387,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_maintenance_rows(&lister);
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
+    add_topology_rows(&lister);
     add_scoring_node_rows(&lister);
     add_growth_rows(&lister);
     add_partition_rows(&lister);

@@ -93,6 +93,9 @@ Task write_dealt_trace;
 /* Writes a cluster file to `trace`: so many `nodes` of 8 GPUs, in blocks of 16. */
 Task write_blocks;
 
+/* The same with a leaf switch for each block, and one switch above them all. */
+Task write_switches;
+
 /* The `percentile` of the wall time that the allocator takes to decide on a job. */
 Task time_decisions;
 
