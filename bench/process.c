@@ -10,6 +10,7 @@
 #include <uv.h>
 
 #include "bench/work.h"
+#include "sim/report/interrupts.h"
 #include "sim/study/fingerprint.h"
 
 enum { CANNOT_RUN = 127 }; /* as a shell has it */
@@ -68,6 +69,33 @@ static bool hash_file(const char *path, uint64_t *hash, Error *error)
     return (fclose(file) == 0 && is_read) || cannot("read the command's output", error);
 }
 
+/* The process group of the command that is being timed, or 0. */
+static volatile sig_atomic_t command_group;
+
+/* Whatever the command has left running would slow the rows that follow. */
+static void end_command_group(void)
+{
+    if (command_group > 0)
+        (void)kill(-command_group, SIGKILL); /* it fails only if none of them is left */
+    command_group = 0;
+}
+
+static void end_with_command(int number)
+{
+    end_command_group();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+/* The terminal's signals do not reach a group of its own. Those that are ignored stay so. */
+static void pass_interrupts_on(void)
+{
+    static const int NUMBERS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
+        if (signal(NUMBERS[i], end_with_command) == SIG_IGN)
+            (void)signal(NUMBERS[i], SIG_IGN);
+}
+
 static void become_command(const Work *work, unsigned seconds_left)
 {
     /* For old reasons, execvp() does not declare that it leaves the words alone. */
@@ -85,14 +113,31 @@ static void become_command(const Work *work, unsigned seconds_left)
     _exit(CANNOT_RUN);
 }
 
+/* Both processes set the group, since either may run first. Negative on failure. */
+static pid_t start_command(const Work *work, unsigned seconds_left)
+{
+    pass_interrupts_on();
+    sigset_t before = interrupts_hold();
+    pid_t child = fork();
+    if (child >= 0)
+        (void)setpgid(child, child);
+    command_group = child;
+    interrupts_release(&before);
+    if (child == 0)
+        become_command(work, seconds_left);
+    return child;
+}
+
 bool time_command(const Work *work, Reading *reading, Error *error)
 {
     double start = seconds_used_by(RUSAGE_CHILDREN);
     /* The command takes the alarm over, or it would be left running. */
     unsigned seconds_left = alarm(0);
-    pid_t child = fork();
-    if (child == 0)
-        become_command(work, seconds_left);
+    pid_t child = start_command(work, seconds_left);
+    /* Until the command is reaped, its number cannot become another group's. */
+    if (child > 0)
+        (void)waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    end_command_group();
     if (!await(child, work->name, reading, error))
         return false;
     reading->amount = seconds_used_by(RUSAGE_CHILDREN) - start;

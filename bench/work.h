@@ -115,7 +115,10 @@ Task time_chunk_twin;
 
 /* ---- process.c ---- */
 
-/* The whole process of `command`. Its standard output goes to `output`, and is its answer. */
+/*
+ * The whole process of `command`. Its standard output goes to `output`, and is its answer. The
+ * processes that it leaves behind are ended.
+ */
 Task time_command;
 
 /*

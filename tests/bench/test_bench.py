@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -12,6 +13,9 @@ KEYS = {"name", "about", "unit", "repeats", "median", "least", "most", "over_lim
         "at_most", "verdict", "subject", "base"}
 REFUSER = """read -r _; echo '{"protocol": 1}'; while read -r _; do echo '{"nodes": []}'; done"""
 
+# It keeps standard error open, so a test that reads that to its end hears of it unless it is ended.
+LINGERER = "sh -c 'sleep 40; echo lingered >&2'"
+
 
 class Bench(unittest.TestCase):
     def setUp(self):
@@ -20,11 +24,12 @@ class Bench(unittest.TestCase):
         self.folder = Path(folder.name)
         self.json = self.folder / "bench.json"
 
+    def command(self, *words):
+        return [BUILD / "bench", f"CHUNKSIM={BUILD}/chunksim", f"FOLDER={self.folder}",
+                f"JSON={self.json}", "SCALE=0.001", "REPEATS=1", *words]
+
     def bench(self, *words):
-        return subprocess.run(
-            [BUILD / "bench", f"CHUNKSIM={BUILD}/chunksim", f"FOLDER={self.folder}",
-             f"JSON={self.json}", "SCALE=0.001", "REPEATS=1", *words],
-            capture_output=True, text=True, timeout=300)
+        return subprocess.run(self.command(*words), capture_output=True, text=True, timeout=300)
 
     def rows(self, *words):
         done = self.bench(*words)
@@ -107,8 +112,23 @@ class Bench(unittest.TestCase):
                              (True, None, None))
 
     def test_work_that_sleeps_is_stopped_by_the_wall_clock(self):
-        peer = self.script("peer", "exec sleep 200")
-        self.assert_fails("the peer is stuck", f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")
+        peer = self.script("peer", LINGERER)
+        done = self.assert_fails("the peer is stuck", f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")
+        self.assertNotIn("lingered", done.stderr)
+
+    def test_what_a_peer_leaves_running_is_ended(self):
+        peer = self.script("peer", f"{LINGERER} &")
+        done = self.bench(f"PEER={peer}", "ONLY=peer/report")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_an_interrupt_ends_the_peer_and_its_children(self):
+        peer = self.script("peer", f"{LINGERER} & echo started >&2; wait")
+        with subprocess.Popen(self.command(f"PEER={peer}", "ONLY=peer/report"), text=True,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                              start_new_session=True) as bench:
+            self.assertEqual(bench.stderr.readline(), "started\n")
+            os.killpg(bench.pid, signal.SIGTERM)
+            self.assertEqual((bench.stderr.read(), bench.wait()), ("", -signal.SIGTERM))
 
     def test_a_build_must_give_the_same_report(self):
         self.assertEqual(len(self.rows(f"RIVAL={BUILD}/chunksim", "ONLY=build/")), 3)
