@@ -16,6 +16,7 @@ VERSION := $(shell sed -n 's/.*define CHUNKSIM_VERSION "\(.*\)"/\1/p' sim/includ
 SONAME := libchunksim.so.0
 
 # Targets that install packages first build in a second make, which can then find them.
+# A line that calls it begins with +, or `make -j` would give it just one job.
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 1))
 SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
 DEPS = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' sh tools/deps.sh
@@ -76,13 +77,13 @@ deps: ## install the packages for building, testing and benchmarks
 
 demo: ## install what is missing, build, and replay an example
 	@$(DEPS) install build
-	@$(SUBMAKE) all
+	+@$(SUBMAKE) all
 	$(BUILD)/chunksim run scenarios/examples/busy-week.toml
 
 test: ## install what is missing, and run all tests, plain and under the sanitizers
 	@$(DEPS) install build test
-	@$(SUBMAKE) --output-sync=target test-build
-	@$(SUBMAKE) --output-sync=target test-build $(SANITIZED)
+	+@$(SUBMAKE) --output-sync=target test-build
+	+@$(SUBMAKE) --output-sync=target test-build $(SANITIZED)
 
 # A target for each suite and for each file of the last, so that they run side by side.
 CLI_TESTS := $(patsubst tests/cli/%.py,cli-%,$(wildcard tests/cli/test_*.py))
@@ -105,13 +106,13 @@ check-data: all ## check the public traces in DATA=DIR against their known resul
 .PHONY: check-page
 check-page: ## install what is missing, and test the HTML report in headless Chromium
 	@$(DEPS) install build test page
-	@$(SUBMAKE) $(BUILD)/chunksim
+	+@$(SUBMAKE) $(BUILD)/chunksim
 	CHUNKSIM=$(BUILD)/chunksim PYTHONPATH=tests/cli python3 -B -m unittest discover -s tests/page
 
 .PHONY: check-slurm-array
 check-slurm-array: ## install what is missing, and run a study as a job array on a private Slurm
 	@$(DEPS) install build slurm
-	@$(if $(CHUNKSIM),,$(SUBMAKE) $(BUILD)/chunksim)
+	+@$(if $(CHUNKSIM),,$(SUBMAKE) $(BUILD)/chunksim)
 	CHUNKSIM='$(or $(CHUNKSIM),$(BUILD)/chunksim)' sh tests/check_slurm_array.sh
 
 .PHONY: shootout
@@ -123,10 +124,10 @@ lint: ## install what is missing, and run the formatter, the linters and both co
 	@$(DEPS) install build test bench lint
 	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
 	@sh tools/check_layers.sh $(filter model/% sim/% tools/%,$(ALL_SOURCES) $(ALL_HEADERS))
-	@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror CFLAGS=-O2
-	@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror \
+	+@$(SUBMAKE) objects BUILD=$(BUILD)/gcc CC=gcc CXX=g++ LTO= WERROR=-Werror CFLAGS=-O2
+	+@$(SUBMAKE) objects BUILD=$(BUILD)/clang CC=clang CXX=clang++ LTO= WERROR=-Werror \
 		CFLAGS=-O0 CXXFLAGS=-O0
-	@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
+	+@$(SUBMAKE) tidy BUILD=$(BUILD)/clang
 	shellcheck .ci/run bench/*.sh tools/*.sh tests/*.sh tools/package/*.bash
 	flake8 .
 	mypy --strict --cache-dir=$(BUILD)/mypy tools bench

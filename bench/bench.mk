@@ -12,12 +12,12 @@ run_bench = mkdir -p $(BUILD)/bench-files && \
 	$(foreach name,$(BENCH_OPTIONS),$(if $($(name)),$(call quoted,$(name)=$($(name)))))
 
 bench: ## measure speed and memory; ONLY=WORD, PEER=COMMAND, ALLOCATOR=FILE.so
-	@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim
+	+@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim
 	@$(call run_bench,JSON=$(BUILD)/bench.json)
 
 check-bench: ## test the benchmark program on tiny workloads, with no timing
 	@$(DEPS) install build test
-	@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim $(PLUGINS)
+	+@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim $(PLUGINS)
 	BUILD=$(BUILD) python3 -B -m unittest discover -s tests/bench
 
 $(BUILD)/bench: $(call objects,bench tests/twins) $(LIBRARY)
@@ -44,7 +44,7 @@ RIVALS = tcmalloc no-lto $(if $(IS_X86),popcnt-bmi)
 
 bench-builds: ## install what is missing, and measure tcmalloc, LTO and the CPU's bit instructions
 	@$(DEPS) install build bench
-	@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim $(VARIANTS)/tcmalloc
+	+@$(SUBMAKE) $(BUILD)/bench $(BUILD)/chunksim $(VARIANTS)/tcmalloc
 	+@$(call build_variant,no-lto,LTO=)
 	+@$(if $(IS_X86),$(call build_variant,popcnt-bmi,CFLAGS='$(CFLAGS) -mpopcnt -mlzcnt -mbmi -mbmi2'))
 	@$(call run_bench,JSON=$(BUILD)/bench-builds.json ONLY=build/ REPEATS=5 \
@@ -54,7 +54,7 @@ profile: ## install what is missing, and profile the CPU and heap on SCENARIO=FI
 	@test -n $(call quoted,$(SCENARIO)$(ARGS)) || \
 		{ echo 'usage: make profile SCENARIO=FILE [ARGS=OPTIONS]' >&2; exit 2; }
 	@$(DEPS) install build bench profile
-	@$(SUBMAKE) $(VARIANTS)/cpu-profiled $(VARIANTS)/heap-profiled
+	+@$(SUBMAKE) $(VARIANTS)/cpu-profiled $(VARIANTS)/heap-profiled
 	@sh bench/profile.sh $(VARIANTS) $(BUILD)/profile \
 		$(if $(SCENARIO),$(call quoted,$(SCENARIO))) $(ARGS)
 
@@ -65,5 +65,5 @@ check-instructions: ## install what is missing, and compare instruction counts w
 update-instructions: ## store the instruction counts
 check-instructions update-instructions:
 	@$(DEPS) install build test count
-	@$(SUBMAKE) $(BUILD)/counted/chunksim $(COUNTED)
+	+@$(SUBMAKE) $(BUILD)/counted/chunksim $(COUNTED)
 	@python3 -B bench/instructions.py $(@:-instructions=) $(BUILD)/counted/chunksim $(CC)

@@ -13,7 +13,7 @@ coverage: ## install what is missing, run the tests, and report the lines that t
 	@$(DEPS) install build test coverage
 	@mkdir -p $(COVERAGE)/html
 	@find $(COVERAGE) -name '*.gcda' -delete
-	@$(SUBMAKE) test-build $(COVERED)
+	+@$(SUBMAKE) test-build $(COVERED)
 	@gcovr --root . --filter model/ --filter sim/ --json-summary $(COVERAGE)/summary.json \
 		--html-details $(COVERAGE)/html/index.html $(COVERAGE)/obj/model $(COVERAGE)/obj/sim
 	@echo 'Line by line: $(COVERAGE)/html/index.html'

@@ -16,7 +16,7 @@ FUZZED := BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ LTO= CPPFLAGS='$(CPPFLAGS) -D
 
 fuzz:
 	@$(DEPS) install build fuzz
-	@$(SUBMAKE) $(BUILD)/fuzz/fuzzer $(FUZZED)
+	+@$(SUBMAKE) $(BUILD)/fuzz/fuzzer $(FUZZED)
 	@sh tests/fuzz/run.sh $(BUILD)/fuzz '$(or $(SECONDS),120)' $(or $(TARGET),$(FUZZ_TARGETS))
 
 $(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/main_libfuzzer.o $(FUZZ_SHARED)
