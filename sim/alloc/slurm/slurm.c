@@ -123,6 +123,7 @@ static void start(void *self, const chunksim_view *view)
     choice->regions = chunksim_alloc(view, nodes, sizeof(Region));
     choice->region_slots = chunksim_alloc(view, nodes + units, sizeof(uint32_t));
     choice->leaves = chunksim_alloc(view, units, sizeof(Leaf));
+    choice->is_entered = chunksim_alloc(view, units, sizeof(bool));
     choice->open_leaves = chunksim_alloc(view, units + 1, sizeof(Leaf *));
     choice->switches = chunksim_alloc(view, units, sizeof(Usable));
 }

@@ -56,6 +56,7 @@ typedef struct {
     uint32_t region_count;
     uint32_t *region_slots; /* scratch: by region, where it is among those, if it is */
     Leaf *leaves;           /* by unit; zeroed between choices */
+    bool *is_entered;       /* by unit; likewise */
     Leaf **open_leaves;     /* scratch: one a unit, and one more */
     Usable *switches;       /* scratch: by unit, the sum of the leaves below */
 } Choice;

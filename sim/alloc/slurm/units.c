@@ -243,7 +243,38 @@ static void take_the_rest(Choice *choice, const Region *region)
     }
 }
 
-/* Units that the job already has nodes in come first. */
+/* Marks a node's unit, and the switches above it. Returns how many were not marked before. */
+static uint32_t mark_entered(const Choice *choice, uint32_t node)
+{
+    uint32_t marked = 0;
+    for (uint32_t unit = choice->berths[node].unit;
+         unit != CHUNKSIM_NONE && !choice->is_entered[unit];
+         unit = chunksim_unit_parent(choice->view, unit), marked++)
+        choice->is_entered[unit] = true;
+    return marked;
+}
+
+/* The units that have the job's given or lighter nodes come first, by their numbers. */
+static void use_entered_units(Stage *stage)
+{
+    const Choice *choice = stage->choice;
+    const Region *region = stage->region;
+    uint32_t left = 0;
+    for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
+        left += mark_entered(choice, node);
+    for (const Usable *piece = region->first; piece < region->end && piece->rank < stage->rank;
+         piece++)
+        if (piece->region == region->sum.region && chunksim_plan_has(choice->plan, piece->node))
+            left += mark_entered(choice, piece->node);
+    for (uint32_t unit = 0; left > 0; unit++) {
+        if (!choice->is_entered[unit])
+            continue;
+        choice->is_entered[unit] = false;
+        left--;
+        use_unit(stage, unit);
+    }
+}
+
 void fill_region(Choice *choice, const Region *region)
 {
     bool is_tree = chunksim_topology_of(choice->view) == CHUNKSIM_TREE;
@@ -252,8 +283,7 @@ void fill_region(Choice *choice, const Region *region)
                    .rank = take_lighter_ranks(choice, region),
                    .leaves = choice->open_leaves};
     list_leaves(&stage);
-    for (uint32_t i = 0, node; (node = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE; i++)
-        use_unit(&stage, chunksim_node_unit(choice->view, node));
+    use_entered_units(&stage);
     while (stage.leaf_count > 0 && chunksim_plan_wants_more(choice->plan))
         use_unit(&stage, (is_tree ? next_leaf(&stage) : next_block(&stage))->sum.unit);
     for (uint32_t i = 0; i < stage.leaf_count; i++)
