@@ -274,18 +274,29 @@ static void add_growth_rows(Lister *lister)
 /* The generator knows no partitions, so these jobs come from a trace. */
 static void add_partition_rows(Lister *lister)
 {
-    Work few = work_from_trace(lister, work_steady(lister, 30000), "few-dealt.csv");
-    few.scenario = WORKLOAD("partitions");
-    Work many = work_from_trace(lister, few, "many-dealt.csv");
-    many.jobs *= 10;
-    for (size_t queue = 0; queue < COUNT_OF(QUEUES); queue++)
-        lister_add(
-            lister,
-            (Row){lister_phrase(lister, "growth/partitions-150/%s", QUEUES[queue].name),
-                  "10 times the jobs, at 150% load in three nested partitions", FIGURE_COST, 12,
-                  .subject = work_with(many, "queue", QUEUES[queue].name),
-                  .base = work_with(few, "queue", QUEUES[queue].name),
-                  .traces = {work_as(write_dealt_trace, many), work_as(write_dealt_trace, few)}});
+    static const struct {
+        const char *name, *about, *scenario;
+        size_t queues_left_out; /* as above */
+    } CASES[] = {
+        {"partitions-150", "at 150% load in three nested partitions", WORKLOAD("partitions"), 0},
+        {"overlapping-150", "with scarce memory in two partitions of the same nodes",
+         WORKLOAD("overlapping"), 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Work few = work_from_trace(lister, work_steady(lister, 30000), "few-dealt.csv");
+        few.scenario = CASES[i].scenario;
+        Work many = work_from_trace(lister, few, "many-dealt.csv");
+        many.jobs *= 10;
+        for (size_t queue = 0; queue < COUNT_OF(QUEUES) - CASES[i].queues_left_out; queue++)
+            lister_add(
+                lister,
+                (Row){
+                    lister_phrase(lister, "growth/%s/%s", CASES[i].name, QUEUES[queue].name),
+                    lister_phrase(lister, "10 times the jobs, %s", CASES[i].about), FIGURE_COST, 12,
+                    .subject = work_with(many, "queue", QUEUES[queue].name),
+                    .base = work_with(few, "queue", QUEUES[queue].name),
+                    .traces = {work_as(write_dealt_trace, many), work_as(write_dealt_trace, few)}});
+    }
 }
 
 /* Sites have more kinds of job, and more partitions, than the generator makes. */

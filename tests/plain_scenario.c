@@ -8,15 +8,29 @@ enum { JOBS = 150, MEAN_DURATION = 100, PARTITIONS = 3 };
         __VA_ARGS__})[below((maker), sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))]
 
 /* Of the partitions. Where they are divided, the first has all nodes, and each other a half. */
-typedef enum { ANY_LAYOUT, NESTED, DIVIDED } Layout;
+typedef enum { ANY_LAYOUT, NESTED, DIVIDED, ALIKE } Layout;
 
 typedef enum { NO_TRAIT, RESERVATIONS, REGIONS } Trait;
+
+/* What a short cut must look out for. Each hides others' faults, so a scenario has only some. */
+typedef enum {
+    NAMED_NODES = 1U << 0U,
+    SPLIT_JOBS = 1U << 1U,
+    CLOUD_NODES = 1U << 2U,
+    OPEN_RESERVATIONS = 1U << 3U,
+    OUTAGES = 1U << 4U,
+    CLAIMED_BLOCKS = 1U << 5U,
+    BOUND_CORES = 1U << 6U,
+    UNSTEADY_FITS = 1U << 7U,
+    LONG_LANES = 1U << 8U, /* many jobs differ only in their memory and limits */
+} Oddity;
 
 typedef struct {
     Random random;
     Text text;
     uint32_t nodes;
     Layout layout;
+    unsigned oddities; /* a set of Oddity */
     bool has_gpus, has_two_types, has_partitions, is_reserved, asks_for_memory;
     uint32_t first_odd_job; /* without GPUs, the jobs before it take any CPUs */
     uint32_t tenths_with_limits;
@@ -34,11 +48,19 @@ static bool one_in(Maker *maker, uint32_t odds)
     return below(maker, odds) == 0;
 }
 
+static bool has(const Maker *maker, Oddity oddity)
+{
+    return (maker->oddities & oddity) != 0;
+}
+
 static void add_domain(Maker *maker, char type, uint32_t count)
 {
     static const char *const SIZES[] = {"1, 2, 4", "1, 2, 4", "1, 2", "2, 4"};
     Text *text = &maker->text;
     text_printf(text, "[[nodes.gpus]]\ntype = '%c'\ncount = %u\n", type, count);
+    for (uint32_t i = 0; has(maker, BOUND_CORES) && i < count; i++)
+        text_printf(text, "%s%u%s", i == 0 ? "socket = [" : ",", i * 2 / count,
+                    i + 1 == count ? "]\n" : "");
     if (count % 4 != 0 || one_in(maker, 4))
         return;
     text_printf(text, "chunk_sizes = [%s]\n", SIZES[below(maker, COUNT_OF(SIZES))]);
@@ -55,6 +77,8 @@ static void add_pool(Maker *maker)
     maker->nodes += one_in(maker, 12) ? 70 : ONE_OF(maker, 2, 3, 5, 9);
     text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\nweight = %u\n", first, maker->nodes,
                 ONE_OF(maker, 1, 1, 2));
+    if (has(maker, CLOUD_NODES) && !one_in(maker, 3))
+        text_add(text, "cloud = true\n");
     if (!one_in(maker, 5))
         text_printf(text, "memory = %u\n", ONE_OF(maker, 12, 16));
     if (!maker->has_gpus) {
@@ -73,9 +97,10 @@ static void add_pool(Maker *maker)
 static void add_partition(Maker *maker, uint32_t number)
 {
     bool is_second_half = maker->layout == DIVIDED && number == 2;
+    uint32_t halvings = maker->layout == ALIKE ? 0 : number;
     text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[%u-%u]'\n", number,
                 is_second_half ? 2 + (maker->nodes - 1) / 2 : 1,
-                is_second_half ? maker->nodes : 1 + ((maker->nodes - 1) >> number));
+                is_second_half ? maker->nodes : 1 + ((maker->nodes - 1) >> halvings));
     if (one_in(maker, 4)) /* for bookings of no length */
         text_add(&maker->text, "default_time = 0\n");
 }
@@ -99,14 +124,17 @@ static void add_cluster(Maker *maker)
 /* They are out of order, may overlap, and come within the jobs' reach one by one. */
 static void add_reservations(Maker *maker)
 {
+    static const char *const FLAGS[] = {"", ", 'magnetic'", ", 'flex'"};
     for (uint32_t i = 0, count = ONE_OF(maker, 1, 2, 4); i < count; i++) {
         uint32_t first = one_in(maker, 2) ? 1 : 1 + below(maker, maker->nodes);
         uint32_t last = one_in(maker, 2) ? maker->nodes : min_u32(first + 1, maker->nodes);
         uint32_t start = below(maker, maker->last_arrival + 12 * MEAN_DURATION);
+        const char *flag =
+            has(maker, OPEN_RESERVATIONS) ? FLAGS[below(maker, COUNT_OF(FLAGS))] : "";
         text_printf(&maker->text,
-                    "[[reservations]]\nname = 'r%u'\nnodes = 'n[%u-%u]'\nflags = ['overlap']\n"
+                    "[[reservations]]\nname = 'r%u'\nnodes = 'n[%u-%u]'\nflags = ['overlap'%s]\n"
                     "start = %u\n",
-                    i, first, last, start / maker->tick * maker->tick);
+                    i, first, last, flag, start / maker->tick * maker->tick);
         text_printf(&maker->text, "duration = %u\n", ONE_OF(maker, 20, 100, 400));
     }
 }
@@ -154,6 +182,28 @@ static void add_gpu_options(Maker *maker)
     }
 }
 
+static void add_long_lane_options(Maker *maker)
+{
+    uint32_t nodes = ONE_OF(maker, 1, 1, 1, 1, 1, 1, 2, 3);
+    text_printf(&maker->text, "-N%u --gres=gpu:a:%u --mem=%u", nodes,
+                nodes > 1 ? ONE_OF(maker, 1, 4) : 1, 1 + below(maker, 11));
+}
+
+static void add_odd_options(Maker *maker)
+{
+    Text *text = &maker->text;
+    if (has(maker, NAMED_NODES) && one_in(maker, 3)) {
+        uint32_t first = 1 + below(maker, maker->nodes);
+        text_printf(text, " -w n[%u-%u]", first, min_u32(first + one_in(maker, 4), maker->nodes));
+    }
+    if (has(maker, CLAIMED_BLOCKS) && one_in(maker, 8))
+        text_add(text, " --exclusive=topo");
+    if (has(maker, BOUND_CORES) && maker->has_gpus && one_in(maker, 3))
+        text_add(text, " --gres-flags=enforce-binding -c3");
+    if (has(maker, UNSTEADY_FITS) && maker->has_gpus && one_in(maker, 8))
+        text_add(text, " -n3");
+}
+
 static void add_job(Maker *maker, uint32_t number)
 {
     Text *text = &maker->text;
@@ -164,7 +214,9 @@ static void add_job(Maker *maker, uint32_t number)
     if (below(maker, 10) < maker->tenths_with_limits)
         text_printf(text, "time_limit = %u\n", (1 + below(maker, 3 * ticks)) * maker->tick);
     text_add(text, "sbatch = '");
-    if (maker->has_gpus)
+    if (has(maker, LONG_LANES))
+        add_long_lane_options(maker);
+    else if (maker->has_gpus)
         add_gpu_options(maker);
     else
         add_cpu_options(maker, number);
@@ -173,10 +225,13 @@ static void add_job(Maker *maker, uint32_t number)
         text_printf(text, " --mem-per-cpu=%u", 1 + below(maker, 4));
     else if (maker->asks_for_memory && !one_in(maker, 6))
         text_printf(text, " --mem=%u", 1 + below(maker, 11));
+    add_odd_options(maker);
     if (maker->has_partitions && one_in(maker, 2))
         text_add(text, one_in(maker, 2) ? " -p q" : " -p p,q");
     if (maker->layout != ANY_LAYOUT)
         text_printf(text, " -p p%u", below(maker, PARTITIONS));
+    if (maker->layout != ANY_LAYOUT && has(maker, SPLIT_JOBS) && one_in(maker, 4))
+        text_printf(text, ",p%u", below(maker, PARTITIONS));
     if (maker->is_reserved && one_in(maker, 20))
         text_add(text, " --reservation=r0");
     text_add(text, "'\n");
@@ -194,14 +249,29 @@ static void add_events(Maker *maker)
     }
 }
 
-static char *make_scenario(uint64_t seed, Layout layout, Trait trait)
+/* Enough nodes go that some jobs are left too few. */
+static void add_outages(Maker *maker)
+{
+    for (int i = 0; i < 3; i++) {
+        uint32_t at = below(maker, maker->last_arrival + MEAN_DURATION);
+        uint32_t first = 1 + below(maker, maker->nodes);
+        uint32_t last = min_u32(first + below(maker, maker->nodes), maker->nodes);
+        text_printf(
+            &maker->text,
+            "[[events]]\nat = %u\n%s = 'n[%u-%u]'\n[[events]]\nat = %u\nresume = 'n[%u-%u]'\n", at,
+            one_in(maker, 3) ? "down" : "drain", first, last, at + 3 * MEAN_DURATION, first, last);
+    }
+}
+
+static char *make_scenario(uint64_t seed, Layout layout, Trait trait, unsigned oddities)
 {
     /* The main sorts take turns, so that a few seeds have them all. */
     Maker maker = {.random = random_stream(seed, "plain scenario"),
-                   .has_gpus = seed % 3 != 0,
+                   .has_gpus = seed % 3 != 0 || (oddities & LONG_LANES),
                    .layout = layout,
+                   .oddities = oddities,
                    .is_reserved = trait == RESERVATIONS,
-                   .asks_for_memory = seed % 2 != 0};
+                   .asks_for_memory = seed % 2 != 0 && !(oddities & LONG_LANES)};
     if (!maker.has_gpus && !maker.asks_for_memory)
         maker.first_odd_job = seed % 4 == 0 ? JOBS : JOBS / 2;
     maker.has_two_types = one_in(&maker, 3);
@@ -213,40 +283,67 @@ static char *make_scenario(uint64_t seed, Layout layout, Trait trait)
         text_add(&maker.text, "until = 900\n");
     text_printf(&maker.text, "[scheduler]\nbackfill_depth = %u\n", ONE_OF(&maker, 5, 30, 500));
     text_printf(&maker.text, "backfill_window = %u\n", ONE_OF(&maker, 100, 600, 86400));
+    if (has(&maker, CLOUD_NODES))
+        text_add(&maker.text, "boot_time = 30\nsuspend_time = 10\n");
     add_cluster(&maker);
     maker.last_arrival = JOBS * ONE_OF(&maker, 5, 20, 50) / maker.nodes;
+    if (has(&maker, LONG_LANES))
+        maker.last_arrival /= 4;
     if (trait == RESERVATIONS)
         add_reservations(&maker);
-    if (trait == REGIONS)
+    if (trait == REGIONS || has(&maker, CLAIMED_BLOCKS))
         add_regions(&maker);
     for (uint32_t job = 0; job < JOBS; job++)
         add_job(&maker, job);
     if (one_in(&maker, 3))
         add_events(&maker);
+    if (has(&maker, OUTAGES))
+        add_outages(&maker);
     return text_release(&maker.text);
 }
 
 char *plain_scenario(uint64_t seed)
 {
-    return make_scenario(seed, ANY_LAYOUT, NO_TRAIT);
+    return make_scenario(seed, ANY_LAYOUT, NO_TRAIT, 0);
 }
 
 char *nested_scenario(uint64_t seed)
 {
-    return make_scenario(seed, NESTED, NO_TRAIT);
+    return make_scenario(seed, NESTED, NO_TRAIT, 0);
 }
 
 char *reserved_scenario(uint64_t seed)
 {
-    return make_scenario(seed, seed % 5 < 2 ? NESTED : ANY_LAYOUT, RESERVATIONS);
+    return make_scenario(seed, seed % 5 < 2 ? NESTED : ANY_LAYOUT, RESERVATIONS, 0);
 }
 
 char *divided_scenario(uint64_t seed)
 {
-    return make_scenario(seed, DIVIDED, seed % 5 < 2 ? RESERVATIONS : NO_TRAIT);
+    return make_scenario(seed, DIVIDED, seed % 5 < 2 ? RESERVATIONS : NO_TRAIT, 0);
 }
 
 char *regional_scenario(uint64_t seed)
 {
-    return make_scenario(seed, ANY_LAYOUT, REGIONS);
+    return make_scenario(seed, ANY_LAYOUT, REGIONS, 0);
+}
+
+/* Each of the oddities that come before long lanes is in one scenario of four. */
+static char *make_odd_scenario(uint64_t seed, unsigned oddities)
+{
+    Random random = random_stream(seed, "oddities");
+    uint32_t half = random_below(&random, LONG_LANES);
+    oddities |= half & random_below(&random, LONG_LANES);
+    Layout layout = (Layout)random_below(&random, ALIKE + 1);
+    return make_scenario(seed, layout, random_below(&random, 3) == 0 ? RESERVATIONS : NO_TRAIT,
+                         oddities);
+}
+
+char *odd_scenario(uint64_t seed)
+{
+    return make_odd_scenario(seed, 0);
+}
+
+char *crowded_scenario(uint64_t seed)
+{
+    return make_odd_scenario(seed, LONG_LANES);
 }

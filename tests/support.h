@@ -86,6 +86,12 @@ char *divided_scenario(uint64_t seed);
 /* A plain one whose nodes lie in small blocks, or under switches that are not joined. */
 char *regional_scenario(uint64_t seed);
 
+/* Any of those, with some of the oddities that rule short cuts out, such as cloud nodes. */
+char *odd_scenario(uint64_t seed);
+
+/* The same with few kinds of job, which wait in long lanes. */
+char *crowded_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

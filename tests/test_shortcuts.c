@@ -315,6 +315,26 @@ START_TEST(going_in_bulk_changes_no_report)
 }
 END_TEST
 
+START_TEST(shortcuts_change_no_report_among_oddities)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(odd_scenario, (size_t)_i, 2 * (uint64_t)SEEDS, with, without);
+    for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++)
+        ck_assert_msg(with[i].waited * 3 > (double)with[i].starts, "too few jobs wait");
+}
+END_TEST
+
+START_TEST(skipping_jobs_that_would_be_held_back_changes_no_report)
+{
+    Signs with = {0};
+    Signs without = {0};
+    compare_seeds_under(&EASY_QUEUE, crowded_scenario, (size_t)_i, 4 * (uint64_t)SEEDS, &with,
+                        &without);
+    ck_assert_uint_lt(with.searches, without.searches);
+}
+END_TEST
+
 /* Asks for a place for the last job of each lane, as a queue with no short cuts might. */
 static void propose_in_vain(void *self, Replay *replay, Job *no_job)
 {
@@ -358,5 +378,7 @@ void add_shortcut_tests(TCase *tests)
     tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
+    ADD_TABLE_TEST(tests, shortcuts_change_no_report_among_oddities, ALLOCATORS);
+    ADD_TABLE_TEST(tests, skipping_jobs_that_would_be_held_back_changes_no_report, ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }

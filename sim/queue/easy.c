@@ -12,6 +12,9 @@ typedef struct {
     /* Since the last whole pass began. */
     bool has_held_back; /* a job, for where it would be placed... */
     bool has_doubts;    /* ...and a later start may have changed where that is */
+    /* Since then, or since the last start. */
+    uint64_t held_back; /* jobs */
+    uint64_t next_leap; /* the count of those from which on to try one */
     Counting counting;
 } Easy;
 
@@ -37,18 +40,36 @@ static const Promise *find_delayed(Easy *easy, Replay *replay, const Entry *entr
     return NULL;
 }
 
+static void count_afresh(Easy *easy)
+{
+    enum { FIRST_LEAP = 8 };
+    easy->held_back = 0;
+    easy->next_leap = FIRST_LEAP;
+}
+
+/*
+ * Two promises can take turns at holding jobs back, so that neither's rule passes over many. A leap
+ * costs as much as several tries, so each that fails puts the next off.
+ */
+static void consider_leap(Easy *easy, Replay *replay, const Entry *entry)
+{
+    if (++easy->held_back >= easy->next_leap &&
+        !leap_over_held_back(&easy->promises, replay, entry))
+        easy->next_leap = 2 * easy->held_back;
+}
+
 /* Jobs of its shape that outlast the promise, and ask for enough memory, would delay it too. */
 static void skip_delaying(Easy *easy, Replay *replay, Entry *entry, const Promise *promise)
 {
-    Time time_left = promise->forecast->horizon - replay->now;
     serving_explain(replay, entry, REASON_PRIORITY);
-    if (replay->placer.is_complete && time_left < ENDLESS) {
+    if (replay->placer.is_complete) {
         entry->lane->filter.long_below =
             least_delaying_memory(&easy->promises, promise, replay, entry);
-        entry->lane->filter.short_limit = time_left;
+        entry->lane->filter.short_limit = promise_time_left(promise, replay->now);
         /* The next job that does not fit then replaces this rule, so it must not be left out. */
         if (replay->reservations.has_future)
             entry->lane->filter.below = INT64_MAX;
+        consider_leap(easy, replay, entry);
     }
     pass_skip(&replay->waiting, entry);
 }
@@ -89,6 +110,7 @@ INLINED bool may_start(Easy *easy, Replay *replay, Entry *entry, const Promise *
 static void make_pass(Easy *easy, Replay *replay)
 {
     easy->has_held_back = easy->has_doubts = false;
+    count_afresh(easy);
     pass_begin(&replay->waiting);
     for (Entry *entry; (entry = serving_next(replay));) {
         if (has_promise(easy, replay, pass_lane(&replay->waiting)->line)
@@ -103,6 +125,7 @@ static void make_pass(Easy *easy, Replay *replay)
         /* This comes first, or the start would move its lane on by a filter that is about to go. */
         pass_readmit_long_jobs(&replay->waiting, entry->key);
         job_start(replay, entry);
+        count_afresh(easy);
     }
     hopeless_end_pass(&replay->waiting);
 }

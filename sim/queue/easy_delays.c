@@ -38,11 +38,19 @@ static bool may_go_untried(const Promises *promises, const Replay *replay, const
            promise_is_given(promise_of(promises, lane->line), replay);
 }
 
-static bool can_tell(const Replay *replay, const Lane *lane, const Promise *delayed)
+/* Whether one of the lane's jobs can stand for all that have room on the same nodes. */
+static bool can_tell(const Promises *promises, const Replay *replay, const Lane *lane)
 {
     return replay->placer.is_impartial && replay->placer.is_complete &&
            are_barred_alike(replay, lane) && has_fixed_rooms(lane->shape) &&
-           delayed->entry->lane->shape->has_plain_room && !replay->cluster->takes_no_shortcuts;
+           !replay->cluster->takes_no_shortcuts && do_promises_last(&promises->outlook, replay) &&
+           may_go_untried(promises, replay, lane);
+}
+
+/* Whether a job that delays it would also do so with more memory on the same nodes. */
+static bool is_plain(const Promise *promise)
+{
+    return promise->entry->lane->shape->has_plain_room;
 }
 
 /* The least memory with which the same nodes have room for the job. */
@@ -129,12 +137,81 @@ static bool are_placed_alike(Replay *replay, const Entry *later)
 int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
                               const Entry *later)
 {
-    if (later->memory <= later->lane->entries.least.memory ||
-        !can_tell(replay, later->lane, delayed) || !do_promises_last(&promises->outlook, replay) ||
-        !may_go_untried(promises, replay, later->lane) ||
+    if (later->memory <= later->lane->entries.least.memory || !is_plain(delayed) ||
+        !can_tell(promises, replay, later->lane) ||
         !(spares_earlier_lines(promises, delayed, replay, later) ||
           are_placed_alike(replay, later)))
         return later->memory;
     int64_t as_harmful = least_as_harmful(replay, later, delayed);
     return max_i64(as_harmful, least_alike(replay, later));
+}
+
+/* A limit that outlasts no promise of this pass, given or to come. Below 0 if none is known. */
+static Time shortest_time_left(Promises *promises, Replay *replay, const Entry *later)
+{
+    Time shortest = ENDLESS;
+    for (size_t i = 0; i < promises->by_line.count; i++) {
+        Promise *promise = &promises->by_line.items[i];
+        if (!promise_is_given(promise, replay)) {
+            if (pass_has_more_of(&replay->waiting, replay->waiting.lines.items[i]))
+                return -1;
+        } else if (promise_binds(promise, &promises->outlook, replay, later)) {
+            shortest = min_i64(shortest, promise_time_left(promise, replay->now));
+        }
+    }
+    return shortest;
+}
+
+/* The limit beyond which the job's placement is sure to delay a promise, or NEVER. */
+static Time longest_harmless(Promises *promises, Replay *replay, const Entry *later)
+{
+    Time longest = NEVER;
+    for (size_t i = 0; i < promises->by_line.count; i++) {
+        Promise *promise = &promises->by_line.items[i];
+        if (promise_is_given(promise, replay) && is_plain(promise) &&
+            promise_binds(promise, &promises->outlook, replay, later) &&
+            promise_time_left(promise, replay->now) < min_i64(longest, ENDLESS) &&
+            !promise_survives(promise, replay, &later->job->placement))
+            longest = promise_time_left(promise, replay->now);
+    }
+    return longest;
+}
+
+static const Entry *earlier_of(const Entry *a, const Entry *b)
+{
+    return !a || (b && key_precedes(b->key, a->key)) ? b : a;
+}
+
+/*
+ * The jobs of a range of memory that has room on the same nodes are placed alike, and the least
+ * amount does the least harm. So one try for each range finds the first job that may be able to
+ * start. No job before it could set a rule that passes over one that `sure` passes.
+ */
+bool leap_over_held_back(Promises *promises, Replay *replay, const Entry *later)
+{
+    enum { MOST_RANGES = 64 };
+    Lane *lane = later->lane;
+    if (!can_tell(promises, replay, lane))
+        return false;
+    Filter sure = lane->filter;
+    const Entry *hopeful = NULL;
+    Entry probe = *later;
+    int64_t below = min_i64(lane->most_memory + 1, sure.below);
+    for (int ranges = 0; below > lane->entries.least.memory; ranges++, below = probe.memory) {
+        if (ranges == MOST_RANGES)
+            return false;
+        probe.memory = below - 1;
+        probe.memory = max_i64(least_alike(replay, &probe), lane->entries.least.memory);
+        if (!placer_offer(replay, &probe, NULL))
+            continue;
+        Time longest = longest_harmless(promises, replay, &probe);
+        hopeful = earlier_of(hopeful, roster_next(later, &(Filter){below, longest, 0}));
+        if (longest != NEVER)
+            sure.long_below = min_i64(sure.long_below, probe.memory);
+    }
+    sure.short_limit = shortest_time_left(promises, replay, later);
+    if (hopeful && !filter_passes(&sure, (Least){hopeful->memory, hopeful->limit}))
+        return false;
+    lane->filter = sure;
+    return true;
 }

@@ -14,4 +14,11 @@
 int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
                               const Entry *later);
 
+/*
+ * For a job that has just been held back, and has set its lane's filter: tightens that, if the jobs
+ * up to one that is sure to be tried would all be held back too. Returns whether it did. It
+ * replaces the job's placement.
+ */
+bool leap_over_held_back(Promises *promises, Replay *replay, const Entry *later);
+
 #endif

@@ -39,6 +39,12 @@ bool promise_is_remote(const Promise *promise, const Outlook *outlook, const Rep
 /* Whether a later job must heed it. If so, the promised time has been worked out. */
 bool promise_binds(Promise *promise, Outlook *outlook, Replay *replay, const Entry *later);
 
+/* For one that binds: how far off that time is. */
+static inline Time promise_time_left(const Promise *promise, Time now)
+{
+    return promise->forecast->horizon - now;
+}
+
 /* For one that binds: whether the later job, if it started now, might still run at that time. */
 static inline bool promise_is_outlasted(const Promise *promise, Time now, const Entry *later)
 {
