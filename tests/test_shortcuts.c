@@ -325,6 +325,37 @@ START_TEST(shortcuts_change_no_report_among_oddities)
 }
 END_TEST
 
+/* It turns down one job in four, and changes its mind as time goes by. */
+static void choose_by_whim(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    uint64_t mood = (uint64_t)(chunksim_now(view) / MINUTE);
+    if (hash_mix(hash_mix(1, chunksim_job_id(chunksim_current_job(view))), mood) % 4 != 0)
+        chunksim_plan_fill(plan, CHUNKSIM_NODE_ORDER);
+}
+
+START_TEST(shortcuts_change_no_report_under_an_incomplete_allocator)
+{
+    static const chunksim_allocator WHIMSICAL = {.abi = CHUNKSIM_ALLOCATOR_ABI,
+                                                 .name = "whimsical",
+                                                 .choose_nodes = choose_by_whim,
+                                                 .choose_gpus = choose_first_chunk};
+    Signs with = {0};
+    Signs without = {0};
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)SEEDS; seed++) {
+        Scenario scenario;
+        char *text = (seed % 4 == 0 ? plain_scenario : odd_scenario)(seed);
+        load_or_fail(&scenario, text, "aligned-first-fit");
+        scenario.allocator.allocator = &WHIMSICAL;
+        scenario.queue = ALL_QUEUES[_i];
+        compare_runs(&scenario, &with, &without);
+        scenario_free(&scenario);
+        free(text);
+    }
+    ck_assert_int_gt(with.starts, 100 * (int64_t)SEEDS);
+    ck_assert_int_eq(with.walk_ins, without.walk_ins);
+}
+END_TEST
+
 START_TEST(skipping_jobs_that_would_be_held_back_changes_no_report)
 {
     Signs with = {0};
@@ -379,6 +410,7 @@ void add_shortcut_tests(TCase *tests)
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_among_oddities, ALLOCATORS);
+    ADD_TABLE_TEST(tests, shortcuts_change_no_report_under_an_incomplete_allocator, ALL_QUEUES);
     ADD_TABLE_TEST(tests, skipping_jobs_that_would_be_held_back_changes_no_report, ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
 }

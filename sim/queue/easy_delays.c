@@ -185,7 +185,8 @@ static const Entry *earlier_of(const Entry *a, const Entry *b)
 /*
  * The jobs of a range of memory that has room on the same nodes are placed alike, and the least
  * amount does the least harm. So one try for each range finds the first job that may be able to
- * start. No job before it could set a rule that passes over one that `sure` passes.
+ * start. The first job that `sure` passes is tried in any case: those before it, if held back, set
+ * rules that it does not fall under.
  */
 bool leap_over_held_back(Promises *promises, Replay *replay, const Entry *later)
 {
