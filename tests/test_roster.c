@@ -79,6 +79,12 @@ static const Entry *scan_for_next(const Twins *twins, SortKey key, const Filter 
     return NULL;
 }
 
+static bool is_at(Cursor cursor, const Entry *entry)
+{
+    SortKey key = entry ? entry->key : LAST_KEY;
+    return cursor.entry == entry && cursor.key.major == key.major && cursor.key.minor == key.minor;
+}
+
 /* Small amounts are as likely as large ones, so that some searches go far. */
 static int64_t draw_amount(Random *random)
 {
@@ -90,13 +96,13 @@ static void compare_searches(Twins *twins, SortKey any_key)
     Random *random = &twins->random;
     Filter filter = {draw_amount(random), draw_amount(random), draw_amount(random)};
     const Filter *used = random_below(random, 3) == 0 ? &FILTER_NONE : &filter;
-    REQUIRE(roster_seek(&twins->roster, any_key, used) == scan_for_next(twins, any_key, used));
+    REQUIRE(is_at(roster_seek(&twins->roster, any_key, used), scan_for_next(twins, any_key, used)));
     if (twins->count == 0)
         return;
     const Entry *entry = twins->sorted[random_below(random, twins->count)];
     const Entry *next = scan_for_next(twins, entry->key, used);
-    REQUIRE(roster_next(entry, used) == next);
-    REQUIRE(roster_seek(&twins->roster, entry->key, used) == next);
+    REQUIRE(is_at(roster_next(entry, used), next));
+    REQUIRE(is_at(roster_seek(&twins->roster, entry->key, used), next));
 }
 
 static void compare_summaries(const Twins *twins)

@@ -12,6 +12,8 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
         !VECTOR_PUSH(arena, &jobs->may_run, 0))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
+    job->entries.items = &job->only_entry;
+    job->entries.capacity = 1;
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
 }
 
@@ -42,8 +44,20 @@ void jobs_recycle(Jobs *jobs, Job *job)
     jobs->spare.items[jobs->spare.count++] = job;
     if (job->placement.far.capacity > 0)
         jobs->stores.items[jobs->stores.count++] = placement_give_up_store(&job->placement);
-    prefetch(job->entries.items, sizeof(Entry)); /* for the next job to arrive */
-    prefetch(job->name.items, 1);
+    prefetch(job->name.items, 1); /* for the next job to arrive */
+}
+
+APART bool job_widen_entries(Job *job, Arena *arena)
+{
+    if (job->entries.items != &job->only_entry)
+        return VECTOR_RESERVE(arena, &job->entries, job->entries.count + 1);
+    Entry *two = ARENA_NEW(arena, Entry, 2);
+    if (!two)
+        return false;
+    two[0] = job->only_entry;
+    job->entries.items = two;
+    job->entries.capacity = 2;
+    return true;
 }
 
 /* Waiting jobs may far outnumber these. Few replays come here, so this also clears the marks. */

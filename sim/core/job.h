@@ -2,6 +2,7 @@
 #ifndef CHUNKSIM_SIM_CORE_JOB_H
 #define CHUNKSIM_SIM_CORE_JOB_H
 
+#include "model/base/hints.h"
 #include "model/placement.h"
 #include "sim/core/roster.h"
 #include "sim/core/tree.h"
@@ -53,8 +54,9 @@ struct chunksim_job {
 
     uint64_t id;
     uint32_t slot;
-    int64_t asked_gpus; /* if it was rounded up to more; otherwise 0 */
-    VECTOR(Entry) entries;
+    int64_t asked_gpus;    /* if it was rounded up to more; otherwise 0 */
+    VECTOR(Entry) entries; /* they lie in `only_entry` until there is a second */
+    Entry only_entry;
 
     Job *parent; /* of a step */
     VECTOR(char) name;
@@ -85,6 +87,16 @@ void jobs_recycle(Jobs *jobs, Job *job);
 
 /* The next pending or running job after `job`, or the first for NULL. Steps are left out. */
 Job *jobs_next(const Jobs *jobs, const Job *job, JobState state);
+
+/* Makes room for a further entry, while the job is not queued. False when memory runs out. */
+bool job_widen_entries(Job *job, Arena *arena);
+
+/* Fetches an entry and its job at once. For a job of several, it fetches the wrong bytes. */
+static inline void job_prefetch_by_entry(const Entry *entry)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the result may lie outside any object */
+    prefetch((const void *)((uintptr_t)entry - offsetof(Job, only_entry)), sizeof(Job));
+}
 
 /* Makes a job a running one. */
 static inline void jobs_set_running(Jobs *jobs, Job *job)

@@ -29,7 +29,8 @@ static Lane *lane_of(Replay *replay, const Route *route)
 
 INLINED bool add_entry(Replay *replay, Job *job, const Route *route, Lane *lane)
 {
-    if (!VECTOR_RESERVE(replay->arena, &job->entries, job->entries.count + 1))
+    if (UNLIKELY(job->entries.count == job->entries.capacity) &&
+        !job_widen_entries(job, replay->arena))
         return false;
     if (job->entries.count == 0)
         job->shape = &route->shape;

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-/* A lane that has run out comes after all others. */
 static inline bool is_seen_before(const Lane *a, const Lane *b)
 {
-    return a->next && (!b->next || key_precedes(a->next->key, b->next->key));
+    return key_precedes(a->next.key, b->next.key);
 }
 
 /* As sink(), for a long way. */
@@ -47,9 +46,9 @@ static void sort_open(Waiting *waiting)
 void pass_skip(Waiting *waiting, Entry *entry)
 {
     Lane *lane = entry->lane;
-    lane->next = lane->entries.last == entry ? NULL : roster_next(entry, &lane->filter);
-    if (lane_is_long(lane) && lane->next)
-        prefetch(lane->next->job, sizeof(Job));
+    lane->next = lane->entries.last == entry ? CURSOR_AT_END : roster_next(entry, &lane->filter);
+    if (lane_is_long(lane) && lane->next.entry)
+        job_prefetch_by_entry(lane->next.entry);
     for (size_t place = waiting->open.count; place-- > 1;) {
         if (waiting->open.items[place] == lane) {
             sink(waiting->open.items, place);
@@ -70,7 +69,7 @@ void pass_resume_after(Waiting *waiting, SortKey key)
 bool pass_has_more_of(const Waiting *waiting, const Line *line)
 {
     for (size_t i = 0; i < waiting->open.count; i++)
-        if (waiting->open.items[i]->line == line && waiting->open.items[i]->next)
+        if (waiting->open.items[i]->line == line && waiting->open.items[i]->next.entry)
             return true;
     return false;
 }

@@ -12,7 +12,7 @@ static inline void pass_rewind(Waiting *waiting)
     waiting->open.count = waiting->busy.count;
     for (size_t left = waiting->busy.count; left > 0; left--) {
         Lane *lane = open[left - 1] = *busy++;
-        lane->next = lane_head(lane);
+        lane->next = (Cursor){lane_head(lane), lane_head(lane)->key};
         lane->filter = FILTER_NONE;
     }
 }
@@ -40,7 +40,7 @@ static inline Lane *pass_lane(const Waiting *waiting)
 /* The first entry not yet dealt with, or NULL. It stays so until it starts or is skipped. */
 static inline Entry *pass_peek(const Waiting *waiting)
 {
-    return waiting->open.count > 0 ? pass_lane(waiting)->next : NULL;
+    return waiting->open.count > 0 ? pass_lane(waiting)->next.entry : NULL;
 }
 
 /* Rules out the rest of that entry's lane. */

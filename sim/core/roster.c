@@ -280,56 +280,66 @@ static inline bool passes_no_more(const Filter *filter, const Filter *other)
            filter->long_below <= other->long_below;
 }
 
-static Entry *search_below(RosterPage *page, const Filter *filter);
+/* The searches give a seat in a leaf, or this. */
+#define NO_SEAT ((Seat){0})
 
-INLINED Entry *search_slots(const RosterPage *page, Word slots, const Filter *filter)
+static Seat search_below(RosterPage *page, const Filter *filter);
+
+INLINED Seat search_slots(RosterPage *page, Word slots, const Filter *filter)
 {
     for (; slots != 0; slots &= slots - 1) {
         uint32_t slot = word_lowest(slots);
         if (!filter_passes(filter, page->least[slot]))
             continue;
         if (page->is_leaf)
-            return (Entry *)page->below[slot];
-        Entry *entry = search_below((RosterPage *)page->below[slot], filter);
-        if (entry)
-            return entry;
+            return (Seat){page, slot};
+        Seat found = search_below((RosterPage *)page->below[slot], filter);
+        if (found.page)
+            return found;
     }
-    return NULL;
+    return NO_SEAT;
 }
 
 /*
  * The least memory and the least limit may be of different entries, so a search may come here in
  * vain. Later passes mostly bring the same filter, or a tighter one, and are spared that.
  */
-static Entry *search_below(RosterPage *page, const Filter *filter)
+static Seat search_below(RosterPage *page, const Filter *filter)
 {
-    prefetch(page, offsetof(RosterPage, keys));
+    prefetch(page, sizeof *page);
     if (passes_no_more(filter, &page->barren))
-        return NULL;
-    Entry *entry = search_slots(page, page->used, filter);
-    if (!entry)
+        return NO_SEAT;
+    Seat found = search_slots(page, page->used, filter);
+    if (!found.page)
         page->barren = *filter;
-    return entry;
+    return found;
 }
 
-static Entry *search_from(Seat seat, const Filter *filter)
+static Seat search_from(Seat seat, const Filter *filter)
 {
     for (; seat.page; seat = (Seat){seat.page->seat.page, seat.page->seat.slot + 1}) {
-        Entry *entry = search_slots(seat.page, seat.page->used >> seat.slot << seat.slot, filter);
-        if (entry)
-            return entry;
+        Seat found = search_slots(seat.page, seat.page->used >> seat.slot << seat.slot, filter);
+        if (found.page)
+            return found;
     }
-    return NULL;
+    return NO_SEAT;
 }
 
-Entry *roster_next(const Entry *entry, const Filter *filter)
+static inline Cursor cursor_at(Seat seat)
 {
-    return search_from((Seat){entry->seat.page, entry->seat.slot + 1}, filter);
+    return seat.page ? (Cursor){(Entry *)seat.page->below[seat.slot], seat.page->keys[seat.slot]}
+                     : CURSOR_AT_END;
 }
 
-Entry *roster_seek(const Roster *roster, SortKey key, const Filter *filter)
+Cursor roster_next(const Entry *entry, const Filter *filter)
 {
-    return roster->top ? search_from(find_seat(roster->top, key), filter) : NULL;
+    return cursor_at(search_from((Seat){entry->seat.page, entry->seat.slot + 1}, filter));
+}
+
+Cursor roster_seek(const Roster *roster, SortKey key, const Filter *filter)
+{
+    return roster->top ? cursor_at(search_from(find_seat(roster->top, key), filter))
+                       : CURSOR_AT_END;
 }
 
 void roster_set_reason(Entry *entry, Reason reason)

@@ -33,6 +33,14 @@ typedef struct {
     uint64_t pass; /* ...in this pass over the queue */
 } Entry;
 
+/* An entry with a copy of its key, so that it can be put in order before it has been fetched. */
+typedef struct {
+    Entry *entry;
+    SortKey key;
+} Cursor;
+
+#define CURSOR_AT_END ((Cursor){NULL, LAST_KEY})
+
 /* Behind another job, Slurm keeps an earlier reason that says more. */
 static inline bool reason_lasts(Reason reason)
 {
@@ -84,11 +92,11 @@ bool roster_add(Roster *roster, RosterPages *pages, Entry *entry);
 /* Takes an entry out. */
 void roster_remove(Roster *roster, RosterPages *pages, Entry *entry);
 
-/* The first entry after this one that passes the filter, or NULL. */
-Entry *roster_next(const Entry *entry, const Filter *filter);
+/* The first entry after this one that passes the filter, or CURSOR_AT_END. */
+Cursor roster_next(const Entry *entry, const Filter *filter);
 
-/* The first entry after `key` that passes the filter, or NULL. */
-Entry *roster_seek(const Roster *roster, SortKey key, const Filter *filter);
+/* The first entry after `key` that passes the filter, or CURSOR_AT_END. */
+Cursor roster_seek(const Roster *roster, SortKey key, const Filter *filter);
 
 /* The only way to change the reason of one entry that is in a roster. */
 void roster_set_reason(Entry *entry, Reason reason);

@@ -10,6 +10,8 @@ typedef struct {
     uint64_t minor;
 } SortKey;
 
+#define LAST_KEY ((SortKey){INT64_MAX, UINT64_MAX})
+
 static inline bool key_precedes(SortKey a, SortKey b)
 {
     return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));

@@ -131,9 +131,7 @@ bool waiting_add(Waiting *waiting, Job *job)
 
 APART static void prefetch_next_in(const Lane *lane)
 {
-    const Entry *second = roster_next(lane_head(lane), &FILTER_NONE);
-    prefetch(second->job, sizeof(Job));
-    prefetch(roster_next(second, &FILTER_NONE), sizeof(Entry));
+    job_prefetch_by_entry(roster_next(lane_head(lane), &FILTER_NONE).entry);
 }
 
 void waiting_remove(Waiting *waiting, Job *job)
@@ -143,7 +141,7 @@ void waiting_remove(Waiting *waiting, Job *job)
         Lane *lane = entry->lane;
         bool was_head = lane_head(lane) == entry;
         waiting->lasting_reasons -= reason_lasts(entry->reason);
-        if (lane->next == entry)
+        if (lane->next.entry == entry)
             pass_skip(waiting, entry);
         roster_remove(&lane->entries, &waiting->pages, entry);
         if (was_head)

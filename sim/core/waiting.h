@@ -59,7 +59,7 @@ struct Lane {
     uint32_t last_column; /* where `backfill` looks first; see sim/queue/backfill/columns.h */
 
     /* For the pass under way. */
-    Entry *next; /* to be looked at, or NULL */
+    Cursor next; /* to be looked at */
     Filter filter;
     Reason reason;        /* why the entries that were skipped could not start... */
     uint64_t reason_pass; /* ...in this pass */

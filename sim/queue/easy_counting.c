@@ -88,7 +88,7 @@ static size_t find_first_harmless(Lane *const *lanes, size_t count, const Leeway
         Time longest = need_of(lanes[i]) <= leeway->spare ? NEVER : leeway->time_left;
         Entry *entry = lane_head(lanes[i]);
         if (entry->limit > longest)
-            entry = roster_next(entry, &(Filter){INT64_MAX, longest, 0});
+            entry = roster_next(entry, &(Filter){INT64_MAX, longest, 0}).entry;
         if (i == 0 || key_precedes(entry->key, (*first)->key)) {
             *first = entry;
             place = i;

@@ -206,7 +206,7 @@ bool leap_over_held_back(Promises *promises, Replay *replay, const Entry *later)
         if (!placer_offer(replay, &probe, NULL))
             continue;
         Time longest = longest_harmless(promises, replay, &probe);
-        hopeful = earlier_of(hopeful, roster_next(later, &(Filter){below, longest, 0}));
+        hopeful = earlier_of(hopeful, roster_next(later, &(Filter){below, longest, 0}).entry);
         if (longest != NEVER)
             sure.long_below = min_i64(sure.long_below, probe.memory);
     }

@@ -120,8 +120,7 @@ void hopeless_explain_skipped(Waiting *waiting)
         if (lane->reason_pass != waiting->pass)
             continue;
         const Line *line = lane->line;
-        SortKey end = pass_has_blocked(waiting, line) ? line->blocked_after
-                                                      : (SortKey){INT64_MAX, UINT64_MAX};
+        SortKey end = pass_has_blocked(waiting, line) ? line->blocked_after : LAST_KEY;
         waiting->lasting_reasons +=
             roster_spread_reason(&lane->entries, lane->reason, end, waiting->pass);
     }
