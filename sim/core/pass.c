@@ -43,12 +43,17 @@ static void sort_open(Waiting *waiting)
         sink(waiting->open.items, place);
 }
 
+static inline void set_next(Lane *lane, Cursor next)
+{
+    lane->next = next;
+    if (lane_is_long(lane) && next.entry)
+        job_prefetch_by_entry(next.entry);
+}
+
 void pass_skip(Waiting *waiting, Entry *entry)
 {
     Lane *lane = entry->lane;
-    lane->next = lane->entries.last == entry ? CURSOR_AT_END : roster_next(entry, &lane->filter);
-    if (lane_is_long(lane) && lane->next.entry)
-        job_prefetch_by_entry(lane->next.entry);
+    set_next(lane, lane->entries.last == entry ? CURSOR_AT_END : roster_next(entry, &lane->filter));
     for (size_t place = waiting->open.count; place-- > 1;) {
         if (waiting->open.items[place] == lane) {
             sink(waiting->open.items, place);
@@ -61,7 +66,7 @@ void pass_resume_after(Waiting *waiting, SortKey key)
 {
     for (size_t i = 0; i < waiting->open.count; i++) {
         Lane *lane = waiting->open.items[i];
-        lane->next = roster_seek(&lane->entries, key, &lane->filter);
+        set_next(lane, roster_seek(&lane->entries, key, &lane->filter));
     }
     sort_open(waiting);
 }
@@ -82,7 +87,7 @@ void pass_reopen_lane(Waiting *waiting, Lane *lane, SortKey key)
     if (place == waiting->open.count)
         waiting->open.items[waiting->open.count++] = lane;
     lane->filter = FILTER_NONE;
-    lane->next = roster_seek(&lane->entries, key, &lane->filter);
+    set_next(lane, roster_seek(&lane->entries, key, &lane->filter));
     sort_open(waiting);
 }
 
@@ -95,7 +100,7 @@ void pass_readmit_long_jobs(Waiting *waiting, SortKey key)
             continue;
         lane->filter.short_limit = NEVER;
         lane->filter.long_below = INT64_MAX;
-        lane->next = roster_seek(&lane->entries, key, &lane->filter);
+        set_next(lane, roster_seek(&lane->entries, key, &lane->filter));
         has_changed = true;
     }
     if (has_changed)
