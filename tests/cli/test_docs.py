@@ -143,7 +143,8 @@ class Blocks(ShellTest):
                     self.assertNotIn("do not all hold", self.chunksim("run", "shown.toml").stderr)
 
     def test_the_demo(self):
-        recipe = re.search(r"^demo:.*\n(?:\t@.*\n)*\t\$\(BUILD\)/(.*)", text_of("Makefile"), re.M)
+        recipe = re.search(r"^demo:.*\n(?:\t\+?@.*\n)*\t\$\(BUILD\)/(.*)", text_of("Makefile"),
+                           re.M)
         self.copy("scenarios/examples", "scenarios/examples")
         self.assertIn(self.shell(recipe[1]), [block.text for block in blocks_of("README.md")])
 
