@@ -7,7 +7,10 @@ enum { JOBS = 150, MEAN_DURATION = 100, PARTITIONS = 3 };
     ((const uint32_t[]){   \
         __VA_ARGS__})[below((maker), sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))]
 
-/* Of the partitions. Where they are divided, the first has all nodes, and each other a half. */
+/*
+ * Of the partitions. The first has all nodes. Each other has half of the one before where they are
+ * nested, a half of its own where they are divided, and all nodes where they are alike.
+ */
 typedef enum { ANY_LAYOUT, NESTED, DIVIDED, ALIKE } Layout;
 
 typedef enum { NO_TRAIT, RESERVATIONS, REGIONS } Trait;

@@ -91,7 +91,7 @@ Job *jobs_next(const Jobs *jobs, const Job *job, JobState state);
 /* Makes room for a further entry, while the job is not queued. False when memory runs out. */
 bool job_widen_entries(Job *job, Arena *arena);
 
-/* Fetches an entry and its job at once. For a job of several, it fetches the wrong bytes. */
+/* Fetches an entry and its job at once; only the entry, if that is not the job's `only_entry`. */
 static inline void job_prefetch_by_entry(const Entry *entry)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the result may lie outside any object */

@@ -48,7 +48,7 @@ static bool can_tell(const Promises *promises, const Replay *replay, const Lane 
 }
 
 /* Whether a job that delays it would also do so with more memory on the same nodes. */
-static bool is_plain(const Promise *promise)
+static bool suffers_from_more_memory(const Promise *promise)
 {
     return promise->entry->lane->shape->has_plain_room;
 }
@@ -137,7 +137,7 @@ static bool are_placed_alike(Replay *replay, const Entry *later)
 int64_t least_delaying_memory(Promises *promises, const Promise *delayed, Replay *replay,
                               const Entry *later)
 {
-    if (later->memory <= later->lane->entries.least.memory || !is_plain(delayed) ||
+    if (later->memory <= later->lane->entries.least.memory || !suffers_from_more_memory(delayed) ||
         !can_tell(promises, replay, later->lane) ||
         !(spares_earlier_lines(promises, delayed, replay, later) ||
           are_placed_alike(replay, later)))
@@ -168,7 +168,7 @@ static Time longest_harmless(Promises *promises, Replay *replay, const Entry *la
     Time longest = NEVER;
     for (size_t i = 0; i < promises->by_line.count; i++) {
         Promise *promise = &promises->by_line.items[i];
-        if (promise_is_given(promise, replay) && is_plain(promise) &&
+        if (promise_is_given(promise, replay) && suffers_from_more_memory(promise) &&
             promise_binds(promise, &promises->outlook, replay, later) &&
             promise_time_left(promise, replay->now) < min_i64(longest, ENDLESS) &&
             !promise_survives(promise, replay, &later->job->placement))

@@ -1,6 +1,7 @@
 /*
  * When a job would delay a promise, the next of its lane to be tried is one that asks for less
  * memory. In a long queue many do, and mostly they get the same nodes and delay it just the same.
+ * These functions tell which of them need no try.
  */
 #ifndef CHUNKSIM_SIM_QUEUE_EASY_DELAYS_H
 #define CHUNKSIM_SIM_QUEUE_EASY_DELAYS_H
