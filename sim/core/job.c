@@ -17,15 +17,35 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
     return VECTOR_PUSH(arena, &jobs->slots, job) ? job : NULL;
 }
 
+APART static const char *keep_long_name(Job *job, Arena *arena, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    return VECTOR_RESERVE(arena, &job->long_name, size) ? memcpy(job->long_name.items, name, size)
+                                                        : NULL;
+}
+
+/*
+ * NULL when memory runs out. Most names are a few digits that have just been written, and the C
+ * library's wide reads would have to wait for those.
+ */
+static inline const char *keep_name(Job *job, Arena *arena, const char *name)
+{
+#pragma GCC unroll SHORT_NAME_SIZE
+    for (size_t i = 0; i < SHORT_NAME_SIZE; i++)
+        if ((job->short_name[i] = name[i]) == '\0')
+            return job->short_name;
+    return keep_long_name(job, arena, name);
+}
+
 Job *jobs_add(Jobs *jobs, Arena *arena, const JobSpec *spec)
 {
     Job *job =
         jobs->spare.count > 0 ? jobs->spare.items[--jobs->spare.count] : add_slot(jobs, arena);
-    size_t name_size = strlen(spec->name) + 1;
-    if (!job || !VECTOR_RESERVE(arena, &job->name, name_size))
+    const char *name = job ? keep_name(job, arena, spec->name) : NULL;
+    if (!name)
         return NULL;
     job->spec = *spec;
-    job->spec.name = memcpy(job->name.items, spec->name, name_size);
+    job->spec.name = name;
     job->state = JOB_PENDING;
     job->rule = RULE_NONE;
     job->hold = REASON_NONE;
@@ -44,7 +64,6 @@ void jobs_recycle(Jobs *jobs, Job *job)
     jobs->spare.items[jobs->spare.count++] = job;
     if (job->placement.far.capacity > 0)
         jobs->stores.items[jobs->stores.count++] = placement_give_up_store(&job->placement);
-    prefetch(job->name.items, 1); /* for the next job to arrive */
 }
 
 APART bool job_widen_entries(Job *job, Arena *arena)

@@ -29,6 +29,8 @@ typedef enum {
 
 typedef struct Steps Steps;
 
+enum { SHORT_NAME_SIZE = 16 };
+
 /* What the end of a job reads comes first, since by then it has left the processor's caches. */
 struct chunksim_job {
     uint64_t ticket; /* of the one timer that counts for it, or 0 */
@@ -51,6 +53,7 @@ struct chunksim_job {
     Placement placement; /* once it has started; before that, scratch */
 
     JobSpec spec;
+    char short_name[SHORT_NAME_SIZE]; /* holds its name if that fits, or else `long_name` does */
 
     uint64_t id;
     uint32_t slot;
@@ -59,8 +62,8 @@ struct chunksim_job {
     Entry only_entry;
 
     Job *parent; /* of a step */
-    VECTOR(char) name;
     TreeNode by_deadline;
+    VECTOR(char) long_name;
 
     /* Of its dependencies, if it has conditions. */
     Time met;       /* when those that have an answer are met, all or any */

@@ -171,7 +171,7 @@ static inline uint64_t replay_changes(const Replay *replay)
 /* The usual few hooks are each called from a place of their own, which the processor foresees. */
 static inline void replay_announce(Replay *replay, Moment moment, Job *job)
 {
-    enum { USUAL_HOOKS = 4 };
+    enum { USUAL_HOOKS = 6 };
     const BoundHook *bound = replay->hooks[moment].items;
     size_t count = replay->hooks[moment].count;
 #pragma GCC unroll USUAL_HOOKS
