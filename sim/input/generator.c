@@ -66,37 +66,25 @@ static double draw_by_simple_law(const Recipe *recipe, Random *random)
     }
 }
 
-/* Bursts come at random, and each job ends its burst with the same chance. */
-static double draw_gap(Generator *generator)
-{
-    const Recipe *recipe = generator->recipe;
-    if (recipe->burst > 1 && random_unit(&generator->arrivals) * recipe->burst > 1)
-        return 0;
-    return -recipe->mean_gap * recipe->burst * log(random_unit(&generator->arrivals));
-}
-
-static const JobSize *draw_size(Generator *generator)
-{
-    const Recipe *recipe = generator->recipe;
-    double draw = random_unit(&generator->sizes);
-    size_t index = 0;
-    for (size_t i = 0; i + 1 < recipe->sizes.count; i++)
-        index += draw >= recipe->sizes.items[i].cumulative;
-    return &recipe->sizes.items[index];
-}
-
 static Time to_time(double milliseconds)
 {
-    return milliseconds < (double)MAX_TIME ? (Time)milliseconds : MAX_TIME;
+    return (Time)(milliseconds < (double)MAX_TIME ? milliseconds : (double)MAX_TIME);
 }
 
+/* Bursts come at random, and each job ends its burst with the same chance. */
 static void draw_arrivals(Generator *generator)
 {
-    for (size_t i = 0; i < GENERATOR_BATCH; i++) {
-        if (i > 0 || generator->given > 0)
-            generator->clock += draw_gap(generator);
-        generator->batch[i].submit = to_time(generator->clock);
+    const double burst = generator->recipe->burst;
+    const double mean_pause = generator->recipe->mean_gap * burst;
+    Random random = generator->arrivals;
+    double clock = generator->clock;
+    for (size_t i = generator->given == 0; i < GENERATOR_BATCH; i++) { /* the first job is at 0 */
+        if (burst <= 1 || random_unit(&random) * burst <= 1)
+            clock -= mean_pause * log(random_unit(&random));
+        generator->batch[i].submit = to_time(clock);
     }
+    generator->arrivals = random;
+    generator->clock = clock;
 }
 
 static void draw_durations(Generator *generator)
@@ -108,36 +96,57 @@ static void draw_durations(Generator *generator)
     else
         for (size_t i = 0; i < GENERATOR_BATCH; i++)
             lengths[i] = draw_by_simple_law(recipe, &generator->durations);
+#pragma GCC unroll 4
     for (size_t i = 0; i < GENERATOR_BATCH; i++)
         generator->batch[i].duration = to_time(lengths[i]);
 }
 
-/* What a job of a known duration asks for. */
-static void draw_wishes(Generator *generator, JobSpec *job)
+static void draw_limits(Generator *generator)
 {
-    const Recipe *recipe = generator->recipe;
-    const JobSize *size = draw_size(generator);
-    job->request = size->request;
-    job->amounts = AMOUNTS_UNSET;
-    job->watch = NONE;
-    if (recipe->overestimate[1] > 0) {
-        double factor =
-            draw_between(&generator->limits, recipe->overestimate[0], recipe->overestimate[1]);
+    const double least = generator->recipe->overestimate[0];
+    const double most = generator->recipe->overestimate[1];
+    Random random = generator->limits;
+    for (JobSpec *job = generator->batch; job < generator->batch + GENERATOR_BATCH; job++) {
+        double factor = draw_between(&random, least, most);
         job->amounts.time_limit = max_i64(1, to_time(factor * (double)job->duration));
     }
-    if (recipe->memory_per_gpu[1] > 0) {
-        double each = draw_between(&generator->memory, (double)recipe->memory_per_gpu[0],
-                                   (double)recipe->memory_per_gpu[1]);
-        job->amounts.memory = (int64_t)fmin(each * max_u32(size->gpus, 1), (double)MAX_MEMORY);
+    generator->limits = random;
+}
+
+static int64_t draw_memory(Generator *generator, const JobSize *size)
+{
+    const int64_t *range = generator->recipe->memory_per_gpu;
+    double each = draw_between(&generator->memory, (double)range[0], (double)range[1]);
+    return (int64_t)fmin(each * max_u32(size->gpus, 1), (double)MAX_MEMORY);
+}
+
+static void draw_requests(Generator *generator)
+{
+    const JobSize *first = generator->recipe->sizes.items;
+    const JobSize *last = first + generator->recipe->sizes.count - 1;
+    const bool has_memory = generator->recipe->memory_per_gpu[1] > 0;
+    Random random = generator->sizes;
+    for (JobSpec *job = generator->batch; job < generator->batch + GENERATOR_BATCH; job++) {
+        double draw = random_unit(&random);
+        size_t index = 0;
+        for (const JobSize *size = first; size < last; size++)
+            index += draw >= size->cumulative;
+        job->request = first[index].request;
+        job->amounts = AMOUNTS_UNSET;
+        job->watch = NONE;
+        if (has_memory)
+            job->amounts.memory = draw_memory(generator, &first[index]);
     }
+    generator->sizes = random;
 }
 
 APART static void draw_batch(Generator *generator)
 {
     draw_arrivals(generator);
     draw_durations(generator);
-    for (size_t i = 0; i < GENERATOR_BATCH; i++)
-        draw_wishes(generator, &generator->batch[i]);
+    draw_requests(generator);
+    if (generator->recipe->overestimate[1] > 0)
+        draw_limits(generator);
 }
 
 static const char *count_up(JobNumber *number)

@@ -39,7 +39,7 @@ bool recipe_read(Recipe *recipe, Loader *loader, RequestTable *requests, const C
  * Jobs are drawn a batch at a time, and each of their traits in a loop of its own, so that the
  * processor can overlap the logarithms. The batch is even, since normal numbers come in pairs.
  */
-enum { GENERATOR_BATCH = 32 };
+enum { GENERATOR_BATCH = 64 };
 
 /* A decimal counter, right-aligned. */
 typedef struct {
