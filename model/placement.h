@@ -6,8 +6,7 @@
 
 /* A job's part of one node. Its size depends on the cluster, so shares are reached by function. */
 typedef struct {
-    uint32_t node;
-    uint32_t millicpus;
+    uint32_t millicpus, node; /* in this order the digest reads both at once */
     uint32_t tasks;
     uint16_t gpu_count;
     uint16_t gpu_milli; /* of its one GPU, if it shares that; otherwise 0 */

@@ -116,6 +116,14 @@ void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall
 /* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);
 
+/* The thousandths that are left on a node's shared GPUs. */
+static inline uint32_t node_spare_milli(const NodeState *node)
+{
+    return LIKELY(node->kind == NODE_SIMPLE_GPUS)
+               ? node->near_domain.spare_milli
+               : node->domains[node->hardware->any_domain].spare_milli;
+}
+
 /* Whether every node is in service, with all its hardware. */
 static inline bool state_is_whole(const State *state)
 {

@@ -107,7 +107,7 @@ APART static void book(Fragmentation *metric, Ledger *ledger, const Replay *repl
     if (length <= 0 || !node->in_service)
         return;
     /* What is left of a shared GPU is idle, and of no use to a job that wants whole ones. */
-    ledger->idle += node->domains[node->hardware->any_domain].spare_milli * length / MILLI;
+    ledger->idle += node_spare_milli(node) * length / MILLI;
     book_gpus(ledger, metric_layout(replay, index), node->free_gpus, length);
 }
 
@@ -138,8 +138,7 @@ INLINED bool book_by_pattern(Fragmentation *metric, const Replay *replay, uint32
 {
     const NodeState *node = &replay->state.nodes[index];
     NodeBook *own = &metric->nodes[index];
-    if (UNLIKELY(!own->by_pattern || !node->in_service ||
-                 node->domains[node->hardware->any_domain].spare_milli > 0))
+    if (UNLIKELY(!own->by_pattern || !node->in_service || node_spare_milli(node) > 0))
         return false;
     own->by_pattern[node->near_gpus[0]] += take_time(own, replay, replay->now);
     return true;

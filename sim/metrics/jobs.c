@@ -9,21 +9,28 @@ typedef struct {
     double rejected_gpu_time[RULE_COUNT];
 } JobCounts;
 
-static void count_job(void *self, Replay *replay, Job *job)
+static void count_rejection(JobCounts *counts, const Job *job)
 {
-    JobCounts *counts = self;
-    counts->by_state[job_shown_state(job)]++;
-    counts->never_eligible += job->state == JOB_PENDING && job->hold == REASON_DEPENDENCY_NEVER_MET;
-    counts->started += job_has_started(job);
-    counts->without_limit += job_has_started(job) && job->time_limit == NEVER;
-    if (LIKELY(job->state != JOB_REJECTED))
-        return;
     Time length = min_i64(job->spec.duration, job->time_limit);
     counts->rejected_jobs[job->rule]++;
     if (length != NEVER)
         counts->rejected_gpu_time[job->rule] += (double)shape_asked_gpus(job->shape) *
                                                 demand_gpu_milli(&job->shape->demand) / MILLI *
                                                 (double)length;
+}
+
+static void count_job(void *self, Replay *replay, Job *job)
+{
+    JobCounts *counts = self;
+    counts->by_state[job_shown_state(job)]++;
+    if (LIKELY(job_has_started(job))) {
+        counts->started++;
+        counts->without_limit += job->time_limit == NEVER;
+    } else if (job->state == JOB_REJECTED) {
+        count_rejection(counts, job);
+    } else if (job->state == JOB_PENDING) {
+        counts->never_eligible += job->hold == REASON_DEPENDENCY_NEVER_MET;
+    }
 }
 
 static bool report_rejections(const JobCounts *counts, json_t *report)

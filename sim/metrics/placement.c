@@ -11,11 +11,17 @@ typedef struct {
     uint64_t digest;
 } Placements;
 
+/* Its node, its CPUs and the first word of its GPUs. */
+static inline uint64_t mix_share(uint64_t digest, const Share *share)
+{
+    digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
+    return hash_mix(digest, share->gpus[0]);
+}
+
 INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool has_more_of_gpus)
 {
     FOR_EACH_SHARE (share, placement) {
-        digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
-        digest = hash_mix(digest, share->gpus[0]);
+        digest = mix_share(digest, share);
         for (uint32_t word = 1; has_more_of_gpus && word < placement->gpu_words; word++)
             digest = hash_mix(digest, share->gpus[word]);
         if (has_more_of_gpus && share->gpu_milli > 0)
@@ -29,10 +35,12 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
     Placements *placements = self;
     const Placement *placement = &job->placement;
     uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
-    placements->digest =
-        UNLIKELY(placement->gpu_words > 1 || placement->shape->demand.gpu_milli > 0)
-            ? mix_shares(digest, placement, true)
-            : mix_shares(digest, placement, false);
+    if (placement->shape->is_solo)
+        placements->digest = mix_share(digest, placement_share(placement, 0));
+    else if (LIKELY(placement->gpu_words == 1 && placement->shape->demand.gpu_milli == 0))
+        placements->digest = mix_shares(digest, placement, false);
+    else
+        placements->digest = mix_shares(digest, placement, true);
 }
 
 static void count_misaligned(void *self, Replay *replay, Job *job)

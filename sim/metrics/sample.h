@@ -20,15 +20,26 @@ typedef struct {
     Percentiles last_found;
 } Sample;
 
+static inline bool sample_has_room(const Sample *sample)
+{
+    return sample->above_zero.count < sample->above_zero.capacity;
+}
+
+/* Adds one wait to a sample that has room. */
+static inline void sample_append(Sample *sample, Time wait)
+{
+    sample->above_zero.items[sample->above_zero.count] = wait;
+    sample->above_zero.count += wait != 0; /* a branch would go either way at random */
+    sample->count++;
+    sample->sum += (double)wait;
+}
+
 /* Adds one wait. False when memory runs out. */
 static inline bool sample_add(Sample *sample, Arena *arena, Time wait)
 {
     if (!VECTOR_RESERVE(arena, &sample->above_zero, sample->above_zero.count + 1))
         return false;
-    sample->above_zero.items[sample->above_zero.count] = wait;
-    sample->above_zero.count += wait != 0; /* a branch would go either way at random */
-    sample->count++;
-    sample->sum += (double)wait;
+    sample_append(sample, wait);
     return true;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     VECTOR(Sample *) by_size; /* NULL for a size that no job had */
 } Waits;
 
-APART static bool add_size(Waits *waits, Arena *arena, uint32_t size)
+static bool add_size(Waits *waits, Arena *arena, uint32_t size)
 {
     while (waits->by_size.count <= size)
         if (!VECTOR_PUSH(arena, &waits->by_size, NULL))
@@ -17,16 +17,27 @@ APART static bool add_size(Waits *waits, Arena *arena, uint32_t size)
     return waits->by_size.items[size] != NULL;
 }
 
+static inline Sample *sample_of(const Waits *waits, uint32_t size)
+{
+    return size < waits->by_size.count ? waits->by_size.items[size] : NULL;
+}
+
+APART static void grow_and_add(Waits *waits, Replay *replay, uint32_t size, Time wait)
+{
+    replay_require(replay, (sample_of(waits, size) || add_size(waits, replay->arena, size)) &&
+                               sample_add(sample_of(waits, size), replay->arena, wait));
+}
+
 static void add_wait(void *self, Replay *replay, Job *job)
 {
-    Waits *waits = self;
-    uint32_t size = job->placement.gpus;
     if (!job_has_started(job))
         return;
-    bool is_known = size < waits->by_size.count && waits->by_size.items[size];
-    if (!(LIKELY(is_known) || add_size(waits, replay->arena, size)) ||
-        !sample_add(waits->by_size.items[size], replay->arena, job->start - job->spec.submit))
-        replay_require(replay, false);
+    Time wait = job->start - job->spec.submit;
+    Sample *sample = sample_of(self, job->placement.gpus);
+    if (LIKELY(sample && sample_has_room(sample)))
+        sample_append(sample, wait);
+    else
+        grow_and_add(self, replay, job->placement.gpus, wait);
 }
 
 /* The sample of all sizes together. NULL when memory runs out. */

@@ -46,12 +46,12 @@ static inline Word scan_window(const char *start, size_t length)
 }
 
 /*
- * Lists SCAN_LISTED members of a window, which has `length` bytes at most. Its last byte stands in
+ * Lists SCAN_LISTED members of a window, which has 1 to 64 bytes. Its last byte stands in
  * for those that it lacks, so that no branch depends on their number.
  */
 static inline void scan_list(const char *window, size_t length, Word members, const char **starts)
 {
-    Word last = (Word)1 << ((length < WORD_BITS ? length : WORD_BITS) - 1);
+    Word last = (Word)1 << (length - 1);
 #pragma GCC unroll SCAN_LISTED
     for (size_t i = 0; i < SCAN_LISTED; i++, members &= members - 1)
         starts[i] = window + word_lowest(members | last);
@@ -60,18 +60,24 @@ static inline void scan_list(const char *window, size_t length, Word members, co
 /* Counts a line's fields, and finds where the first SCAN_LISTED of them start. */
 static inline size_t scan_fields(Span line, ScanStarts starts)
 {
-    size_t width = line.length < WORD_BITS ? line.length : WORD_BITS;
-    size_t count = 0;
-    Word carry = 0;
-    for (size_t offset = 0; offset < line.length; offset += WORD_BITS) {
+    if (line.length == 0)
+        return 0;
+    size_t width = min_u64(line.length, WORD_BITS);
+    Word bits = scan_window(line.start, width);
+    Word first = bits & ~(bits << 1U);
+    scan_list(line.start, width, first, starts);
+    size_t count = word_count(first);
+    for (Span rest = span_after(line, width); rest.length > 0;) {
         /* The last window overlaps the one before, so that nothing past the line is read. */
-        size_t overlap = offset + width > line.length ? offset + width - line.length : 0;
-        Word bits = scan_window(line.start + offset - overlap, width) >> overlap;
-        Word first = bits & ~(bits << 1U | carry);
+        size_t length = min_u64(rest.length, WORD_BITS);
+        size_t overlap = WORD_BITS - length;
+        Word carry = bits >> (WORD_BITS - 1);
+        bits = scan_window(rest.start - overlap, WORD_BITS) >> overlap;
+        first = bits & ~(bits << 1U | carry);
         if (count < SCAN_LISTED)
-            scan_list(line.start + offset, line.length - offset, first, starts + count);
+            scan_list(rest.start, length, first, starts + count);
         count += word_count(first);
-        carry = bits >> (WORD_BITS - 1);
+        rest = span_after(rest, length);
     }
     return count;
 }
@@ -91,13 +97,13 @@ static inline uint32_t scan_digits(const char *at, uint64_t *number)
     const uint64_t each = 0x0101010101010101U;
     uint64_t digits = scan_bytes(at) ^ '0' * each;
     uint64_t above_nine = ((digits + (0x7f - 9) * each) | digits) & 0x80 * each;
-    uint32_t count = (word_lowest(above_nine >> 7U | (Word)1 << (WORD_BITS - 1)) + 1) / 8;
-    digits <<= (WORD_BITS - 8 * count) % WORD_BITS;
+    uint32_t bits = (word_lowest(above_nine >> 1U | (Word)1 << (WORD_BITS - 1)) + 1) & ~7U;
+    digits <<= -bits % WORD_BITS;
     /* Neighbours join into pairs, those into fours, and those into the number. */
     digits = digits * (10 << 8U | 1) >> 8U & 0x00ff00ff00ff00ffU;
     digits = digits * (100 << 16U | 1) >> 16U & 0x0000ffff0000ffffU;
     *number = digits * ((uint64_t)10000 << 32U | 1) >> 32U;
-    return count;
+    return bits / 8;
 }
 
 #endif

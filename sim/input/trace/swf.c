@@ -253,13 +253,18 @@ FLATTENED WITH_AVX2 static RowResult read_line_with_avx2(Swf *swf, TraceReader *
 }
 #endif
 
+APART static RowResult read_line_portably(Swf *swf, TraceReader *reader)
+{
+    return read_line(swf, reader);
+}
+
 static RowResult read_swf(void *self, TraceReader *reader)
 {
 #ifdef WITH_AVX2
     if (HAS_AVX2)
         return read_line_with_avx2(self, reader);
 #endif
-    return read_line(self, reader);
+    return read_line_portably(self, reader);
 }
 
 const TraceFormat SWF_FORMAT = {
