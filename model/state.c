@@ -238,15 +238,14 @@ INLINED bool apply_if_bulk(State *state, const Placement *placement, int64_t sig
     PoolState *pool = &state->pools[placement->shape->uses.items->pool];
     const NodeBatch *batch = placement_batches(placement);
     pool->totals[true].millicpus += sign * placement->millicpus;
-    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++) {
-        NodeState *nodes = &state->nodes[(size_t)batch->word * WORD_BITS];
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++)
         (sign < 0 ? free_index_remove : free_index_insert)(pool->indexes, 0, *batch);
-        for (Word left = batch->bits; left != 0; left &= left - 1) {
-            NodeState *node = &nodes[word_lowest(left)];
-            node->jobs = (uint32_t)(node->jobs - sign);
-            node->free_millicpus = free_millicpus;
-            node->near_domain.bucket = sign < 0 ? NONE : 0;
-        }
+    NodeState *nodes = state->nodes;
+    FOR_EACH_SHARE (share, placement) {
+        NodeState *node = &nodes[share->node];
+        node->jobs = (uint32_t)(node->jobs - sign);
+        node->free_millicpus = free_millicpus;
+        node->near_domain.bucket = sign < 0 ? NONE : 0;
     }
     if (UNLIKELY(state->extras->kept != 0))
         update_extras(state, placement);
