@@ -30,10 +30,10 @@ bool bulk_fill(Plan *plan)
     return true;
 }
 
-bool bulk_place(const Plan *plan, Arena *arena, Placement *placement)
+bool bulk_place(const Plan *plan, ShareStores *stores, Placement *placement)
 {
     const Shape *shape = plan->attempt->shape;
-    if (!placement_reset(placement, plan->attempt->state->cluster, arena, plan->count,
+    if (!placement_reset(placement, plan->attempt->state->cluster, stores, plan->count,
                          plan->batch_count))
         return false;
     const Share each = {.millicpus = shape->bulk.millicpus, .tasks = shape->bulk.tasks};

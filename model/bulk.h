@@ -11,6 +11,6 @@
 bool bulk_fill(Plan *plan);
 
 /* Makes the placement of a plan that has batches. False when memory runs out. */
-bool bulk_place(const Plan *plan, Arena *arena, Placement *placement);
+bool bulk_place(const Plan *plan, ShareStores *stores, Placement *placement);
 
 #endif

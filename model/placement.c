@@ -8,14 +8,14 @@
 
 static_assert(sizeof(Share) % sizeof(Word) == 0, "shares are laid out in words");
 
-bool placement_copy(Placement *to, const Placement *from, Arena *arena)
+bool placement_copy(Placement *to, const Placement *from, ShareStores *stores)
 {
     size_t words = (size_t)from->count * from->share_words;
     Placement copy = *from;
     copy.far = to->far;
     copy.batch_count = 0;
     *to = copy;
-    if (!placement_reserve(to, arena))
+    if (!placement_reserve(to, stores))
         return false;
     if (words > 0)
         memcpy(to->words, from->words, words * sizeof(Word));

@@ -3,6 +3,7 @@
 #define CHUNKSIM_MODEL_PLACEMENT_H
 
 #include "model/shape.h"
+#include "model/share_stores.h"
 
 /* A job's part of one node. Its size depends on the cluster, so shares are reached by function. */
 typedef struct {
@@ -19,8 +20,6 @@ enum {
     LEAST_SHARE_WORDS = SHARE_HEAD_WORDS + 1,
     BATCH_WORDS = sizeof(NodeBatch) / sizeof(Word)
 };
-
-typedef VECTOR(Word) ShareStore;
 
 /* Zeroed, it is empty. It must not move, and keeps its memory from one use to the next. */
 typedef struct {
@@ -42,7 +41,7 @@ typedef struct {
 } Placement;
 
 /* Gives `to` the shares of `from`, which may then be changed. False when memory runs out. */
-bool placement_copy(Placement *to, const Placement *from, Arena *arena);
+bool placement_copy(Placement *to, const Placement *from, ShareStores *stores);
 
 /* Whether one that is not empty has a share on a node. */
 bool placement_has_node(const Placement *placement, uint32_t node);
@@ -92,14 +91,12 @@ static inline void placement_empty(Placement *placement)
     placement->end = placement->words;
 }
 
-/* Leaves it no shares, and takes away the memory that held them. */
-static inline ShareStore placement_give_up_store(Placement *placement)
+/* Leaves it no shares, and hands on the memory that held them. */
+static inline void placement_give_up_store(Placement *placement, ShareStores *stores)
 {
-    ShareStore store = placement->far;
-    placement->far = (ShareStore){0};
+    share_stores_take_back(stores, &placement->far);
     placement->words = placement->near;
     placement_empty(placement);
-    return store;
 }
 
 static inline NodeBatch *placement_batches(const Placement *placement)
@@ -108,23 +105,23 @@ static inline NodeBatch *placement_batches(const Placement *placement)
 }
 
 /* Finds room for the shares and batches that the placement counts. False when memory runs out. */
-static inline bool placement_reserve(Placement *placement, Arena *arena)
+static inline bool placement_reserve(Placement *placement, ShareStores *stores)
 {
     size_t share_words = (size_t)placement->count * placement->share_words;
     size_t words = share_words + (size_t)placement->batch_count * BATCH_WORDS;
     bool is_near = words <= COUNT_OF(placement->near);
-    if (!is_near && !VECTOR_RESERVE(arena, &placement->far, words)) {
+    if (!is_near && !share_stores_provide(stores, &placement->far, words)) {
         placement_empty(placement);
         return false;
     }
-    placement->words = is_near ? placement->near : placement->far.items;
+    placement->words = is_near ? placement->near : placement->far.words;
     placement->end = placement->words + share_words;
     return true;
 }
 
 /* Makes the placement so many shares and batches, yet to be filled in. False without memory. */
-static inline bool placement_reset(Placement *placement, const Cluster *cluster, Arena *arena,
-                                   uint32_t count, uint32_t batch_count)
+static inline bool placement_reset(Placement *placement, const Cluster *cluster,
+                                   ShareStores *stores, uint32_t count, uint32_t batch_count)
 {
     placement->gpu_words = cluster->most_gpu_words;
     placement->share_words =
@@ -133,7 +130,7 @@ static inline bool placement_reset(Placement *placement, const Cluster *cluster,
     placement->batch_count = batch_count;
     placement->gpus = placement->most_gpus = 0;
     placement->gpu_milli = placement->millicpus = 0;
-    return placement_reserve(placement, arena);
+    return placement_reserve(placement, stores);
 }
 
 /* The same for one share of the least size, which it returns. It leaves the totals as they are. */

@@ -48,6 +48,6 @@ int64_t search_memory_bound(Search *search, const Attempt *attempt);
 int64_t search_least_alike(Search *search, const Attempt *attempt);
 
 /* Turns the nodes that search_nodes() found into a placement, which is not yet checked. */
-Fit search_place(Search *search, const Chooser *chooser, Placement *placement);
+Fit search_place(Search *search, const Chooser *chooser, ShareStores *stores, Placement *placement);
 
 #endif

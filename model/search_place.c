@@ -334,11 +334,12 @@ static void fill_plain_cpu_shares(const Plan *plan, Placement *placement)
     placement->millicpus = total;
 }
 
-APART static Fit place_node_by_node(Search *search, const Chooser *chooser, Placement *placement)
+APART static Fit place_node_by_node(Search *search, const Chooser *chooser, ShareStores *stores,
+                                    Placement *placement)
 {
     Plan *plan = &search->plan;
     const Attempt *attempt = plan->attempt;
-    if (!placement_reset(placement, attempt->state->cluster, search->arena, plan->count, 0))
+    if (!placement_reset(placement, attempt->state->cluster, stores, plan->count, 0))
         return FIT_NO_MEMORY;
     placement->shape = attempt->shape;
     sort_rooms(plan);
@@ -363,11 +364,11 @@ APART static Fit place_solo(Plan *plan, const Chooser *chooser, Placement *place
     return plan->breach.rule ? FIT_BREACH : FIT_FOUND;
 }
 
-Fit search_place(Search *search, const Chooser *chooser, Placement *placement)
+Fit search_place(Search *search, const Chooser *chooser, ShareStores *stores, Placement *placement)
 {
     if (search->plan.attempt->shape->is_solo)
         return place_solo(&search->plan, chooser, placement);
     if (search->plan.batch_count == 0)
-        return place_node_by_node(search, chooser, placement);
-    return bulk_place(&search->plan, search->arena, placement) ? FIT_FOUND : FIT_NO_MEMORY;
+        return place_node_by_node(search, chooser, stores, placement);
+    return bulk_place(&search->plan, stores, placement) ? FIT_FOUND : FIT_NO_MEMORY;
 }

@@ -114,12 +114,12 @@ static bool fill_share(const StepAsk *ask, uint32_t index, uint32_t part, const 
     return fits;
 }
 
-Fit step_place(const StepAsk *ask, Arena *arena, Placement *step)
+Fit step_place(const StepAsk *ask, ShareStores *stores, Placement *step)
 {
     uint32_t nodes = nodes_wanted(ask);
     if (nodes == 0 || nodes > ask->job->count)
         return FIT_NONE;
-    if (!placement_reset(step, ask->cluster, arena, nodes, 0))
+    if (!placement_reset(step, ask->cluster, stores, nodes, 0))
         return FIT_NO_MEMORY;
     const char *list = ask->request->nodelist;
     int64_t unlisted = list ? nodes - hostlist_size(list) : 0; /* that it may still take */

@@ -22,6 +22,6 @@ void step_give_back(Placement *spare, const Placement *step);
  * step that names no nodes spans as many as it has tasks for, and one that names no GPUs wants them
  * all.
  */
-Fit step_place(const StepAsk *ask, Arena *arena, Placement *step);
+Fit step_place(const StepAsk *ask, ShareStores *stores, Placement *step);
 
 #endif

@@ -18,7 +18,7 @@ static const struct {
     {"ceilings", add_ceiling_tests},    {"large-clusters", add_large_cluster_tests},
     {"cohorts", add_cohort_tests},      {"scan", add_scan_tests},
     {"openings", add_opening_tests},    {"bounds", add_bound_tests},
-    {"impartial", add_impartial_tests},
+    {"impartial", add_impartial_tests}, {"share-stores", add_share_store_tests},
 };
 
 int main(void)

@@ -20,6 +20,7 @@ void add_tuning_tests(TCase *tests);
 void add_roster_tests(TCase *tests);
 void add_outlook_tests(TCase *tests);
 void add_impartial_tests(TCase *tests);
+void add_share_store_tests(TCase *tests);
 void add_tree_tests(TCase *tests);
 void add_input_error_tests(TCase *tests);
 void add_checker_tests(TCase *tests);

@@ -170,7 +170,8 @@ static void survey_job(void *self, Replay *replay, Job *job)
         Word *nodes = cluster_node_set(replay->cluster, &scratch, NULL);
         Placement shares = {0};
         Placement batched;
-        REQUIRE(nodes && placement_copy(&shares, &job->placement, &scratch) &&
+        REQUIRE(nodes &&
+                placement_copy(&shares, &job->placement, &(ShareStores){.arena = &scratch}) &&
                 shares.batch_count == 0);
         spoil(&shares, &attempt, &state, nodes, &survey->random, change);
         batch_anew(&batched, &shares, &scratch);

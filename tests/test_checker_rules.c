@@ -25,7 +25,8 @@ static void copy_proposal(Proposal *proposal, Arena *arena, const Replay *replay
                                        .shape = job->shape,
                                        .is_aligned = replay->placer.is_aligned},
                            .nodes = cluster_node_set(replay->cluster, arena, NULL)};
-    REQUIRE(proposal->nodes && placement_copy(&proposal->placement, &job->placement, arena));
+    REQUIRE(proposal->nodes &&
+            placement_copy(&proposal->placement, &job->placement, &(ShareStores){.arena = arena}));
 }
 
 /* The rule that is broken, or "legal". The quick way must come to the same as the long one. */

@@ -8,7 +8,6 @@ APART static Job *add_slot(Jobs *jobs, Arena *arena)
 {
     Job *job = ARENA_NEW(arena, Job, 1);
     if (!job || !VECTOR_RESERVE(arena, &jobs->spare, jobs->slots.count + 1) ||
-        !VECTOR_RESERVE(arena, &jobs->stores, jobs->slots.count + 1) ||
         !VECTOR_PUSH(arena, &jobs->may_run, 0))
         return NULL;
     job->slot = (uint32_t)jobs->slots.count;
@@ -63,7 +62,7 @@ void jobs_recycle(Jobs *jobs, Job *job)
 {
     jobs->spare.items[jobs->spare.count++] = job;
     if (job->placement.far.capacity > 0)
-        jobs->stores.items[jobs->stores.count++] = placement_give_up_store(&job->placement);
+        placement_give_up_store(&job->placement, &jobs->stores);
 }
 
 APART bool job_widen_entries(Job *job, Arena *arena)

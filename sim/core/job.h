@@ -70,13 +70,12 @@ struct chunksim_job {
     size_t settled; /* so many of the first have one, or do not hold it back */
 };
 
-/* Zeroed, it is empty. */
+/* Start with only `stores.arena` set. */
 typedef struct {
     VECTOR(Job *) slots;
     VECTOR(Job *) spare;
     VECTOR(char) may_run; /* by slot: 1 for the running jobs, and for some that have stopped */
-    /* Ended jobs hand these on, so that waiting ones need none and few are in the caches. */
-    VECTOR(ShareStore) stores;
+    ShareStores stores;   /* ended jobs hand theirs on, so that waiting ones need none */
 } Jobs;
 
 /* The bytes of a job that its end reads, or the arrival that takes its place. */
@@ -106,13 +105,6 @@ static inline void jobs_set_running(Jobs *jobs, Job *job)
 {
     job->state = JOB_RUNNING;
     jobs->may_run.items[job->slot] = 1;
-}
-
-/* Gives a job that is about to be placed a spare store, if it has none. */
-static inline void jobs_lend_store(Jobs *jobs, Job *job)
-{
-    if (jobs->stores.count > 0 && job->placement.far.capacity == 0)
-        job->placement.far = jobs->stores.items[--jobs->stores.count];
 }
 
 /* The state's name in reports and scenarios. */

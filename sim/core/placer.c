@@ -153,10 +153,10 @@ bool placer_propose(Replay *replay, Entry *entry, const Word *barred)
     Placer *placer = &replay->placer;
     Job *job = entry->job;
     Attempt attempt = placer_attempt(placer, entry, &replay->state, barred);
-    jobs_lend_store(&replay->jobs, job);
-    bool is_placed =
-        find_nodes(replay, entry, &attempt, replay->now, false) &&
-        is_found(replay, job, search_place(&placer->search, &placer->chooser, &job->placement));
+    bool is_placed = find_nodes(replay, entry, &attempt, replay->now, false) &&
+                     is_found(replay, job,
+                              search_place(&placer->search, &placer->chooser, &replay->jobs.stores,
+                                           &job->placement));
     job_show_first_limit(job);
     if (!is_placed)
         return false;

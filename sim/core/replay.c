@@ -36,6 +36,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .first_arrival = NEVER,
         .waiting.pages.arena = loader->arena,
         .timers = TIMERS_EMPTY,
+        .jobs.stores.arena = loader->arena,
         .next_event_at = setup->event_count > 0 ? setup->events[0].at : NEVER,
         .quality_map = quality_map_of(setup->cluster),
         .slows_jobs = has_slowdown(&setup->policy),

@@ -47,7 +47,8 @@ APART bool steps_create(Replay *replay, Job *job)
 
 APART void steps_schedule(Replay *replay, Job *job)
 {
-    if (!replay_require(replay, placement_copy(&job->steps->spare, &job->placement, replay->arena)))
+    if (!replay_require(replay,
+                        placement_copy(&job->steps->spare, &job->placement, &replay->jobs.stores)))
         return;
     for (uint32_t i = 0; i < job->spec.step_count; i++)
         if (job->steps->items[i].state == JOB_PENDING)
@@ -64,7 +65,7 @@ static bool overlaps(const Job *step)
 static bool find_place(Replay *replay, Job *step, const Placement *among)
 {
     StepAsk ask = {replay->cluster, step->spec.request, &step->parent->placement, among};
-    Fit fit = step_place(&ask, replay->arena, &step->placement);
+    Fit fit = step_place(&ask, &replay->jobs.stores, &step->placement);
     return replay_require(replay, fit != FIT_NO_MEMORY) && fit == FIT_FOUND;
 }
 
