@@ -183,9 +183,19 @@ FLATTENED static bool next_job(void *self, const JobSpec **job)
     return true;
 }
 
+FLATTENED static bool next_generated_job(void *self, const JobSpec **job)
+{
+    *job = generator_next(self);
+    return true;
+}
+
 JobSource arrivals_source(Arrivals *arrivals)
 {
-    return (JobSource){arrivals, next_job};
+    const Scenario *scenario = arrivals->scenario;
+    bool is_all_generated = !scenario->trace.format && scenario->jobs.count == 0 &&
+                            interner_count(&scenario->watched) == 0;
+    return is_all_generated ? (JobSource){&arrivals->generator, next_generated_job}
+                            : (JobSource){arrivals, next_job};
 }
 
 bool arrivals_finish(Arrivals *arrivals)
