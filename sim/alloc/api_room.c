@@ -90,8 +90,11 @@ typedef struct {
     RoomMemo *memos;
     uint32_t memo_mask;
     bool takes_shortcuts;
+    const Word *idle; /* NULL if those of a pool may differ */
 
     uint32_t pool;
+    const Pool *members;
+    const chunksim_room *idle_room; /* NULL until an idle node has been found to have some */
     const PoolUse *use;
     int64_t least_memory;
     uint32_t sockets;
@@ -111,6 +114,8 @@ static void enter_pool(Survey *survey, uint32_t pool)
 {
     const PoolUse *use = shape_use(survey->attempt.shape, pool);
     survey->pool = pool;
+    survey->members = &survey->attempt.state->cluster->pools.items[pool];
+    survey->idle_room = NULL;
     survey->use = use;
     survey->least_memory = attempt_least_memory(&survey->attempt, use);
     survey->sockets = hardware_tracked_sockets(use->hardware);
@@ -151,14 +156,44 @@ static bool recall(const Survey *survey, const NodeState *node, uint32_t number,
     return memo->has_room;
 }
 
-/* Takes out of the walk the idle nodes of a pool that follow one, and counts them with it. */
-static uint32_t pass_idle_nodes(Walk *walk, const Word *idle, const Pool *pool, uint32_t first)
+/* The pool's idle nodes in the word that the walk is at. */
+static Word idle_in_pool(const Survey *survey, uint32_t word)
 {
-    uint32_t word = first / WORD_BITS;
-    Word alike = walk->pending & idle[word] & pool->nodes[word - pool->first_word];
-    uint32_t more = word_lowest(~(alike >> first % WORD_BITS >> 1U));
+    uint32_t own_word = word - survey->members->first_word;
+    return survey->idle && own_word < survey->members->words
+               ? survey->idle[word] & survey->members->nodes[own_word]
+               : 0;
+}
+
+/* Takes out of the walk the idle nodes of the pool that follow one, and counts them with it. */
+static uint32_t pass_idle_nodes(Walk *walk, Word idle, uint32_t first)
+{
+    uint32_t more = word_lowest(~((walk->pending & idle) >> first % WORD_BITS >> 1U));
     walk->pending &= ~(Word)1 << (first % WORD_BITS + more);
     return 1 + more;
+}
+
+/* Finds the stretch that begins at a node of the walk. False if that has no room. */
+static bool survey_stretch(Survey *survey, uint32_t number, chunksim_stretch *stretch)
+{
+    const NodeState *node = &survey->attempt.state->nodes[number];
+    Word idle = idle_in_pool(survey, number / WORD_BITS);
+    if (!bits_has(&idle, number % WORD_BITS) && node->pool != survey->pool) {
+        enter_pool(survey, node->pool);
+        idle = idle_in_pool(survey, number / WORD_BITS);
+    }
+    bool is_idle = bits_has(&idle, number % WORD_BITS);
+    stretch->first = number;
+    stretch->count = is_idle ? pass_idle_nodes(&survey->plan->walk, idle, number) : 1;
+    stretch->weight = survey->use->weight;
+    if (is_idle && survey->idle_room) { /* which spares fetching the node */
+        stretch->room = *survey->idle_room;
+        return true;
+    }
+    if (plan_has_added(survey->plan, number) || !recall(survey, node, number, &stretch->room))
+        return false;
+    survey->idle_room = is_idle ? &stretch->room : survey->idle_room;
+    return true;
 }
 
 static bool make_memos(Placer *placer, const chunksim_view *view)
@@ -187,23 +222,12 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
         .takes_shortcuts = state->short_nodes == 0 && !state->cluster->takes_no_shortcuts,
     };
     enter_pool(&survey, survey.attempt.shape->uses.items->pool);
-    const Word *idle =
-        survey.takes_shortcuts && inner->added_count == 0 ? state_idle_nodes(state) : NULL;
-    const Pool *pools = state->cluster->pools.items;
+    if (survey.takes_shortcuts && inner->added_count == 0)
+        survey.idle = state_idle_nodes(state);
     chunksim_stretch *next = stretches;
     plan_walk(inner, WALK_IN_NODE_ORDER);
     for (uint32_t number; (number = walk_next(&inner->walk)) != NONE;) {
-        const NodeState *node = &state->nodes[number];
-        if (plan_has_added(inner, number))
-            continue;
-        if (node->pool != survey.pool)
-            enter_pool(&survey, node->pool);
-        next->first = number;
-        next->count = idle && node->jobs == 0
-                          ? pass_idle_nodes(&inner->walk, idle, &pools[node->pool], number)
-                          : 1;
-        next->weight = survey.use->weight;
-        if (recall(&survey, node, number, &next->room)) {
+        if (survey_stretch(&survey, number, next)) {
             walk_found_room(&inner->walk);
             next++;
         }
