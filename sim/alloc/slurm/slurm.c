@@ -47,9 +47,10 @@ static void list_pieces(Choice *choice)
         const chunksim_stretch *stretch = &choice->stretches[i];
         uint32_t end = stretch->first + stretch->count;
         is_sorted &= i == 0 || rank_of(stretch - 1) <= rank_of(stretch);
+        const Berth *berths = &choice->berths[choice->berth_of[stretch->first]];
         for (uint32_t node = stretch->first; node < end; next++) {
-            Berth berth = choice->berths[node];
-            uint32_t count = (berth.unit_end < end ? berth.unit_end : end) - node;
+            Berth berth = *berths++;
+            uint32_t count = (berth.end < end ? berth.end : end) - node;
             usable_set(next, stretch, count);
             next->node = node;
             next->unit = berth.unit;
@@ -99,13 +100,15 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     choose(choice);
 }
 
-static void find_berths(const chunksim_view *view, Berth *berths)
+static void find_berths(const chunksim_view *view, Berth *berths, uint32_t *berth_of)
 {
-    for (uint32_t node = chunksim_node_count(view); node-- > 0;) {
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < chunksim_node_count(view); node++) {
         uint32_t unit = chunksim_node_unit(view, node);
-        bool goes_on = unit != CHUNKSIM_NONE && unit == chunksim_node_unit(view, node + 1);
-        berths[node] = (Berth){unit, chunksim_unit_parent(view, unit),
-                               goes_on ? berths[node + 1].unit_end : node + 1};
+        if (count == 0 || unit == CHUNKSIM_NONE || unit != berths[count - 1].unit)
+            berths[count++] = (Berth){.unit = unit, .parent = chunksim_unit_parent(view, unit)};
+        berths[count - 1].end = node + 1;
+        berth_of[node] = count - 1;
     }
 }
 
@@ -118,8 +121,9 @@ static void start(void *self, const chunksim_view *view)
     choice->runs = chunksim_alloc(view, nodes, sizeof(Run));
     choice->pieces = chunksim_alloc(view, nodes, sizeof(Usable));
     choice->berths = chunksim_alloc(view, nodes, sizeof(Berth));
-    if (choice->berths)
-        find_berths(view, choice->berths);
+    choice->berth_of = chunksim_alloc(view, nodes, sizeof(uint32_t));
+    if (choice->berths && choice->berth_of)
+        find_berths(view, choice->berths, choice->berth_of);
     choice->regions = chunksim_alloc(view, nodes, sizeof(Region));
     choice->region_slots = chunksim_alloc(view, nodes + units, sizeof(uint32_t));
     choice->leaves = chunksim_alloc(view, units, sizeof(Leaf));

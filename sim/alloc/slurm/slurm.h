@@ -33,11 +33,11 @@ typedef struct {
     uint64_t distance; /* from the leaves that the job has used */
 } Leaf;
 
-/* Where a node is in the topology. */
+/* Neighbours that are in one unit of the topology, or a single node that is in none. */
 typedef struct {
     uint32_t unit;
-    uint32_t parent;   /* of a leaf switch, or CHUNKSIM_NONE */
-    uint32_t unit_end; /* the first node after it that is in another unit, or in none */
+    uint32_t parent; /* of a leaf switch, or CHUNKSIM_NONE */
+    uint32_t end;    /* the first node after them */
 } Berth;
 
 /* One choice of nodes. */
@@ -50,9 +50,10 @@ typedef struct {
     /* The same in pieces that lie in one unit, in order of rank and then of index; not for runs. */
     Usable *pieces;
     uint32_t count;
-    Berth *berths;   /* by node */
-    Run *runs;       /* scratch: one a node */
-    Region *regions; /* scratch: those that have pieces, so at most one a node */
+    Berth *berths;      /* in node order */
+    uint32_t *berth_of; /* by node */
+    Run *runs;          /* scratch: one a node */
+    Region *regions;    /* scratch: those that have pieces, so at most one a node */
     uint32_t region_count;
     uint32_t *region_slots; /* scratch: by region, where it is among those, if it is */
     Leaf *leaves;           /* by unit; zeroed between choices */

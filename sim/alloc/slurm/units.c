@@ -247,7 +247,7 @@ static void take_the_rest(Choice *choice, const Region *region)
 static uint32_t mark_entered(const Choice *choice, uint32_t node)
 {
     uint32_t marked = 0;
-    for (uint32_t unit = choice->berths[node].unit;
+    for (uint32_t unit = choice->berths[choice->berth_of[node]].unit;
          unit != CHUNKSIM_NONE && !choice->is_entered[unit];
          unit = chunksim_unit_parent(choice->view, unit), marked++)
         choice->is_entered[unit] = true;
