@@ -160,6 +160,22 @@ class GeneratorTest(CommandTest):
         self.assertEqual(first, again)
         self.assertNotEqual(first["digest"], other["digest"])
 
+    def test_a_seed_gives_the_jobs_that_stored_baselines_had(self):
+        report = self.generate("jobs = 200\nburst = 2\noverestimate = [0.5, 3]\n"
+                               "memory_per_gpu = ['1G', '2G']", "--seed", 7)
+        self.assertEqual(report["digest"], "8e2cad0474e81618")
+
+    def test_the_first_job_arrives_at_0(self):
+        self.generate("jobs = 1")
+        self.assertEqual(self.jobs("g.toml")["1"]["submit"], 0)
+
+    def test_events_can_name_generated_jobs_and_listed_ones_join_them(self):
+        recipe = "jobs = 2\njobs_per_hour = 0.001\nduration = 100\n"
+        self.generate(recipe + "[[events]]\nat = 5\ncancel = '1'")
+        self.assertEqual(self.jobs("g.toml")["1"]["end"], 5)
+        self.generate(recipe + "[[jobs]]\nname = 'own'\nduration = 1")
+        self.assertEqual(set(self.jobs("g.toml")), {"1", "2", "own"})
+
     def test_each_distribution_offers_the_load_asked(self):
         for duration in ("600", "{ distribution = 'uniform', min = 60, max = '1h' }",
                          "{ distribution = 'exponential', mean = 90 }", "{ sigma = 1 }"):
