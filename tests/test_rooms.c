@@ -86,6 +86,22 @@ START_TEST(bulk_answers_equal_single_ones)
 }
 END_TEST
 
+START_TEST(idle_nodes_have_the_room_of_their_own_pool_in_any_word)
+{
+    static const char *const TEXT = "nodes = [{names = 'a[1-70]', cpus = 2, weight = 2},\n"
+                                    "         {names = 'b[1-130]', cpus = 3, weight = 2},\n"
+                                    "         {names = 'c[1-70]', cpus = 4, weight = 1}]\n"
+                                    "jobs = [{name = 'wide', sbatch = '-n 500', duration = 60},\n"
+                                    "        {name = 'next', sbatch = '-n 9', duration = 60}]\n";
+    memset(&seen, 0, sizeof seen);
+    Trial trial;
+    if (!trial_run(&trial, TEXT, &(TrialOptions){.allocator = &COMPARING}))
+        ck_abort_msg("%s", trial.error.text);
+    trial_free(&trial);
+    ck_assert_uint_gt(seen.joined_nodes, 0);
+}
+END_TEST
+
 START_TEST(a_vacancy_leaves_out_a_shared_gpu_that_is_lost)
 {
     static const char *const TEXT =
@@ -106,5 +122,6 @@ END_TEST
 void add_room_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, bulk_answers_equal_single_ones, QUEUES);
+    tcase_add_test(tests, idle_nodes_have_the_room_of_their_own_pool_in_any_word);
     tcase_add_test(tests, a_vacancy_leaves_out_a_shared_gpu_that_is_lost);
 }
