@@ -39,9 +39,10 @@ static inline bool share_stores_provide(ShareStores *stores, ShareStore *store, 
     if (wanted <= store->capacity)
         return true;
     uint32_t bit = word_highest(wanted - 1) + 1;
-    Word *words = stores->spare[bit];
+    Word **spare = &stores->spare[bit];
+    Word *words = *spare;
     if (LIKELY(words))
-        memcpy((void *)&stores->spare[bit], words, sizeof words);
+        memcpy((void *)spare, words, sizeof *spare);
     else if (!(words = ARENA_NEW(stores->arena, Word, (size_t)1 << bit)))
         return false;
     share_stores_take_back(stores, store);

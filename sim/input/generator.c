@@ -71,7 +71,10 @@ static Time to_time(double milliseconds)
     return (Time)(milliseconds < (double)MAX_TIME ? milliseconds : (double)MAX_TIME);
 }
 
-/* Bursts come at random, and each job ends its burst with the same chance. */
+/*
+ * Bursts come at random, and each job ends its burst with the same chance. Here and below, a loop
+ * works on copies, which the compiler need not read again after each write to the batch.
+ */
 static void draw_arrivals(Generator *generator)
 {
     const double burst = generator->recipe->burst;

@@ -253,6 +253,7 @@ FLATTENED WITH_AVX2 static RowResult read_line_with_avx2(Swf *swf, TraceReader *
 }
 #endif
 
+/* Compiled into read_swf(), its frame would be set up for the other form too. */
 APART static RowResult read_line_portably(Swf *swf, TraceReader *reader)
 {
     return read_line(swf, reader);
