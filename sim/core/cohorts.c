@@ -40,11 +40,10 @@ static uint64_t hash_of_parts(const NodeState *node)
 
 static SortKey key_of(const NodeState *node)
 {
-    uint32_t all = node->hardware->any_domain;
     uint64_t hash = hash_mix(0, (uint64_t)node->free_millicpus);
-    for (uint32_t i = 0; i <= all; i++)
+    for (uint32_t i = 0; i <= node->hardware->any_domain; i++)
         hash = hash_mix(hash, (uint64_t)node->domains[i].free << 16U | node->domains[i].largest);
-    if (node->domains[all].spare_milli > 0)
+    if (node_spare_milli(node) > 0)
         hash = hash_mix(hash, hash_of_parts(node));
     return (SortKey){node->free_millicpus, hash};
 }

@@ -32,7 +32,7 @@ static json_t *node_json(const Replay *replay, uint32_t index)
         "total_cpus", (json_int_t)node->hardware->cpus, "free_cpus",
         json_amount(node_free_cpus(state)), "total_gpus", (json_int_t)node->hardware->gpu_count,
         "free_gpus", (json_int_t)state->domains[node->hardware->any_domain].free, "spare_gpu_milli",
-        (json_int_t)state->domains[node->hardware->any_domain].spare_milli);
+        (json_int_t)node_spare_milli(state));
     text_free(&chunks);
     return json;
 }
