@@ -138,7 +138,7 @@ static Breach check_share(const Attempt *attempt, const Share *share, const Word
 {
     const Shape *shape = attempt->shape;
     const Demand *demand = &shape->demand;
-    const NodeState *node = &attempt->state->nodes[share->node];
+    const NodeState *node = state_node(attempt->state, share->node);
     if (!node->in_service)
         return (Breach){"out-of-service", "the node is down or drained", share->node};
     if (!bits_has(shape->eligible, share->node) || bits_has(attempt->state->claimed, share->node) ||
@@ -260,7 +260,7 @@ static inline bool has_plain_gpus(const Attempt *attempt, const NodeState *node,
 INLINED bool is_plainly_legal(const Attempt *attempt, const Placement *placement, bool has_gpus)
 {
     const Demand *demand = &attempt->shape->demand;
-    const NodeState *nodes = attempt->state->nodes;
+    const NodeState *nodes = state_nodes(attempt->state);
     const Word *scope = attempt->shape->scopes.items[0];
     int64_t task_millicpus = demand_task_millicpus(demand);
     int64_t tasks = 0;
@@ -324,7 +324,7 @@ static inline bool is_legal_solo(const Attempt *attempt, const Placement *placem
 {
     const Shape *shape = attempt->shape;
     const Share *share = placement_share(placement, 0);
-    const NodeState *node = &attempt->state->nodes[share->node];
+    const NodeState *node = state_peek(attempt->state, share->node);
     bool may_use_node = node->in_service && bits_has(shape->scopes.items[0], share->node) &&
                         !(attempt->barred && bits_has(attempt->barred, share->node)) &&
                         attempt->state->claims == 0;

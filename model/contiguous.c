@@ -39,7 +39,7 @@ static uint32_t next_run(const Word *set, const Cluster *cluster, uint32_t from,
 static uint32_t pass_idle_words(const Plan *plan, uint32_t node)
 {
     const State *state = plan->attempt->state;
-    const Pool *pool = &state->cluster->pools.items[state->nodes[node].pool];
+    const Pool *pool = &state->cluster->pools.items[state_node(state, node)->pool];
     const Word *idle = state_idle_nodes(state);
     uint32_t word = node / WORD_BITS;
     while (word < pool->first_word + pool->words &&

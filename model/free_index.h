@@ -53,6 +53,12 @@ static inline void free_index_remove(FreeIndex *index, uint32_t number, NodeBatc
     index->occupied[number / WORD_BITS] ^= (Word)(bucket->node_count == 0) << number % WORD_BITS;
 }
 
+/* Whether a bucket has a node of its pool. */
+static inline bool bucket_has(const Bucket *bucket, uint32_t node)
+{
+    return bits_has(bucket->nodes, node - bucket->first_word * WORD_BITS);
+}
+
 /* The first word of a node set, from `from` on, in which the bucket has nodes. Or NONE. */
 static inline uint32_t bucket_next_word(const Bucket *bucket, uint32_t from)
 {

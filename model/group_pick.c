@@ -62,7 +62,7 @@ static uint32_t pick_some(const GroupPicker *picker, const GroupAsk *ask, bool w
     uint32_t found = 0;
     for (size_t i = 0; i < ask->nodes.count && found < most; i++) {
         uint32_t node = ask->nodes.items[i];
-        const NodeState *state = &picker->state->nodes[node];
+        const NodeState *state = state_node(picker->state, node);
         bool is_idle = state->jobs == 0 && picker->pending[node] == 0;
         if (state->in_service && bits_has(picker->qualifying, node) && !bits_has(picked, node) &&
             is_idle == wants_idle) {

@@ -47,7 +47,7 @@ void plan_walk(Plan *plan, WalkOrder order)
 
 INLINED bool measure_plainly(const Plan *plan, uint32_t node, Room *room)
 {
-    const NodeState *state = &plan->attempt->state->nodes[node];
+    const NodeState *state = state_node(plan->attempt->state, node);
     PlainNeed need = plain_need(plan->attempt, state->pool);
     *room = (Room){node, plain_need_tasks(&need, state), {need.gpus}};
     return room->tasks > 0 && !plan_has_added(plan, node);
@@ -141,7 +141,7 @@ static Breach why_not_added(const Plan *plan, uint32_t node)
         return (Breach){"unknown-node", "the cluster has no such node", NONE};
     if (plan_has_added(plan, node))
         return (Breach){"node-twice", "the node was already chosen", node};
-    if (!state->nodes[node].in_service)
+    if (!state_node(state, node)->in_service)
         return (Breach){"out-of-service", "the node is down or drained", node};
     if (!bits_has(plan->scope, node))
         return (Breach){"not-eligible", "the job may not use the node", node};
@@ -176,7 +176,7 @@ void plan_add(Plan *plan, uint32_t node)
 static void fill_plainly(Plan *plan)
 {
     const Demand *demand = &plan->attempt->shape->demand;
-    const NodeState *nodes = plan->attempt->state->nodes;
+    const NodeState *nodes = state_nodes(plan->attempt->state);
     uint32_t least = demand->wants_most_nodes ? demand->max_nodes : demand->min_nodes;
     size_t count = 0;
     int64_t lacking_tasks = demand->tasks;
@@ -253,7 +253,7 @@ APART static void fill_solo(Plan *plan, WalkOrder order)
     Word pending = plan->walk.pending;
     uint32_t node = pending != 0 ? walk_word_start(&plan->walk) + word_lowest(pending) : NONE;
     PlainNeed need = plain_need_in(attempt, attempt->shape->uses.items);
-    uint32_t tasks = pending != 0 ? plain_need_tasks(&need, &attempt->state->nodes[node]) : 0;
+    uint32_t tasks = pending != 0 ? plain_need_tasks(&need, state_peek(attempt->state, node)) : 0;
     if (UNLIKELY(tasks == 0)) {
         finish_walk(plan);
         return;

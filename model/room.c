@@ -41,7 +41,7 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
 int64_t room_size(const Attempt *attempt, const Room *room, int64_t offered)
 {
     const Demand *demand = &attempt->shape->demand;
-    const NodeState *node = &attempt->state->nodes[room->node];
+    const NodeState *node = state_node(attempt->state, room->node);
     const PoolUse *use = shape_use(attempt->shape, node->pool);
     int64_t free_tasks = room_millicpus(attempt, node) / use->millicpus_per_task;
     int64_t tasks = min_i64(free_tasks, offered / use->millicpus_per_task);
@@ -134,7 +134,7 @@ static bool shrink(const Demand *demand, Room *room, bool keeps_tasks)
 
 bool room_keep_near(const Attempt *attempt, Room *room)
 {
-    const NodeState *node = &attempt->state->nodes[room->node];
+    const NodeState *node = state_node(attempt->state, room->node);
     const Demand *demand = &attempt->shape->demand;
     const PoolUse *use = shape_use(attempt->shape, node->pool);
     if (!node->hardware->gpu_socket || demand->gpu_kinds == 0 || demand->is_whole_node ||
@@ -155,7 +155,7 @@ bool room_keep_near(const Attempt *attempt, Room *room)
 
 bool room_measure(const Attempt *attempt, uint32_t node, Room *room)
 {
-    const NodeState *state = &attempt->state->nodes[node];
+    const NodeState *state = state_node(attempt->state, node);
     const Demand *demand = &attempt->shape->demand;
     const PoolUse *use = shape_use(attempt->shape, state->pool);
     if (!has_least(attempt, state, use))

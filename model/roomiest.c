@@ -19,7 +19,7 @@ bool roomiest_init(Roomiest *roomiest, Arena *arena, uint32_t min_nodes)
 /* The bound of a node that has the GPUs. One that is no more than `least` may be given as that. */
 static inline int64_t bound_above(const Attempt *attempt, uint32_t index, int64_t least)
 {
-    const NodeState *node = &attempt->state->nodes[index];
+    const NodeState *node = state_node(attempt->state, index);
     const PoolUse *use = shape_use(attempt->shape, node->pool);
     Attempt thousand = *attempt;
     thousand.memory = MILLI; /* what a node needs is in proportion to this */
@@ -99,7 +99,7 @@ void roomiest_add(Roomiest *roomiest, const Attempt *attempt, uint32_t node)
     for (uint32_t i = 0; i < roomiest->count; i++)
         if (roomiest->nodes[i].node == node)
             return;
-    if (bits_has(attempt->shape->eligible, node) && attempt->state->nodes[node].in_service &&
+    if (bits_has(attempt->shape->eligible, node) && state_node(attempt->state, node)->in_service &&
         !(attempt->barred && bits_has(attempt->barred, node)))
         measure(roomiest, attempt, node);
 }

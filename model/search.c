@@ -197,7 +197,7 @@ static void remove_busy_blocks(const State *state, Word *nodes)
         const NodeList *members = &topology->units.items[unit].members;
         bool is_busy = false;
         for (size_t i = 0; i < members->count; i++)
-            is_busy |= state->nodes[members->items[i]].jobs > 0;
+            is_busy |= state_node(state, members->items[i])->jobs > 0;
         for (size_t i = 0; is_busy && i < members->count; i++)
             bits_remove(nodes, members->items[i]);
     }

@@ -263,7 +263,7 @@ APART static bool fill_shares(Search *search, const Chooser *chooser, Placement 
         parts = search->parts.items;
     }
     for (uint32_t i = 0; i < plan->count; i++) {
-        const NodeState *node = &attempt->state->nodes[parts[i].node];
+        const NodeState *node = state_node(attempt->state, parts[i].node);
         Share *share = placement_share(placement, i);
         fill_share(&(Filling){plan, chooser, attempt, node, shape_use(attempt->shape, node->pool),
                               &plan->rooms[i], &parts[i], share, placement_cores(placement, i)},
@@ -278,7 +278,7 @@ INLINED void fill_plain_gpu_share(Plan *plan, const Chooser *chooser, const Room
                                   const PoolUse *use, Share *share, Placement *placement)
 {
     const Attempt *attempt = plan->attempt;
-    const NodeState *node = &attempt->state->nodes[room->node];
+    const NodeState *node = state_peek(attempt->state, room->node);
     begin_share(share, placement, room->node, room->tasks, use->least_millicpus);
     if (attempt->memory > 0)
         give_memory(share, attempt, node, use->least_gpu_sum);
@@ -300,7 +300,8 @@ static void fill_plain_gpu_shares(Plan *plan, const Chooser *chooser, Placement 
     const Attempt *attempt = plan->attempt;
     const Room *room = plan->rooms;
     FOR_EACH_SHARE (share, placement) {
-        const PoolUse *use = shape_use(attempt->shape, attempt->state->nodes[room->node].pool);
+        const PoolUse *use =
+            shape_use(attempt->shape, state_node(attempt->state, room->node)->pool);
         fill_plain_gpu_share(plan, chooser, room++, use, share, placement);
         placement_count_share(placement, share);
     }
@@ -310,7 +311,7 @@ static void fill_plain_gpu_shares(Plan *plan, const Chooser *chooser, Placement 
 static void fill_plain_cpu_shares(const Plan *plan, Placement *placement)
 {
     const Attempt attempt = *plan->attempt;
-    const NodeState *nodes = attempt.state->nodes;
+    const NodeState *nodes = state_nodes(attempt.state);
     const Room *room = plan->rooms;
     uint32_t tasks_left = attempt.shape->demand.is_uniform ? NONE : attempt.shape->demand.tasks;
     uint32_t nodes_to_come = plan->count;

@@ -30,7 +30,7 @@ INLINED void move_to_bucket(FreeIndex *index, DomainState *domain, uint32_t node
 /* Brings the node's domains, their buckets and the pool's GPU totals in line with its GPUs. */
 static void refresh_node(State *state, uint32_t index, bool gpus_changed)
 {
-    NodeState *node = &state->nodes[index];
+    NodeState *node = &state->records[index];
     PoolState *pool = &state->pools[node->pool];
     bool is_indexed = node->in_service && node->free_millicpus > 0;
     for (uint32_t i = 0; i <= node->hardware->any_domain; i++) {
@@ -58,7 +58,7 @@ static NodeKind kind_of(const State *state, const NodeState *node)
 /* Follows a change that is no job's doing. */
 static void reassess_node(State *state, uint32_t index)
 {
-    state->nodes[index].kind = (uint8_t)kind_of(state, &state->nodes[index]);
+    state->records[index].kind = (uint8_t)kind_of(state, &state->records[index]);
     refresh_node(state, index, true);
     state_update_extras(state, index);
 }
@@ -127,7 +127,7 @@ static void change_shared(State *state, NodeState *node, uint32_t gpu, int64_t f
 APART static void apply_share(State *state, const Placement *placement, const Share *share,
                               int64_t sign)
 {
-    NodeState *node = &state->nodes[share->node];
+    NodeState *node = &state->records[share->node];
     change_free(state, node, sign * share->millicpus, sign * share->memory);
     if (node->free_units)
         change_units(node, placement->shape, share->gpus + placement->gpu_words, sign);
@@ -163,7 +163,7 @@ INLINED void apply_simply(PoolState *pool, NodeState *node, const Share *share, 
 INLINED void apply_to_node(State *state, const Placement *placement, const Share *share,
                            int64_t sign)
 {
-    NodeState *node = &state->nodes[share->node];
+    NodeState *node = &state->records[share->node];
     node->jobs = (uint32_t)(node->jobs - sign);
     if (LIKELY(node->kind == NODE_SIMPLE_GPUS && share->gpu_milli == 0))
         apply_simply(&state->pools[node->pool], node, share, sign);
@@ -183,7 +183,7 @@ INLINED const Share *share_after(const Share *share, ShareRange shares)
 INLINED const Share *apply_to_cpu_nodes(State *state, const Share *share, ShareRange shares,
                                         int64_t sign)
 {
-    NodeState *nodes = state->nodes;
+    NodeState *nodes = state->records;
     uint32_t pool = nodes[share->node].pool;
     NodeBatch moved = {.word = share->node / WORD_BITS};
     FreeTotals *totals = &state->pools[pool].totals[true];
@@ -225,8 +225,27 @@ APART static void apply_missing_cpus(State *state, const Placement *placement, c
     int64_t missing = state_held_millicpus(state, placement, share) - share->millicpus;
     if (missing <= 0)
         return;
-    change_free(state, &state->nodes[share->node], sign * missing, 0);
+    change_free(state, &state->records[share->node], sign * missing, 0);
     refresh_node(state, share->node, false);
+}
+
+/* A node that goes in bulk has `millicpus` in all. */
+INLINED void record_in_bulk(NodeState *node, int64_t millicpus, int64_t sign)
+{
+    node->jobs = (uint32_t)(node->jobs - sign);
+    node->free_millicpus = sign < 0 ? 0 : millicpus;
+    node->near_domain.bucket = sign < 0 ? NONE : 0;
+}
+
+void state_catch_up(const State *state)
+{
+    state->extras->keeps_records = true;
+    for (uint32_t index = 0; index < cluster_node_count(state->cluster); index++) {
+        NodeState *node = &state->records[index];
+        if (node->hardware->gpu_count == 0 && node->near_domain.bucket == 0 &&
+            !bucket_has(state->pools[node->pool].indexes->buckets, index))
+            record_in_bulk(node, node->free_millicpus, -1);
+    }
 }
 
 /* Each node of a placement that was made in bulk goes from idle to full, or back. Else false. */
@@ -234,19 +253,17 @@ INLINED bool apply_if_bulk(State *state, const Placement *placement, int64_t sig
 {
     if (placement->batch_count == 0 || !state_is_whole(state))
         return false;
-    const int64_t free_millicpus = sign < 0 ? 0 : placement_share(placement, 0)->millicpus;
     PoolState *pool = &state->pools[placement->shape->uses.items->pool];
     const NodeBatch *batch = placement_batches(placement);
     pool->totals[true].millicpus += sign * placement->millicpus;
     for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++)
         (sign < 0 ? free_index_remove : free_index_insert)(pool->indexes, 0, *batch);
-    NodeState *nodes = state->nodes;
-    FOR_EACH_SHARE (share, placement) {
-        NodeState *node = &nodes[share->node];
-        node->jobs = (uint32_t)(node->jobs - sign);
-        node->free_millicpus = free_millicpus;
-        node->near_domain.bucket = sign < 0 ? NONE : 0;
-    }
+    if (!state->extras->keeps_records)
+        return true;
+    const int64_t millicpus = placement_share(placement, 0)->millicpus;
+    NodeState *nodes = state->records;
+    FOR_EACH_SHARE (share, placement)
+        record_in_bulk(&nodes[share->node], millicpus, sign);
     if (UNLIKELY(state->extras->kept != 0))
         update_extras(state, placement);
     return true;
@@ -254,11 +271,12 @@ INLINED bool apply_if_bulk(State *state, const Placement *placement, int64_t sig
 
 INLINED void apply_share_by_share(State *state, const Placement *placement, int64_t sign)
 {
+    state_keep_records(state);
     if (UNLIKELY(placement->shape->claims_blocks))
         change_claims(state, placement, sign < 0);
     ShareRange shares = placement_range(placement);
     for (const Share *share = shares.first; share != shares.end;) {
-        if (state->nodes[share->node].kind == NODE_SIMPLE_CPUS) {
+        if (state->records[share->node].kind == NODE_SIMPLE_CPUS) {
             share = apply_to_cpu_nodes(state, share, shares, sign);
             continue;
         }
@@ -288,7 +306,7 @@ INLINED bool apply_if_solo(State *state, const Placement *placement, int64_t sig
     if (!placement->shape->is_solo)
         return false;
     const Share *share = placement_share(placement, 0);
-    NodeState *node = &state->nodes[share->node];
+    NodeState *node = &state->records[share->node];
     if (UNLIKELY(node->kind != NODE_SIMPLE_GPUS || state->extras->kept != 0))
         return false;
     node->jobs = (uint32_t)(node->jobs - sign);
@@ -310,6 +328,7 @@ void state_release(State *state, const Placement *placement)
 
 void state_take_share(State *state, const Placement *placement, const Share *share)
 {
+    state_keep_records(state);
     apply_to_node(state, placement, share, -1);
     apply_missing_cpus(state, placement, share, -1);
     state_update_extras(state, share->node);
@@ -317,6 +336,7 @@ void state_take_share(State *state, const Placement *placement, const Share *sha
 
 void state_release_share(State *state, const Placement *placement, const Share *share)
 {
+    state_keep_records(state);
     apply_to_node(state, placement, share, 1);
     apply_missing_cpus(state, placement, share, 1);
     state_update_extras(state, share->node);
@@ -333,7 +353,8 @@ void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign)
 
 void state_set_service(State *state, uint32_t node, bool in_service)
 {
-    NodeState *changed = &state->nodes[node];
+    state_keep_records(state);
+    NodeState *changed = &state->records[node];
     if (changed->in_service == in_service)
         return;
     FreeTotals *totals = state->pools[changed->pool].totals;
@@ -354,7 +375,8 @@ static int64_t missing_millicpus(const NodeState *node)
 
 void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall)
 {
-    NodeState *changed = &state->nodes[node];
+    state_keep_records(state);
+    NodeState *changed = &state->records[node];
     if (shortfall_is_none(shortfall) && shortfall_is_none(&changed->shortfall))
         return;
     state->short_nodes = state->short_nodes + !shortfall_is_none(shortfall) -

@@ -56,7 +56,8 @@ typedef enum { EXTRA_IDLE = 1U << 0U, EXTRA_CEILINGS = 1U << 1U, EXTRA_CHANGES =
 
 /* Summaries that few replays want, so that each is kept only from its first use on. */
 typedef struct {
-    unsigned kept; /* a set of Extra */
+    bool keeps_records; /* until then, jobs that go in bulk change only the index and the totals */
+    unsigned kept;      /* a set of Extra */
     Word *idle;
     Word *has_changed; /* the same nodes as in `changed` */
     uint32_t *changed, changed_count;
@@ -64,7 +65,7 @@ typedef struct {
 
 typedef struct {
     const Cluster *cluster;
-    NodeState *nodes;
+    NodeState *records; /* read them by state_nodes(), or they may be behind */
     PoolState *pools;
     Word *out_of_service;
     uint32_t out_of_service_count;
@@ -107,6 +108,9 @@ uint32_t state_next_roomy_word(const State *state, const Bucket *bucket, uint32_
 /* For the state's own changes: brings the extras that are kept in line with a node. */
 void state_update_extras(const State *state, uint32_t node);
 
+/* For state_keep_records(), the first time. */
+RARE void state_catch_up(const State *state);
+
 /* Puts a node in or out of service. What runs on it stays. */
 void state_set_service(State *state, uint32_t node, bool in_service);
 
@@ -116,12 +120,43 @@ void state_set_shortfall(State *state, uint32_t node, const Shortfall *shortfall
 /* Adds what is free on a node to `totals`, or takes it away if `sign` is -1. */
 void free_totals_add(FreeTotals *totals, const NodeState *node, int64_t sign);
 
+/* Brings the nodes' records in line with the index, and has them kept so from now on. */
+static inline void state_keep_records(const State *state)
+{
+    if (UNLIKELY(!state->extras->keeps_records))
+        state_catch_up(state);
+}
+
+/* The nodes' records, which stay true as the state changes. */
+static inline const NodeState *state_nodes(const State *state)
+{
+    state_keep_records(state);
+    return state->records;
+}
+
+/* One of them. */
+static inline const NodeState *state_node(const State *state, uint32_t node)
+{
+    return &state_nodes(state)[node];
+}
+
+/* The same, sooner. But if the node has no GPUs, its jobs, CPUs and bucket may be behind. */
+static inline const NodeState *state_peek(const State *state, uint32_t node)
+{
+    return &state->records[node];
+}
+
 /* The thousandths that are left on a node's shared GPUs. */
 static inline uint32_t node_spare_milli(const NodeState *node)
 {
     return LIKELY(node->kind == NODE_SIMPLE_GPUS)
                ? node->near_domain.spare_milli
                : node->domains[node->hardware->any_domain].spare_milli;
+}
+
+static inline bool state_is_in_service(const State *state, uint32_t node)
+{
+    return !bits_has(state->out_of_service, node);
 }
 
 /* Whether every node is in service, with all its hardware. */
@@ -144,7 +179,7 @@ static inline int64_t state_held_millicpus(const State *state, const Placement *
                                            const Share *share)
 {
     return placement->shape->demand.is_whole_node
-               ? (int64_t)state->nodes[share->node].hardware->cpus * MILLI
+               ? (int64_t)state_node(state, share->node)->hardware->cpus * MILLI
                : share->millicpus;
 }
 

@@ -5,7 +5,7 @@ static void update_idle(const State *state, uint32_t node)
 {
     Word *idle = state->extras->idle;
     bits_remove(idle, node);
-    idle[node / WORD_BITS] |= (Word)(state->nodes[node].jobs == 0) << node % WORD_BITS;
+    idle[node / WORD_BITS] |= (Word)(state_node(state, node)->jobs == 0) << node % WORD_BITS;
 }
 
 static Ceiling free_on(const NodeState *node)
@@ -15,7 +15,7 @@ static Ceiling free_on(const NodeState *node)
 
 static void raise_ceilings(const State *state, uint32_t index)
 {
-    const NodeState *node = &state->nodes[index];
+    const NodeState *node = state_node(state, index);
     for (uint32_t i = 0; i <= node->hardware->any_domain; i++) {
         if (node->domains[i].bucket == NONE)
             continue;
@@ -74,7 +74,7 @@ uint32_t state_next_changed(const State *state)
 /* Whether a node in one word of the bucket's stretch has so much free. If not, that is noted. */
 static bool word_has_room(const State *state, const Bucket *bucket, uint32_t word, Ceiling need)
 {
-    const NodeState *nodes = &state->nodes[(size_t)(bucket->first_word + word) * WORD_BITS];
+    const NodeState *nodes = state_node(state, (bucket->first_word + word) * WORD_BITS);
     Ceiling most = {0};
     for (Word left = bucket->nodes[word]; left != 0; left &= left - 1) {
         Ceiling free = free_on(&nodes[word_lowest(left)]);

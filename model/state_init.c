@@ -49,7 +49,7 @@ static bool init_node(State *state, Arena *arena, uint32_t index)
 {
     const Node *configured = &state->cluster->nodes.items[index];
     const Hardware *hardware = configured->hardware;
-    NodeState *node = &state->nodes[index];
+    NodeState *node = &state->records[index];
     *node = (NodeState){.hardware = hardware, .pool = configured->pool};
     if (!init_domains(node, arena) || !init_units(node, arena))
         return false;
@@ -75,6 +75,7 @@ static bool init_pool(PoolState *state, Arena *arena, const Cluster *cluster, ui
 
 static bool init_extras(Extras *extras, const Cluster *cluster, Arena *arena)
 {
+    extras->keeps_records = true;
     extras->idle = cluster_node_set(cluster, arena, NULL);
     extras->has_changed = cluster_node_set(cluster, arena, NULL);
     extras->changed = ARENA_NEW(arena, uint32_t, cluster_node_count(cluster));
@@ -85,13 +86,13 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
 {
     *state = (State){
         .cluster = cluster,
-        .nodes = ARENA_NEW(arena, NodeState, cluster->nodes.count),
+        .records = ARENA_NEW(arena, NodeState, cluster->nodes.count),
         .pools = ARENA_NEW(arena, PoolState, cluster->pools.count),
         .claimed = cluster_node_set(cluster, arena, NULL),
         .out_of_service = cluster_node_set(cluster, arena, NULL),
         .extras = ARENA_NEW(arena, Extras, 1),
     };
-    if (!state->nodes || !state->pools || !state->claimed || !state->out_of_service ||
+    if (!state->records || !state->pools || !state->claimed || !state->out_of_service ||
         !state->extras || !init_extras(state->extras, cluster, arena))
         return false;
     for (uint32_t i = 0; i < cluster->pools.count; i++)
@@ -100,5 +101,6 @@ bool state_init(State *state, const Cluster *cluster, Arena *arena)
     for (uint32_t node = 0; node < cluster_node_count(cluster); node++)
         if (!init_node(state, arena, node))
             return false;
+    state->extras->keeps_records = false; /* nobody else has seen them yet */
     return true;
 }

@@ -3,7 +3,7 @@
 /* Adds a node to the sums, or takes it out if it is in them. */
 static void toggle(const Stocktake *stocktake, const State *state, uint32_t index)
 {
-    const NodeState *node = &state->nodes[index];
+    const NodeState *node = state_node(state, index);
     bool is_in = bits_has(stocktake->nodes, index);
     free_totals_add(&stocktake->sums[node->pool][node->in_service], node, is_in ? -1 : 1);
     (is_in ? bits_remove : bits_add)(stocktake->nodes, index);

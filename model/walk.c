@@ -72,7 +72,7 @@ bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned)
 
 bool walk_has_gpus(const Attempt *attempt, uint32_t node)
 {
-    const NodeState *state = &attempt->state->nodes[node];
+    const NodeState *state = state_peek(attempt->state, node);
     const PoolUse *use = shape_use(attempt->shape, state->pool);
     const DomainState *domain = &state->domains[use->index_domain];
     Shelf shelf = shelf_for(attempt, use, false);

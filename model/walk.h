@@ -60,7 +60,7 @@ static inline Word walk_short_buckets(const FreeIndex *index, const PoolUse *use
 static inline bool walk_short_has_node(const Attempt *attempt, uint32_t node)
 {
     const PoolUse *use = attempt->shape->uses.items;
-    uint32_t bucket = attempt->state->nodes[node].domains[use->index_domain].bucket;
+    uint32_t bucket = state_node(attempt->state, node)->domains[use->index_domain].bucket;
     return bucket != NONE && (use->roomy_buckets[attempt->is_aligned] >> bucket & 1U) != 0;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 static Fitting fitting_of(const Attempt *attempt, const Room *room)
 {
-    const NodeState *node = &attempt->state->nodes[room->node];
+    const NodeState *node = state_node(attempt->state, room->node);
     return (Fitting){attempt,
                      room,
                      node,

@@ -27,9 +27,10 @@ static void add_cluster(Maker *maker)
         text_printf(text, "[[nodes]]\nnames = 'g[1-70]'\n%s\n", OTHERS[others]);
     uint32_t memories[] = {8, below(maker, 8) == 0 ? 9 : 8, 8};
     uint32_t lasts[] = {0, 2, 3, maker->nodes};
+    const char *more = others % 4 == 3 ? "resources = { nvme = 4 }\n" : "";
     for (size_t i = 0; i < COUNT_OF(memories); i++)
-        text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\nmemory = %u\ncpus = %u\n", lasts[i] + 1,
-                    lasts[i + 1], memories[i], maker->cpus);
+        text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\nmemory = %u\ncpus = %u\n%s", lasts[i] + 1,
+                    lasts[i + 1], memories[i], maker->cpus, more);
     text_printf(text, "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n", maker->nodes);
     if (below(maker, 4) == 0)
         text_add(text,

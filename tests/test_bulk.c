@@ -193,8 +193,47 @@ START_TEST(the_check_in_bulk_accepts_nothing_illegal)
 }
 END_TEST
 
+/* The records go unread for so many starts, and from then on are read at each. */
+typedef struct {
+    uint32_t unread_for;
+    int catch_ups;
+} Audit;
+
+static void audit_records(void *self, Replay *replay, Job *starting)
+{
+    Audit *audit = self;
+    if (replay->starts < audit->unread_for)
+        return;
+    uint32_t jobs[MOST_NODES] = {0};
+    int64_t held[MOST_NODES] = {0};
+    for (Job *job = NULL; (job = jobs_next(&replay->jobs, job, JOB_RUNNING));)
+        FOR_EACH_SHARE (share, &job->placement) {
+            jobs[share->node] += job != starting;
+            held[share->node] += job != starting ? share->millicpus : 0;
+        }
+    audit->catch_ups += !replay->state.extras->keeps_records;
+    for (uint32_t index = 0; index < cluster_node_count(replay->cluster); index++) {
+        const NodeState *node = state_node(&replay->state, index);
+        int64_t free = (int64_t)node->hardware->cpus * MILLI - held[index];
+        REQUIRE(node->jobs == jobs[index]);
+        REQUIRE(!state_is_whole(&replay->state) ||
+                (node->free_millicpus == free && (node->domains->bucket == NONE) == (free == 0)));
+    }
+}
+
+START_TEST(records_that_are_first_read_late_agree_with_the_running_jobs)
+{
+    static const Observer AUDITOR = {.at = {[JOB_STARTING] = audit_records}};
+    Audit audit = {0};
+    for (audit.unread_for = 1; audit.unread_for < 64; audit.unread_for *= 2)
+        run_seeds(&(TrialOptions){.observer = {&AUDITOR, &audit}});
+    ck_assert_int_gt(audit.catch_ups, SEEDS);
+}
+END_TEST
+
 void add_bulk_tests(TCase *tests)
 {
+    tcase_add_test(tests, records_that_are_first_read_late_agree_with_the_running_jobs);
     ADD_TABLE_TEST(tests, a_plan_in_batches_answers_like_any_other, QUESTIONS);
     tcase_add_test(tests, the_check_in_bulk_accepts_nothing_illegal);
 }

@@ -90,10 +90,10 @@ static void spoil(Proposal *proposal, uint32_t index, Change change, uint64_t va
         state->claims = 1;
         break;
     case DRAIN_NODE:
-        state->nodes = arena_copy(proposal->arena, state->nodes, state->cluster->nodes.count,
-                                  sizeof(NodeState));
-        REQUIRE(state->nodes != NULL);
-        state->nodes[value].in_service = false;
+        state->records = arena_copy(proposal->arena, state_nodes(state),
+                                    state->cluster->nodes.count, sizeof(NodeState));
+        REQUIRE(state->records != NULL);
+        state->records[value].in_service = false;
         break;
     case DROP_SHARE:
         placement->end -= placement->share_words;
@@ -247,7 +247,7 @@ static void spoil_at_random(Proposal *proposal, Random *random)
 {
     uint32_t index = random_below(random, proposal->placement.count);
     const Share *share = placement_share(&proposal->placement, index);
-    const NodeState *node = &proposal->state.nodes[share->node];
+    const NodeState *node = state_node(&proposal->state, share->node);
     uint32_t on_node = min_u32(node->hardware->gpu_count, WORD_BITS);
     uint32_t other = random_below(random, cluster_node_count(proposal->state.cluster));
     uint32_t nudge = random_below(random, 3);
@@ -256,7 +256,7 @@ static void spoil_at_random(Proposal *proposal, Random *random)
         return;
     }
     /* The pick makes sure that a share has only GPUs that its node has. */
-    bool may_move = proposal->state.nodes[other].hardware->gpu_count >= on_node;
+    bool may_move = state_node(&proposal->state, other)->hardware->gpu_count >= on_node;
     const uint64_t values[] = {
         [SET_NODE] = may_move ? other : share->node,
         [SET_GPUS] = 0,
@@ -277,7 +277,7 @@ static void spoil_at_random(Proposal *proposal, Random *random)
 static void survey_job(void *self, Replay *replay, Job *job)
 {
     Survey *survey = self;
-    const NodeState *node = &replay->state.nodes[placement_share(&job->placement, 0)->node];
+    const NodeState *node = state_node(&replay->state, placement_share(&job->placement, 0)->node);
     Arena scratch = {0};
     for (int i = 0; job->shape->is_plain && i < PROPOSALS_PER_JOB; i++) {
         Proposal proposal;

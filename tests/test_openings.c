@@ -191,7 +191,7 @@ static void check_borrowing(Replay *replay)
         return;
     const Share *share = placement_share(&job->placement, 0);
     const Word *idle = state_idle_nodes(&replay->state);
-    bool is_alone = replay->state.nodes[share->node].jobs == 1;
+    bool is_alone = state_node(&replay->state, share->node)->jobs == 1;
     state_release_share(&replay->state, &job->placement, share);
     REQUIRE(bits_has(idle, share->node) == is_alone);
     state_take_share(&replay->state, &job->placement, share);

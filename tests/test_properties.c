@@ -65,7 +65,7 @@ static void audit_start(void *self, Replay *replay, Job *job)
     REQUIRE(audit->held != NULL);
     for (uint32_t i = 0; i < job->placement.count; i++) {
         const Share *share = placement_share(&job->placement, i);
-        REQUIRE(replay->state.nodes[share->node].in_service);
+        REQUIRE(state_node(&replay->state, share->node)->in_service);
         REQUIRE(!is_reserved_for_others(replay, job, share->node));
         REQUIRE(bits_count_common(audit->held[share->node], share->gpus,
                                   job->placement.gpu_words) == 0);
@@ -101,7 +101,7 @@ static void audit_retirement(void *self, Replay *replay, Job *job)
 
 static void audit_domain(const State *state, uint32_t index, uint32_t number)
 {
-    const NodeState *node = &state->nodes[index];
+    const NodeState *node = state_node(state, index);
     const Domain *domain = &node->hardware->domains[number];
     const DomainState *summary = &node->domains[number];
     REQUIRE(summary->free ==
@@ -123,7 +123,7 @@ static void audit_state(void *self, Replay *replay, Job *no_job)
     audit->next_instant = replay->now + 1;
     int64_t unaccounted_millicpus = 0;
     for (uint32_t index = 0; index < cluster_node_count(replay->cluster); index++) {
-        const NodeState *node = &state->nodes[index];
+        const NodeState *node = state_node(state, index);
         REQUIRE(!audit->held || bits_count_common(audit->held[index], node->free_gpus,
                                                   node->hardware->gpu_words) == 0);
         REQUIRE(node->free_millicpus >= 0 && node->free_memory >= 0);
@@ -145,7 +145,7 @@ static const Observer AUDITOR = {.at = {[JOB_STARTING] = audit_start,
 static void assert_all_free(const State *state)
 {
     for (uint32_t index = 0; index < cluster_node_count(state->cluster); index++) {
-        const NodeState *node = &state->nodes[index];
+        const NodeState *node = state_node(state, index);
         REQUIRE(node->jobs == 0 && node->free_millicpus == (int64_t)node->hardware->cpus * MILLI);
         REQUIRE(node->free_memory == node->hardware->memory);
         REQUIRE(bits_count(node->free_gpus, node->hardware->gpu_words) ==

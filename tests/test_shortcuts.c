@@ -17,8 +17,9 @@ enum { FILLING_ALLOCATORS = 2, NEARSIGHTED_ALLOCATORS = 3 }; /* the first so man
 /* What shows that short cuts were taken. */
 typedef struct {
     int64_t starts, plain_starts, short_walks, solo_starts, bulk_starts;
-    int64_t walk_ins;      /* jobs that started without having joined the queue */
-    int64_t simple_shares; /* with GPUs, on nodes small enough for a pattern book too */
+    int64_t unrecorded_starts; /* in bulk, while the nodes' records were not kept */
+    int64_t walk_ins;          /* jobs that started without having joined the queue */
+    int64_t simple_shares;     /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, scoped_forecasts, agendas;
     int64_t early_starts; /* under backfill, before all the jobs ahead had booked */
     int64_t jumps;        /* instants that left bookings made out of turn */
@@ -91,10 +92,12 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->plain_starts += job->shape->is_plain;
     signs->solo_starts += job->shape->is_solo;
     signs->bulk_starts += job->placement.batch_count > 0;
+    signs->unrecorded_starts +=
+        job->placement.batch_count > 0 && !replay->state.extras->keeps_records;
     signs->walk_ins += replay->waiting.busy.count == 0;
     signs->short_walks += job->shape->has_short_walk;
     FOR_EACH_SHARE (share, &job->placement) {
-        signs->simple_shares += replay->state.nodes[share->node].kind != NODE_INTRICATE;
+        signs->simple_shares += state_peek(&replay->state, share->node)->kind != NODE_INTRICATE;
         signs->memory += share->memory;
     }
 }
@@ -311,6 +314,7 @@ START_TEST(going_in_bulk_changes_no_report)
     for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
         ck_assert_int_gt(with[i].bulk_starts * 3, with[i].starts);
         ck_assert_int_eq(without[i].bulk_starts, 0);
+        ck_assert_int_gt(with[i].unrecorded_starts, 0);
     }
 }
 END_TEST

@@ -11,6 +11,9 @@
 /* Stays out of its caller, whose common case then needs fewer registers and no large frame. */
 #define APART __attribute__((noinline))
 
+/* The same for a function that hardly ever runs, so that its callers spend nothing on the call. */
+#define RARE __attribute__((noinline, cold))
+
 /*
  * Has all that it calls compiled into it, from any file, but for what stays APART. Keep rare work
  * APART: it is copied at every call, and a function that grows huge is compiled worse throughout.

@@ -92,7 +92,7 @@ static bool update_cohorts(const Auction *auction, Cohorts *cohorts)
 /* What holds for one member holds for its whole cohort. */
 static bool may_have_room(const Attempt *attempt, const PoolUse *use, uint32_t number)
 {
-    const NodeState *node = &attempt->state->nodes[number];
+    const NodeState *node = state_node(attempt->state, number);
     return node->free_millicpus >= use->least_millicpus && walk_has_gpus(attempt, number) &&
            (use->gpu_milli == 0 || node_largest_free_part(node) >= use->gpu_milli);
 }

@@ -52,7 +52,7 @@ static uint32_t count_near_gpus(const Attempt *attempt, const NodeState *node)
 static int64_t usable_millicpus(const Plan *plan, const Room *room)
 {
     const Attempt *attempt = plan->attempt;
-    const NodeState *node = &attempt->state->nodes[room->node];
+    const NodeState *node = state_node(attempt->state, room->node);
     if (attempt->shape->demand.is_whole_node)
         return node->free_millicpus;
     CoreOffer offer;
@@ -72,7 +72,7 @@ APART static bool measure(Plan *plan, uint32_t node, chunksim_room *found)
         .tasks = room.tasks,
         .gpus = room_gpus(&room),
         .cpus = (uint32_t)(usable_millicpus(plan, &room) / MILLI),
-        .near_gpus = count_near_gpus(plan->attempt, &plan->attempt->state->nodes[node]),
+        .near_gpus = count_near_gpus(plan->attempt, state_node(plan->attempt->state, node)),
     };
     return true;
 }
@@ -176,7 +176,7 @@ static uint32_t pass_idle_nodes(Walk *walk, Word idle, uint32_t first)
 /* Finds the stretch that begins at a node of the walk. False if that has no room. */
 static bool survey_stretch(Survey *survey, uint32_t number, chunksim_stretch *stretch)
 {
-    const NodeState *node = &survey->attempt.state->nodes[number];
+    const NodeState *node = state_node(survey->attempt.state, number);
     Word idle = idle_in_pool(survey, number / WORD_BITS);
     if (!bits_has(&idle, number % WORD_BITS) && node->pool != survey->pool) {
         enter_pool(survey, node->pool);

@@ -60,7 +60,7 @@ uint32_t chunksim_node_count(const chunksim_view *view)
 
 static const NodeState *find_node(const chunksim_view *view, uint32_t node)
 {
-    return node < chunksim_node_count(view) ? &view->state->nodes[node] : NULL;
+    return node < chunksim_node_count(view) ? state_node(view->state, node) : NULL;
 }
 
 const char *chunksim_node_name(const chunksim_view *view, uint32_t node)
@@ -130,13 +130,14 @@ uint32_t chunksim_node_largest_chunk(const chunksim_view *view, uint32_t node)
 bool chunksim_gpu_is_free(const chunksim_view *view, uint32_t node, uint32_t gpu)
 {
     return gpu < chunksim_node_gpus(view, node) &&
-           bits_has(view->state->nodes[node].free_gpus, gpu);
+           bits_has(state_node(view->state, node)->free_gpus, gpu);
 }
 
 uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint32_t gpu)
 {
-    return gpu < chunksim_node_gpus(view, node) ? node_free_milli(&view->state->nodes[node], gpu)
-                                                : 0;
+    return gpu < chunksim_node_gpus(view, node)
+               ? node_free_milli(state_node(view->state, node), gpu)
+               : 0;
 }
 
 chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node)
@@ -156,7 +157,7 @@ chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node)
 uint32_t chunksim_gpu_links(const chunksim_view *view, uint32_t node, uint32_t from, uint32_t to)
 {
     bool exist = max_u32(from, to) < chunksim_node_gpus(view, node);
-    return exist ? hardware_links(view->state->nodes[node].hardware, from, to) : 0;
+    return exist ? hardware_links(state_node(view->state, node)->hardware, from, to) : 0;
 }
 
 uint32_t chunksim_node_sockets(const chunksim_view *view, uint32_t node)
@@ -168,7 +169,7 @@ uint32_t chunksim_node_sockets(const chunksim_view *view, uint32_t node)
 int chunksim_gpu_socket(const chunksim_view *view, uint32_t node, uint32_t gpu)
 {
     bool is_tied = gpu < chunksim_node_gpus(view, node) && chunksim_node_sockets(view, node) > 0;
-    return is_tied ? view->state->nodes[node].hardware->gpu_socket[gpu] : NO_SOCKET;
+    return is_tied ? state_node(view->state, node)->hardware->gpu_socket[gpu] : NO_SOCKET;
 }
 
 chunksim_topology chunksim_topology_of(const chunksim_view *view)

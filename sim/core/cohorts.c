@@ -76,7 +76,7 @@ static void join(Cohorts *cohorts, Tree *pool, Member *member, SortKey key)
 void cohorts_follow(Cohorts *cohorts, const State *state)
 {
     for (uint32_t number; (number = state_next_changed(state)) != NONE;) {
-        const NodeState *node = &state->nodes[number];
+        const NodeState *node = state_node(state, number);
         Member *member = &cohorts->members[number];
         Tree *pool = &cohorts->of_pool[node->pool];
         if (member->cohort)

@@ -51,7 +51,7 @@ static void fail_a_node(Replay *replay)
     uint32_t node = random_below(&failures->random, cluster_node_count(replay->cluster));
     bool loses_gpu = random_unit(&failures->random) < replay->setup.failure_rates.gpu_loss &&
                      replay->cluster->nodes.items[node].hardware->gpu_count > 0;
-    if (failures->repairs[node] == REPAIR_NONE && replay->state.nodes[node].in_service) {
+    if (failures->repairs[node] == REPAIR_NONE && state_is_in_service(&replay->state, node)) {
         apply(replay, EVENT_FAIL, node, -1);
         begin_repair(replay, node, loses_gpu ? REPAIR_WITHOUT_GPU : REPAIR_WHOLE);
     }

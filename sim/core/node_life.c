@@ -18,7 +18,7 @@ static void update(Replay *replay, uint32_t node, const Shortfall *new_shortfall
     NodeHealth *health = &replay->health[node];
     bool in_service = !health->is_drained && !health->is_down && !is_future(replay, node);
     health->is_kept_out &= !in_service;
-    if (in_service == replay->state.nodes[node].in_service && !new_shortfall)
+    if (in_service == state_is_in_service(&replay->state, node) && !new_shortfall)
         return;
     const BoundObserver *observers = replay->observers.items;
     for (size_t i = 0; i < replay->observers.count; i++)
@@ -125,8 +125,8 @@ static void register_node(Replay *replay, const Event *event, uint32_t node)
     /* A drained node will be whole before it serves, so admission goes by the configuration. */
     if (policy->trust != TRUST_REPORT || health->is_invalid)
         shortfall = (Shortfall){0};
-    bool changes =
-        !shortfall_is_none(&shortfall) || !shortfall_is_none(&replay->state.nodes[node].shortfall);
+    bool changes = !shortfall_is_none(&shortfall) ||
+                   !shortfall_is_none(&state_node(&replay->state, node)->shortfall);
     if (changes)
         admission_set_shortfall(&replay->admission, node, &shortfall);
     update(replay, node, changes ? &shortfall : NULL);
@@ -144,7 +144,7 @@ void nodes_apply(Replay *replay, const Event *event)
         else
             take_out(&replay->health[node], event);
         update(replay, node, NULL);
-        stops_jobs |= replay->health[node].is_down && replay->state.nodes[node].jobs > 0;
+        stops_jobs |= replay->health[node].is_down && state_node(&replay->state, node)->jobs > 0;
     }
     if (stops_jobs)
         stop_jobs_on_down_nodes(replay, &event->nodes);
@@ -152,7 +152,7 @@ void nodes_apply(Replay *replay, const Event *event)
 
 NodeCondition node_condition(const Replay *replay, uint32_t node)
 {
-    const NodeState *state = &replay->state.nodes[node];
+    const NodeState *state = state_node(&replay->state, node);
     if (is_future(replay, node))
         return NODE_FUTURE;
     if (!state->in_service)

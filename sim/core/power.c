@@ -44,7 +44,7 @@ void power_release(Replay *replay, const Placement *placement)
     for (uint32_t i = 0; i < placement->count; i++) {
         uint32_t index = placement_share(placement, i)->node;
         NodePower *node = &replay->power.nodes[index];
-        if (is_cloud(replay, index) && replay->state.nodes[index].jobs == 0)
+        if (is_cloud(replay, index) && state_node(&replay->state, index)->jobs == 0)
             node->off =
                 time_after(max_i64(replay->now, node->ready), replay->setup.policy.suspend_time);
     }

@@ -102,7 +102,7 @@ static inline double take_time(NodeBook *book, const Replay *replay, Time until)
 APART static void book(Fragmentation *metric, Ledger *ledger, const Replay *replay, uint32_t index,
                        Time until)
 {
-    const NodeState *node = &replay->state.nodes[index];
+    const NodeState *node = state_node(&replay->state, index);
     double length = take_time(&metric->nodes[index], replay, until);
     if (length <= 0 || !node->in_service)
         return;
@@ -136,7 +136,7 @@ APART static void confirm_doubtful(Fragmentation *metric)
 /* False if the node's pattern does not say it all. */
 INLINED bool book_by_pattern(Fragmentation *metric, const Replay *replay, uint32_t index)
 {
-    const NodeState *node = &replay->state.nodes[index];
+    const NodeState *node = state_peek(&replay->state, index);
     NodeBook *own = &metric->nodes[index];
     if (UNLIKELY(!own->by_pattern || !node->in_service || node_spare_milli(node) > 0))
         return false;

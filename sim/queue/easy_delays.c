@@ -65,7 +65,7 @@ static int64_t least_alike(Replay *replay, const Entry *later)
 /* What a node lacks for the promised job, if more memory is all that it needs. Otherwise 0. */
 static int64_t lacking_memory(const Attempt *promised, uint32_t index)
 {
-    const NodeState *node = &promised->state->nodes[index];
+    const NodeState *node = state_node(promised->state, index);
     Attempt without_memory = *promised;
     without_memory.memory = 0;
     if (!bits_has(promised->shape->eligible, index) ||

@@ -77,8 +77,8 @@ Time outlook_next_deadline(const Outlook *outlook, Time after)
 
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
 {
-    state_set_service(&forecast->state, node, replay->state.nodes[node].in_service);
-    state_set_shortfall(&forecast->state, node, &replay->state.nodes[node].shortfall);
+    state_set_service(&forecast->state, node, state_node(&replay->state, node)->in_service);
+    state_set_shortfall(&forecast->state, node, &state_node(&replay->state, node)->shortfall);
 }
 
 void outlook_node_changed(void *self, Replay *replay, uint32_t node)

@@ -63,7 +63,7 @@ static uint32_t largest_chunk(const Domain *domain, const Word *free_gpus, uint3
 static int64_t rank_node(Plan *plan, uint32_t index, bool wants_best)
 {
     const Attempt *attempt = plan->attempt;
-    const NodeState *node = &attempt->state->nodes[index];
+    const NodeState *node = state_node(attempt->state, index);
     if (!bits_has(plan->scope, index) || plan_has_added(plan, index) || !node->in_service)
         return INT64_MAX;
     const PoolUse *use = shape_use(attempt->shape, node->pool);

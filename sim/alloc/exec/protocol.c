@@ -100,7 +100,7 @@ static json_t *changes_json(Mirror *mirror, const State *state)
 {
     json_t *changes = json_array();
     for (uint32_t index = 0; index < cluster_node_count(state->cluster); index++) {
-        const NodeState *node = &state->nodes[index];
+        const NodeState *node = state_node(state, index);
         uint32_t words = node->hardware->gpu_words;
         Word *gpus = mirrored_gpus(mirror, state->cluster, index);
         size_t shared_size = node->hardware->gpu_count * sizeof *node->shared_milli;

@@ -104,7 +104,7 @@ Agenda *agenda_new(Replay *replay, const Outlook *outlook)
     *agenda = (Agenda){
         .replay = replay, .pages = pages, .edition = 1, .touched = touched, .ring_size = ring_size};
     for (size_t node = 0; node < replay->cluster->nodes.count; node++) {
-        const Hardware *hardware = replay->state.nodes[node].hardware;
+        const Hardware *hardware = replay->cluster->nodes.items[node].hardware;
         pages[node].is_evident = hardware->any_domain == 0 && hardware->gpu_words == 1;
     }
     for (TreeNode *node = outlook->running.end[BEFORE]; node; node = node->next[AFTER])

@@ -85,7 +85,7 @@ bool agenda_finds_same_room(const Shape *a, const Shape *b);
 static inline Time agenda_find_cpus(const Agenda *agenda, int64_t millicpus, uint32_t index)
 {
     const Page *page = &agenda->pages[index];
-    int64_t lack = millicpus - agenda->replay->state.nodes[index].free_millicpus;
+    int64_t lack = millicpus - state_node(&agenda->replay->state, index)->free_millicpus;
     Time from = 0;
     for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
         lack -= page->tenancies.items[i].millicpus;
@@ -98,7 +98,7 @@ static inline Time agenda_find_cpus(const Agenda *agenda, int64_t millicpus, uin
 INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t index)
 {
     const Page *page = &agenda->pages[index];
-    const NodeState *node = &agenda->replay->state.nodes[index];
+    const NodeState *node = state_node(&agenda->replay->state, index);
     int64_t lack = memory - node->free_memory - node->shortfall.memory;
     Time from = 0;
     for (size_t i = 0; lack > 0 && i < page->tenancies.count; i++) {
@@ -111,14 +111,14 @@ INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t i
 /* The least thousandths of a CPU that an attempt needs on an eligible node. */
 static inline int64_t millicpus_needed_on(const Attempt *attempt, uint32_t index)
 {
-    return shape_use(attempt->shape, attempt->state->nodes[index].pool)->least_millicpus;
+    return shape_use(attempt->shape, state_node(attempt->state, index)->pool)->least_millicpus;
 }
 
 /* The same for memory. */
 static inline int64_t memory_needed_on(const Attempt *attempt, uint32_t index)
 {
     return attempt_least_memory(attempt,
-                                shape_use(attempt->shape, attempt->state->nodes[index].pool));
+                                shape_use(attempt->shape, state_node(attempt->state, index)->pool));
 }
 
 /* The first time from `start` on at which a node is not booked for a job with this limit. */

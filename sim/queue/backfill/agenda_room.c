@@ -72,7 +72,7 @@ static inline Time reserved_until(const Agenda *agenda, const Shape *shape, uint
 
 Time agenda_find_room(const Agenda *agenda, const Shape *shape, int64_t millicpus, uint32_t index)
 {
-    const NodeState *node = &agenda->replay->state.nodes[index];
+    const NodeState *node = state_node(&agenda->replay->state, index);
     const Demand *demand = &shape->demand;
     if (!node->in_service || !bits_has(shape->eligible, index))
         return NEVER;

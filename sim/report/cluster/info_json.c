@@ -20,7 +20,7 @@ typedef struct {
 static json_t *node_json(const Replay *replay, uint32_t index)
 {
     const Node *node = &replay->cluster->nodes.items[index];
-    const NodeState *state = &replay->state.nodes[index];
+    const NodeState *state = state_node(&replay->state, index);
     Text chunks = {0};
     hardware_describe_chunks(node->hardware, &chunks);
     json_t *json = json_pack(
@@ -40,7 +40,7 @@ static json_t *node_json(const Replay *replay, uint32_t index)
 static void add_up_nodes(const Row *row, Amount *free, Amount *total, int64_t *chunks, Word *sizes)
 {
     FOR_EACH_BIT (index, row->nodes, row->replay->cluster->node_words) {
-        const NodeState *node = &row->replay->state.nodes[index];
+        const NodeState *node = state_node(&row->replay->state, index);
         const Hardware *hardware = node->hardware;
         total->nodes++;
         total->millicpus += (int64_t)hardware->cpus * MILLI;

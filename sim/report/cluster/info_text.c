@@ -186,7 +186,7 @@ static void write_node_pictures(Page *page, const Replay *replay, Arena *scratch
     grid_end_row(&grid);
     for (uint32_t node = 0; !page->text.failed && node < cluster_node_count(replay->cluster);
          node++) {
-        const NodeState *state = &replay->state.nodes[node];
+        const NodeState *state = state_node(&replay->state, node);
         text_add_printable(grid_cell(&grid), replay->cluster->nodes.items[node].name);
         add_state(grid_cell(&grid), replay, node);
         text_printf(grid_cell(&grid), "%.10g/%u", node_free_cpus(state), state->hardware->cpus);

@@ -54,7 +54,7 @@ bool levels_init(Levels *levels, Replay *replay)
     uint32_t nodes = cluster_node_count(replay->cluster);
     choose_sizes(levels, replay->cluster);
     for (uint32_t node = 0; node < nodes; node++)
-        count_idle(levels, &replay->state.nodes[node], 1);
+        count_idle(levels, state_node(&replay->state, node), 1);
     memcpy(levels->settled, levels->current, sizeof levels->settled);
     levels->is_changing = cluster_node_set(replay->cluster, replay->arena, NULL);
     return levels->is_changing && VECTOR_RESERVE(replay->arena, &levels->changing, nodes) &&
@@ -67,7 +67,7 @@ void levels_touch_node(Levels *levels, const Replay *replay, uint32_t node)
         return;
     bits_add(levels->is_changing, node);
     levels->changing.items[levels->changing.count++] = node;
-    count_idle(levels, &replay->state.nodes[node], -1);
+    count_idle(levels, state_node(&replay->state, node), -1);
 }
 
 void levels_move_job(Levels *levels, const Replay *replay, const Job *job, int64_t sign)
@@ -105,7 +105,7 @@ void levels_settle(Levels *levels, const Replay *replay)
     while (levels->changing.count > 0) {
         uint32_t node = levels->changing.items[--levels->changing.count];
         bits_remove(levels->is_changing, node);
-        count_idle(levels, &replay->state.nodes[node], 1);
+        count_idle(levels, state_node(&replay->state, node), 1);
     }
     if (memcmp(levels->settled, levels->current, sizeof levels->settled) == 0)
         return;

@@ -40,7 +40,7 @@ static void add_border(Text *out, const Domain *domain, uint32_t position)
 static void add_sharing(Text *out, const Holders *holders, uint32_t node, uint32_t gpu)
 {
     uint32_t jobs = holders->counts[holders->first_gpu[node] + gpu];
-    uint32_t milli = holders->replay->state.nodes[node].shared_milli[gpu];
+    uint32_t milli = state_node(&holders->replay->state, node)->shared_milli[gpu];
     if (jobs > 1)
         text_printf(out, "+%u", jobs - 1);
     if (milli > 0)
@@ -55,7 +55,7 @@ typedef struct {
 
 static Look look_of(const Holders *holders, uint32_t node, uint32_t gpu, const Word *marked)
 {
-    const NodeState *state = &holders->replay->state.nodes[node];
+    const NodeState *state = state_node(&holders->replay->state, node);
     return (Look){.job = holders->jobs[holders->first_gpu[node] + gpu],
                   .is_free = bits_has(state->free_gpus, gpu),
                   .is_marked = marked && bits_has(marked, gpu),

@@ -15,7 +15,7 @@ typedef struct {
 
 static uint32_t free_gpus_on(const Replay *replay, uint32_t node)
 {
-    const NodeState *state = &replay->state.nodes[node];
+    const NodeState *state = state_node(&replay->state, node);
     return state->in_service ? bits_count(state->free_gpus, state->hardware->gpu_words) : 0;
 }
 
@@ -50,8 +50,8 @@ static json_t *pictures_json(Replay *replay, const Vacancies *vacancies)
         pictures = json_append(
             pictures,
             json_pack("{sososo}", "node", json_text(replay->cluster->nodes.items[node].name),
-                      "free_cpus", json_amount(node_free_cpus(&replay->state.nodes[node])), "gpus",
-                      json_text(text_string(&picture))));
+                      "free_cpus", json_amount(node_free_cpus(state_node(&replay->state, node))),
+                      "gpus", json_text(text_string(&picture))));
     }
     arena_free(&scratch);
     return json_if(pictures, text_free(&picture));
