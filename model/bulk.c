@@ -3,6 +3,8 @@
 /* The lowest nodes of a word, up to so many. */
 static inline NodeBatch lowest_of(uint32_t word, Word nodes, uint32_t most)
 {
+    if (most >= WORD_BITS)
+        return (NodeBatch){nodes, word, word_count(nodes)};
     uint32_t wanted = most;
     Word lowest = word_take_lowest(nodes, &wanted);
     return (NodeBatch){lowest, word, most - wanted};
