@@ -71,11 +71,21 @@ static inline double time_seconds(Time time)
     return (double)time / (double)SECOND;
 }
 
-/* Folds `value` into a running hash. The result is the same on every machine. */
+/* The two halves of hash_mix(). */
+static inline uint64_t hash_spread(uint64_t hash, uint64_t value)
+{
+    return (hash ^ value) * 0x9e3779b97f4a7c15U;
+}
+
+static inline uint64_t hash_fold(uint64_t spread)
+{
+    return spread ^ (spread >> 29U);
+}
+
+/* Mixes `value` into a running hash. The result is the same on every machine. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ (hash >> 29U);
+    return hash_fold(hash_spread(hash, value));
 }
 
 #endif

@@ -8,14 +8,23 @@
 
 typedef struct {
     int64_t misaligned;
-    uint64_t digest;
+    uint64_t digest; /* but for its last fold */
 } Placements;
+
+/*
+ * hash_mix() with each fold put off to the next step, where the value joins during its shift.
+ * A wide job takes as long as this chain of steps does.
+ */
+static inline uint64_t mix(uint64_t digest, uint64_t value)
+{
+    return hash_spread(hash_fold(digest), value);
+}
 
 /* Its node, its CPUs and the first word of its GPUs. */
 static inline uint64_t mix_share(uint64_t digest, const Share *share)
 {
-    digest = hash_mix(digest, (uint64_t)share->node << 32U | share->millicpus);
-    return hash_mix(digest, share->gpus[0]);
+    digest = mix(digest, (uint64_t)share->node << 32U | share->millicpus);
+    return mix(digest, share->gpus[0]);
 }
 
 INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool has_more_of_gpus)
@@ -23,9 +32,9 @@ INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool ha
     FOR_EACH_SHARE (share, placement) {
         digest = mix_share(digest, share);
         for (uint32_t word = 1; has_more_of_gpus && word < placement->gpu_words; word++)
-            digest = hash_mix(digest, share->gpus[word]);
+            digest = mix(digest, share->gpus[word]);
         if (has_more_of_gpus && share->gpu_milli > 0)
-            digest = hash_mix(digest, share->gpu_milli);
+            digest = mix(digest, share->gpu_milli);
     }
     return digest;
 }
@@ -34,7 +43,7 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
     const Placement *placement = &job->placement;
-    uint64_t digest = hash_mix(hash_mix(placements->digest, job->id + 1), (uint64_t)job->start);
+    uint64_t digest = mix(mix(placements->digest, job->id + 1), (uint64_t)job->start);
     if (placement->shape->is_solo)
         placements->digest = mix_share(digest, placement_share(placement, 0));
     else if (LIKELY(placement->gpu_words == 1 && placement->shape->demand.gpu_milli == 0))
@@ -67,7 +76,7 @@ static bool report_placements(void *self, Replay *replay, json_t *report)
 {
     const Placements *placements = self;
     return figure_put(report, json_integer(placements->misaligned), "placement.misaligned") &&
-           figure_put(report, json_sprintf("%016" PRIx64, placements->digest), "digest");
+           figure_put(report, json_sprintf("%016" PRIx64, hash_fold(placements->digest)), "digest");
 }
 
 const Metric PLACEMENT_METRIC = {
