@@ -1,11 +1,14 @@
 /* lifetime-fit's table of chances, against a plain array by node. */
+#include <math.h>
+
 #include "sim/alloc/lifetime/outlooks.h"
 #include "tests/support.h"
 
-enum { NODES = 3 * TILE_SLOTS - 1, TILES = NODES / TILE_SLOTS + 1, STEPS = 2000 };
+enum { NODES = 3 * TILE_SLOTS - 1, TILES = NODES / TILE_SLOTS + 1, STEPS = 2000, GPUS = 4 };
 
 typedef struct {
     double empty[HORIZONS];
+    uint32_t gpus;
     chunksim_time stale_at;
     bool is_open;
 } Plain;
@@ -29,22 +32,24 @@ static void change_a_node(Outlooks *outlooks, Plain *plain, Random *random)
     } else {
         draw_chances(random, plain[node].empty);
         plain[node].stale_at = 1 + (chunksim_time)random_below(random, STEPS);
-        outlooks_set(outlooks, node, plain[node].empty, plain[node].stale_at);
+        plain[node].gpus = random_below(random, GPUS);
+        outlooks_set(outlooks, node, plain[node].empty, plain[node].gpus, plain[node].stale_at);
     }
 }
 
 /* The costs must agree to the bit, or a tie could go to another node. */
 static bool agrees(const Outlooks *outlooks, const Plain *plain, uint32_t node,
-                   const double *prices)
+                   const double *prices, uint32_t gpus)
 {
     uint32_t slot = outlooks->slots[node];
     double cost = 0;
     for (unsigned i = 0; i < HORIZONS; i++)
         cost += prices[i] * plain->empty[i];
+    double listed = plain->gpus >= gpus ? cost : HUGE_VAL;
     return outlooks->nodes[slot] == node && (slot < outlooks->open_count) == plain->is_open &&
            outlooks->stale_at[slot] == plain->stale_at &&
            (plain->stale_at == 0 || (outlooks_price(outlooks, node, prices) == cost &&
-                                     (!plain->is_open || outlooks->costs[slot] == cost)));
+                                     (!plain->is_open || outlooks->costs[slot] == listed)));
 }
 
 START_TEST(chances_follow_their_nodes_from_slot_to_slot)
@@ -64,10 +69,11 @@ START_TEST(chances_follow_their_nodes_from_slot_to_slot)
         double prices[HORIZONS];
         draw_chances(&random, prices);
         change_a_node(&outlooks, plain, &random);
-        outlooks_price_open(&outlooks, prices);
+        uint32_t gpus = random_below(&random, GPUS);
+        outlooks_price_open(&outlooks, prices, gpus);
         for (uint32_t node = 0; node < NODES; node++)
-            ck_assert_msg(agrees(&outlooks, &plain[node], node, prices), "node %u at step %d", node,
-                          step);
+            ck_assert_msg(agrees(&outlooks, &plain[node], node, prices, gpus), "node %u at step %d",
+                          node, step);
     }
 }
 END_TEST

@@ -96,6 +96,18 @@ chunksim_lack chunksim_plan_lack(const chunksim_plan *plan)
     return lack;
 }
 
+uint32_t chunksim_plan_least_gpus(const chunksim_plan *plan)
+{
+    const Attempt *attempt = plan->plan->attempt;
+    const Demand *demand = &attempt->shape->demand;
+    if (demand->gpu_milli > 0 || attempt->state->cluster->takes_no_shortcuts)
+        return 0;
+    uint32_t least = 0;
+    for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++)
+        least = max_u32(least, demand_least_gpus(demand, kind));
+    return least;
+}
+
 bool chunksim_plan_is_one_node(const chunksim_plan *plan)
 {
     return plan->plan->attempt->shape->demand.is_one_node;

@@ -63,14 +63,21 @@ static const NodeState *find_node(const chunksim_view *view, uint32_t node)
     return node < chunksim_node_count(view) ? state_node(view->state, node) : NULL;
 }
 
+static const Node *find_configured(const chunksim_view *view, uint32_t node)
+{
+    return node < chunksim_node_count(view) ? &view->state->cluster->nodes.items[node] : NULL;
+}
+
 const char *chunksim_node_name(const chunksim_view *view, uint32_t node)
 {
-    return find_node(view, node) ? view->state->cluster->nodes.items[node].name : "";
+    const Node *configured = find_configured(view, node);
+    return configured ? configured->name : "";
 }
 
 uint32_t chunksim_node_weight(const chunksim_view *view, uint32_t node)
 {
-    return find_node(view, node) ? view->state->cluster->nodes.items[node].weight : 0;
+    const Node *configured = find_configured(view, node);
+    return configured ? configured->weight : 0;
 }
 
 uint32_t chunksim_node_pool(const chunksim_view *view, uint32_t node)

@@ -72,6 +72,18 @@ class LifetimeFitTest(CommandTest):
         self.assertEqual(self.node_of("new", rows), "n1")
         self.assertEqual(self.node_of("new", rows, allocator="aligned-best-fit"), "n2")
 
+    def test_jobs_that_share_one_gpu_leave_room_beside_them(self):
+        sharers = "".join(f"{{name = 's{n}', gpus = 1, gpu_milli = 100, time_limit = '9d'}},"
+                          for n in range(7))
+        self.write("case.toml", f"""jobs = [
+            {{name = 'hour', gpus = 4, time_limit = '1h'}},
+            {{name = 'gap', gpus = 4, time_limit = 1}}, {sharers}
+            {{name = 'new', at = 10, gpus = 2, time_limit = '7d'}}]
+            {CLUSTER.replace(", chunk_sizes = [1, 2, 4, 8]", "")}""")
+        for allocator, node in (("lifetime-fit", "n2"), ("aligned-best-fit", "n1")):
+            jobs = self.jobs("case.toml", "--allocator", allocator)
+            self.assertEqual(jobs["new"]["placement"][0]["node"], node)
+
     def test_a_job_joins_one_whose_node_is_still_booting(self):
         self.write("cluster.toml", 'scheduler.boot_time = "3m"\n[[compute_resources]]\n'
                    'queue = "q"\nname = "r"\nmax_count = 2\ncpus = 16\ngpus = [{ count = 8 }]\n')

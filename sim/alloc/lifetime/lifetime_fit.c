@@ -2,6 +2,7 @@
  * lifetime-fit: puts a job beside those that will probably outlast it, so that other nodes empty.
  * How long jobs last is learned from those that have ended.
  */
+#include "model/base/hints.h"
 #include "sim/alloc/lifetime/outlooks.h"
 
 enum {
@@ -18,17 +19,23 @@ typedef struct {
 } History;
 
 /* A job on one node. */
-typedef struct Tenant {
-    struct Tenant *next;
+typedef struct {
     const chunksim_job *job;
     const History *history;
     chunksim_time start, limit;
+    uint32_t gpus; /* it holds at least so many whole */
 } Tenant;
 
+/* A node. Its tenants lie side by side, since a large cluster's are seldom in the caches. */
 typedef struct {
-    Tenant **tenants;  /* a list for each node */
+    Tenant *tenants; /* the oldest first */
+    uint32_t count, capacity;
+    uint32_t weight, gpus;
+} House;
+
+typedef struct {
+    House *houses;
     Outlooks outlooks; /* the open nodes are kept since pricing a node is cheaper than measuring */
-    Tenant *spare;
     /* The nodes whose chances the last proposal worked out anew, and the job that it was for. */
     uint32_t *refreshed, refreshed_count;
     uint64_t proposed_job;
@@ -80,17 +87,21 @@ static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
 {
     double empty[HORIZONS];
     chunksim_time fresh_for = CHUNKSIM_NEVER;
+    const House *house = &fit->houses[node];
+    uint32_t unheld = house->gpus;
     for (unsigned i = 0; i < HORIZONS; i++)
         empty[i] = 1;
-    for (const Tenant *tenant = fit->tenants[node]; tenant; tenant = tenant->next) {
+    for (uint32_t place = house->count; place-- > 0;) {
+        const Tenant *tenant = &house->tenants[place];
         chunksim_time age = age_at(now, tenant->start);
         chunksim_time left = tenant->limit - age;
         double peers = lasting(tenant->history, age);
         for (unsigned i = 0; i < HORIZONS && horizon(i) < left; i++)
             empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
+        unheld -= tenant->gpus;
         fresh_for = shorter(fresh_for, shorter(age, left / 2));
     }
-    outlooks_set(&fit->outlooks, node, empty, now + fresh_for + NEAREST_HORIZON);
+    outlooks_set(&fit->outlooks, node, empty, unheld, now + fresh_for + NEAREST_HORIZON);
 }
 
 /*
@@ -131,22 +142,30 @@ static void refresh_rivals(LifetimeFit *fit, uint32_t other, chunksim_time now)
     const chunksim_time *stale_at = fit->outlooks.stale_at;
     if (now >= stale_at[fit->outlooks.slots[other]])
         refresh(fit, other, now);
+#pragma GCC unroll 4
     for (uint32_t slot = 0, count = fit->outlooks.open_count; slot < count; slot++)
-        if (now >= stale_at[slot])
+        if (UNLIKELY(now >= stale_at[slot]))
             refresh(fit, fit->outlooks.nodes[slot], now);
 }
 
-/* The cheapest open node that would do as well as `best`, if it is cheaper; or else that. */
-static uint32_t undercut(Outlooks *outlooks, const chunksim_view *view, const chunksim_plan *plan,
-                         uint32_t best, const double *prices)
+static bool would_do(const LifetimeFit *fit, const chunksim_plan *plan, uint32_t node,
+                     uint32_t best)
 {
-    uint32_t weight = chunksim_node_weight(view, best);
+    return chunksim_plan_accepts(plan, node) &&
+           fit->houses[node].weight == fit->houses[best].weight;
+}
+
+/* The cheapest open node that would do as well as `best`, if it is cheaper; or else that. */
+static uint32_t undercut(LifetimeFit *fit, const chunksim_plan *plan, uint32_t best,
+                         const double *prices)
+{
+    Outlooks *outlooks = &fit->outlooks;
     double least = outlooks_price(outlooks, best, prices);
-    outlooks_price_open(outlooks, prices);
+    outlooks_price_open(outlooks, prices, chunksim_plan_least_gpus(plan));
     const double *costs = outlooks->costs;
+#pragma GCC unroll 4
     for (uint32_t slot = 0, count = outlooks->open_count; slot < count; slot++) {
-        if (costs[slot] < least && chunksim_plan_accepts(plan, outlooks->nodes[slot]) &&
-            chunksim_node_weight(view, outlooks->nodes[slot]) == weight) {
+        if (UNLIKELY(costs[slot] < least) && would_do(fit, plan, outlooks->nodes[slot], best)) {
             least = costs[slot];
             best = outlooks->nodes[slot];
         }
@@ -159,14 +178,14 @@ static uint32_t cheapest_node(LifetimeFit *fit, const chunksim_view *view, chunk
 {
     forget_proposal(fit);
     uint32_t best = chunksim_plan_first(plan, CHUNKSIM_TIGHTEST_FIRST);
-    if (best == CHUNKSIM_NONE || !fit->tenants[best])
+    if (best == CHUNKSIM_NONE || fit->houses[best].count == 0)
         return best;
     const chunksim_job *job = chunksim_current_job(view);
     fit->proposed_job = chunksim_job_id(job);
     double prices[HORIZONS];
     price_horizons(fit, job, prices);
     refresh_rivals(fit, best, chunksim_now(view));
-    return undercut(&fit->outlooks, view, plan, best, prices);
+    return undercut(fit, plan, best, prices);
 }
 
 static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -190,7 +209,10 @@ static void choose_gpus(void *self, const chunksim_view *view, chunksim_pick *pi
 static void start(void *self, const chunksim_view *view)
 {
     LifetimeFit *fit = self;
-    fit->tenants = chunksim_alloc(view, chunksim_node_count(view), sizeof(Tenant *));
+    fit->houses = chunksim_alloc(view, chunksim_node_count(view), sizeof(House));
+    for (uint32_t node = 0; fit->houses && node < chunksim_node_count(view); node++)
+        fit->houses[node] = (House){.weight = chunksim_node_weight(view, node),
+                                    .gpus = chunksim_node_gpus(view, node)};
     outlooks_init(&fit->outlooks, view);
     fit->refreshed = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
 }
@@ -203,6 +225,31 @@ static bool may_have_room(const chunksim_view *view, uint32_t node, const chunks
     return (ask.gpus == 0 || ask.gpu_milli < WHOLE_GPU) && chunksim_node_free_cpus(view, node) > 0;
 }
 
+/* How a job of several nodes divides its GPUs is not worth asking. */
+static uint32_t surely_held(const chunksim_job *job)
+{
+    bool is_known =
+        chunksim_job_node_count(job) == 1 && chunksim_job_ask(job).gpu_milli == WHOLE_GPU;
+    return is_known ? chunksim_job_gpus(job) : 0;
+}
+
+/* False when memory runs out. */
+static bool move_in(House *house, const chunksim_view *view, const Tenant *tenant)
+{
+    if (house->count == house->capacity) {
+        uint32_t capacity = house->count > 0 ? 2 * house->count : 2;
+        Tenant *wider = chunksim_alloc(view, capacity, sizeof *wider);
+        if (!wider)
+            return false;
+        for (uint32_t i = 0; i < house->count; i++)
+            wider[i] = house->tenants[i];
+        house->tenants = wider;
+        house->capacity = capacity;
+    }
+    house->tenants[house->count++] = *tenant;
+    return true;
+}
+
 static void job_started(void *self, const chunksim_view *view, const chunksim_job *job)
 {
     LifetimeFit *fit = self;
@@ -211,31 +258,26 @@ static void job_started(void *self, const chunksim_view *view, const chunksim_jo
     Tenant started = {.job = job,
                       .history = history_of(fit, job),
                       .start = chunksim_job_start(job),
-                      .limit = chunksim_job_time_limit(job)};
+                      .limit = chunksim_job_time_limit(job),
+                      .gpus = surely_held(job)};
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++) {
-        Tenant *tenant = fit->spare ? fit->spare : chunksim_alloc(view, 1, sizeof *tenant);
-        if (!tenant)
+        if (!move_in(&fit->houses[node], view, &started))
             return;
-        fit->spare = tenant->next;
-        *tenant = started;
-        tenant->next = fit->tenants[node];
-        fit->tenants[node] = tenant;
         outlooks_note_change(&fit->outlooks, node, may_have_room(view, node, job));
     }
 }
 
 static void evict(LifetimeFit *fit, uint32_t node, const chunksim_job *job)
 {
-    for (Tenant **link = &fit->tenants[node]; *link; link = &(*link)->next) {
-        Tenant *tenant = *link;
-        if (tenant->job == job) {
-            *link = tenant->next;
-            tenant->next = fit->spare;
-            fit->spare = tenant;
-            break;
-        }
+    House *house = &fit->houses[node];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < house->count; i++) {
+        bool stays = house->tenants[i].job != job;
+        house->tenants[kept] = house->tenants[i];
+        kept += stays;
     }
-    outlooks_note_change(&fit->outlooks, node, fit->tenants[node] != NULL);
+    house->count = kept;
+    outlooks_note_change(&fit->outlooks, node, kept > 0);
 }
 
 static void job_ended(void *self, const chunksim_view *view, const chunksim_job *job)

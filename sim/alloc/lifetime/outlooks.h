@@ -12,6 +12,7 @@ enum {
 /* Neighbouring slots lie side by side, so that the processor prices them together. */
 typedef struct {
     double empty[HORIZONS][TILE_SLOTS];
+    double gpus[TILE_SLOTS]; /* the most that are free */
 } Tile;
 
 /* Every node has a slot. The open nodes, which are busy but may have room, have the first ones. */
@@ -27,8 +28,9 @@ typedef struct {
 /* Gives every node a slot, with none open. If memory runs out, the replay ends. */
 void outlooks_init(Outlooks *outlooks, const chunksim_view *view);
 
-/* Stores the chance that a node is empty by each horizon. */
-void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, chunksim_time stale_at);
+/* Stores the chance that a node is empty by each horizon, and the most GPUs that it has free. */
+void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, uint32_t gpus,
+                  chunksim_time stale_at);
 
 /* Makes a node's chances stale. */
 void outlooks_void(Outlooks *outlooks, uint32_t node);
@@ -39,7 +41,7 @@ void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open);
 /* The sum of a node's chances, each times its price. */
 double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *prices);
 
-/* Leaves the same in `costs` for every open node. */
-void outlooks_price_open(Outlooks *outlooks, const double *prices);
+/* Leaves the same in `costs` for every open node; infinity if it cannot have so many GPUs free. */
+void outlooks_price_open(Outlooks *outlooks, const double *prices, uint32_t gpus);
 
 #endif
