@@ -11,7 +11,7 @@ typedef struct {
 
 static Site site_of(const Attempt *attempt, const Room *room)
 {
-    const NodeState *node = state_node(attempt->state, room->node);
+    const NodeState *node = state_peek(attempt->state, room->node);
     return (Site){attempt, &attempt->shape->demand, node, shape_use(attempt->shape, node->pool),
                   node->hardware->sockets};
 }
