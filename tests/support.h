@@ -97,4 +97,7 @@ char *crowded_scenario(uint64_t seed);
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 
+/* One whose jobs take any nodes of one CPU, as an SWF trace's do, at least at first. Likewise. */
+char *processor_scenario(uint64_t seed);
+
 #endif

@@ -18,6 +18,7 @@ enum { FILLING_ALLOCATORS = 2, NEARSIGHTED_ALLOCATORS = 3 }; /* the first so man
 typedef struct {
     int64_t starts, plain_starts, short_walks, solo_starts, bulk_starts;
     int64_t unrecorded_starts; /* in bulk, while the nodes' records were not kept */
+    int64_t charted_claims;    /* summed over the passes */
     int64_t walk_ins;          /* jobs that started without having joined the queue */
     int64_t simple_shares;     /* with GPUs, on nodes small enough for a pattern book too */
     int64_t cpu_forecasts, scoped_forecasts, agendas;
@@ -57,6 +58,8 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     const Turns *turns = replay->queue_self;
     const Bookings *bookings = replay->queue_self;
     bool has_jump = replay->setup.queue == &BACKFILL_QUEUE && bookings->made.count > turns->booked;
+    if (replay->setup.queue == &BACKFILL_QUEUE)
+        signs->charted_claims += (int64_t)turns->chart.claims.count;
     signs->jumps += has_jump;
     signs->plain_jumps += has_jump && is_plain_backfill(replay);
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
@@ -319,6 +322,24 @@ START_TEST(going_in_bulk_changes_no_report)
 }
 END_TEST
 
+START_TEST(booking_on_a_chart_changes_no_report)
+{
+    Signs with = {0};
+    Signs without = {0};
+    for (uint64_t turn = 0; turn < 2 * SEEDS; turn++) {
+        Scenario scenario;
+        char *text = processor_scenario((uint64_t)_i * 2 * SEEDS + turn);
+        load_or_fail(&scenario, text, ALLOCATORS[_i]);
+        scenario.queue = &BACKFILL_QUEUE;
+        compare_runs(&scenario, &with, &without);
+        scenario_free(&scenario);
+        free(text);
+    }
+    ck_assert_int_gt(with.charted_claims, with.starts);
+    ck_assert_int_eq(without.charted_claims, 0);
+}
+END_TEST
+
 START_TEST(shortcuts_change_no_report_among_oddities)
 {
     Signs with[COUNT_OF(ALL_QUEUES)] = {0};
@@ -413,6 +434,7 @@ void add_shortcut_tests(TCase *tests)
     tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
+    tcase_add_loop_test(tests, booking_on_a_chart_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_among_oddities, ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_under_an_incomplete_allocator, ALL_QUEUES);
     ADD_TABLE_TEST(tests, skipping_jobs_that_would_be_held_back_changes_no_report, ALLOCATORS);

@@ -14,17 +14,11 @@ static inline int64_t need_of(const Lane *lane)
     return lane->shape->least_millicpus;
 }
 
-/*
- * A lasting reason is left to the pass that comes to each job, and may replace it. Where nodes must
- * boot, a job's deadline depends on which it gets.
- */
+/* A lasting reason is left to the pass that comes to each job, and may replace it. */
 static bool can_count(const Counting *counting, const Replay *replay)
 {
-    const Waiting *waiting = &replay->waiting;
-    return !counting->has_given_up && !waiting->has_had_particular_jobs &&
-           waiting->lasting_reasons == 0 && waiting->lines.count == 1 &&
-           replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
-           state_is_whole(&replay->state) && !replay->power.nodes;
+    return !counting->has_given_up && replay->waiting.lasting_reasons == 0 &&
+           serving_goes_by_cpus(replay);
 }
 
 static inline int64_t free_millicpus(const Outlook *outlook, const Replay *replay)

@@ -101,6 +101,17 @@ static inline bool serving_is_all_well(const Replay *replay)
     return state_is_whole(&replay->state) && replay->reservations.live.count == 0;
 }
 
+/*
+ * Whether the jobs wait in one line and any CPUs will do for each, so that their count says whether
+ * it fits. Not where nodes must boot, since a job's deadline then depends on which it gets.
+ */
+static inline bool serving_goes_by_cpus(const Replay *replay)
+{
+    return !replay->waiting.has_had_particular_jobs && replay->waiting.lines.count == 1 &&
+           replay->placer.is_complete && replay->cluster->reservations.count == 0 &&
+           state_is_whole(&replay->state) && !replay->power.nodes;
+}
+
 /* Why a job found no placement at time `at`, off the `hidden` nodes, which may be NULL. */
 Reason serving_find_reason(Replay *replay, const Entry *entry, Time at, const Word *hidden);
 

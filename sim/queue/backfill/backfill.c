@@ -141,6 +141,9 @@ static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *ent
 
 static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t end)
 {
+    if (backfill->turns.is_charted)
+        return turns_leave_room(&backfill->turns, replay, entry, end) &&
+               serving_propose(replay, entry, backfill->turns.chart.barred);
     while (!replay->has_failed && fits_now(backfill, replay, entry))
         if (outlasts_rivals(backfill, replay, entry, end))
             return true;
@@ -188,8 +191,10 @@ APART static size_t try_to_start(Backfill *backfill, Replay *replay, size_t posi
     turns->booked = front_count_before(front, unbooked);
     backfill->resumed = front_count_before(front, ticket.entry->key);
     bookings_note_start(&turns->bookings, replay, ticket.entry);
+    if (turns->is_charted)
+        replay_require(replay, chart_add_job(&turns->chart, replay->arena, ticket.entry->job));
     if (leaves_bookings) {
-        turns_restart(turns);
+        turns_restart(turns, replay);
         replay_require(replay, survey_lanes(backfill, replay));
     }
     return backfill->resumed;
@@ -201,6 +206,8 @@ static bool can_go_on(const Backfill *backfill, const Replay *replay)
     const Entry *newcomer = serving_only_newcomer(replay);
     return newcomer && replay->now < backfill->turns.bookings.firm_until &&
            (!backfill->turns.bookings.has_chosen || serving_choices_last(replay)) &&
+           (!backfill->turns.is_charted ||
+            chart_suits(replay, &backfill->turns.bookings.outlook)) &&
            front_count_before(&backfill->turns.front, newcomer->key) >= backfill->reached;
 }
 
@@ -208,7 +215,7 @@ static void fill_gaps(Backfill *backfill, Replay *replay)
 {
     Front *front = &backfill->turns.front;
     if (!can_go_on(backfill, replay)) {
-        turns_restart(&backfill->turns);
+        turns_restart(&backfill->turns, replay);
         backfill->reached = 1; /* the first job is known to be blocked */
     } else if (replay->waiting.has_unsteady_lane) {
         /* Whether a newcomer with no steady fit fits depends on which bookings have been made. */

@@ -195,12 +195,10 @@ static Opening find_nodes(Bookings *bookings, Replay *replay, const Entry *entry
 }
 
 /* The window moves with the clock, so a job that has no room within it may soon have. */
-static void limit_firmness(Bookings *bookings, const Replay *replay, const Draft *draft)
+void bookings_limit_firmness(Bookings *bookings, const Replay *replay, Time start, bool had_choice)
 {
-    const Booking *booking = &draft->booking;
-    bool has_nodes = booking->end_node > booking->first_node;
-    bookings->firm_until = min_i64(bookings->firm_until, has_nodes ? booking->start : replay->now);
-    bookings->has_chosen |= draft->had_choice;
+    bookings->firm_until = min_i64(bookings->firm_until, start != NEVER ? start : replay->now);
+    bookings->has_chosen |= had_choice;
 }
 
 bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Time deadline,
@@ -224,7 +222,9 @@ bool bookings_draft(Bookings *bookings, Replay *replay, const Entry *entry, Time
                                .memory = entry->memory};
     draft->had_choice = !opening.is_sure;
     if (start < deadline)
-        limit_firmness(bookings, replay, draft);
+        bookings_limit_firmness(bookings, replay,
+                                bookings->nodes.count > first_node ? start : NEVER,
+                                draft->had_choice);
     return !replay->has_failed;
 }
 

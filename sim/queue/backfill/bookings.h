@@ -64,6 +64,9 @@ static inline const Booking *bookings_last(const Bookings *bookings)
     return &bookings->made.items[bookings->made.count - 1];
 }
 
+/* Notes a booking's bearing on `firm_until` and `has_chosen`. One without nodes starts NEVER. */
+void bookings_limit_firmness(Bookings *bookings, const Replay *replay, Time start, bool had_choice);
+
 /* Follows a start during a pass. */
 void bookings_note_start(Bookings *bookings, const Replay *replay, const Entry *started);
 

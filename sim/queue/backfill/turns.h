@@ -7,6 +7,7 @@
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_TURNS_H
 
 #include "sim/queue/backfill/bookings.h"
+#include "sim/queue/backfill/chart.h"
 #include "sim/queue/backfill/stake.h"
 
 /* A jump that so many others wait for books in order, which keeps the stack small. */
@@ -20,6 +21,9 @@ typedef struct {
     size_t booked;         /* so many of the first tickets have had their turn */
     bool has_split_booker; /* one of them is of a job that comes again in a lower tier */
 
+    bool is_charted; /* this plan's bookings are on the chart, and none are in `bookings` */
+    Chart chart;
+
     /* For jumps. */
     bool has_had_hindrance;     /* a job that rules them out while it waits */
     const Entry *last_jumper;   /* in the queue's order, of those that this plan was asked for */
@@ -28,7 +32,13 @@ typedef struct {
 } Turns;
 
 /* Drops all the bookings, to plan afresh. */
-void turns_restart(Turns *turns);
+void turns_restart(Turns *turns, const Replay *replay);
+
+/*
+ * For a charted plan: books the tickets before `end` while a job could still start now, and returns
+ * whether it can. The chart's `barred` nodes are then those that it must keep off.
+ */
+bool turns_leave_room(Turns *turns, Replay *replay, const Entry *entry, size_t end);
 
 /*
  * Makes the bookings that were put off, up to and including a ticket's. Returns the last one made,
