@@ -31,50 +31,13 @@ bool chart_suits(const Replay *replay, const Outlook *outlook)
     return outlook->running.count + outlook->unfiled.count <= MOST_RUNNING_PER_NODE * widest;
 }
 
-/* Adds a node to the last batch, unless that lies before `first` or in another word. */
-static void append_node(Batches *batches, size_t first, uint32_t node)
-{
-    NodeBatch own = batch_of(node);
-    if (batches->count == first || batches->items[batches->count - 1].word != own.word) {
-        batches->items[batches->count++] = own;
-        return;
-    }
-    batches->items[batches->count - 1].bits |= own.bits;
-    batches->items[batches->count - 1].count++;
-}
-
-/* These two are false when memory runs out. */
-static bool append_placement(Batches *batches, Arena *arena, const Placement *placement)
-{
-    size_t first = batches->count;
-    if (!VECTOR_RESERVE(arena, batches, first + placement->count))
-        return false;
-    for (uint32_t i = 0; i < placement->batch_count; i++)
-        batches->items[batches->count++] = placement_batches(placement)[i];
-    for (uint32_t i = 0; placement->batch_count == 0 && i < placement->count; i++)
-        append_node(batches, first, placement_share(placement, i)->node);
-    return true;
-}
-
-static bool append_plan(Batches *batches, Arena *arena, const Plan *plan)
-{
-    size_t first = batches->count;
-    if (!VECTOR_RESERVE(arena, batches, first + plan->count))
-        return false;
-    for (uint32_t i = 0; i < plan->batch_count; i++)
-        batches->items[batches->count++] = plan->batches[i];
-    for (uint32_t i = 0; plan->batch_count == 0 && i < plan->count; i++)
-        append_node(batches, first, plan->rooms[i].node);
-    return true;
-}
-
 /* Moves `running` forward or back in time. */
 static void release_up_to(Chart *chart, uint32_t released)
 {
-    const NodeBatch *batch = chart->batches.items + min_u32(chart->released, released);
-    const NodeBatch *end = chart->batches.items + max_u32(chart->released, released);
-    for (; batch < end; batch++)
-        chart->running[batch->word] ^= batch->bits;
+    const NodeBatch *batches = chart->batches.items;
+    const uint32_t end = max_u32(chart->released, released);
+    for (uint32_t i = min_u32(chart->released, released); i < end; i++)
+        chart->running[batches[i].word] ^= batches[i].bits;
     chart->released = released;
 }
 
@@ -88,12 +51,12 @@ bool chart_draw(Chart *chart, Replay *replay, const Outlook *outlook)
     if (!chart->running || !chart->barred ||
         !VECTOR_RESERVE(replay->arena, &chart->spells, outlook->running.count + 1))
         return false;
+    int64_t idle = cluster->total_cpus - outlook->running_millicpus / MILLI;
     Spell *spell = chart->spells.items;
-    *spell = (Spell){replay->now,
-                     (uint32_t)(cluster->total_cpus - outlook->running_millicpus / MILLI), 0};
+    *spell = (Spell){.start = replay->now, .room = (uint32_t)idle};
     for (const TreeNode *node = outlook->running.end[BEFORE]; node; node = node->next[AFTER]) {
         const Placement *placement = &outlook_job(node)->placement;
-        if (!append_placement(&chart->batches, replay->arena, placement))
+        if (!batches_add_placement(&chart->batches, replay->arena, placement))
             return false;
         uint32_t room = spell->room + placement->count;
         spell += node->key.major > spell->start;
@@ -132,7 +95,8 @@ static uint32_t bar_taken(Chart *chart, const Cluster *cluster, const Spell *spe
             for (uint32_t j = claim->first_batch, end = claim->end_batch; j < end; j++)
                 barred[batches[j].word] |= batches[j].bits;
     }
-    return chart->unbarred = cluster_node_count(cluster) - bits_count(barred, cluster->node_words);
+    chart->unbarred = cluster_node_count(cluster) - bits_count(barred, cluster->node_words);
+    return chart->unbarred;
 }
 
 /* Adds a claim to so many nodes, which begins with a spell. False when memory runs out. */
@@ -150,34 +114,6 @@ static bool add_claim(Chart *chart, Arena *arena, size_t place, const Claim *cla
             (Spell){claim->end, spells[place - 1].room + count, spells[place - 1].released};
     }
     return VECTOR_PUSH(arena, &chart->claims, *claim);
-}
-
-static inline bool asks_no_more(const Floor *a, const Floor *b)
-{
-    return (a->need <= b->need) & (a->limit <= b->limit);
-}
-
-/* Room only shrinks, so a job starts no sooner than one that asked for no more. */
-static Time soonest_start(const Chart *chart, const Floor *job)
-{
-    Time soonest = 0;
-    for (size_t i = 0; i < chart->floors.count; i++) {
-        const Floor *known = &chart->floors.items[i];
-        soonest = max_i64(soonest, asks_no_more(known, job) ? known->start : 0);
-    }
-    return soonest;
-}
-
-/* It replaces those that say less. False when memory runs out. */
-static bool add_floor(Chart *chart, Arena *arena, const Floor *floor)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < chart->floors.count; i++) {
-        const Floor known = chart->floors.items[kept] = chart->floors.items[i];
-        kept += !(asks_no_more(floor, &known) & (floor->start >= known.start));
-    }
-    chart->floors.count = kept;
-    return VECTOR_PUSH(arena, &chart->floors, *floor);
 }
 
 /* The first spell from the job's floor on, and before a time, in which it could start. Or NULL. */
@@ -203,14 +139,15 @@ static const Spell *find_start(Chart *chart, Replay *replay, const Entry *entry,
 {
     before = min_i64(before, replay->now + replay->setup.policy.backfill_window + 1);
     Floor job = {.need = need_of(entry->lane), .limit = entry->limit};
-    Time known = job.start = soonest_start(chart, &job);
+    Time known = job.start = floors_under(&chart->floors, &job);
     if (known >= before)
         return NULL;
     const Spell *spell = sweep(chart, replay, &job, before);
     job.start = spell ? spell->start : before;
-    return job.start <= known || replay_require(replay, add_floor(chart, replay->arena, &job))
-               ? spell
-               : NULL;
+    if (job.start > known &&
+        !replay_require(replay, floors_add(&chart->floors, replay->arena, &job)))
+        return NULL;
+    return spell;
 }
 
 bool chart_has_room_before(Chart *chart, Replay *replay, const Entry *entry, Time before)
@@ -225,7 +162,7 @@ static bool choose_nodes(Chart *chart, Replay *replay, const Entry *entry, Claim
         placer_attempt(&replay->placer, entry, &replay->admission.empty, chart->barred);
     claim->first_batch = (uint32_t)chart->batches.count;
     bool is_chosen = placer_try(replay, entry, &attempt, claim->start) &&
-                     append_plan(&chart->batches, replay->arena, &replay->placer.search.plan);
+                     batches_add_plan(&chart->batches, replay->arena, &replay->placer.search.plan);
     claim->end_batch = (uint32_t)chart->batches.count;
     return is_chosen;
 }
@@ -251,7 +188,7 @@ bool chart_add_job(Chart *chart, Arena *arena, const Job *job)
     Claim claim = {.start = job->start,
                    .end = deadline_of(job->start, job->time_limit),
                    .first_batch = (uint32_t)chart->batches.count};
-    if (!append_placement(&chart->batches, arena, &job->placement))
+    if (!batches_add_placement(&chart->batches, arena, &job->placement))
         return false;
     claim.end_batch = (uint32_t)chart->batches.count;
     return add_claim(chart, arena, 0, &claim, job->placement.count);

@@ -6,6 +6,8 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_CHART_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_CHART_H
 
+#include "sim/queue/backfill/batches.h"
+#include "sim/queue/backfill/floors.h"
 #include "sim/queue/forecast.h"
 
 /* A stretch of time, which lasts until the next begins. */
@@ -17,39 +19,33 @@ typedef struct {
 
 /* Nodes that are booked, or taken by a job that has started since the chart was drawn. */
 typedef struct {
-    Time start, end; /* NEVER for a job that has no room within the window */
+    Time start, end;
     uint32_t first_batch, end_batch;
     bool had_choice; /* of nodes */
 } Claim;
-
-/* No job that asks for at least so many nodes, and so much time, has room before `start`. */
-typedef struct {
-    uint32_t need;
-    Time limit, start;
-} Floor;
-
-typedef VECTOR(NodeBatch) Batches;
 
 /* Zeroed, it is blank. */
 typedef struct {
     VECTOR(Spell) spells;
     VECTOR(Claim) claims;
-    VECTOR(Floor) floors;
+    Floors floors;
     Batches batches;   /* those of the running jobs by deadline, and then those of the claims */
     Word *running;     /* the nodes of those jobs... */
     uint32_t released; /* ...but for so many batches */
     Word *barred;      /* from the job that was asked about last */
-    uint32_t unbarred;
+    uint32_t unbarred; /* counts the others */
 } Chart;
 
 /* Whether the queue's bookings could now be made on a chart, and would be quicker there. */
 bool chart_suits(const Replay *replay, const Outlook *outlook);
 
+/* Whether it is yet to be drawn. */
 static inline bool chart_is_blank(const Chart *chart)
 {
     return chart->spells.count == 0;
 }
 
+/* Makes it so. */
 static inline void chart_clear(Chart *chart)
 {
     chart->spells.count = chart->claims.count = chart->floors.count = chart->batches.count = 0;
@@ -68,8 +64,8 @@ bool chart_draw(Chart *chart, Replay *replay, const Outlook *outlook);
 bool chart_has_room_before(Chart *chart, Replay *replay, const Entry *entry, Time before);
 
 /*
- * Books the nodes that the allocator chooses, at the first time at which enough are free. On
- * failure it is as if there were no room, but the replay has failed.
+ * Books the nodes that the allocator chooses, at the first time at which enough are free. With no
+ * such time within the window, the claim starts NEVER. Mind whether the replay has failed.
  */
 Claim chart_book(Chart *chart, Replay *replay, const Entry *entry);
 

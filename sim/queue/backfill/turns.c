@@ -34,35 +34,3 @@ const Booking *turns_book_through(Turns *turns, Replay *replay, size_t position)
     }
     return bookings_last(&turns->bookings);
 }
-
-static void chart_through(Turns *turns, Replay *replay, size_t position)
-{
-    while (turns->booked <= position && !replay->has_failed) {
-        const Entry *entry = turns->front.tickets.items[turns->booked++].entry;
-        Claim claim = chart_book(&turns->chart, replay, entry);
-        bookings_limit_firmness(&turns->bookings, replay, claim.start, claim.had_choice);
-    }
-}
-
-/* Those that could not begin before the job ends need not book yet, even if it starts. */
-bool turns_leave_room(Turns *turns, Replay *replay, const Entry *entry, size_t end)
-{
-    Chart *chart = &turns->chart;
-    if (chart_is_blank(chart)) {
-        bookings_agenda(&turns->bookings, replay);
-        if (!replay_require(replay, chart_draw(chart, replay, &turns->bookings.outlook)))
-            return false;
-    }
-    if (!chart_has_room_before(chart, replay, entry, replay->now + 1))
-        return false;
-    Time deadline = deadline_of(replay->now, entry->limit);
-    for (size_t position = turns->booked; position < end; position++) {
-        if (!chart_has_room_before(chart, replay, turns->front.tickets.items[position].entry,
-                                   deadline))
-            continue;
-        chart_through(turns, replay, position);
-        if (!chart_has_room_before(chart, replay, entry, replay->now + 1))
-            return false;
-    }
-    return chart_has_room_before(chart, replay, entry, replay->now + 1);
-}
