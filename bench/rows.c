@@ -114,6 +114,31 @@ static void add_queue_rows(Lister *lister)
                          .subject = work_with(base, "queue", QUEUES[i].name), .base = base});
 }
 
+/* The jobs of an SWF trace, on a node for each processor. */
+static void add_processor_rows(Lister *lister)
+{
+    static const struct {
+        const char *scenario, *trace;
+        int processors;
+    } CASES[] = {{WORKLOAD("parallel-jobs"), "parallel.swf", 100},
+                 {WORKLOAD("massive-jobs"), "massive.swf", 16384}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Work made = work_from_trace(lister, work_as(write_trace, work_steady(lister, 30000)),
+                                    CASES[i].trace);
+        made.scenario = CASES[i].scenario;
+        Work base =
+            work_on_nodes(lister, (Work){time_replay, WORKLOAD("processors"), .trace = made.trace},
+                          CASES[i].processors);
+        for (size_t queue = 1; queue < COUNT_OF(QUEUES); queue++)
+            lister_add(lister,
+                       (Row){lister_phrase(lister, "queue/swf/%d/%s", CASES[i].processors,
+                                           QUEUES[queue].name),
+                             "against fifo, for an SWF trace on so many processors", FIGURE_COST,
+                             .subject = work_with(base, "queue", QUEUES[queue].name), .base = base,
+                             .traces = {made}});
+    }
+}
+
 /* The queue never empties there, so backfill plans all the time. */
 static void add_overload_rows(Lister *lister)
 {
@@ -393,6 +418,7 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_event_rows(&lister);
     add_allocator_rows(&lister);
     add_queue_rows(&lister);
+    add_processor_rows(&lister);
     add_overload_rows(&lister);
     add_wide_rows(&lister);
     add_maintenance_rows(&lister);

@@ -1,7 +1,7 @@
 /* Makes up scenarios like SWF traces: each node has one CPU, and a job takes any so many. */
 #include "tests/support.h"
 
-enum { JOBS = 150, GAP = 10 };
+enum { JOBS = 150, GAP = 10, BURST = 5 };
 
 typedef struct {
     Random random;
@@ -39,15 +39,16 @@ static void add_job(Maker *maker, uint32_t number, bool is_particular)
 {
     const uint32_t widths[] = {1, 3, maker->nodes / 8, maker->nodes / 3, maker->nodes - 1};
     Text *text = &maker->text;
+    uint32_t at = number / BURST * BURST * GAP + number % BURST;
     text_printf(text, "[[jobs]]\nname = 'j%u'\nat = %u\nduration = %u\n", number,
-                number * GAP / maker->grain * maker->grain, draw_length(maker, 200));
+                at / maker->grain * maker->grain, draw_length(maker, 200));
     if (below(maker, 30) != 0)
         text_printf(text, "time_limit = %u\n", draw_length(maker, below(maker, 2) ? 60 : 500));
     if (below(maker, 10) == 0)
         text_add(text, "priority = 5\n");
     uint32_t widest = widths[below(maker, COUNT_OF(widths))];
     text_printf(text, "sbatch = '-n%u%s'\n", 1 + below(maker, widest),
-                is_particular ? " -x n1" : "");
+                is_particular ? " -w n1" : "");
 }
 
 static void add_event(Maker *maker)
@@ -70,7 +71,7 @@ char *processor_scenario(uint64_t seed)
                    .grain = seed % 2 == 0 ? 1 : 20};
     text_printf(&maker.text, "seed = %d\n", (int)seed);
     add_site(&maker);
-    uint32_t particular = below(&maker, 3 * JOBS);
+    uint32_t particular = below(&maker, 2 * JOBS);
     for (uint32_t job = 0; job < JOBS; job++)
         add_job(&maker, job, job == particular);
     for (uint32_t events = below(&maker, 6); events > 0; events--)

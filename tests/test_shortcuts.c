@@ -335,7 +335,7 @@ START_TEST(booking_on_a_chart_changes_no_report)
         scenario_free(&scenario);
         free(text);
     }
-    ck_assert_int_gt(with.charted_claims, with.starts);
+    ck_assert_int_gt(with.charted_claims * 2, with.starts);
     ck_assert_int_eq(without.charted_claims, 0);
 }
 END_TEST

@@ -120,7 +120,7 @@ static bool add_claim(Chart *chart, Arena *arena, size_t place, const Claim *cla
 static const Spell *sweep(Chart *chart, const Replay *replay, const Floor *job, Time before)
 {
     size_t first = 0;
-    while (job->start > replay->now && begins_before(chart, first, job->start))
+    while (begins_before(chart, first, job->start))
         first++;
     for (size_t end = first; begins_before(chart, first, before); first++) {
         const Spell *spell = &chart->spells.items[first];
@@ -172,9 +172,8 @@ Claim chart_book(Chart *chart, Replay *replay, const Entry *entry)
     const Spell *spell = find_start(chart, replay, entry, NEVER);
     if (!spell)
         return (Claim){.start = NEVER};
-    Time start = max_i64(spell->start, replay->now);
-    Claim claim = {.start = start,
-                   .end = deadline_of(start, entry->limit),
+    Claim claim = {.start = spell->start,
+                   .end = deadline_of(spell->start, entry->limit),
                    .had_choice = chart->unbarred > need_of(entry->lane)};
     replay_require(replay,
                    choose_nodes(chart, replay, entry, &claim) &&

@@ -64,8 +64,9 @@ bool chart_draw(Chart *chart, Replay *replay, const Outlook *outlook);
 bool chart_has_room_before(Chart *chart, Replay *replay, const Entry *entry, Time before);
 
 /*
- * Books the nodes that the allocator chooses, at the first time at which enough are free. With no
- * such time within the window, the claim starts NEVER. Mind whether the replay has failed.
+ * Books the nodes that the allocator chooses for a blocked job, at the first time at which enough
+ * are free. With no such time within the window, the claim starts NEVER. Mind whether the replay
+ * has failed.
  */
 Claim chart_book(Chart *chart, Replay *replay, const Entry *entry);
 
