@@ -35,3 +35,14 @@ bool batches_add_plan(Batches *batches, Arena *arena, const Plan *plan)
         add_node(batches, first, plan->rooms[i].node);
     return true;
 }
+
+bool batches_add_list(Batches *batches, Arena *arena, const NodeList *nodes, size_t from,
+                      size_t end)
+{
+    size_t first = batches->count;
+    if (!VECTOR_RESERVE(arena, batches, first + end - from))
+        return false;
+    for (size_t i = from; i < end; i++)
+        add_node(batches, first, nodes->items[i]);
+    return true;
+}

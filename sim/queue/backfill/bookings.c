@@ -28,7 +28,7 @@ void bookings_clear(Bookings *bookings)
 {
     if (bookings->openings.agenda)
         agenda_clear_bookings(bookings->openings.agenda);
-    bookings->made.count = bookings->nodes.count = 0;
+    bookings->made.count = bookings->nodes.count = bookings->batches.count = 0;
     bookings->firm_until = NEVER;
     bookings->has_chosen = false;
 }
@@ -50,8 +50,8 @@ const Word *bookings_during(Bookings *bookings, const Replay *replay, Period per
         if (!has_any)
             bits_clear(bookings->barred, replay->cluster->node_words);
         has_any = true;
-        for (size_t i = booking->first_node; i < booking->end_node; i++)
-            bits_add(bookings->barred, bookings->nodes.items[i]);
+        batches_mark(&bookings->batches, booking->first_batch, booking->end_batch,
+                     bookings->barred);
     }
     return has_any ? bookings->barred : NULL;
 }
@@ -249,7 +249,12 @@ bool bookings_list_options(Bookings *bookings, Replay *replay, const Entry *entr
 
 bool bookings_confirm(Bookings *bookings, Replay *replay, const Draft *draft)
 {
+    Booking booking = draft->booking;
+    booking.first_batch = bookings->batches.count;
+    bool is_listed = batches_add_list(&bookings->batches, replay->arena, &bookings->nodes,
+                                      booking.first_node, booking.end_node);
+    booking.end_batch = bookings->batches.count;
     return replay_require(
-        replay, VECTOR_PUSH(replay->arena, &bookings->made, draft->booking) &&
+        replay, is_listed && VECTOR_PUSH(replay->arena, &bookings->made, booking) &&
                     (!bookings->openings.agenda || put_on_agenda(bookings, &draft->booking)));
 }

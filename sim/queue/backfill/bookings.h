@@ -2,11 +2,13 @@
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_BOOKINGS_H
 
+#include "sim/queue/backfill/batches.h"
 #include "sim/queue/backfill/glimpse.h"
 
 typedef struct {
     Time start, end;
-    size_t first_node, end_node; /* in `nodes` */
+    size_t first_node, end_node;   /* in `nodes` */
+    size_t first_batch, end_batch; /* the same in `batches`, once it is confirmed */
     const Job *job;
     const Lane *lane;
     int64_t memory;
@@ -27,7 +29,8 @@ typedef struct {
     Glimpse glimpse;
 
     VECTOR(Booking) made;
-    NodeList nodes;       /* of those, and of drafts */
+    NodeList nodes; /* of those, and of drafts */
+    Batches batches;
     uint64_t times_tried; /* in the whole replay */
     Time firm_until;      /* a pass before this would make the same, if jobs have only started... */
     bool has_chosen;      /* ...or if none has, once the allocator has had a choice of nodes */

@@ -87,13 +87,11 @@ static uint32_t bar_taken(Chart *chart, const Cluster *cluster, const Spell *spe
     release_up_to(chart, spell->released);
     Word *barred = chart->barred;
     bits_copy(barred, chart->running, cluster->node_words);
-    const NodeBatch *batches = chart->batches.items;
     const Time start = spell->start;
     for (size_t i = 0, count = chart->claims.count; i < count; i++) {
         const Claim *claim = &chart->claims.items[i];
         if ((claim->start < deadline) & (claim->end > start))
-            for (uint32_t j = claim->first_batch, end = claim->end_batch; j < end; j++)
-                barred[batches[j].word] |= batches[j].bits;
+            batches_mark(&chart->batches, claim->first_batch, claim->end_batch, barred);
     }
     chart->unbarred = cluster_node_count(cluster) - bits_count(barred, cluster->node_words);
     return chart->unbarred;
