@@ -122,6 +122,7 @@ enum { FEW_COLUMNS = 48, FEW_REACHING_COLUMNS = 2 };
 /* What shows that the cases were of every kind. */
 typedef struct {
     int64_t without_opening, without_choice, with_choice, in_a_gap, of_several_nodes;
+    int64_t wide_without_choice, wide_with_choice;
     size_t replaced_columns;
     int64_t short_of_columns; /* searches after one for a milestone had been replaced */
 } Signs;
@@ -167,6 +168,8 @@ static void compare_opening(Signs *signs, Bookings *bookings, const Entry *entry
     signs->without_choice += has_no_choice;
     signs->with_choice += ready > 0 && !has_no_choice;
     signs->of_several_nodes += has_no_choice && ready > 1;
+    if (shape->demand.min_nodes >= FEWEST_FOR_SCAN && ready > 0)
+        (*(has_no_choice ? &signs->wide_without_choice : &signs->wide_with_choice))++;
 }
 
 /* Lanes that are empty count too, since jobs that share a GPU seldom wait. */
@@ -250,6 +253,24 @@ START_TEST(openings_equal_scans)
     ck_assert_int_gt(signs.in_a_gap, 20);
     ck_assert_int_gt(signs.of_several_nodes, 20);
     ck_assert(!strstr(COMPLICATIONS[_i], "reservations") || signs.short_of_columns > 20);
+}
+END_TEST
+
+/* Jobs that need much of the cluster are searched for in another way. */
+START_TEST(openings_of_wide_jobs_equal_scans)
+{
+    static const char *const TEXT =
+        "[[nodes]]\nnames = 'n[1-100]'\ncpus = 8\ngpus = [{count = 2, chunk_sizes = [1, 2]}]\n"
+        "[workload.generate]\njobs = 3000\nload = 0.9\noverestimate = [1, 3]\nduration = {min = "
+        "60, max = 1800}\n"
+        "gpus = {1 = 50, 2 = 25, 16 = 8, 64 = 4, 74 = 3, 180 = 1}\n";
+    Signs signs = {0};
+    Trial trial;
+    TrialOptions options = {.queue = "backfill", .observer = {&COMPARER, &signs}};
+    ck_assert_msg(trial_run(&trial, TEXT, &options), "%s", trial.error.text);
+    trial_free(&trial);
+    ck_assert_int_gt(signs.wide_without_choice, 20);
+    ck_assert_int_gt(signs.wide_with_choice, 20);
 }
 END_TEST
 
@@ -344,6 +365,7 @@ void add_opening_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_timetable_knows_its_earliest_node, NODE_COUNTS);
     ADD_TABLE_TEST(tests, openings_equal_scans, COMPLICATIONS);
+    tcase_add_test(tests, openings_of_wide_jobs_equal_scans);
     tcase_add_loop_test(tests, odd_jobs_get_the_openings_that_trying_finds, 0, 4);
     tcase_add_test(tests, an_allocator_from_outside_sees_the_whole_future);
 }

@@ -7,7 +7,7 @@
 #include "sim/queue/queues.h"
 #include "tests/support.h"
 
-enum { SEEDS = 30 };
+enum { SEEDS = 30, CHARTED_SEEDS = 100 };
 
 static const Queue *const ALL_QUEUES[] = {&FIFO_QUEUE, &GREEDY_QUEUE, &EASY_QUEUE, &BACKFILL_QUEUE};
 static const char *const ALLOCATORS[] = {"first-fit", "aligned-best-fit", "slurm", "lifetime-fit",
@@ -326,9 +326,9 @@ START_TEST(booking_on_a_chart_changes_no_report)
 {
     Signs with = {0};
     Signs without = {0};
-    for (uint64_t turn = 0; turn < 2 * SEEDS; turn++) {
+    for (uint64_t turn = 0; turn < CHARTED_SEEDS; turn++) {
         Scenario scenario;
-        char *text = processor_scenario((uint64_t)_i * 2 * SEEDS + turn);
+        char *text = processor_scenario((uint64_t)_i * CHARTED_SEEDS + turn);
         load_or_fail(&scenario, text, ALLOCATORS[_i]);
         scenario.queue = &BACKFILL_QUEUE;
         compare_runs(&scenario, &with, &without);

@@ -1,6 +1,6 @@
 #include "sim/metrics/sample.h"
 
-#include "model/base/random.h"
+#include "model/base/select.h"
 #include "sim/json/values.h"
 
 bool sample_merge(Sample *sample, Arena *arena, const Sample *other)
@@ -13,40 +13,6 @@ bool sample_merge(Sample *sample, Arena *arena, const Sample *other)
     sample->count += other->count;
     sample->sum += other->sum;
     return true;
-}
-
-/* Moves the values below `bound` to the front, and returns how many they are. */
-static size_t partition_below(Time *values, size_t count, Time bound)
-{
-    size_t below = 0;
-    for (size_t i = 0; i < count; i++) {
-        Time value = values[i];
-        values[i] = values[below];
-        values[below] = value;
-        below += value < bound;
-    }
-    return below;
-}
-
-/* Quickselect: the value that sorting would put at `rank`. */
-static Time select_rank(Time *values, size_t count, size_t rank)
-{
-    Random random = {0};
-    while (count > 1) {
-        Time pivot = values[random_next(&random) % count];
-        size_t below = partition_below(values, count, pivot);
-        if (rank < below) {
-            count = below;
-            continue;
-        }
-        size_t up_to = below + partition_below(values + below, count - below, pivot + 1);
-        if (rank < up_to)
-            return pivot;
-        values += up_to;
-        count -= up_to;
-        rank -= up_to;
-    }
-    return values[0];
 }
 
 /* Selecting leaves the values below a rank before it, so the first `*passed` can be left out. */

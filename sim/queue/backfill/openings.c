@@ -85,6 +85,16 @@ static bool is_only_choice(const Quest *quest)
     return true;
 }
 
+/* False when memory runs out. */
+static inline bool make_space(Openings *openings, size_t wanted)
+{
+    const Replay *replay = openings->agenda->replay;
+    size_t nodes = replay->cluster->nodes.count;
+    return VECTOR_RESERVE(replay->arena, &openings->candidates, nodes + SURPLUS_NODES + 1) &&
+           VECTOR_RESERVE(replay->arena, &openings->starts, nodes) &&
+           VECTOR_RESERVE(replay->arena, &openings->listed, wanted + SURPLUS_NODES);
+}
+
 static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time last)
 {
     const Agenda *agenda = openings->agenda;
@@ -95,9 +105,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
     Column *column = column_of_room(&openings->rooms, agenda, entry);
     const Column *amount =
         attempt->memory > 0 ? column_of_amount(&openings->amounts, agenda, attempt) : column;
-    if (!column || !amount ||
-        !VECTOR_RESERVE(agenda->replay->arena, &openings->candidates, wanted + SURPLUS_NODES + 1) ||
-        !VECTOR_RESERVE(agenda->replay->arena, &openings->listed, wanted + SURPLUS_NODES))
+    if (!column || !amount || !make_space(openings, wanted))
         return false;
     openings->regions.count = 0;
     /* With any field left out, gcc would first clear them all, which is slow. */
@@ -113,7 +121,8 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
                 .from = reservations_next_start(agenda->replay, attempt->shape, from),
                 .last = last,
                 .candidates = openings->candidates.items,
-                .count = 0};
+                .count = 0,
+                .starts = openings->starts.items};
     return true;
 }
 

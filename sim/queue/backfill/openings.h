@@ -16,6 +16,7 @@ typedef struct {
     RoomColumns rooms;
     Columns amounts;
     VECTOR(Candidate) candidates;
+    VECTOR(Time) starts;
     NodeList listed;
     /* Of the last search. */
     Attempt attempt;

@@ -1,5 +1,7 @@
 #include "sim/queue/backfill/quest.h"
 
+#include "model/base/select.h"
+
 /* The first start on a node, unless that is of no interest. */
 INLINED Time start_on(const Quest *quest, uint32_t node)
 {
@@ -120,8 +122,57 @@ static uint32_t find_first_in_order(Column *column, const Agenda *agenda)
     return first;
 }
 
+/* Keeps the candidates that start by `last`, of so many, and returns how many they are. */
+static size_t keep_timely(Quest *quest, size_t count)
+{
+    Candidate *candidates = quest->candidates;
+    const Time last = quest->last;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Candidate candidate = candidates[kept] = candidates[i];
+        kept += candidate.start <= last;
+    }
+    return kept;
+}
+
+/* Swaps a candidate that starts at `last` into a place. The first is taken only for itself. */
+static void bring_latest(Quest *quest, size_t place)
+{
+    Candidate *candidates = quest->candidates;
+    size_t latest = place == 0 ? 0 : 1;
+    while (candidates[latest].start != quest->last)
+        latest++;
+    Candidate moved = candidates[place];
+    candidates[place] = candidates[latest];
+    candidates[latest] = moved;
+}
+
+/* For much of the cluster, the order and a heap would only be in the way. */
+APART static void list_by_scanning(Quest *quest, uint32_t nodes)
+{
+    size_t count = 0;
+    for (uint32_t node = 0; node < nodes; node++) {
+        Time start = quest->starts[count] = start_on(quest, node);
+        quest->candidates[count] = (Candidate){start, node};
+        count += start <= quest->last;
+    }
+    quest->count = count;
+    if (count < quest->wanted)
+        return;
+    quest->last = select_rank(quest->starts, count, quest->wanted - 1);
+    quest->count = min_u64(keep_timely(quest, count), quest->wanted + 1);
+    bring_latest(quest, 0);
+    if (quest->count > quest->wanted)
+        bring_latest(quest, quest->wanted);
+}
+
 void quest_list(Quest *quest)
 {
+    uint32_t nodes = cluster_node_count(quest->agenda->replay->cluster);
+    if (quest->wanted >= FEWEST_FOR_SCAN && quest->wanted * NODES_PER_WANTED >= nodes) {
+        list_by_scanning(quest, nodes);
+        return;
+    }
     Column *column = quest->column;
     uint32_t first = find_first_in_order(column, quest->agenda);
     Time place = timetable_get(&column->order, first);

@@ -4,6 +4,9 @@
 
 #include "sim/queue/backfill/columns.h"
 
+/* A job of so many nodes or more, and so large a part of the cluster, looks at every node. */
+enum { FEWEST_FOR_SCAN = 32, NODES_PER_WANTED = 8 };
+
 typedef struct {
     Time start;
     uint32_t node;
@@ -19,9 +22,10 @@ typedef struct {
     Time limit;
     size_t wanted;   /* nodes */
     Time from, last; /* the starts that are still of interest */
-    /* As many as are wanted, in a heap with the latest first; and then the next best. */
+    /* As many as are wanted, with the latest first; and then the next best. Space for all nodes. */
     Candidate *candidates;
     size_t count;
+    Time *starts; /* scratch, with a place for each node */
 } Quest;
 
 /*
