@@ -9,6 +9,7 @@ typedef struct {
     uint32_t sockets;
 } Site;
 
+/* Measuring the room has read the node's record, so that is being kept. */
 static Site site_of(const Attempt *attempt, const Room *room)
 {
     const NodeState *node = state_peek(attempt->state, room->node);

@@ -49,6 +49,7 @@ static void keep(const State *state, Extra extra)
 {
     if (state->extras->kept & extra)
         return;
+    state_keep_records(state); /* the extras follow them */
     state->extras->kept |= extra;
     for (uint32_t node = 0; node < cluster_node_count(state->cluster); node++)
         state_update_extras(state, node);

@@ -322,6 +322,9 @@ START_TEST(going_in_bulk_changes_no_report)
 }
 END_TEST
 
+/* The last is not impartial, so a pass in which it had a choice must not go on. */
+static const char *const CHARTING_ALLOCATORS[] = {"aligned-best-fit", "slurm", "random"};
+
 START_TEST(booking_on_a_chart_changes_no_report)
 {
     Signs with = {0};
@@ -329,7 +332,7 @@ START_TEST(booking_on_a_chart_changes_no_report)
     for (uint64_t turn = 0; turn < CHARTED_SEEDS; turn++) {
         Scenario scenario;
         char *text = processor_scenario((uint64_t)_i * CHARTED_SEEDS + turn);
-        load_or_fail(&scenario, text, ALLOCATORS[_i]);
+        load_or_fail(&scenario, text, CHARTING_ALLOCATORS[_i]);
         scenario.queue = &BACKFILL_QUEUE;
         compare_runs(&scenario, &with, &without);
         scenario_free(&scenario);
@@ -434,7 +437,7 @@ void add_shortcut_tests(TCase *tests)
     tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
-    tcase_add_loop_test(tests, booking_on_a_chart_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
+    ADD_TABLE_TEST(tests, booking_on_a_chart_changes_no_report, CHARTING_ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_among_oddities, ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_under_an_incomplete_allocator, ALL_QUEUES);
     ADD_TABLE_TEST(tests, skipping_jobs_that_would_be_held_back_changes_no_report, ALLOCATORS);

@@ -142,7 +142,7 @@ static bool outlasts_rivals(Backfill *backfill, Replay *replay, const Entry *ent
 static bool fits_after_booking(Backfill *backfill, Replay *replay, Entry *entry, size_t end)
 {
     if (backfill->turns.is_charted)
-        return turns_leave_room(&backfill->turns, replay, entry, end) &&
+        return turns_have_room_for(&backfill->turns, replay, entry, end) &&
                serving_propose(replay, entry, backfill->turns.chart.barred);
     while (!replay->has_failed && fits_now(backfill, replay, entry))
         if (outlasts_rivals(backfill, replay, entry, end))

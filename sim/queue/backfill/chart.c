@@ -4,11 +4,11 @@
 
 #include "sim/queue/serving.h"
 
-/*
- * A chart is drawn anew from all the running jobs, and holds each booking against all the others.
- * Beyond so many of the first for each node of the widest job, or of the second, an agenda wins.
- */
-enum { MOST_RUNNING_PER_NODE = 16, MOST_DEPTH = 2000 };
+/* Drawing costs by the running jobs. It pays up to so many for each node of the widest to wait. */
+enum { MOST_RUNNING_PER_NODE = 16 };
+
+/* Each booking is held against all the others, so a pass must not look at too many jobs. */
+enum { MOST_DEPTH = 2000 };
 
 static uint32_t need_of(const Lane *lane)
 {

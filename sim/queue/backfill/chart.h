@@ -32,7 +32,7 @@ typedef struct {
     Batches batches;   /* those of the running jobs by deadline, and then those of the claims */
     Word *running;     /* the nodes of those jobs... */
     uint32_t released; /* ...but for so many batches */
-    Word *barred;      /* from the job that was asked about last */
+    Word *barred;      /* from the last job that was found to have room */
     uint32_t unbarred; /* counts the others */
 } Chart;
 

@@ -22,15 +22,15 @@ typedef struct {
     Time limit;
     size_t wanted;   /* nodes */
     Time from, last; /* the starts that are still of interest */
-    /* As many as are wanted, with the latest first; and then the next best. Space for all nodes. */
+    /* As many as are wanted, with the latest first; and then a further one. Space for all nodes. */
     Candidate *candidates;
     size_t count;
     Time *starts; /* scratch, with a place for each node */
 } Quest;
 
 /*
- * Lists the nodes that could start first: as many as are wanted, and one that ties. That brings
- * `last` forward.
+ * Lists as many nodes as are wanted that could each start by the soonest time, and one more if that
+ * ties. The first has that time, and `last` comes forward to about it.
  */
 void quest_list(Quest *quest);
 

@@ -35,10 +35,10 @@ typedef struct {
 void turns_restart(Turns *turns, const Replay *replay);
 
 /*
- * For a charted plan: books the tickets before `end` while a job could still start now, and returns
- * whether it can. The chart's `barred` nodes are then those that it must keep off.
+ * For a charted plan: whether a job can start now behind the tickets before `end`, which book as
+ * far as it takes to tell. If so, the chart's `barred` nodes are those that it must keep off.
  */
-bool turns_leave_room(Turns *turns, Replay *replay, const Entry *entry, size_t end);
+bool turns_have_room_for(Turns *turns, Replay *replay, const Entry *entry, size_t end);
 
 /*
  * Makes the bookings that were put off, up to and including a ticket's. Returns the last one made,

@@ -25,7 +25,7 @@ static bool has_room_now(Turns *turns, Replay *replay, const Entry *entry)
 }
 
 /* The last tickets need not book, even if the job starts, while none could begin before it ends. */
-bool turns_leave_room(Turns *turns, Replay *replay, const Entry *entry, size_t end)
+bool turns_have_room_for(Turns *turns, Replay *replay, const Entry *entry, size_t end)
 {
     if (!has_chart(turns, replay) || !has_room_now(turns, replay, entry))
         return false;
