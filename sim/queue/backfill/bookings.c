@@ -117,8 +117,8 @@ static bool put_on_agenda(Bookings *bookings, const Booking *booking)
 
 static bool start_agenda(Bookings *bookings, Replay *replay)
 {
-    bookings->openings.agenda = agenda_new(replay, &bookings->outlook);
-    bool is_sound = bookings->openings.agenda != NULL;
+    Agenda *agenda = agenda_new(replay, &bookings->outlook);
+    bool is_sound = agenda && openings_init(&bookings->openings, agenda);
     for (size_t i = 0; is_sound && i < bookings->made.count; i++)
         is_sound = put_on_agenda(bookings, &bookings->made.items[i]);
     return is_sound;

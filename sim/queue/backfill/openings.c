@@ -1,5 +1,18 @@
 #include "sim/queue/backfill/openings.h"
 
+bool openings_init(Openings *openings, Agenda *agenda)
+{
+    Arena *arena = agenda->replay->arena;
+    size_t nodes = agenda->replay->cluster->nodes.count;
+    openings->candidates = ARENA_NEW(arena, Candidate, nodes + SURPLUS_NODES + 1);
+    openings->starts = ARENA_NEW(arena, Time, nodes);
+    if (!openings->candidates || !openings->starts ||
+        !VECTOR_RESERVE(arena, &openings->listed, nodes + SURPLUS_NODES))
+        return false;
+    openings->agenda = agenda;
+    return true;
+}
+
 static size_t fewest_nodes(const Shape *shape)
 {
     int64_t widest = 1;
@@ -85,16 +98,6 @@ static bool is_only_choice(const Quest *quest)
     return true;
 }
 
-/* False when memory runs out. */
-static inline bool make_space(Openings *openings, size_t wanted)
-{
-    const Replay *replay = openings->agenda->replay;
-    size_t nodes = replay->cluster->nodes.count;
-    return VECTOR_RESERVE(replay->arena, &openings->candidates, nodes + SURPLUS_NODES + 1) &&
-           VECTOR_RESERVE(replay->arena, &openings->starts, nodes) &&
-           VECTOR_RESERVE(replay->arena, &openings->listed, wanted + SURPLUS_NODES);
-}
-
 static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time last)
 {
     const Agenda *agenda = openings->agenda;
@@ -105,7 +108,7 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
     Column *column = column_of_room(&openings->rooms, agenda, entry);
     const Column *amount =
         attempt->memory > 0 ? column_of_amount(&openings->amounts, agenda, attempt) : column;
-    if (!column || !amount || !make_space(openings, wanted))
+    if (!column || !amount)
         return false;
     openings->regions.count = 0;
     /* With any field left out, gcc would first clear them all, which is slow. */
@@ -120,9 +123,9 @@ static bool begin_quest(Openings *openings, const Entry *entry, Time from, Time 
                 .wanted = wanted,
                 .from = reservations_next_start(agenda->replay, attempt->shape, from),
                 .last = last,
-                .candidates = openings->candidates.items,
+                .candidates = openings->candidates,
                 .count = 0,
-                .starts = openings->starts.items};
+                .starts = openings->starts};
     return true;
 }
 

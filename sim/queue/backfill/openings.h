@@ -10,13 +10,13 @@ typedef struct {
     bool is_sure; /* they do have room, and are just as many as it needs */
 } Opening;
 
-/* Start with only `agenda` set. It must not move. */
+/* It must not move. */
 typedef struct {
     Agenda *agenda;
     RoomColumns rooms;
     Columns amounts;
-    VECTOR(Candidate) candidates;
-    VECTOR(Time) starts;
+    Candidate *candidates; /* for the quest, as are `starts` */
+    Time *starts;
     NodeList listed;
     /* Of the last search. */
     Attempt attempt;
@@ -26,6 +26,9 @@ typedef struct {
 } Openings;
 
 enum { SURPLUS_NODES = 16 };
+
+/* Makes zeroed openings ready to read an agenda. False when memory runs out. */
+bool openings_init(Openings *openings, Agenda *agenda);
 
 /* Finds the first from `from` to `last`. False when memory runs out. */
 bool openings_find(Openings *openings, const Entry *entry, Time from, Time last, Opening *opening);
