@@ -172,6 +172,17 @@ void plan_add(Plan *plan, uint32_t node)
     tally(plan, &room, 1);
 }
 
+/* Where CPUs or memory run out first, most of a walk is spent here, so it is kept short. */
+static inline Word skip_cramped(const NodeState *word_of_nodes, Word pending, const PlainNeed *need)
+{
+    for (; pending != 0; pending &= pending - 1) {
+        const NodeState *node = &word_of_nodes[word_lowest(pending)];
+        if (node->pool != need->pool || plain_need_is_met(need, node))
+            break;
+    }
+    return pending;
+}
+
 /* Fills an empty plan for a plain shape, until it has enough or a node could only displace one. */
 static void fill_plainly(Plan *plan)
 {
@@ -185,13 +196,16 @@ static void fill_plainly(Plan *plan)
         uint32_t first = walk_word_start(&plan->walk);
         size_t before = count;
         Word pending = plan->walk.pending;
-        for (; wants_more && pending != 0; pending &= pending - 1) {
+        while (wants_more && pending != 0) {
             uint32_t node = first + word_lowest(pending);
+            pending &= pending - 1;
             if (UNLIKELY(nodes[node].pool != need.pool))
                 need = plain_need(plan->attempt, nodes[node].pool);
             uint32_t tasks = plain_need_tasks(&need, &nodes[node]);
-            if (tasks == 0)
+            if (tasks == 0) {
+                pending = skip_cramped(&nodes[first], pending, &need);
                 continue;
+            }
             plan->added_in[node] = plan->tries;
             plan->added[count] = node;
             plan->rooms[count++] = (Room){node, tasks, {need.gpus}};

@@ -96,10 +96,16 @@ static inline PlainNeed plain_need(const Attempt *attempt, uint32_t pool)
     return plain_need_in(attempt, shape_use(attempt->shape, pool));
 }
 
+/* Whether a node of its pool has the least CPUs and memory. */
+static inline bool plain_need_is_met(const PlainNeed *need, const NodeState *node)
+{
+    return node->free_millicpus >= need->least_millicpus && node->free_memory >= need->memory;
+}
+
 /* The tasks of a room there, or 0. The node is known to be in service, with enough GPUs. */
 static inline uint32_t plain_need_tasks(const PlainNeed *need, const NodeState *node)
 {
-    if (node->free_millicpus < need->least_millicpus || node->free_memory < need->memory)
+    if (!plain_need_is_met(need, node))
         return 0;
     if (need->millicpus_per_task == 0)
         return need->most_tasks;

@@ -149,9 +149,9 @@ uint32_t chunksim_gpu_free_milli(const chunksim_view *view, uint32_t node, uint3
 
 chunksim_vacancy chunksim_node_vacancy(const chunksim_view *view, uint32_t node)
 {
-    const NodeState *state = find_node(view, node);
-    if (!state)
+    if (node >= chunksim_node_count(view))
         return (chunksim_vacancy){0};
+    const NodeState *state = state_peek(view->state, node);
     const DomainState *all = &state->domains[state->hardware->any_domain];
     chunksim_vacancy vacancy = {all->free, all->spare_milli};
     /* What is left on a shared GPU that has gone missing is of no use. */
