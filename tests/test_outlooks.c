@@ -8,8 +8,8 @@ enum { NODES = 3 * TILE_SLOTS - 1, TILES = NODES / TILE_SLOTS + 1, STEPS = 2000,
 
 typedef struct {
     double empty[HORIZONS];
-    uint32_t gpus;
     chunksim_time stale_at;
+    uint32_t gpus;
     bool is_open;
 } Plain;
 
