@@ -141,7 +141,7 @@ static Breach why_not_added(const Plan *plan, uint32_t node)
         return (Breach){"unknown-node", "the cluster has no such node", NONE};
     if (plan_has_added(plan, node))
         return (Breach){"node-twice", "the node was already chosen", node};
-    if (!state_node(state, node)->in_service)
+    if (!state_is_in_service(state, node))
         return (Breach){"out-of-service", "the node is down or drained", node};
     if (!bits_has(plan->scope, node))
         return (Breach){"not-eligible", "the job may not use the node", node};

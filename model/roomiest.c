@@ -99,7 +99,7 @@ void roomiest_add(Roomiest *roomiest, const Attempt *attempt, uint32_t node)
     for (uint32_t i = 0; i < roomiest->count; i++)
         if (roomiest->nodes[i].node == node)
             return;
-    if (bits_has(attempt->shape->eligible, node) && state_node(attempt->state, node)->in_service &&
+    if (bits_has(attempt->shape->eligible, node) && state_is_in_service(attempt->state, node) &&
         !(attempt->barred && bits_has(attempt->barred, node)))
         measure(roomiest, attempt, node);
 }

@@ -154,6 +154,7 @@ static inline uint32_t node_spare_milli(const NodeState *node)
                : node->domains[node->hardware->any_domain].spare_milli;
 }
 
+/* Whether a node is in service. It reads no record. */
 static inline bool state_is_in_service(const State *state, uint32_t node)
 {
     return !bits_has(state->out_of_service, node);

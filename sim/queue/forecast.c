@@ -77,7 +77,7 @@ Time outlook_next_deadline(const Outlook *outlook, Time after)
 
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
 {
-    state_set_service(&forecast->state, node, state_node(&replay->state, node)->in_service);
+    state_set_service(&forecast->state, node, state_is_in_service(&replay->state, node));
     state_set_shortfall(&forecast->state, node, &state_node(&replay->state, node)->shortfall);
 }
 

@@ -29,8 +29,8 @@ typedef struct {
     Glimpse glimpse;
 
     VECTOR(Booking) made;
-    NodeList nodes; /* of those, and of drafts */
-    Batches batches;
+    NodeList nodes;       /* of those, and of drafts */
+    Batches batches;      /* of those alone, for barring them */
     uint64_t times_tried; /* in the whole replay */
     Time firm_until;      /* a pass before this would make the same, if jobs have only started... */
     bool has_chosen;      /* ...or if none has, once the allocator has had a choice of nodes */

@@ -1,7 +1,7 @@
 /*
  * Bookings a word of nodes at a time, for jobs that take any nodes of one CPU, as those of an SWF
  * trace do. A count of the free nodes over time rules out most starts, and only for the others are
- * the nodes themselves looked at. So a wide job costs little more than a narrow one.
+ * the nodes themselves looked at.
  */
 #ifndef CHUNKSIM_SIM_QUEUE_BACKFILL_CHART_H
 #define CHUNKSIM_SIM_QUEUE_BACKFILL_CHART_H
@@ -32,7 +32,7 @@ typedef struct {
     Batches batches;   /* those of the running jobs by deadline, and then those of the claims */
     Word *running;     /* the nodes of those jobs... */
     uint32_t released; /* ...but for so many batches */
-    Word *barred;      /* from the last job that was found to have room */
+    Word *barred;      /* for a job that has just been found to have room; else scratch */
     uint32_t unbarred; /* counts the others */
 } Chart;
 
@@ -45,7 +45,7 @@ static inline bool chart_is_blank(const Chart *chart)
     return chart->spells.count == 0;
 }
 
-/* Makes it so. */
+/* Makes it blank. */
 static inline void chart_clear(Chart *chart)
 {
     chart->spells.count = chart->claims.count = chart->floors.count = chart->batches.count = 0;
