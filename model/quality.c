@@ -11,6 +11,9 @@ QualityMap quality_map_of(const Cluster *cluster)
         map.can_tell[FLAW_UNLINKED] |= cluster->pools.items[i].hardware->written_links != NULL;
         map.can_tell[FLAW_SPLIT_SOCKETS] |= cluster->pools.items[i].hardware->gpu_socket != NULL;
     }
+    map.is_all_in_units = map.can_tell[FLAW_SPLIT_SWITCHES];
+    for (size_t i = 0; map.is_all_in_units && i < cluster->nodes.count; i++)
+        map.is_all_in_units = cluster->nodes.items[i].unit != NONE;
     return map;
 }
 
@@ -40,19 +43,33 @@ static Quality socket_quality(const Hardware *hardware, const Word *gpus)
     return first == NO_SOCKET ? QUALITY_UNKNOWN : QUALITY_GOOD;
 }
 
+/* These two spare fetching the node, which in a large cluster has left the processor's caches. */
+static const Hardware *hardware_of(const QualityMap *map, const Placement *placement, uint32_t node)
+{
+    const Shape *shape = placement->shape;
+    return shape->uses.count == 1 ? shape->uses.items->hardware
+                                  : map->cluster->nodes.items[node].hardware;
+}
+
+static Quality unit_quality(const QualityMap *map, const Placement *placement, uint32_t node)
+{
+    const Node *nodes = map->cluster->nodes.items;
+    if (placement->count == 1 && map->is_all_in_units)
+        return QUALITY_GOOD;
+    if (nodes[node].unit != nodes[placement_share(placement, 0)->node].unit)
+        return QUALITY_FLAWED;
+    return nodes[node].unit != NONE ? QUALITY_GOOD : QUALITY_UNKNOWN;
+}
+
 static Quality share_quality(const QualityMap *map, const Placement *placement, uint32_t index,
                              Flaw flaw)
 {
     const Share *share = placement_share(placement, index);
-    const Node *nodes = map->cluster->nodes.items;
-    const Node *node = &nodes[share->node];
     if (flaw == FLAW_UNLINKED)
-        return link_quality(node->hardware, share->gpus);
+        return link_quality(hardware_of(map, placement, share->node), share->gpus);
     if (flaw == FLAW_SPLIT_SOCKETS)
-        return socket_quality(node->hardware, share->gpus);
-    if (node->unit != nodes[placement_share(placement, 0)->node].unit)
-        return QUALITY_FLAWED;
-    return node->unit != NONE ? QUALITY_GOOD : QUALITY_UNKNOWN;
+        return socket_quality(hardware_of(map, placement, share->node), share->gpus);
+    return unit_quality(map, placement, share->node);
 }
 
 Quality quality_of(const QualityMap *map, const Placement *placement, Flaw flaw)

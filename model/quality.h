@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     const Cluster *cluster;
     bool can_tell[FLAW_COUNT];
+    bool is_all_in_units; /* every node is under a leaf switch, or in a base block */
 } QualityMap;
 
 /* Finds what a finished cluster says of its wiring. */

@@ -100,4 +100,7 @@ char *filling_scenario(uint64_t seed);
 /* One whose jobs take any nodes of one CPU, as an SWF trace's do, at least at first. Likewise. */
 char *processor_scenario(uint64_t seed);
 
+/* One with many idle nodes under a tree of switches, and wide jobs. Likewise. */
+char *switched_scenario(uint64_t seed);
+
 #endif

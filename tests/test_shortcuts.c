@@ -1,7 +1,9 @@
 /* The short cuts change no result: each scenario runs with and without them. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "sim/alloc/slurm/slurm.h"
 #include "sim/core/job_life.h"
 #include "sim/queue/backfill/turns.h"
 #include "sim/queue/queues.h"
@@ -33,6 +35,7 @@ typedef struct {
     uint64_t reasons;     /* a hash of why each job waited, after each instant */
     int64_t recalls;      /* instants at which the first lane knew of hopeless requests */
     int64_t far_columns;  /* runs in which backfill had columns for beyond a reservation */
+    int64_t leaf_rows;    /* of like leaves, that slurm listed as one piece */
     double waited;
 } Signs;
 
@@ -85,6 +88,15 @@ static void note_reasons(void *self, Replay *replay, Job *no_job)
                       replay->waiting.busy.items[0]->hopeless.upsets == replay->upsets;
 }
 
+static int64_t count_leaf_rows(const Placer *placer)
+{
+    const Choice *choice = placer->self;
+    int64_t rows = 0;
+    for (uint32_t i = 0; strcmp(placer->allocator->name, "slurm") == 0 && i < choice->count; i++)
+        rows += choice->pieces[i].followers > 0;
+    return rows;
+}
+
 static void note_start(void *self, Replay *replay, Job *job)
 {
     Signs *signs = self;
@@ -98,6 +110,7 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->unrecorded_starts +=
         job->placement.batch_count > 0 && !replay->state.extras->keeps_records;
     signs->walk_ins += replay->waiting.busy.count == 0;
+    signs->leaf_rows += count_leaf_rows(&replay->placer);
     signs->short_walks += job->shape->has_short_walk;
     FOR_EACH_SHARE (share, &job->placement) {
         signs->simple_shares += state_peek(&replay->state, share->node)->kind != NODE_INTRICATE;
@@ -297,6 +310,17 @@ START_TEST(drafting_by_region_changes_no_report)
 }
 END_TEST
 
+START_TEST(listing_like_leaves_once_changes_no_report)
+{
+    enum { SLURM = 2, SWITCHED_SEEDS = 2 * SEEDS };
+    Signs with = {0};
+    Signs without = {0};
+    compare_seeds_under(&GREEDY_QUEUE, switched_scenario, SLURM, SWITCHED_SEEDS, &with, &without);
+    ck_assert_int_gt(with.leaf_rows, with.starts);
+    ck_assert_int_eq(without.leaf_rows, 0);
+}
+END_TEST
+
 START_TEST(keeping_promises_to_their_partitions_changes_no_report)
 {
     Signs with = {0};
@@ -435,6 +459,7 @@ void add_shortcut_tests(TCase *tests)
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_ahead_of_reservations, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
+    tcase_add_test(tests, listing_like_leaves_once_changes_no_report);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_on_a_chart_changes_no_report, CHARTING_ALLOCATORS);

@@ -1,4 +1,6 @@
 /* The public allocator interface: how much room nodes have. */
+#include <string.h>
+
 #include "model/base/hints.h"
 #include "model/sockets.h"
 #include "sim/core/replay.h"
@@ -94,7 +96,8 @@ typedef struct {
 
     uint32_t pool;
     const Pool *members;
-    const chunksim_room *idle_room; /* NULL until an idle node has been found to have some */
+    chunksim_room idle_room;
+    bool has_idle_room; /* once an idle node has been found to have some */
     const PoolUse *use;
     int64_t least_memory;
     uint32_t sockets;
@@ -115,7 +118,7 @@ static void enter_pool(Survey *survey, uint32_t pool)
     const PoolUse *use = shape_use(survey->attempt.shape, pool);
     survey->pool = pool;
     survey->members = &survey->attempt.state->cluster->pools.items[pool];
-    survey->idle_room = NULL;
+    survey->has_idle_room = false;
     survey->use = use;
     survey->least_memory = attempt_least_memory(&survey->attempt, use);
     survey->sockets = hardware_tracked_sockets(use->hardware);
@@ -186,13 +189,27 @@ static bool survey_stretch(Survey *survey, uint32_t number, chunksim_stretch *st
     stretch->first = number;
     stretch->count = is_idle ? pass_idle_nodes(&survey->plan->walk, idle, number) : 1;
     stretch->weight = survey->use->weight;
-    if (is_idle && survey->idle_room) { /* which spares fetching the node */
-        stretch->room = *survey->idle_room;
+    if (is_idle && survey->has_idle_room) { /* which spares fetching the node */
+        stretch->room = survey->idle_room;
         return true;
     }
     if (plan_has_added(survey->plan, number) || !recall(survey, node, number, &stretch->room))
         return false;
-    survey->idle_room = is_idle ? &stretch->room : survey->idle_room;
+    if (is_idle) {
+        survey->idle_room = stretch->room;
+        survey->has_idle_room = true;
+    }
+    return true;
+}
+
+/* The walk cuts a stretch of idle nodes at each word's end. False if this is no such cut. */
+static bool join_to_last(chunksim_stretch *last, const chunksim_stretch *stretch)
+{
+    if (stretch->first % WORD_BITS != 0 || stretch->first != last->first + last->count ||
+        stretch->weight != last->weight ||
+        memcmp(&stretch->room, &last->room, sizeof last->room) != 0)
+        return false;
+    last->count += stretch->count;
     return true;
 }
 
@@ -229,7 +246,7 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
     for (uint32_t number; (number = walk_next(&inner->walk)) != NONE;) {
         if (survey_stretch(&survey, number, next)) {
             walk_found_room(&inner->walk);
-            next++;
+            next += next == stretches || !survey.idle || !join_to_last(next - 1, next);
         }
     }
     return (uint32_t)(next - stretches);

@@ -16,9 +16,9 @@ static bool are_chosen(const Choice *choice, uint32_t first, uint32_t end)
 }
 
 /* Returns the end of the runs. */
-static Run *cut_runs(const Choice *choice)
+static NodeRun *cut_runs(const Choice *choice)
 {
-    Run *end = choice->runs;
+    NodeRun *end = choice->runs;
     const chunksim_stretch *last = choice->stretches + choice->stretch_count;
     for (const chunksim_stretch *stretch = choice->stretches; stretch < last; stretch++) {
         if (end > choice->runs && end[-1].sum.rank == rank_of(stretch) &&
@@ -37,11 +37,11 @@ static Run *cut_runs(const Choice *choice)
     return end;
 }
 
-static void find_anchors(const Choice *choice, const Run *end)
+static void find_anchors(const Choice *choice, const NodeRun *end)
 {
     for (uint32_t i = 0, given; (given = chunksim_plan_given(choice->plan, i)) != CHUNKSIM_NONE;
          i++)
-        for (Run *run = choice->runs; run < end; run++)
+        for (NodeRun *run = choice->runs; run < end; run++)
             if (given + 1 >= run->first->first && given <= end_of(run->last) && given < run->anchor)
                 run->anchor = given;
 }
@@ -53,12 +53,12 @@ static uint64_t misfit(const Choice *choice, const Usable *sum)
 }
 
 /* Of the runs that are left, or of those with an anchor: the lightest, then the best fit. */
-static Run *best_run(const Choice *choice, const Run *end, bool is_anchored)
+static NodeRun *best_run(const Choice *choice, const NodeRun *end, bool is_anchored)
 {
-    Run *best = NULL;
+    NodeRun *best = NULL;
     uint64_t rank = UINT64_MAX;
     uint64_t least = UINT64_MAX;
-    for (Run *run = choice->runs; run < end; run++) {
+    for (NodeRun *run = choice->runs; run < end; run++) {
         if (run->sum.rank > rank || run->sum.is_spent ||
             (is_anchored && run->anchor == CHUNKSIM_NONE))
             continue;
@@ -73,7 +73,7 @@ static Run *best_run(const Choice *choice, const Run *end, bool is_anchored)
 }
 
 /* The stretch with the smallest node that can finish the job alone, or NULL. */
-static const chunksim_stretch *smallest_that_finishes(const Choice *choice, const Run *run)
+static const chunksim_stretch *smallest_that_finishes(const Choice *choice, const NodeRun *run)
 {
     const chunksim_stretch *best = NULL;
     for (const chunksim_stretch *stretch = run->first; stretch <= run->last; stretch++) {
@@ -96,7 +96,7 @@ static bool take_node(Choice *choice, const chunksim_stretch *stretch, uint32_t 
 }
 
 /* Grows upward from a given node, then downward. Without one, nodes go in order. */
-static void take_from_run(Choice *choice, const Run *run)
+static void take_from_run(Choice *choice, const NodeRun *run)
 {
     bool is_anchored = run->anchor != CHUNKSIM_NONE;
     const chunksim_stretch *last_one =
@@ -116,9 +116,9 @@ static void take_from_run(Choice *choice, const Run *run)
                 return;
 }
 
-static void take_runs(Choice *choice, const Run *end, bool is_anchored)
+static void take_runs(Choice *choice, const NodeRun *end, bool is_anchored)
 {
-    for (Run *run;
+    for (NodeRun *run;
          chunksim_plan_wants_more(choice->plan) && (run = best_run(choice, end, is_anchored));) {
         run->sum.is_spent = true;
         take_from_run(choice, run);
@@ -127,7 +127,7 @@ static void take_runs(Choice *choice, const Run *end, bool is_anchored)
 
 void choose_by_runs(Choice *choice)
 {
-    const Run *end = cut_runs(choice);
+    const NodeRun *end = cut_runs(choice);
     if (chunksim_plan_given(choice->plan, 0) != CHUNKSIM_NONE) {
         find_anchors(choice, end);
         take_runs(choice, end, true);

@@ -1,7 +1,5 @@
 #include "sim/alloc/slurm/slurm.h"
 
-#include <stdlib.h>
-
 void choice_add(Choice *choice, uint32_t node)
 {
     chunksim_plan_add(choice->plan, node);
@@ -27,42 +25,6 @@ void choice_take_back(Choice *choice)
 {
     chunksim_plan_take_back(choice->plan);
     choice->lack = chunksim_plan_lack(choice->plan);
-}
-
-static int compare_ranks(const void *left, const void *right)
-{
-    const Usable *a = left;
-    const Usable *b = right;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return (a->node > b->node) - (a->node < b->node);
-}
-
-static void list_pieces(Choice *choice)
-{
-    Usable *next = choice->pieces;
-    bool is_sorted = true;
-    uint32_t last_parent = CHUNKSIM_NONE;
-    for (uint32_t i = 0; i < choice->stretch_count; i++) {
-        const chunksim_stretch *stretch = &choice->stretches[i];
-        uint32_t end = stretch->first + stretch->count;
-        is_sorted &= i == 0 || rank_of(stretch - 1) <= rank_of(stretch);
-        const Berth *berths = &choice->berths[choice->berth_of[stretch->first]];
-        for (uint32_t node = stretch->first; node < end; next++) {
-            Berth berth = *berths++;
-            uint32_t count = (berth.end < end ? berth.end : end) - node;
-            usable_set(next, stretch, count);
-            next->node = node;
-            next->unit = berth.unit;
-            bool is_sibling = berth.parent != CHUNKSIM_NONE && berth.parent == last_parent;
-            next->region = is_sibling ? next[-1].region : chunksim_plan_region(choice->plan, node);
-            last_parent = berth.parent;
-            node += count;
-        }
-    }
-    choice->count = (uint32_t)(next - choice->pieces);
-    if (!is_sorted)
-        qsort(choice->pieces, choice->count, sizeof(Usable), compare_ranks);
 }
 
 static void choose(Choice *choice)
@@ -100,30 +62,15 @@ static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *p
     choose(choice);
 }
 
-static void find_berths(const chunksim_view *view, Berth *berths, uint32_t *berth_of)
-{
-    uint32_t count = 0;
-    for (uint32_t node = 0; node < chunksim_node_count(view); node++) {
-        uint32_t unit = chunksim_node_unit(view, node);
-        if (count == 0 || unit == CHUNKSIM_NONE || unit != berths[count - 1].unit)
-            berths[count++] = (Berth){.unit = unit, .parent = chunksim_unit_parent(view, unit)};
-        berths[count - 1].end = node + 1;
-        berth_of[node] = count - 1;
-    }
-}
-
 static void start(void *self, const chunksim_view *view)
 {
     Choice *choice = self;
     size_t nodes = chunksim_node_count(view);
     size_t units = chunksim_unit_count(view);
     choice->stretches = chunksim_alloc(view, nodes, sizeof(chunksim_stretch));
-    choice->runs = chunksim_alloc(view, nodes, sizeof(Run));
+    choice->runs = chunksim_alloc(view, nodes, sizeof(NodeRun));
     choice->pieces = chunksim_alloc(view, nodes, sizeof(Usable));
-    choice->berths = chunksim_alloc(view, nodes, sizeof(Berth));
-    choice->berth_of = chunksim_alloc(view, nodes, sizeof(uint32_t));
-    if (choice->berths && choice->berth_of)
-        find_berths(view, choice->berths, choice->berth_of);
+    find_berths(choice, view);
     choice->regions = chunksim_alloc(view, nodes, sizeof(Region));
     choice->region_slots = chunksim_alloc(view, nodes + units, sizeof(uint32_t));
     choice->leaves = chunksim_alloc(view, units, sizeof(Leaf));

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t rank; /* its weight, then how many of the wanted GPUs it lacks near a free core */
     uint64_t tasks, gpus, cpus;
     uint32_t unit, region;
-    bool is_spent; /* it has been added or passed over */
+    uint32_t followers; /* of a piece: the like leaves after `unit` that it also holds, whole */
+    bool is_spent;      /* it has been added or passed over */
 } Usable;
 
 /* Usable neighbours of one rank. */
@@ -19,7 +20,7 @@ typedef struct {
     Usable sum;
     const chunksim_stretch *first, *last;
     uint32_t anchor; /* the first node that the job was given in or beside it, or CHUNKSIM_NONE */
-} Run;
+} NodeRun;
 
 /* The usable nodes of one connected tree or aligned block. */
 typedef struct {
@@ -31,13 +32,16 @@ typedef struct {
 typedef struct {
     Usable sum;
     uint64_t distance; /* from the leaves that the job has used */
+    uint32_t
+        followers; /* the next leaves that are just like it, and are listed only in its place */
 } Leaf;
 
 /* Neighbours that are in one unit of the topology, or a single node that is in none. */
 typedef struct {
     uint32_t unit;
-    uint32_t parent; /* of a leaf switch, or CHUNKSIM_NONE */
-    uint32_t end;    /* the first node after them */
+    uint32_t parent;     /* of a leaf switch, or CHUNKSIM_NONE */
+    uint32_t first, end; /* its first node, and the one after its last */
+    uint32_t followers;  /* the next berths that are whole leaves like this one, under its parent */
 } Berth;
 
 /* One choice of nodes. */
@@ -47,12 +51,12 @@ typedef struct {
     chunksim_lack lack;          /* the plan's, kept up to date by the functions below */
     chunksim_stretch *stretches; /* the usable nodes */
     uint32_t stretch_count;
-    /* The same in pieces that lie in one unit, in order of rank and then of index; not for runs. */
+    /* The same cut into units or rows of like leaves, by rank and then index; not for runs. */
     Usable *pieces;
     uint32_t count;
     Berth *berths;      /* in node order */
     uint32_t *berth_of; /* by node */
-    Run *runs;          /* scratch: one a node */
+    NodeRun *runs;      /* scratch: one a node */
     Region *regions;    /* scratch: those that have pieces, so at most one a node */
     uint32_t region_count;
     uint32_t *region_slots; /* scratch: by region, where it is among those, if it is */
@@ -98,6 +102,15 @@ static inline bool choice_can_finish(const Choice *choice, const Usable *sum)
     return sum->count > 0 && sum->count >= choice->lack.nodes && sum->tasks >= choice->lack.tasks &&
            sum->gpus >= choice->lack.gpus;
 }
+
+/* Fills in `berths` and `berth_of`. */
+void find_berths(Choice *choice, const chunksim_view *view);
+
+/* Cuts the stretches into pieces. */
+void list_pieces(Choice *choice);
+
+/* What a piece has in its unit number `index`, from 0 to its `followers`. */
+Usable piece_part(const Usable *piece, uint32_t index);
 
 /* Adds a node to the plan. */
 void choice_add(Choice *choice, uint32_t node);

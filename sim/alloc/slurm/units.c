@@ -56,12 +56,23 @@ static void list_leaves(Stage *stage)
         Leaf *leaf = stage->leaves[count] = &stage->choice->leaves[piece->unit];
         count += leaf->sum.count == 0;
         usable_add(&leaf->sum, piece);
+        if (piece->followers > 0)
+            *leaf = (Leaf){piece_part(piece, 0), .followers = piece->followers};
         is_sorted &= last_unit <= piece->unit;
         last_unit = leaf->sum.unit = piece->unit;
     }
     stage->leaf_count = count;
     if (!is_sorted)
         sort_leaves(stage);
+}
+
+static void add_with_followers(Usable *sum, const Leaf *leaf)
+{
+    uint32_t leaves = leaf->followers + 1;
+    usable_add(sum, &(Usable){.count = leaf->sum.count * leaves,
+                              .tasks = leaf->sum.tasks * leaves,
+                              .gpus = leaf->sum.gpus * leaves,
+                              .cpus = leaf->sum.cpus * leaves});
 }
 
 /* Sums the leaves from `*next` on that have one parent, and returns that. */
@@ -71,7 +82,7 @@ static uint32_t sum_siblings(const Stage *stage, uint32_t *next, Usable *sum)
     uint32_t parent = chunksim_unit_parent(view, stage->leaves[*next]->sum.unit);
     *sum = (Usable){0};
     do
-        usable_add(sum, &stage->leaves[(*next)++]->sum);
+        add_with_followers(sum, stage->leaves[(*next)++]);
     while (*next < stage->leaf_count &&
            chunksim_unit_parent(view, stage->leaves[*next]->sum.unit) == parent);
     return parent;
@@ -96,9 +107,10 @@ static void sum_switches(const Stage *stage)
 static void take_from_unit(const Stage *stage, uint32_t unit)
 {
     for (Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
-        if (piece->unit != unit || !is_open(stage, piece))
+        if (unit < piece->unit || unit - piece->unit > piece->followers || !is_open(stage, piece))
             continue;
-        choice_take(stage->choice, piece);
+        Usable part = piece_part(piece, unit - piece->unit);
+        choice_take(stage->choice, &part);
         if (!chunksim_plan_wants_more(stage->choice->plan))
             return;
     }
@@ -187,14 +199,27 @@ static const Leaf *next_leaf(const Stage *stage)
     return best;
 }
 
+/* Clears a leaf. Returns its first follower, which takes its place, or NULL. */
+static Leaf *hand_over(Leaf *leaf)
+{
+    Leaf *heir = leaf->followers > 0 ? leaf + 1 : NULL;
+    if (heir) {
+        *heir = *leaf;
+        heir->sum.unit++;
+        heir->followers--;
+    }
+    *leaf = (Leaf){0};
+    return heir;
+}
+
 static void strike_unit(Stage *stage, uint32_t used)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < stage->leaf_count; i++) {
         Leaf *leaf = stage->leaves[i];
         if (leaf->sum.unit == used)
-            *leaf = (Leaf){0};
-        else
+            leaf = hand_over(leaf);
+        if (leaf)
             stage->leaves[kept++] = leaf;
     }
     stage->leaf_count = kept;
@@ -254,6 +279,16 @@ static uint32_t mark_entered(const Choice *choice, uint32_t node)
     return marked;
 }
 
+/* The same for each unit of a piece whose first node is in the plan. */
+static uint32_t mark_if_taken(const Choice *choice, const Usable *piece)
+{
+    uint32_t marked = 0;
+    uint32_t unit_size = piece_part(piece, 0).count;
+    for (uint32_t node = piece->node; node < piece->node + piece->count; node += unit_size)
+        marked += chunksim_plan_has(choice->plan, node) ? mark_entered(choice, node) : 0;
+    return marked;
+}
+
 /* The units that have the job's given or lighter nodes come first, by their numbers. */
 static void use_entered_units(Stage *stage)
 {
@@ -264,8 +299,7 @@ static void use_entered_units(Stage *stage)
         left += mark_entered(choice, node);
     for (const Usable *piece = region->first; piece < region->end && piece->rank < stage->rank;
          piece++)
-        if (piece->region == region->sum.region && chunksim_plan_has(choice->plan, piece->node))
-            left += mark_entered(choice, piece->node);
+        left += piece->region == region->sum.region ? mark_if_taken(choice, piece) : 0;
     for (uint32_t unit = 0; left > 0; unit++) {
         if (!choice->is_entered[unit])
             continue;
