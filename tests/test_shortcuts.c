@@ -35,6 +35,7 @@ typedef struct {
     uint64_t reasons;     /* a hash of why each job waited, after each instant */
     int64_t recalls;      /* instants at which the first lane knew of hopeless requests */
     int64_t far_columns;  /* runs in which backfill had columns for beyond a reservation */
+    int64_t headcounts;   /* instants that left one kept for a promise */
     int64_t leaf_rows;    /* of like leaves, that slurm listed as one piece */
     double waited;
 } Signs;
@@ -63,6 +64,9 @@ static void note_waiting(void *self, Replay *replay, Job *no_job)
     bool has_jump = replay->setup.queue == &BACKFILL_QUEUE && bookings->made.count > turns->booked;
     if (replay->setup.queue == &BACKFILL_QUEUE)
         signs->charted_claims += (int64_t)turns->chart.claims.count;
+    const Outlook *outlook = replay->queue_self;
+    for (size_t i = 0; replay->setup.queue == &EASY_QUEUE && i < outlook->forecasts.count; i++)
+        signs->headcounts += headcount_is_kept(&outlook->forecasts.items[i]->headcount);
     signs->jumps += has_jump;
     signs->plain_jumps += has_jump && is_plain_backfill(replay);
     if (!is_plain_backfill(replay) || !bookings->openings.agenda)
@@ -415,6 +419,8 @@ START_TEST(skipping_jobs_that_would_be_held_back_changes_no_report)
     compare_seeds_under(&EASY_QUEUE, crowded_scenario, (size_t)_i, 4 * (uint64_t)SEEDS, &with,
                         &without);
     ck_assert_uint_lt(with.searches, without.searches);
+    ck_assert_int_gt(with.headcounts * 4, with.starts);
+    ck_assert_int_eq(without.headcounts, 0);
 }
 END_TEST
 

@@ -7,10 +7,31 @@ Attempt promise_attempt(const Promise *promise, Replay *replay)
                                                promise->entry->limit, NULL));
 }
 
-static bool fits_at_horizon(const Promise *promise, Replay *replay)
+APART static HeadcountAnswer ask_headcount(const Promise *promise, Replay *replay,
+                                           const Placement *in_the_way)
 {
     Attempt attempt = promise_attempt(promise, replay);
-    return placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
+    return headcount_ask(&promise->forecast->headcount, &attempt, in_the_way);
+}
+
+static inline HeadcountAnswer count_rooms(const Promise *promise, Replay *replay,
+                                          const Placement *in_the_way)
+{
+    return headcount_is_kept(&promise->forecast->headcount)
+               ? ask_headcount(promise, replay, in_the_way)
+               : HEADCOUNT_UNSURE;
+}
+
+static bool fits_at_horizon(const Promise *promise, Replay *replay)
+{
+    HeadcountAnswer answer = count_rooms(promise, replay, NULL);
+    if (answer != HEADCOUNT_UNSURE)
+        return answer == HEADCOUNT_ENOUGH;
+    Attempt attempt = promise_attempt(promise, replay);
+    bool fits = placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
+    if (replay->placer.is_complete)
+        headcount_learn(&promise->forecast->headcount, &attempt, fits);
+    return fits;
 }
 
 /* The last answer of fits_at_horizon(), and the forecast's changes by then. */
@@ -109,6 +130,9 @@ bool promise_binds(Promise *promise, Outlook *outlook, Replay *replay, const Ent
 
 bool promise_survives(const Promise *promise, Replay *replay, const Placement *placement)
 {
+    HeadcountAnswer answer = count_rooms(promise, replay, placement);
+    if (answer != HEADCOUNT_UNSURE)
+        return answer == HEADCOUNT_ENOUGH;
     forecast_hold(promise->forecast, placement, true);
     bool still_fits = fits_at_horizon(promise, replay);
     forecast_hold(promise->forecast, placement, false);

@@ -9,7 +9,9 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
     if (forecast->scope && !placement_touches(placement, forecast->scope))
         return;
     forecast->changes++;
-    if (is_held)
+    if (headcount_is_kept(&forecast->headcount))
+        headcount_apply(&forecast->headcount, &forecast->state, placement, is_held);
+    else if (is_held)
         state_take(&forecast->state, placement);
     else
         state_release(&forecast->state, placement);
@@ -77,6 +79,7 @@ Time outlook_next_deadline(const Outlook *outlook, Time after)
 
 static void follow_node(Forecast *forecast, const Replay *replay, uint32_t node)
 {
+    headcount_drop(&forecast->headcount);
     state_set_service(&forecast->state, node, state_is_in_service(&replay->state, node));
     state_set_shortfall(&forecast->state, node, &state_node(&replay->state, node)->shortfall);
 }

@@ -7,6 +7,7 @@
 #ifndef CHUNKSIM_SIM_QUEUE_FORECAST_H
 #define CHUNKSIM_SIM_QUEUE_FORECAST_H
 
+#include "model/headcount.h"
 #include "sim/core/replay.h"
 
 typedef enum {
@@ -21,8 +22,9 @@ typedef struct {
     int64_t held_millicpus; /* of CPUs */
     TreeNode *first_held;   /* the job with the first deadline beyond the horizon, or NULL */
     Time horizon;
-    const Word *scope; /* it ignores the jobs that have none of these nodes; NULL for all */
-    uint64_t changes;  /* counts the placements that it has held or given back */
+    const Word *scope;   /* it ignores the jobs that have none of these nodes; NULL for all */
+    uint64_t changes;    /* counts the placements that it has held or given back */
+    Headcount headcount; /* for the job that is tried on it */
 } Forecast;
 
 /* The running jobs by deadline, and the forecasts made from them. Zeroed, it is ready. */
