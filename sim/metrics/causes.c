@@ -122,9 +122,8 @@ static inline void switch_clock(Causes *causes, Replay *replay, LineClock *line,
     judge_anew(causes, replay, line, head);
 }
 
-static void switch_clocks(void *self, Replay *replay, Job *no_job)
+APART static void switch_each_clock(Causes *causes, Replay *replay)
 {
-    Causes *causes = self;
     const Waiting *waiting = &replay->waiting;
     if (!cover_lines(causes, replay))
         return;
@@ -139,6 +138,15 @@ static void switch_clocks(void *self, Replay *replay, Job *no_job)
         lines_left--;
         switch_clock(causes, replay, line, lane_head(lane));
     }
+}
+
+static void switch_clocks(void *self, Replay *replay, Job *no_job)
+{
+    Causes *causes = self;
+    if (replay->waiting.lines.count == 1 && causes->lines.count == 1)
+        switch_clock(causes, replay, causes->lines.items, lane_head(replay->waiting.busy.items[0]));
+    else
+        switch_each_clock(causes, replay);
 }
 
 static bool report_causes(void *self, Replay *replay, json_t *report)
