@@ -1,10 +1,12 @@
 /* The scans that read many bytes at a time, against loops that read one. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "sim/input/invisibles.h"
 #include "sim/input/trace/scan.h"
 #include "tests/support.h"
 
-enum { LONGEST_LINE = 200 };
+enum { LONGEST_LINE = 200, FIELD_SIZE = 12 };
 
 /* With the bytes on either side of each bound that a scan tests for. */
 static char random_byte(Random *random, uint32_t digits_in_ten)
@@ -61,8 +63,78 @@ START_TEST(digits_give_the_number_that_a_loop_does)
 }
 END_TEST
 
+#ifdef WITH_AVX2
+/* False unless the field is -1, or has up to seven digits. */
+static bool read_short_number(const char *field, int64_t *number)
+{
+    size_t length = 0;
+    while (length < 8 && (unsigned char)field[length] > ' ')
+        length++;
+    *number = strtol(field, NULL, 10);
+    return (length == 2 && strncmp(field, "-1", 2) == 0) ||
+           (length < 8 && strspn(field, "0123456789") == length);
+}
+
+static void draw_field(Random *random, char field[FIELD_SIZE])
+{
+    uint32_t digits = random_below(random, 10);
+    for (size_t i = 0; i + 1 < FIELD_SIZE; i++)
+        field[i] = random_byte(random, i < digits ? 10 : 1);
+    if (random_below(random, 4) == 0 || (unsigned char)field[0] <= ' ') {
+        field[0] = '-';
+        field[1] = '1';
+        field[2] = random_byte(random, 1);
+    }
+}
+
+START_TEST(four_fields_give_the_numbers_that_each_does)
+{
+    enum { ROUNDS = 50000 };
+    Random random = random_stream(0, "four fields");
+    int plain_rounds = 0;
+    for (int round = 0; HAS_AVX2 && round < ROUNDS; round++) {
+        char fields[4][FIELD_SIZE] = {0};
+        int64_t expected[4];
+        int64_t numbers[4];
+        bool are_plain = true;
+        for (size_t i = 0; i < 4; i++) {
+            draw_field(&random, fields[i]);
+            are_plain &= read_short_number(fields[i], &expected[i]);
+        }
+        const char *starts[] = {fields[0], fields[1], fields[2], fields[3]};
+        REQUIRE(scan_four_with_avx2(starts, numbers) == are_plain);
+        REQUIRE(!are_plain || memcmp(numbers, expected, sizeof numbers) == 0);
+        plain_rounds += are_plain;
+    }
+    ck_assert(!HAS_AVX2 || plain_rounds > ROUNDS / 100);
+}
+END_TEST
+#endif
+
+START_TEST(a_glance_rules_out_no_text_that_has_an_odd_byte)
+{
+    static const char ODD_BYTES[] = {'\0', '\033', '\x80', '\xc2', '\xef'};
+    enum { LENGTH = 9000 };
+    char text[LENGTH];
+    for (size_t i = 0; i < LENGTH; i++)
+        text[i] = "1 \n\t\r~\x7f\x1a\x1c\x01"[i % 10];
+    ck_assert(invisibles_are_ruled_out((Span){text, LENGTH}));
+    for (size_t i = 0; i < LENGTH; i++) {
+        char plain = text[i];
+        text[i] = ODD_BYTES[i % sizeof ODD_BYTES];
+        REQUIRE(!invisibles_are_ruled_out((Span){text, LENGTH}));
+        REQUIRE(!invisibles_are_ruled_out((Span){text, i + 1}));
+        text[i] = plain;
+    }
+}
+END_TEST
+
 void add_scan_tests(TCase *tests)
 {
+#ifdef WITH_AVX2
+    tcase_add_test(tests, four_fields_give_the_numbers_that_each_does);
+#endif
+    tcase_add_test(tests, a_glance_rules_out_no_text_that_has_an_odd_byte);
     tcase_add_test(tests, fields_start_where_a_loop_finds_them);
     tcase_add_test(tests, digits_give_the_number_that_a_loop_does);
 }

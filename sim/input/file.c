@@ -222,6 +222,22 @@ bool span_next_line(Span *rest, Span *line)
     return true;
 }
 
+/* Deals with what is not plain text in the buffer, of which so many bytes are not new. */
+static bool make_buffer_plain(Lines *lines, size_t kept, Error *error)
+{
+    size_t from = kept < LONGEST_INVISIBLE ? 0 : kept - LONGEST_INVISIBLE;
+    if (invisibles_are_ruled_out(span_after(lines->rest, from)))
+        return true;
+    const char *zero = memchr(lines->buffer + kept, 0, lines->rest.length - kept);
+    if (zero)
+        return fail_not_text(
+            error, (Place){lines->place.file, lines->place.line + line_at(lines->rest, zero)});
+    if (invisibles_may_be_in(lines->buffer + from))
+        lines->rest.length = from + invisibles_replace(lines->buffer + from,
+                                                       lines->rest.length - from, lines->replaced);
+    return true;
+}
+
 static bool refill(Lines *lines, Error *error)
 {
     size_t kept = lines->rest.length;
@@ -231,18 +247,10 @@ static bool refill(Lines *lines, Error *error)
                     lines->buffer + kept, &length, error))
         return false;
     lines->rest = (Span){lines->buffer, kept + length};
-    const char *zero = memchr(lines->buffer + kept, 0, length);
-    if (zero)
-        return fail_not_text(
-            error, (Place){lines->place.file, lines->place.line + line_at(lines->rest, zero)});
     lines->buffer[kept + length] = '\0';
-    size_t from = kept < LONGEST_INVISIBLE ? 0 : kept - LONGEST_INVISIBLE;
-    if (invisibles_may_be_in(lines->buffer + from))
-        lines->rest.length = from + invisibles_replace(lines->buffer + from,
-                                                       lines->rest.length - from, lines->replaced);
     if (length < BLOCK)
         lines_close(lines);
-    return true;
+    return make_buffer_plain(lines, kept, error);
 }
 
 bool lines_open(Lines *lines, const InputFile *file, Loader *loader)

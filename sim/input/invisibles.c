@@ -1,5 +1,6 @@
 #include "sim/input/invisibles.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "model/base/numbers.h"
@@ -20,6 +21,32 @@ bool invisibles_may_be_in(const char *text)
         if (strchr(text, INVISIBLES[i].bytes[0]) && strstr(text, INVISIBLES[i].bytes))
             return true;
     return strchr(text, '\033') != NULL;
+}
+
+enum { GLANCE = 4096 };
+
+/* With a fixed length and no branch, compilers take many bytes at a time. */
+static bool is_plain_ascii(const char bytes[GLANCE])
+{
+    unsigned char any = 0;
+    unsigned char least = UCHAR_MAX;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < GLANCE; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        unsigned char unless_escape = byte ^ '\033';
+        any |= byte;
+        byte = byte < unless_escape ? byte : unless_escape;
+        least = byte < least ? byte : least;
+    }
+    return any <= SCHAR_MAX && least > 0;
+}
+
+bool invisibles_are_ruled_out(Span text)
+{
+    bool are = text.length >= GLANCE;
+    for (size_t done = 0; are && done < text.length; done += GLANCE)
+        are = is_plain_ascii(text.start + min_u64(done, text.length - GLANCE));
+    return are;
 }
 
 static bool is_in_parameters(char c)

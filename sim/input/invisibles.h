@@ -16,6 +16,9 @@ typedef enum {
 /* Whether a terminated text may have any. False means that there is nothing to replace. */
 bool invisibles_may_be_in(const char *text);
 
+/* A quicker look at a long text. If it is true, that has none of them, and no zero byte either. */
+bool invisibles_are_ruled_out(Span text);
+
 /* Replaces them in place. Returns the new length of the text, which is terminated. */
 size_t invisibles_replace(char *text, size_t length, Invisibles which);
 

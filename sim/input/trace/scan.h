@@ -6,10 +6,11 @@
 #define CHUNKSIM_SIM_INPUT_TRACE_SCAN_H
 
 #include "model/base/bits.h"
+#include "model/base/hints.h"
 #include "model/base/text.h"
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 /* The fields whose starts scan_fields() lists. */
@@ -67,6 +68,12 @@ static inline size_t scan_fields(Span line, ScanStarts starts)
     Word first = bits & ~(bits << 1U);
     scan_list(line.start, width, first, starts);
     size_t count = word_count(first);
+    /* Many traces have lines of about one window, so a branch on that would go either way. */
+    enum { TAIL = 16 };
+    if (count >= SCAN_LISTED && line.length - width < TAIL) {
+        Word tail = scan_window(line.start + line.length - TAIL, TAIL);
+        return count + word_count((tail & ~(tail << 1U)) >> (TAIL - (line.length - width)));
+    }
     for (Span rest = span_after(line, width); rest.length > 0;) {
         /* The last window overlaps the one before, so that nothing past the line is read. */
         size_t length = min_u64(rest.length, WORD_BITS);
@@ -105,5 +112,47 @@ static inline uint32_t scan_digits(const char *at, uint64_t *number)
     *number = digits * ((uint64_t)10000 << 32U | 1) >> 32U;
     return bits / 8;
 }
+
+/* Reads four fields at once, if each is -1 or has up to seven digits. False if any is not so. */
+typedef bool ScanFour(const char *const starts[4], int64_t numbers[4]);
+
+#ifdef WITH_AVX2
+/* All ones in each byte that is no more than `most`. */
+WITH_AVX2 static inline __m256i scan_up_to(__m256i bytes, char most)
+{
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(most)), bytes);
+}
+
+/* The numbers that the `leading` digits of each eight make. */
+WITH_AVX2 static inline __m256i scan_join(__m256i digits, __m256i leading)
+{
+    __m256i other_bits = _mm256_andnot_si256(leading, _mm256_set1_epi8(8));
+    digits = _mm256_sllv_epi64(digits, _mm256_sad_epu8(other_bits, _mm256_setzero_si256()));
+    __m256i pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8U | 10));
+    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16U | 100));
+    return _mm256_add_epi64(_mm256_mul_epu32(fours, _mm256_set1_epi64x(10000)),
+                            _mm256_srli_epi64(fours, 32));
+}
+
+/* A ScanFour. Eight bytes must be readable from each start. */
+WITH_AVX2 static inline bool scan_four_with_avx2(const char *const starts[4], int64_t numbers[4])
+{
+    __m256i bytes =
+        _mm256_setr_epi64x((int64_t)scan_bytes(starts[0]), (int64_t)scan_bytes(starts[1]),
+                           (int64_t)scan_bytes(starts[2]), (int64_t)scan_bytes(starts[3]));
+    __m256i blanks = scan_up_to(bytes, ' ');
+    __m256i first_three = _mm256_slli_epi64(_mm256_andnot_si256(blanks, bytes), 40);
+    __m256i minus_ones =
+        _mm256_cmpeq_epi64(first_three, _mm256_set1_epi64x((int64_t)('-' | '1' << 8U) << 40U));
+    __m256i digits = _mm256_xor_si256(bytes, _mm256_set1_epi8('0'));
+    __m256i are_digits = scan_up_to(digits, 9);
+    /* The carry runs through the leading digits, and stops in the byte that follows them. */
+    __m256i carried = _mm256_add_epi64(are_digits, _mm256_set1_epi64x(1));
+    __m256i ends = _mm256_or_si256(_mm256_and_si256(carried, blanks), minus_ones);
+    __m256i found = scan_join(digits, _mm256_andnot_si256(carried, are_digits));
+    _mm256_storeu_si256((__m256i *)numbers, _mm256_or_si256(found, minus_ones));
+    return _mm256_movemask_epi8(_mm256_cmpeq_epi64(ends, _mm256_setzero_si256())) == 0;
+}
+#endif
 
 #endif

@@ -195,20 +195,40 @@ APART static RowResult judge_status(Swf *swf, TraceReader *reader, const ScanSta
                : ROW_FAILED;
 }
 
-static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts starts)
+/* What a job had, and what it asked for. Each is below 0 if it is not known. */
+typedef struct {
+    Time run_time, asked_time;
+    int64_t given_cpus, asked_cpus;
+} Sizes;
+
+/* `scan_four` may be NULL. */
+INLINED bool read_sizes(TraceReader *reader, const ScanStarts starts, ScanFour *scan_four,
+                        Sizes *sizes)
+{
+    const char *fields[] = {starts[RUN_TIME], starts[ASKED_TIME], starts[GIVEN_CPUS],
+                            starts[ASKED_CPUS]};
+    int64_t plain[COUNT_OF(fields)];
+    if (scan_four && LIKELY(scan_four(fields, plain))) {
+        *sizes = (Sizes){plain[0] * SECOND, plain[1] * SECOND, plain[2], plain[3]};
+        return true;
+    }
+    return read_seconds(reader, starts[RUN_TIME], "the run time", &sizes->run_time) &&
+           read_cpus(reader, starts[GIVEN_CPUS], "the number of processors", &sizes->given_cpus) &&
+           read_cpus(reader, starts[ASKED_CPUS], "the requested processors", &sizes->asked_cpus) &&
+           read_seconds(reader, starts[ASKED_TIME], "the requested time", &sizes->asked_time);
+}
+
+INLINED RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts starts,
+                              ScanFour *scan_four)
 {
     JobSpec *job = &reader->job;
-    int64_t given = 0;
-    int64_t asked = 0;
-    Time limit = 0;
+    Sizes sizes;
     if (!read_seconds(reader, starts[SUBMIT], "the submit time", &job->submit) ||
-        !read_seconds(reader, starts[RUN_TIME], "the run time", &job->duration) ||
-        !read_cpus(reader, starts[GIVEN_CPUS], "the number of processors", &given) ||
-        !read_cpus(reader, starts[ASKED_CPUS], "the requested processors", &asked) ||
-        !read_seconds(reader, starts[ASKED_TIME], "the requested time", &limit))
+        !read_sizes(reader, starts, scan_four, &sizes))
         return ROW_BAD;
 
-    int64_t cpus = asked > 0 ? asked : given;
+    job->duration = sizes.run_time;
+    int64_t cpus = sizes.asked_cpus > 0 ? sizes.asked_cpus : sizes.given_cpus;
     if (UNLIKELY(*starts[STATUS] > '1')) { /* a glance rules out the usual -1, 0 and 1 */
         RowResult result = judge_status(swf, reader, starts);
         if (result != ROW_READ)
@@ -218,14 +238,14 @@ static RowResult read_record(Swf *swf, TraceReader *reader, const ScanStarts sta
     }
     if (job->submit < 0 || job->duration < 0 || cpus <= 0)
         return skip(reader, "never-ran");
-    job->amounts.time_limit = limit > 0 ? limit : NEVER;
+    job->amounts.time_limit = sizes.asked_time > 0 ? sizes.asked_time : NEVER;
     job->request = request_for(swf, reader, (uint32_t)cpus);
     return set_user(swf, reader, read_field(starts[USER]))
                ? trace_name_job(reader, field_text(starts[NUMBER], starts[NUMBER]))
                : ROW_FAILED;
 }
 
-static RowResult read_line(Swf *swf, TraceReader *reader)
+INLINED RowResult read_line(Swf *swf, TraceReader *reader, ScanFour *scan_four)
 {
     ScanStarts starts;
     size_t count = 0;
@@ -239,7 +259,7 @@ static RowResult read_line(Swf *swf, TraceReader *reader)
     } while (is_comment(starts, count));
     /* Some logs add columns of their own. Two records that lost their break share a field. */
     if (count >= FIELDS && count < 2 * FIELDS - 1)
-        return read_record(swf, reader, starts);
+        return read_record(swf, reader, starts, scan_four);
     error_set(reader->loader.error, FAULT_INPUT, reader->lines.place,
               "the line has %zu field%s, but SWF has %d", count, plural_ending(count), FIELDS);
     return ROW_BAD;
@@ -249,14 +269,14 @@ static RowResult read_line(Swf *swf, TraceReader *reader)
 /* The scan is mostly shifts and counts of bits, which take fewer instructions there. */
 FLATTENED WITH_AVX2 static RowResult read_line_with_avx2(Swf *swf, TraceReader *reader)
 {
-    return read_line(swf, reader);
+    return read_line(swf, reader, scan_four_with_avx2);
 }
 #endif
 
 /* Compiled into read_swf(), its frame would be set up for the other form too. */
 APART static RowResult read_line_portably(Swf *swf, TraceReader *reader)
 {
-    return read_line(swf, reader);
+    return read_line(swf, reader, NULL);
 }
 
 static RowResult read_swf(void *self, TraceReader *reader)
