@@ -287,7 +287,7 @@ static inline bool is_legal_in_bulk(const Attempt *attempt, const Placement *pla
 {
     const Demand *demand = &attempt->shape->demand;
     const PoolUse *use = attempt->shape->uses.items;
-    const Bucket *idle = state_idle_bucket(attempt->state, use->pool);
+    const Bucket *idle = state_idle_bucket(attempt->state, use);
     const Share *each = placement_share(placement, 0);
     if (!idle || attempt->state->claims > 0 || each->millicpus > use->hardware->cpus * MILLI ||
         each->tasks < demand->least_tasks || each->tasks > demand->most_tasks ||

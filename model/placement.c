@@ -8,8 +8,25 @@
 
 static_assert(sizeof(Share) % sizeof(Word) == 0, "shares are laid out in words");
 
+APART void placement_spell_out(const Placement *placement)
+{
+    *placement_listing_mark(placement) = true;
+    const Share each = *(const Share *)placement->words;
+    Word *words = placement->words;
+    for (uint32_t i = 0; i < placement->batch_count; i++) {
+        const NodeBatch batch = placement_batches(placement)[i];
+        for (Word left = batch.bits; left != 0; left &= left - 1, words += LEAST_SHARE_WORDS) {
+            Share *share = (Share *)words;
+            *share = each;
+            share->node = batch.word * WORD_BITS + word_lowest(left);
+            share->gpus[0] = 0;
+        }
+    }
+}
+
 bool placement_copy(Placement *to, const Placement *from, ShareStores *stores)
 {
+    placement_list_shares(from);
     size_t words = (size_t)from->count * from->share_words;
     Placement copy = *from;
     copy.far = to->far;
@@ -29,6 +46,7 @@ static int compare_to_share(const void *node, const void *share)
 
 bool placement_has_node(const Placement *placement, uint32_t node)
 {
+    placement_list_shares(placement);
     return bsearch(&node, placement->words, placement->count, placement->share_words * sizeof(Word),
                    compare_to_share) != NULL;
 }

@@ -52,8 +52,31 @@ void placement_mark_nodes(const Placement *placement, Word *nodes);
 /* Appends the placement's nodes as a hostlist. */
 void placement_describe_nodes(const Placement *placement, const Cluster *cluster, Text *out);
 
+static inline NodeBatch *placement_batches(const Placement *placement)
+{
+    return (NodeBatch *)placement->end;
+}
+
+/* The word after the batches, if there are any: whether all the shares have been written. */
+static inline Word *placement_listing_mark(const Placement *placement)
+{
+    return (Word *)(placement_batches(placement) + placement->batch_count);
+}
+
+/* For placement_list_shares(). */
+void placement_spell_out(const Placement *placement);
+
+/* One that was made in bulk has only its first share, until another is read. The rest are alike. */
+static inline void placement_list_shares(const Placement *placement)
+{
+    if (UNLIKELY(placement->batch_count > 0) && !*placement_listing_mark(placement))
+        placement_spell_out(placement);
+}
+
 static inline Share *placement_share(const Placement *placement, uint32_t index)
 {
+    if (index > 0)
+        placement_list_shares(placement);
     return (Share *)&placement->words[(size_t)index * placement->share_words];
 }
 
@@ -65,6 +88,7 @@ typedef struct {
 
 static inline ShareRange placement_range(const Placement *placement)
 {
+    placement_list_shares(placement);
     return (ShareRange){(Share *)placement->words, (Share *)placement->end,
                         placement->share_words * sizeof(Word)};
 }
@@ -99,16 +123,12 @@ static inline void placement_give_up_store(Placement *placement, ShareStores *st
     placement_empty(placement);
 }
 
-static inline NodeBatch *placement_batches(const Placement *placement)
-{
-    return (NodeBatch *)placement->end;
-}
-
 /* Finds room for the shares and batches that the placement counts. False when memory runs out. */
 static inline bool placement_reserve(Placement *placement, ShareStores *stores)
 {
     size_t share_words = (size_t)placement->count * placement->share_words;
-    size_t words = share_words + (size_t)placement->batch_count * BATCH_WORDS;
+    size_t mark_words = placement->batch_count > 0;
+    size_t words = share_words + (size_t)placement->batch_count * BATCH_WORDS + mark_words;
     bool is_near = words <= COUNT_OF(placement->near);
     if (!is_near && !share_stores_provide(stores, &placement->far, words)) {
         placement_empty(placement);

@@ -13,6 +13,7 @@
 typedef struct {
     uint32_t nodes;            /* 0 if the shape is not like that */
     uint32_t tasks, millicpus; /* on each */
+    bool by_pdep;              /* the processor picks a word's nodes in one quick instruction */
 } Bulk;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* Tells which short cuts a shape may take. */
+#include "model/base/hints.h"
 #include "model/shape.h"
 
 static bool has_plain_demand(const Shape *shape)
@@ -86,7 +87,7 @@ static Bulk find_bulk(const Shape *shape, const Cluster *cluster)
     }
     bool is_even = demand->is_uniform || (uint64_t)nodes * tasks == demand->tasks;
     return is_even && nodes <= demand->max_nodes && pool_use_millicpus(use, tasks, 0) == whole
-               ? (Bulk){nodes, tasks, (uint32_t)whole}
+               ? (Bulk){nodes, tasks, (uint32_t)whole, HAS_QUICK_PDEP}
                : (Bulk){0};
 }
 

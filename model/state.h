@@ -167,12 +167,12 @@ static inline bool state_is_whole(const State *state)
 }
 
 /* The idle nodes in service of a pool without GPUs, if its others are all full. Otherwise NULL. */
-static inline const Bucket *state_idle_bucket(const State *state, uint32_t pool)
+static inline const Bucket *state_idle_bucket(const State *state, const PoolUse *use)
 {
-    const Bucket *with_room = state->pools[pool].indexes->buckets;
-    int64_t if_idle =
-        (int64_t)with_room->node_count * state->cluster->pools.items[pool].hardware->cpus * MILLI;
-    return state->pools[pool].totals[true].millicpus == if_idle ? with_room : NULL;
+    const PoolState *pool = &state->pools[use->pool];
+    const Bucket *with_room = pool->indexes->buckets;
+    int64_t if_idle = (int64_t)with_room->node_count * use->hardware->cpus * MILLI;
+    return pool->totals[true].millicpus == if_idle ? with_room : NULL;
 }
 
 /* The CPUs that a share keeps from others. A whole node's include those that are missing now. */

@@ -1,5 +1,6 @@
 /* A plan or a placement that was made in bulk passes for one that was made node by node. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/checker.h"
 #include "tests/support.h"
@@ -108,6 +109,29 @@ START_TEST(a_plan_in_batches_answers_like_any_other)
 }
 END_TEST
 
+static void rule_out_pdep(void *self, Replay *replay, Job *job)
+{
+    for (size_t i = 0; i < replay->admission.routes.count; i++)
+        replay->admission.routes.items[i].items[0]->shape.bulk.by_pdep = false;
+}
+
+START_TEST(any_processor_takes_the_same_nodes)
+{
+    static const Observer PORTABLE = {.at = {[JOB_ARRIVED] = rule_out_pdep}};
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        Trial native;
+        Trial portable;
+        char *text = filling_scenario(seed);
+        REQUIRE(text && trial_run(&native, text, &(TrialOptions){0}) &&
+                trial_run(&portable, text, &(TrialOptions){.observer = {&PORTABLE, NULL}}));
+        ck_assert(json_equal(native.run.report, portable.run.report));
+        trial_free(&native);
+        trial_free(&portable);
+        free(text);
+    }
+}
+END_TEST
+
 typedef enum { MOVE, DROP, RETASK, RESIZE, BAR, CLAIM, CHANGES } Change;
 
 typedef struct {
@@ -118,14 +142,14 @@ typedef struct {
 /* Gives a placement batches that agree with its shares. */
 static void batch_anew(Placement *placement, const Placement *shares, Arena *arena)
 {
+    size_t words = (size_t)shares->count * shares->share_words;
     *placement = *shares;
-    placement->words =
-        ARENA_NEW(arena, Word, (size_t)shares->count * (shares->share_words + BATCH_WORDS));
+    placement->words = ARENA_NEW(arena, Word, words + (size_t)shares->count * BATCH_WORDS + 1);
     REQUIRE(placement->words != NULL);
-    placement->end = placement->words + (size_t)shares->count * shares->share_words;
+    placement->end = placement->words + words;
+    memcpy(placement->words, shares->words, words * sizeof(Word));
     for (uint32_t i = 0; i < shares->count; i++) {
-        NodeBatch own =
-            batch_of((*placement_share(placement, i) = *placement_share(shares, i)).node);
+        NodeBatch own = batch_of(placement_share(shares, i)->node);
         NodeBatch *batch = placement_batches(placement) + placement->batch_count;
         if (i > 0 && batch[-1].word == own.word && batch[-1].bits < own.bits) {
             batch[-1].bits |= own.bits;
@@ -135,6 +159,7 @@ static void batch_anew(Placement *placement, const Placement *shares, Arena *are
             placement->batch_count++;
         }
     }
+    *placement_listing_mark(placement) = true;
 }
 
 static void spoil(Placement *placement, Attempt *attempt, State *state, Word *nodes, Random *random,
@@ -235,5 +260,6 @@ void add_bulk_tests(TCase *tests)
 {
     tcase_add_test(tests, records_that_are_first_read_late_agree_with_the_running_jobs);
     ADD_TABLE_TEST(tests, a_plan_in_batches_answers_like_any_other, QUESTIONS);
+    tcase_add_test(tests, any_processor_takes_the_same_nodes);
     tcase_add_test(tests, the_check_in_bulk_accepts_nothing_illegal);
 }

@@ -116,6 +116,8 @@ static void note_start(void *self, Replay *replay, Job *job)
     signs->walk_ins += replay->waiting.busy.count == 0;
     signs->leaf_rows += count_leaf_rows(&replay->placer);
     signs->short_walks += job->shape->has_short_walk;
+    if (job->placement.batch_count > 0)
+        return; /* reading its shares would write them, and hide a reader that forgot to */
     FOR_EACH_SHARE (share, &job->placement) {
         signs->simple_shares += state_peek(&replay->state, share->node)->kind != NODE_INTRICATE;
         signs->memory += share->memory;

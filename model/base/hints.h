@@ -32,17 +32,30 @@
 #define HAS_POPCOUNT 0
 #endif
 
-/* Likewise for AVX2 and the bit instructions that came with it. Only x86-64 defines these. */
+/* Likewise for AVX2 and the bit instructions that came with it. Only x86-64 defines the first two.
+ */
 #ifdef __x86_64__
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 #define HAS_AVX2                                                        \
     (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && \
      __builtin_cpu_supports("bmi2"))
+/* Before the Zen 3, AMD's processors took longer over pdep than a loop does. */
+#define HAS_QUICK_PDEP \
+    (HAS_AVX2 && !__builtin_cpu_is("amdfam15h") && !__builtin_cpu_is("amdfam17h"))
+#else
+#define HAS_QUICK_PDEP 0
 #endif
 
 /* The common case then runs straight on, without a jump. */
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* The value itself. The compiler cannot regroup what leads to it with what follows. */
+INLINED uint64_t settled(uint64_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
 
 /* Has the processor fetch so many bytes, a constant, ahead of their use. They need not exist. */
 INLINED void prefetch(const void *start, size_t size)

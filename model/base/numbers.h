@@ -71,6 +71,8 @@ static inline double time_seconds(Time time)
     return (double)time / (double)SECOND;
 }
 
+enum { HASH_FOLD_SHIFT = 29 };
+
 /* The two halves of hash_mix(). */
 static inline uint64_t hash_spread(uint64_t hash, uint64_t value)
 {
@@ -79,7 +81,7 @@ static inline uint64_t hash_spread(uint64_t hash, uint64_t value)
 
 static inline uint64_t hash_fold(uint64_t spread)
 {
-    return spread ^ (spread >> 29U);
+    return spread ^ (spread >> HASH_FOLD_SHIFT);
 }
 
 /* Mixes `value` into a running hash. The result is the same on every machine. */

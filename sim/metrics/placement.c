@@ -17,7 +17,7 @@ typedef struct {
  */
 static inline uint64_t mix(uint64_t digest, uint64_t value)
 {
-    return hash_spread(hash_fold(digest), value);
+    return hash_spread(settled(digest ^ value), digest >> HASH_FOLD_SHIFT);
 }
 
 /* Its node, its CPUs and the first word of its GPUs. */
@@ -39,6 +39,19 @@ INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool ha
     return digest;
 }
 
+/* The same for a placement that was made in bulk, whose shares need then never be written. */
+static inline uint64_t mix_batches(uint64_t digest, const Placement *placement)
+{
+    uint32_t millicpus = placement_share(placement, 0)->millicpus;
+    const NodeBatch *batch = placement_batches(placement);
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++) {
+        uint64_t base = (uint64_t)batch->word * WORD_BITS << 32U | millicpus;
+        for (Word left = batch->bits; left != 0; left &= left - 1)
+            digest = mix(mix(digest, base | (uint64_t)word_lowest(left) << 32U), 0);
+    }
+    return digest;
+}
+
 static void add_to_digest(void *self, Replay *replay, Job *job)
 {
     Placements *placements = self;
@@ -46,6 +59,8 @@ static void add_to_digest(void *self, Replay *replay, Job *job)
     uint64_t digest = mix(mix(placements->digest, job->id + 1), (uint64_t)job->start);
     if (placement->shape->is_solo)
         placements->digest = mix_share(digest, placement_share(placement, 0));
+    else if (placement->batch_count > 0)
+        placements->digest = mix_batches(digest, placement);
     else if (LIKELY(placement->gpu_words == 1 && placement->shape->demand.gpu_milli == 0))
         placements->digest = mix_shares(digest, placement, false);
     else
