@@ -23,7 +23,9 @@ static const struct {
     [RULE_GROUP_SIZE] = {"group-size", "asks a group for more nodes than qualify"},
     [RULE_NODE_COUNT] = {"node-count", "has a node count that is not allowed"},
     [RULE_CPU_COUNT] = {"cpu-count", "needs more CPUs than its partition has"},
-    [RULE_TIME_LIMIT] = {"time-limit", "asks for more time than its partition gives"},
+    [RULE_TIME_LIMIT] =
+        {"time-limit",
+         "asks for more time than its partition gives, or lacks a limit that it needs"},
 };
 
 const char *rule_name(Rule rule)

@@ -104,8 +104,8 @@ static void add_partition(Maker *maker, uint32_t number)
     text_printf(&maker->text, "[[partitions]]\nname = 'p%u'\nnodes = 'n[%u-%u]'\n", number,
                 is_second_half ? 2 + (maker->nodes - 1) / 2 : 1,
                 is_second_half ? maker->nodes : 1 + ((maker->nodes - 1) >> halvings));
-    if (one_in(maker, 4)) /* for bookings of no length */
-        text_add(&maker->text, "default_time = 0\n");
+    if (number > 0 && one_in(maker, 6)) /* for bookings of no length */
+        text_add(&maker->text, "max_time = 0\n");
 }
 
 static void add_cluster(Maker *maker)

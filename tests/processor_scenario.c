@@ -32,7 +32,7 @@ static void add_site(Maker *maker)
                 below(maker, 3) == 0 ? 2U : 1U);
     text_printf(text, "[[nodes]]\nnames = 'n[%u-%u]'\ncpus = 1\n", border + 1, maker->nodes);
     text_printf(text, "[[partitions]]\nname = 'p'\nnodes = 'n[1-%u]'\n%s", maker->nodes,
-                below(maker, 4) == 0 ? "default_time = 0\n" : "");
+                below(maker, 20) == 0 ? "max_time = 0\n" : "");
 }
 
 static void add_job(Maker *maker, uint32_t number, bool is_particular)

@@ -15,6 +15,13 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
+/* A default of 0 is how a site makes its users give limits. */
+static bool lacks_needed_limit(const Partition *partition, const JobSpec *spec)
+{
+    return partition->default_time == 0 && spec->amounts.time_limit == NEVER &&
+           !spec->is_timeless && !spec->recording.did_run && !spec->is_unlimited;
+}
+
 /* NULL when memory runs out. */
 static Lane *lane_of(Replay *replay, const Route *route)
 {
@@ -51,6 +58,9 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
     if (is_named && !reservation_takes_jobs(replay, shape->reservation))
         return (Verdict){.rule = RULE_INVALID_RESERVATION};
+    if (shape->refusal == RULE_NONE &&
+        lacks_needed_limit(&replay->cluster->partitions.items[shape->partition], &job->spec))
+        return (Verdict){.rule = RULE_TIME_LIMIT};
     Amounts amounts = job->spec.amounts;
     if (job->spec.recording.did_run)
         amounts.time_limit = NEVER; /* limit_in() caps it */
@@ -101,7 +111,7 @@ APART static bool admit_closely(Replay *replay, Job *job, KnownWay *way)
         return false;
     Lane *lane = waiting_lane(&replay->waiting, first);
     if (lane && routes->count == 1 && first->shape.reservation == NONE &&
-        !replay->cluster->takes_no_shortcuts)
+        lane->line->partition->default_time > 0 && !replay->cluster->takes_no_shortcuts)
         *way = (KnownWay){job->spec.request, first, lane};
     return true;
 }
