@@ -31,6 +31,12 @@ static bool is_too_long(const Partition *partition, const Request *request, Time
     return (limit != NEVER || (request->flags & ASK_UNLIMITED_TIME)) && limit > partition->max_time;
 }
 
+/* A default of 0 is how a site makes its users give limits. */
+static bool lacks_limit(const Partition *partition, const Request *request, Time limit)
+{
+    return partition->default_time == 0 && limit == NEVER && !(request->flags & ASK_UNLIMITED_TIME);
+}
+
 static bool add_route(Admission *admission, Routes *routes, const Request *request,
                       uint32_t partition, uint32_t reservation)
 {
@@ -44,7 +50,7 @@ static bool add_route(Admission *admission, Routes *routes, const Request *reque
         return false;
     const Partition *own = &admission->maker.cluster->partitions.items[partition];
     bool is_shut = own->state == PARTITION_DOWN || is_too_long(own, request, NEVER);
-    route->open_until = is_shut ? -1 : own->max_time;
+    route->open_until = is_shut || lacks_limit(own, request, NEVER) ? -1 : own->max_time;
     route->number = admission->route_count++;
     forget_memory(route);
     return VECTOR_PUSH(arena, routes, route);
@@ -133,11 +139,13 @@ Verdict admission_judge(Admission *admission, Route *route, const Amounts *amoun
     const Shape *shape = &route->shape;
     if (shape->refusal != RULE_NONE)
         return (Verdict){.rule = shape->refusal};
+    const Partition *partition = &cluster->partitions.items[shape->partition];
+    if (lacks_limit(partition, shape->request, amounts->time_limit))
+        return (Verdict){.rule = RULE_TIME_REQUIRED};
     if (shape->over_limit != RULE_NONE)
         return over_limit(cluster, shape->over_limit);
     if (!could_run(admission, route, demand_memory(&shape->demand, amounts->memory)))
         return (Verdict){.rule = shape->nearest_rule};
-    const Partition *partition = &cluster->partitions.items[shape->partition];
     if (is_too_long(partition, shape->request, amounts->time_limit))
         return over_limit(cluster, RULE_TIME_LIMIT);
     bool is_down = partition->state == PARTITION_DOWN;

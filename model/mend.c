@@ -95,6 +95,19 @@ static bool drop_time_limit(Mending *mending)
     return say(mending, was_given, "leave out --time");
 }
 
+/* For a partition in which leaving it out is no help. */
+static bool give_time_limit(Mending *mending)
+{
+    uint32_t number = mending->shape->partition;
+    const Partition *partition =
+        number != NONE ? &mending->cluster->partitions.items[number] : NULL;
+    if (!partition || partition->default_time > 0 || partition->max_time == 0)
+        return false;
+    mending->request.flags &= ~(uint32_t)ASK_UNLIMITED_TIME;
+    mending->amounts.time_limit = partition->max_time != NEVER ? partition->max_time : MINUTE;
+    return say(mending, true, "give a --time that its partition allows");
+}
+
 static bool drop_gres_flags(Mending *mending)
 {
     uint32_t given = mending->request.flags & (ASK_ENFORCE_LINKS | ASK_ENFORCE_BINDING);
@@ -156,9 +169,9 @@ static bool take_one_node(Mending *mending)
 
 /* The gentlest come first. The first and the last are known by their places. */
 static Change *const CHANGES[] = {ask_gpus_by_node, require_feature, drop_memory,
-                                  drop_time_limit,  drop_gres_flags, drop_cpus,
-                                  drop_node_lists,  drop_constraint, drop_reservation,
-                                  drop_partition,   take_one_node};
+                                  drop_time_limit,  give_time_limit, drop_gres_flags,
+                                  drop_cpus,        drop_node_lists, drop_constraint,
+                                  drop_reservation, drop_partition,  take_one_node};
 
 /* False when memory runs out. */
 static bool judge(const Rejection *rejection, const Request *request, const Amounts *amounts,

@@ -20,12 +20,11 @@ static const struct {
     [RULE_INVALID_RESERVATION] = {"invalid-reservation", "names an unknown or ended reservation"},
     [RULE_PARTITION_CLOSED] = {"partition-closed", "goes to a partition that takes no jobs"},
     [RULE_FEATURE_REQUIRED] = {"feature-required", "must name one of its partition's features"},
+    [RULE_TIME_REQUIRED] = {"time-required", "must give a time limit in its partition"},
     [RULE_GROUP_SIZE] = {"group-size", "asks a group for more nodes than qualify"},
     [RULE_NODE_COUNT] = {"node-count", "has a node count that is not allowed"},
     [RULE_CPU_COUNT] = {"cpu-count", "needs more CPUs than its partition has"},
-    [RULE_TIME_LIMIT] =
-        {"time-limit",
-         "asks for more time than its partition gives, or lacks a limit that it needs"},
+    [RULE_TIME_LIMIT] = {"time-limit", "asks for more time than its partition gives"},
 };
 
 const char *rule_name(Rule rule)

@@ -15,13 +15,6 @@ static Time limit_in(const Partition *partition, const JobSpec *spec)
     return asked != NEVER ? asked : min_i64(partition->default_time, partition->max_time);
 }
 
-/* A default of 0 is how a site makes its users give limits. */
-static bool lacks_needed_limit(const Partition *partition, const JobSpec *spec)
-{
-    return partition->default_time == 0 && spec->amounts.time_limit == NEVER &&
-           !spec->is_timeless && !spec->recording.did_run && !spec->is_unlimited;
-}
-
 /* NULL when memory runs out. */
 static Lane *lane_of(Replay *replay, const Route *route)
 {
@@ -50,6 +43,17 @@ INLINED bool add_entry(Replay *replay, Job *job, const Route *route, Lane *lane)
     return true;
 }
 
+Amounts job_judged_amounts(const Job *job)
+{
+    const JobSpec *spec = &job->spec;
+    Amounts amounts = spec->amounts;
+    bool is_capped = spec->recording.did_run || spec->is_unlimited ||
+                     (spec->is_timeless && amounts.time_limit == NEVER);
+    if (is_capped)
+        amounts.time_limit = spec->request->flags & ASK_UNLIMITED_TIME ? NEVER : 0;
+    return amounts;
+}
+
 static Verdict judge(Replay *replay, const Job *job, Route *route)
 {
     const Shape *shape = &route->shape;
@@ -58,12 +62,7 @@ static Verdict judge(Replay *replay, const Job *job, Route *route)
     bool is_named = shape->reservation != NONE && !shape->is_drawn_in;
     if (is_named && !reservation_takes_jobs(replay, shape->reservation))
         return (Verdict){.rule = RULE_INVALID_RESERVATION};
-    if (shape->refusal == RULE_NONE &&
-        lacks_needed_limit(&replay->cluster->partitions.items[shape->partition], &job->spec))
-        return (Verdict){.rule = RULE_TIME_LIMIT};
-    Amounts amounts = job->spec.amounts;
-    if (job->spec.recording.did_run)
-        amounts.time_limit = NEVER; /* limit_in() caps it */
+    Amounts amounts = job_judged_amounts(job);
     return admission_judge(&replay->admission, route, &amounts);
 }
 
@@ -111,7 +110,7 @@ APART static bool admit_closely(Replay *replay, Job *job, KnownWay *way)
         return false;
     Lane *lane = waiting_lane(&replay->waiting, first);
     if (lane && routes->count == 1 && first->shape.reservation == NONE &&
-        lane->line->partition->default_time > 0 && !replay->cluster->takes_no_shortcuts)
+        !replay->cluster->takes_no_shortcuts)
         *way = (KnownWay){job->spec.request, first, lane};
     return true;
 }

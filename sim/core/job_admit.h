@@ -22,4 +22,7 @@ void job_unpick_groups(Replay *replay, Job *job);
  */
 bool job_round_up(Replay *replay, Job *job);
 
+/* Its amounts as admission takes them. A limit that its partition merely caps counts as 0. */
+Amounts job_judged_amounts(const Job *job);
+
 #endif

@@ -69,6 +69,16 @@ class Explain(CommandTest):
         self.assertEqual((account["rule"], account["nodes"], account["mend"]),
                          ("time-limit", [], "leave out --time"))
 
+    def test_a_partition_that_requires_a_limit_is_given_one(self):
+        give = "give a --time that its partition allows"
+        for options, rule, mend in [
+                ("-n1", "time-required", give), ("-t 120", "time-limit", give),
+                ("-n999", "time-required", give + ", and leave out its task and CPU counts")]:
+            self.write("s.toml", MIXED + f"""jobs = [{{ name = "j", sbatch = "{options}" }}]
+                partitions = [{{ name = "p", nodes = "c1", max_time = 60, default_time = 0 }}]""")
+            account = self.json("explain", "s.toml", "--job", "j")
+            self.assertEqual((account["rule"], account["nodes"], account["mend"]), (rule, [], mend))
+
     def test_nothing_is_offered_for_a_group_that_is_too_small(self):
         self.write("s.toml", MIXED + """jobs = [{ name = "j", groups = ["p:g:3"] }]
             partitions = [{ name = "p", nodes = "a[1-2]", groups = { g = "a[1-2]" } }]""")

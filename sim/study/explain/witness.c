@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/mend.h"
+#include "sim/core/job_admit.h"
 #include "sim/core/job_life.h"
 #include "sim/metrics/figures.h"
 #include "sim/report/model_json.h"
@@ -186,7 +187,7 @@ static bool record_start(Witness *witness, Replay *replay, const Job *job)
 static bool record_rejection(Witness *witness, Replay *replay, const Job *job)
 {
     Rejection rejection = {&replay->admission, &replay->pinned_requests, job->shape,
-                           job->spec.amounts, job->rule};
+                           job_judged_amounts(job), job->rule};
     Text mend = {0};
     bool ok = figure_put(witness->account, json_string(rule_meaning(job->rule)), "meaning") &&
               figure_put(witness->account, refusals_json(&rejection), "nodes") &&
