@@ -80,7 +80,7 @@ bool bulk_place(const Plan *plan, ShareStores *stores, Placement *placement)
                      .node = batches->word * WORD_BITS + word_lowest(batches->bits),
                      .tasks = shape->bulk.tasks};
     first->gpus[0] = 0;
-    *placement_listing_mark(placement) = false;
+    *placement_complete_mark(placement) = false;
     placement->shape = shape;
     placement->millicpus = (int64_t)plan->count * first->millicpus;
     return true;

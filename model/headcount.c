@@ -81,6 +81,7 @@ APART void headcount_apply(Headcount *headcount, State *state, const Placement *
 {
     int64_t before = count_with_room(headcount, placement);
     (takes ? state_take : state_release)(state, placement);
+    /* Taking makes no room. */
     int64_t after = takes && before == 0 ? 0 : count_with_room(headcount, placement);
     headcount->least = max_i64(headcount->least + after - before, 0);
     headcount->most += after - before;

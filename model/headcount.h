@@ -30,8 +30,8 @@ static inline void headcount_drop(Headcount *headcount)
 }
 
 /*
- * Takes in whether a complete search has just succeeded, for the attempt last asked about. It is
- * kept from the first that fails though the index shows enough, if counting can settle the attempt.
+ * Takes in whether a complete search fitted the attempt last asked about. A headcount that is not
+ * kept begins here, if the search failed though the index showed enough, and counting can tell.
  */
 void headcount_learn(Headcount *headcount, const Attempt *attempt, bool fits);
 

@@ -8,9 +8,9 @@
 
 static_assert(sizeof(Share) % sizeof(Word) == 0, "shares are laid out in words");
 
-APART void placement_spell_out(const Placement *placement)
+APART void placement_write_shares(const Placement *placement)
 {
-    *placement_listing_mark(placement) = true;
+    *placement_complete_mark(placement) = true;
     const Share each = *(const Share *)placement->words;
     Word *words = placement->words;
     for (uint32_t i = 0; i < placement->batch_count; i++) {
@@ -26,7 +26,7 @@ APART void placement_spell_out(const Placement *placement)
 
 bool placement_copy(Placement *to, const Placement *from, ShareStores *stores)
 {
-    placement_list_shares(from);
+    placement_complete(from);
     size_t words = (size_t)from->count * from->share_words;
     Placement copy = *from;
     copy.far = to->far;
@@ -46,7 +46,7 @@ static int compare_to_share(const void *node, const void *share)
 
 bool placement_has_node(const Placement *placement, uint32_t node)
 {
-    placement_list_shares(placement);
+    placement_complete(placement);
     return bsearch(&node, placement->words, placement->count, placement->share_words * sizeof(Word),
                    compare_to_share) != NULL;
 }

@@ -58,25 +58,28 @@ static inline NodeBatch *placement_batches(const Placement *placement)
 }
 
 /* The word after the batches, if there are any: whether all the shares have been written. */
-static inline Word *placement_listing_mark(const Placement *placement)
+static inline Word *placement_complete_mark(const Placement *placement)
 {
     return (Word *)(placement_batches(placement) + placement->batch_count);
 }
 
-/* For placement_list_shares(). */
-void placement_spell_out(const Placement *placement);
+/* For placement_complete(). */
+void placement_write_shares(const Placement *placement);
 
-/* One that was made in bulk has only its first share, until another is read. The rest are alike. */
-static inline void placement_list_shares(const Placement *placement)
+/*
+ * One that was made in bulk has only its first share until this writes the others, which changes
+ * nothing that a reader can see. So reach later shares by the functions below, not from the first.
+ */
+static inline void placement_complete(const Placement *placement)
 {
-    if (UNLIKELY(placement->batch_count > 0) && !*placement_listing_mark(placement))
-        placement_spell_out(placement);
+    if (UNLIKELY(placement->batch_count > 0) && !*placement_complete_mark(placement))
+        placement_write_shares(placement);
 }
 
 static inline Share *placement_share(const Placement *placement, uint32_t index)
 {
     if (index > 0)
-        placement_list_shares(placement);
+        placement_complete(placement);
     return (Share *)&placement->words[(size_t)index * placement->share_words];
 }
 
@@ -88,7 +91,7 @@ typedef struct {
 
 static inline ShareRange placement_range(const Placement *placement)
 {
-    placement_list_shares(placement);
+    placement_complete(placement);
     return (ShareRange){(Share *)placement->words, (Share *)placement->end,
                         placement->share_words * sizeof(Word)};
 }

@@ -159,7 +159,7 @@ static void batch_anew(Placement *placement, const Placement *shares, Arena *are
             placement->batch_count++;
         }
     }
-    *placement_listing_mark(placement) = true;
+    *placement_complete_mark(placement) = true;
 }
 
 static void spoil(Placement *placement, Attempt *attempt, State *state, Word *nodes, Random *random,

@@ -32,8 +32,7 @@
 #define HAS_POPCOUNT 0
 #endif
 
-/* Likewise for AVX2 and the bit instructions that came with it. Only x86-64 defines the first two.
- */
+/* Likewise for AVX2 and the bit instructions that came with it. Only x86-64 has WITH_AVX2. */
 #ifdef __x86_64__
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 #define HAS_AVX2                                                        \

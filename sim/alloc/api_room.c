@@ -202,7 +202,7 @@ static bool survey_stretch(Survey *survey, uint32_t number, chunksim_stretch *st
     return true;
 }
 
-/* The walk cuts a stretch of idle nodes at each word's end. False if this is no such cut. */
+/* The walk cuts stretches at each word's end. This joins equal ones there, or returns false. */
 static bool join_to_last(chunksim_stretch *last, const chunksim_stretch *stretch)
 {
     if (stretch->first % WORD_BITS != 0 || stretch->first != last->first + last->count ||
@@ -244,10 +244,11 @@ uint32_t chunksim_plan_list(chunksim_plan *plan, const chunksim_view *view,
     chunksim_stretch *next = stretches;
     plan_walk(inner, WALK_IN_NODE_ORDER);
     for (uint32_t number; (number = walk_next(&inner->walk)) != NONE;) {
-        if (survey_stretch(&survey, number, next)) {
-            walk_found_room(&inner->walk);
-            next += next == stretches || !survey.idle || !join_to_last(next - 1, next);
-        }
+        if (!survey_stretch(&survey, number, next))
+            continue;
+        walk_found_room(&inner->walk);
+        if (next == stretches || !survey.idle || !join_to_last(next - 1, next))
+            next++;
     }
     return (uint32_t)(next - stretches);
 }

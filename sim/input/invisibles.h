@@ -16,7 +16,7 @@ typedef enum {
 /* Whether a terminated text may have any. False means that there is nothing to replace. */
 bool invisibles_may_be_in(const char *text);
 
-/* A quicker look at a long text. If it is true, that has none of them, and no zero byte either. */
+/* True only if a text has none, and no zero byte. It is quick, but never true of a short text. */
 bool invisibles_are_ruled_out(Span text);
 
 /* Replaces them in place. Returns the new length of the text, which is terminated. */

@@ -12,8 +12,8 @@ typedef struct {
 } Placements;
 
 /*
- * hash_mix() with each fold put off to the next step, where the value joins during its shift.
- * A wide job takes as long as this chain of steps does.
+ * hash_mix() with each fold put off to the next step. hash_spread() joins its arguments by XOR, so
+ * the value can join during the fold's shift. A wide job takes as long as this chain of steps does.
  */
 static inline uint64_t mix(uint64_t digest, uint64_t value)
 {

@@ -31,9 +31,8 @@ typedef struct {
 /* What is still to be had under a leaf switch, or in a block. */
 typedef struct {
     Usable sum;
-    uint64_t distance; /* from the leaves that the job has used */
-    uint32_t
-        followers; /* the next leaves that are just like it, and are listed only in its place */
+    uint64_t distance;  /* from the leaves that the job has used */
+    uint32_t followers; /* the next leaves, which are like it and not listed */
 } Leaf;
 
 /* Neighbours that are in one unit of the topology, or a single node that is in none. */

@@ -104,6 +104,7 @@ static void sum_switches(const Stage *stage)
             usable_add(&switches[unit], &siblings);
 }
 
+/* The pieces are not marked as spent, since no unit is used twice. */
 static void take_from_unit(const Stage *stage, uint32_t unit)
 {
     for (Usable *piece = stage->region->first; piece < stage->region->end; piece++) {
@@ -279,7 +280,7 @@ static uint32_t mark_entered(const Choice *choice, uint32_t node)
     return marked;
 }
 
-/* The same for each unit of a piece whose first node is in the plan. */
+/* The same for those of a piece's units that have their first node in the plan. */
 static uint32_t mark_if_taken(const Choice *choice, const Usable *piece)
 {
     uint32_t marked = 0;
