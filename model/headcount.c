@@ -14,7 +14,7 @@ void headcount_learn(Headcount *headcount, const Attempt *attempt, bool fits)
 {
     int64_t needed = attempt->shape->demand.min_nodes;
     if (!headcount_is_kept(headcount)) {
-        if (!fits && walk_could_succeed(attempt) && goes_by_count(attempt))
+        if (!fits && goes_by_count(attempt))
             *headcount = (Headcount){*attempt, plain_need_in(attempt, attempt->shape->uses.items),
                                      .most = needed - 1};
     } else if (fits) {

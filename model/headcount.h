@@ -31,7 +31,7 @@ static inline void headcount_drop(Headcount *headcount)
 
 /*
  * Takes in whether a complete search fitted the attempt last asked about. A headcount that is not
- * kept begins here, if the search failed though the index showed enough, and counting can tell.
+ * kept begins here, if the search failed and counting can tell.
  */
 void headcount_learn(Headcount *headcount, const Attempt *attempt, bool fits);
 

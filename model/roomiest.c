@@ -16,18 +16,38 @@ bool roomiest_init(Roomiest *roomiest, Arena *arena, uint32_t min_nodes)
     return roomiest->nodes != NULL;
 }
 
-/* The bound of a node that has the GPUs. One that is no more than `least` may be given as that. */
-static inline int64_t bound_above(const Attempt *attempt, uint32_t index, int64_t least)
+/* What a job needs on the nodes of one pool, for an amount of a thousand. */
+typedef struct {
+    uint32_t pool;
+    int64_t millicpus, memory; /* the latter is in proportion to the amount */
+} Yardstick;
+
+#define NO_YARDSTICK ((Yardstick){.pool = NONE})
+
+static inline Yardstick yardstick_for(const Attempt *attempt, uint32_t pool)
+{
+    const PoolUse *use = shape_use(attempt->shape, pool);
+    Attempt thousand = *attempt;
+    thousand.memory = MILLI;
+    return (Yardstick){pool, use->least_millicpus, attempt_least_memory(&thousand, use)};
+}
+
+/*
+ * The bound of a node that has the GPUs. One that is no more than `least` may be given as that.
+ * `need` is kept from node to node.
+ */
+INLINED int64_t bound_above(const Attempt *attempt, Yardstick *need, uint32_t index, int64_t least)
 {
     const NodeState *node = state_node(attempt->state, index);
-    const PoolUse *use = shape_use(attempt->shape, node->pool);
-    Attempt thousand = *attempt;
-    thousand.memory = MILLI; /* what a node needs is in proportion to this */
-    int64_t need = attempt_least_memory(&thousand, use);
+    if (need->pool != node->pool)
+        *need = yardstick_for(attempt, node->pool);
     int64_t too_much = (node->free_memory + 1) * MILLI;
-    if (node->free_millicpus < use->least_millicpus || (need > 0 && too_much <= least * need))
+    if (node->free_millicpus < need->millicpus ||
+        (need->memory > 0 && too_much <= least * need->memory))
         return least;
-    return need > 0 ? min_i64(divide_up(too_much, need), ABOVE_ANY) : ABOVE_ANY;
+    if (need->memory == MILLI) /* which spares a division */
+        return min_i64(node->free_memory + 1, ABOVE_ANY);
+    return need->memory > 0 ? min_i64(divide_up(too_much, need->memory), ABOVE_ANY) : ABOVE_ANY;
 }
 
 /* Lists a node, unless it belongs with the rest. Beyond `most` nodes, the last joins those. */
@@ -54,9 +74,10 @@ bool roomiest_survey(Roomiest *roomiest, Walk *walk, const Attempt *attempt, con
     /* Only a node with room for the bound so far can raise it, and the walk leaps over others. */
     Attempt probe = *attempt;
     probe.memory = 0;
+    Yardstick need = NO_YARDSTICK;
     walk_start(walk, &probe, scope, WALK_IN_NODE_ORDER);
     for (uint32_t node; probe.memory <= attempt->memory && (node = walk_next(walk)) != NONE;) {
-        offer(roomiest, (RoomyNode){bound_above(attempt, node, roomiest->rest), node},
+        offer(roomiest, (RoomyNode){bound_above(attempt, &need, node, roomiest->rest), node},
               roomiest->needed - 1);
         probe.memory = roomiest->rest;
     }
@@ -67,10 +88,11 @@ int64_t roomiest_least_alike(Walk *walk, const Attempt *attempt, const Word *sco
 {
     Attempt probe = *attempt;
     probe.memory = 0;
+    Yardstick need = NO_YARDSTICK;
     uint32_t with_room = 0;
     walk_start(walk, &probe, scope, WALK_IN_NODE_ORDER);
     for (uint32_t node; (node = walk_next(walk)) != NONE;) {
-        int64_t bound = bound_above(attempt, node, probe.memory);
+        int64_t bound = bound_above(attempt, &need, node, probe.memory);
         if (bound <= attempt->memory)
             probe.memory = bound;
         else if (++with_room > MOST_ALIKE)
@@ -82,7 +104,8 @@ int64_t roomiest_least_alike(Walk *walk, const Attempt *attempt, const Word *sco
 static inline void measure(Roomiest *roomiest, const Attempt *attempt, uint32_t node)
 {
     if (walk_has_gpus(attempt, node))
-        offer(roomiest, (RoomyNode){bound_above(attempt, node, roomiest->rest), node},
+        offer(roomiest,
+              (RoomyNode){bound_above(attempt, &NO_YARDSTICK, node, roomiest->rest), node},
               roomiest->capacity - 1);
 }
 

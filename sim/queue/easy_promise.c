@@ -22,12 +22,15 @@ static inline HeadcountAnswer count_rooms(const Promise *promise, Replay *replay
                : HEADCOUNT_UNSURE;
 }
 
+/* A headcount costs upkeep, so it is not begun for what the index shows at once. */
 static bool fits_at_horizon(const Promise *promise, Replay *replay)
 {
     HeadcountAnswer answer = count_rooms(promise, replay, NULL);
     if (answer != HEADCOUNT_UNSURE)
         return answer == HEADCOUNT_ENOUGH;
     Attempt attempt = promise_attempt(promise, replay);
+    if (!walk_could_succeed(&attempt))
+        return false;
     bool fits = placer_try(replay, promise->entry, &attempt, promise->forecast->horizon);
     if (replay->placer.is_complete)
         headcount_learn(&promise->forecast->headcount, &attempt, fits);
