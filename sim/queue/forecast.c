@@ -17,6 +17,17 @@ void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
         state_release(&forecast->state, placement);
 }
 
+/* Whether a job lies beyond the horizon goes either way at random, so CPUs take no branch on it. */
+static inline void hold_if(bool is_beyond, Forecast *forecast, const Placement *placement,
+                           bool is_held)
+{
+    if (forecast->kind == FORECAST_OF_CPUS)
+        forecast->held_millicpus +=
+            (is_held ? placement->millicpus : -placement->millicpus) & -(int64_t)is_beyond;
+    else if (is_beyond)
+        forecast_hold(forecast, placement, is_held);
+}
+
 void outlook_job_starting(void *self, Replay *replay, Job *job)
 {
     Outlook *outlook = self;
@@ -36,11 +47,10 @@ FLATTENED const Job *outlook_file_job(Outlook *outlook)
     tree_insert(&outlook->running, node);
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
-        if (node->key.major <= forecast->horizon)
-            continue;
-        forecast_hold(forecast, &job->placement, true);
-        if (!forecast->first_held || key_precedes(node->key, forecast->first_held->key))
-            forecast->first_held = node;
+        bool is_beyond = node->key.major > forecast->horizon;
+        hold_if(is_beyond, forecast, &job->placement, true);
+        bool is_first = is_beyond & (node->next[AFTER] == forecast->first_held);
+        forecast->first_held = is_first ? node : forecast->first_held;
     }
     return job;
 }
@@ -50,10 +60,9 @@ static void unfile(Outlook *outlook, Job *job)
     TreeNode *node = &job->by_deadline;
     for (size_t i = 0; i < outlook->forecasts.count; i++) {
         Forecast *forecast = outlook->forecasts.items[i];
-        if (node->key.major > forecast->horizon)
-            forecast_hold(forecast, &job->placement, false);
-        if (forecast->first_held == node)
-            forecast->first_held = node->next[AFTER];
+        hold_if(node->key.major > forecast->horizon, forecast, &job->placement, false);
+        TreeNode *next = node->next[AFTER];
+        forecast->first_held = forecast->first_held == node ? next : forecast->first_held;
     }
     tree_remove(&outlook->running, node);
 }
