@@ -98,10 +98,8 @@ static bool drop_time_limit(Mending *mending)
 /* For a partition in which leaving it out is no help. */
 static bool give_time_limit(Mending *mending)
 {
-    uint32_t number = mending->shape->partition;
-    const Partition *partition =
-        number != NONE ? &mending->cluster->partitions.items[number] : NULL;
-    if (!partition || partition->default_time > 0 || partition->max_time == 0)
+    const Partition *partition = &mending->cluster->partitions.items[mending->shape->partition];
+    if (partition->default_time > 0 || partition->max_time == 0)
         return false;
     mending->request.flags &= ~(uint32_t)ASK_UNLIMITED_TIME;
     mending->amounts.time_limit = partition->max_time != NEVER ? partition->max_time : MINUTE;

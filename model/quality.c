@@ -43,14 +43,7 @@ static Quality socket_quality(const Hardware *hardware, const Word *gpus)
     return first == NO_SOCKET ? QUALITY_UNKNOWN : QUALITY_GOOD;
 }
 
-/* These two spare fetching the node, which in a large cluster has left the processor's caches. */
-static const Hardware *hardware_of(const QualityMap *map, const Placement *placement, uint32_t node)
-{
-    const Shape *shape = placement->shape;
-    return shape->uses.count == 1 ? shape->uses.items->hardware
-                                  : map->cluster->nodes.items[node].hardware;
-}
-
+/* One node need not be fetched, which in a large cluster has left the processor's caches. */
 static Quality unit_quality(const QualityMap *map, const Placement *placement, uint32_t node)
 {
     const Node *nodes = map->cluster->nodes.items;
@@ -65,10 +58,11 @@ static Quality share_quality(const QualityMap *map, const Placement *placement, 
                              Flaw flaw)
 {
     const Share *share = placement_share(placement, index);
+    const Node *node = &map->cluster->nodes.items[share->node];
     if (flaw == FLAW_UNLINKED)
-        return link_quality(hardware_of(map, placement, share->node), share->gpus);
+        return link_quality(node->hardware, share->gpus);
     if (flaw == FLAW_SPLIT_SOCKETS)
-        return socket_quality(hardware_of(map, placement, share->node), share->gpus);
+        return socket_quality(node->hardware, share->gpus);
     return unit_quality(map, placement, share->node);
 }
 

@@ -20,11 +20,15 @@ static inline uint64_t mix(uint64_t digest, uint64_t value)
     return hash_spread(settled(digest ^ value), digest >> HASH_FOLD_SHIFT);
 }
 
-/* Its node, its CPUs and the first word of its GPUs. */
+/* A node, and what a job has there: its CPUs and the first word of its GPUs. */
+static inline uint64_t mix_node(uint64_t digest, uint32_t node, uint32_t millicpus, Word gpus)
+{
+    return mix(mix(digest, (uint64_t)node << 32U | millicpus), gpus);
+}
+
 static inline uint64_t mix_share(uint64_t digest, const Share *share)
 {
-    digest = mix(digest, (uint64_t)share->node << 32U | share->millicpus);
-    return mix(digest, share->gpus[0]);
+    return mix_node(digest, share->node, share->millicpus, share->gpus[0]);
 }
 
 INLINED uint64_t mix_shares(uint64_t digest, const Placement *placement, bool has_more_of_gpus)
@@ -44,11 +48,9 @@ static inline uint64_t mix_batches(uint64_t digest, const Placement *placement)
 {
     uint32_t millicpus = placement_share(placement, 0)->millicpus;
     const NodeBatch *batch = placement_batches(placement);
-    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++) {
-        uint64_t base = (uint64_t)batch->word * WORD_BITS << 32U | millicpus;
+    for (const NodeBatch *end = batch + placement->batch_count; batch != end; batch++)
         for (Word left = batch->bits; left != 0; left &= left - 1)
-            digest = mix(mix(digest, base | (uint64_t)word_lowest(left) << 32U), 0);
-    }
+            digest = mix_node(digest, batch->word * WORD_BITS + word_lowest(left), millicpus, 0);
     return digest;
 }
 

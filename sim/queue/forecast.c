@@ -1,11 +1,7 @@
 #include "sim/queue/forecast.h"
 
-void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
+static void hold_nodes(Forecast *forecast, const Placement *placement, bool is_held)
 {
-    if (forecast->kind == FORECAST_OF_CPUS) {
-        forecast->held_millicpus += is_held ? placement->millicpus : -placement->millicpus;
-        return;
-    }
     if (forecast->scope && !placement_touches(placement, forecast->scope))
         return;
     forecast->changes++;
@@ -25,7 +21,12 @@ static inline void hold_if(bool is_beyond, Forecast *forecast, const Placement *
         forecast->held_millicpus +=
             (is_held ? placement->millicpus : -placement->millicpus) & -(int64_t)is_beyond;
     else if (is_beyond)
-        forecast_hold(forecast, placement, is_held);
+        hold_nodes(forecast, placement, is_held);
+}
+
+void forecast_hold(Forecast *forecast, const Placement *placement, bool is_held)
+{
+    hold_if(true, forecast, placement, is_held);
 }
 
 void outlook_job_starting(void *self, Replay *replay, Job *job)

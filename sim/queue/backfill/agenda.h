@@ -108,8 +108,7 @@ INLINED Time agenda_find_memory(const Agenda *agenda, int64_t memory, uint32_t i
     return lack > 0 ? NEVER : from;
 }
 
-/* The least thousandths of a CPU that an attempt needs on a node; on one not eligible, any amount.
- */
+/* The least thousandths of a CPU that an attempt needs on a node; any, if it is not eligible. */
 static inline int64_t millicpus_needed_on(const Attempt *attempt, uint32_t index)
 {
     return shape_use(attempt->shape, state_node(attempt->state, index)->pool)->least_millicpus;
