@@ -78,6 +78,47 @@ uint32_t plan_next(Plan *plan)
     return NONE;
 }
 
+/* Of the walk's pending nodes, those that could be added for a plain shape. */
+static Word sift_plainly(const Plan *plan)
+{
+    uint32_t first = walk_word_start(&plan->walk);
+    const NodeState *nodes = state_nodes(plan->attempt->state) + first;
+    PlainNeed need = {.pool = NONE};
+    Word roomy = 0;
+    for (Word left = plan->walk.pending; left != 0; left &= left - 1) {
+        uint32_t bit = word_lowest(left);
+        if (UNLIKELY(nodes[bit].pool != need.pool))
+            need = plain_need(plan->attempt, nodes[bit].pool);
+        roomy |= (Word)plain_need_is_met(&need, &nodes[bit]) << bit;
+    }
+    return roomy;
+}
+
+/* The same for any shape. */
+static Word sift(const Plan *plan)
+{
+    if (plan->attempt->shape->is_plain && plan->added_count == 0)
+        return sift_plainly(plan);
+    Word roomy = 0;
+    for (Word left = plan->walk.pending; left != 0; left &= left - 1) {
+        Room room;
+        if (measure_room(plan, walk_word_start(&plan->walk) + word_lowest(left), &room))
+            roomy |= left & -left;
+    }
+    return roomy;
+}
+
+Word plan_next_word(Plan *plan)
+{
+    plan_list_nodes(plan);
+    Walk *walk = &plan->walk;
+    Word roomy = 0;
+    for (; roomy == 0 && walk_has_pending(walk); walk->pending = 0)
+        roomy = sift(plan);
+    walk_found_room(walk);
+    return roomy;
+}
+
 static void tally(Plan *plan, const Room *room, int64_t sign)
 {
     plan->tasks += sign * room->tasks;

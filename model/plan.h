@@ -69,6 +69,9 @@ void plan_walk(Plan *plan, WalkOrder order);
 /* The next node that could be added, or NONE. */
 uint32_t plan_next(Plan *plan);
 
+/* The next such nodes, as the bits of the word from walk_word_start() on; or 0. It is quicker. */
+Word plan_next_word(Plan *plan);
+
 /*
  * Adds a node. If the plan has all the nodes that it may but they hold too little, the new one
  * displaces the one that helps least, if that is a gain. A node that cannot be added is a breach.

@@ -1,6 +1,4 @@
 /* The public allocator interface: choosing nodes by their costs. */
-#include <stdlib.h>
-
 #include "sim/core/replay.h"
 
 /* With fewer nodes in all, or to choose from, pricing each is quicker than keeping cohorts. */
@@ -13,7 +11,7 @@ typedef struct {
     void *self;
     chunksim_cost *cost, *bias; /* `bias` may be NULL */
     Bid *bids;                  /* room for one a node */
-    size_t count;               /* of the cohorts' bids */
+    size_t count;
 } Auction;
 
 static inline bool is_cheaper(const Bid *a, const Bid *b)
@@ -27,40 +25,71 @@ static inline bool is_cheaper(const Bid *a, const Bid *b)
     return a->bias != b->bias ? a->bias < b->bias : a->node < b->node;
 }
 
-static int compare_bids(const void *a, const void *b)
+/* Moves a bid down to its place in a heap that has the cheapest on top. */
+static void sift_down(Bid *heap, size_t count, size_t hole)
 {
-    return (int)is_cheaper(b, a) - (int)is_cheaper(a, b);
+    Bid bid = heap[hole];
+    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
+        child += child + 1 < count && is_cheaper(&heap[child + 1], &heap[child]);
+        if (!is_cheaper(&heap[child], &bid))
+            break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = bid;
 }
 
-static bool accepts(Plan *plan, uint32_t node)
+static void make_heap(const Auction *auction)
 {
-    return plan_measure(plan, node, &plan->offered);
+    for (size_t parent = auction->count / 2; parent-- > 0;)
+        sift_down(auction->bids, auction->count, parent);
 }
 
-static void fill_node_by_node(const Auction *auction)
+/* Takes a bid from every node with room, and returns how many there are. */
+static size_t collect_all_bids(Auction auction)
+{
+    const Node *configured = auction.view->state->cluster->nodes.items;
+    Bid *end = auction.bids;
+    plan_walk(auction.plan, WALK_IN_NODE_ORDER);
+    for (Word roomy; (roomy = plan_next_word(auction.plan)) != 0;) {
+        for (uint32_t first = walk_word_start(&auction.plan->walk); roomy != 0;
+             roomy &= roomy - 1) {
+            uint32_t node = first + word_lowest(roomy);
+            *end++ =
+                (Bid){.cost = auction.cost(auction.self, auction.view, node),
+                      .bias = auction.bias ? auction.bias(auction.self, auction.view, node) : 0,
+                      .weight = configured[node].weight,
+                      .node = node};
+        }
+    }
+    return (size_t)(end - auction.bids);
+}
+
+/* It keeps a copy, since reading through a pointer would make each comparison wait for the last. */
+static uint32_t cheapest_node(const Auction *auction)
+{
+    Bid cheapest = auction->bids[0];
+    for (size_t i = 1; i < auction->count; i++)
+        if (UNLIKELY(is_cheaper(&auction->bids[i], &cheapest)))
+            cheapest = auction->bids[i];
+    return cheapest.node;
+}
+
+static void fill_node_by_node(Auction *auction)
 {
     Plan *plan = auction->plan;
-    const Node *configured = auction->view->state->cluster->nodes.items;
-    Bid *end = auction->bids;
-    const Bid *cheapest = end;
-    plan_walk(plan, WALK_IN_NODE_ORDER);
-    for (uint32_t node; (node = plan_next(plan)) != NONE; end++) {
-        *end = (Bid){.cost = auction->cost(auction->self, auction->view, node),
-                     .bias = auction->bias ? auction->bias(auction->self, auction->view, node) : 0,
-                     .weight = configured[node].weight,
-                     .node = node};
-        cheapest = is_cheaper(end, cheapest) ? end : cheapest;
-    }
-    if (end == auction->bids || !plan_wants_more(plan))
+    auction->count = collect_all_bids(*auction);
+    if (auction->count == 0 || !plan_wants_more(plan))
         return;
 
-    /* Most jobs want one node, and are spared the sort. */
-    plan_add(plan, cheapest->node);
+    /* Most jobs want one node, and are spared the heap. */
+    plan_add(plan, cheapest_node(auction));
     if (plan_wants_more(plan))
-        qsort(auction->bids, (size_t)(end - auction->bids), sizeof(Bid), compare_bids);
-    for (const Bid *bid = auction->bids; bid < end && plan_wants_more(plan); bid++)
-        if (accepts(plan, bid->node))
-            plan_add(plan, bid->node);
+        make_heap(auction);
+    while (auction->count > 0 && plan_wants_more(plan)) {
+        plan_add_if_usable(plan, auction->bids->node);
+        *auction->bids = auction->bids[--auction->count];
+        sift_down(auction->bids, auction->count, 0);
+    }
 }
 
 static bool has_wide_choice(Plan *plan)
@@ -140,19 +169,6 @@ static bool collect_bids(Auction *auction, const Cohorts *cohorts)
     return true;
 }
 
-/* Moves a bid down to its place in a heap that has the cheapest on top. */
-static void sift_down(Bid *heap, size_t count, size_t hole)
-{
-    Bid bid = heap[hole];
-    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count && is_cheaper(&heap[child + 1], &heap[child]);
-        if (!is_cheaper(&heap[child], &bid))
-            break;
-        heap[hole] = heap[child];
-    }
-    heap[hole] = bid;
-}
-
 /* Hands the cheapest bid on to the next member of its cohort, or else withdraws it. */
 static void pass_on(Auction *auction, const Cohorts *cohorts)
 {
@@ -169,14 +185,10 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
     Plan *plan = auction->plan;
     if (!collect_bids(auction, cohorts))
         return false;
-    for (size_t parent = auction->count / 2; parent-- > 0;)
-        sift_down(auction->bids, auction->count, parent);
-    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts)) {
-        if (accepts(plan, auction->bids->node))
-            plan_add(plan, auction->bids->node);
-        else if (!may_pass_over(plan))
+    make_heap(auction);
+    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts))
+        if (!plan_add_if_usable(plan, auction->bids->node) && !may_pass_over(plan))
             return false;
-    }
     return true;
 }
 
