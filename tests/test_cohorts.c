@@ -1,7 +1,9 @@
-/* Pricing like nodes once gives the placements that pricing every node does. */
+/* Pricing like nodes once, pricing every node, and a plain search give the same placements. */
+#include <stdlib.h>
+
 #include "tests/support.h"
 
-enum { SEEDS = 4, JOBS = 900, BIASES = 7 };
+enum { SEEDS = 4, RANDOM_SEEDS = 60, JOBS = 900, BIASES = 7 };
 
 static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
 static const char *const PACKING_ALLOCATORS[] = {"resource-best-fit", "fgd"};
@@ -91,6 +93,32 @@ static void price_every_node(void *self, const chunksim_view *view, chunksim_pla
     chunksim_plan_fill_cheapest(plan, view, whole_cost_of);
 }
 
+static bool is_cheaper(const chunksim_view *view, uint32_t node, uint32_t other)
+{
+    uint32_t weight = chunksim_node_weight(view, node);
+    if (weight != chunksim_node_weight(view, other))
+        return weight < chunksim_node_weight(view, other);
+    return whole_cost_of(&(Pricing){0}, view, node) < whole_cost_of(&(Pricing){0}, view, other);
+}
+
+/* Prices the same nodes as price_every_node(), and then searches afresh for each that it adds. */
+static void search_plainly(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    for (uint32_t node = 0; node < chunksim_node_count(view); node++)
+        if (chunksim_plan_accepts(plan, node))
+            cost_of(self, view, node);
+    while (chunksim_plan_wants_more(plan)) {
+        uint32_t cheapest = CHUNKSIM_NONE;
+        for (uint32_t node = 0; node < chunksim_node_count(view); node++)
+            if (chunksim_plan_accepts(plan, node) &&
+                (cheapest == CHUNKSIM_NONE || is_cheaper(view, node, cheapest)))
+                cheapest = node;
+        if (cheapest == CHUNKSIM_NONE)
+            return;
+        chunksim_plan_add(plan, cheapest);
+    }
+}
+
 static chunksim_allocator pricing(void (*choose)(void *, const chunksim_view *, chunksim_plan *))
 {
     return (chunksim_allocator){.abi = CHUNKSIM_ALLOCATOR_ABI,
@@ -133,6 +161,26 @@ START_TEST(like_nodes_are_priced_once)
         ck_assert_uint_eq(pricing_of(&quick)->strangers_priced, 0);
         trial_free(&quick);
         trial_free(&slow);
+    }
+}
+END_TEST
+
+START_TEST(every_node_with_room_is_priced_and_the_cheapest_are_taken)
+{
+    chunksim_allocator every = pricing(price_every_node);
+    chunksim_allocator plain = pricing(search_plainly);
+    for (uint32_t seed = 0; seed < RANDOM_SEEDS; seed++) {
+        Trial quick;
+        Trial slow;
+        char *text = random_scenario(seed);
+        REQUIRE(text != NULL);
+        REQUIRE(trial_run(&quick, text, &(TrialOptions){.allocator = &every, .queue = "greedy"}));
+        REQUIRE(trial_run(&slow, text, &(TrialOptions){.allocator = &plain, .queue = "greedy"}));
+        ck_assert_msg(have_one_digest(&quick.run, &slow.run), "seed %u differs", seed);
+        ck_assert_uint_eq(pricing_of(&quick)->prices_asked, pricing_of(&slow)->prices_asked);
+        trial_free(&quick);
+        trial_free(&slow);
+        free(text);
     }
 }
 END_TEST
@@ -186,6 +234,7 @@ END_TEST
 void add_cohort_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
+    tcase_add_test(tests, every_node_with_room_is_priced_and_the_cheapest_are_taken);
     tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
     tcase_add_test(tests, a_small_cluster_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);

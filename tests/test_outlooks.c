@@ -4,12 +4,12 @@
 #include "sim/alloc/lifetime/outlooks.h"
 #include "tests/support.h"
 
-enum { NODES = 3 * TILE_SLOTS - 1, TILES = NODES / TILE_SLOTS + 1, STEPS = 2000, GPUS = 4 };
+enum { NODES = 3 * TILE_SLOTS - 1, TILES = NODES / TILE_SLOTS + 1, STEPS = 2000, AMOUNTS = 4 };
 
 typedef struct {
     double empty[HORIZONS];
     chunksim_time stale_at;
-    uint32_t gpus;
+    Headroom free;
     bool is_open;
 } Plain;
 
@@ -17,6 +17,12 @@ static void draw_chances(Random *random, double *chances)
 {
     for (unsigned i = 0; i < HORIZONS; i++)
         chances[i] = random_unit(random);
+}
+
+static Headroom draw_headroom(Random *random)
+{
+    double gpus = random_below(random, AMOUNTS);
+    return (Headroom){gpus, random_below(random, AMOUNTS)};
 }
 
 static void change_a_node(Outlooks *outlooks, Plain *plain, Random *random)
@@ -32,20 +38,21 @@ static void change_a_node(Outlooks *outlooks, Plain *plain, Random *random)
     } else {
         draw_chances(random, plain[node].empty);
         plain[node].stale_at = 1 + (chunksim_time)random_below(random, STEPS);
-        plain[node].gpus = random_below(random, GPUS);
-        outlooks_set(outlooks, node, plain[node].empty, plain[node].gpus, plain[node].stale_at);
+        plain[node].free = draw_headroom(random);
+        outlooks_set(outlooks, node, plain[node].empty, plain[node].free, plain[node].stale_at);
     }
 }
 
 /* The costs must agree to the bit, or a tie could go to another node. */
 static bool agrees(const Outlooks *outlooks, const Plain *plain, uint32_t node,
-                   const double *prices, uint32_t gpus)
+                   const double *prices, Headroom least)
 {
     uint32_t slot = outlooks->slots[node];
     double cost = 0;
     for (unsigned i = 0; i < HORIZONS; i++)
         cost += prices[i] * plain->empty[i];
-    double listed = plain->gpus >= gpus ? cost : HUGE_VAL;
+    bool has_enough = plain->free.gpus >= least.gpus && plain->free.millicpus >= least.millicpus;
+    double listed = has_enough ? cost : HUGE_VAL;
     return outlooks->nodes[slot] == node && (slot < outlooks->open_count) == plain->is_open &&
            outlooks->stale_at[slot] == plain->stale_at &&
            (plain->stale_at == 0 || (outlooks_price(outlooks, node, prices) == cost &&
@@ -69,11 +76,11 @@ START_TEST(chances_follow_their_nodes_from_slot_to_slot)
         double prices[HORIZONS];
         draw_chances(&random, prices);
         change_a_node(&outlooks, plain, &random);
-        uint32_t gpus = random_below(&random, GPUS);
-        outlooks_price_open(&outlooks, prices, gpus);
+        Headroom least = draw_headroom(&random);
+        outlooks_price_open(&outlooks, prices, least);
         for (uint32_t node = 0; node < NODES; node++)
-            ck_assert_msg(agrees(&outlooks, &plain[node], node, prices, gpus), "node %u at step %d",
-                          node, step);
+            ck_assert_msg(agrees(&outlooks, &plain[node], node, prices, least),
+                          "node %u at step %d", node, step);
     }
 }
 END_TEST

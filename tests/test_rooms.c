@@ -10,16 +10,21 @@ static const char *const QUEUES[] = {"greedy", "backfill"};
 
 /* What the comparisons have met, to show that the scenarios reach it. */
 static struct {
-    uint64_t joined_nodes, nodes_with_least_gpus;
+    uint64_t joined_nodes, nodes_with_least_gpus, nodes_with_least_cpus;
     uint32_t shared_milli; /* on the first node, the last time */
 } seen;
 
-static void compare_least_gpus(const chunksim_view *view, const chunksim_plan *plan, uint32_t node)
+static void compare_least(const chunksim_view *view, const chunksim_plan *plan, uint32_t node)
 {
     uint32_t least = chunksim_plan_least_gpus(plan);
     uint32_t whole = chunksim_node_vacancy(view, node).whole;
     REQUIRE(least <= whole);
     seen.nodes_with_least_gpus += least == whole && least > 1;
+
+    double least_cpus = (double)chunksim_plan_least_millicpus(plan) / MILLI;
+    double free_cpus = chunksim_node_free_cpus(view, node);
+    REQUIRE(least_cpus <= free_cpus);
+    seen.nodes_with_least_cpus += least_cpus == free_cpus && least_cpus > 1;
 }
 
 static void compare_list(const chunksim_view *view, chunksim_plan *plan)
@@ -33,7 +38,7 @@ static void compare_list(const chunksim_view *view, chunksim_plan *plan)
             chunksim_room room = chunksim_plan_room(plan, node);
             REQUIRE(node == stretch->first + i);
             REQUIRE(chunksim_node_weight(view, node) == stretch->weight);
-            compare_least_gpus(view, plan, node);
+            compare_least(view, plan, node);
             REQUIRE(memcmp(&room, &stretch->room, sizeof room) == 0);
         }
         seen.joined_nodes += stretch->count - 1;
@@ -93,6 +98,7 @@ START_TEST(bulk_answers_equal_single_ones)
     }
     ck_assert_uint_gt(seen.joined_nodes, SEEDS);
     ck_assert_uint_gt(seen.nodes_with_least_gpus, SEEDS);
+    ck_assert_uint_gt(seen.nodes_with_least_cpus, SEEDS);
 }
 END_TEST
 

@@ -108,6 +108,14 @@ uint32_t chunksim_plan_least_gpus(const chunksim_plan *plan)
     return least;
 }
 
+uint32_t chunksim_plan_least_millicpus(const chunksim_plan *plan)
+{
+    const Attempt *attempt = plan->plan->attempt;
+    return attempt->state->cluster->takes_no_shortcuts
+               ? 0
+               : (uint32_t)attempt->shape->least_node_millicpus;
+}
+
 bool chunksim_plan_is_one_node(const chunksim_plan *plan)
 {
     return plan->plan->attempt->shape->demand.is_one_node;

@@ -11,6 +11,7 @@ enum {
     NEAREST_HORIZON = 4000,
     HORIZON_BITS = 2,
     WHOLE_GPU = 1000,
+    WHOLE_CPU = 1000,
 };
 
 /* Of the ended jobs in one octave of limits and one of sizes, how many lasted 2^i ms or more. */
@@ -23,14 +24,15 @@ typedef struct {
     const chunksim_job *job;
     const History *history;
     chunksim_time start, limit;
-    uint32_t gpus; /* it holds at least so many whole */
+    uint32_t gpus, millicpus; /* it holds at least so many; the GPUs are whole */
 } Tenant;
 
 /* A node. Its tenants lie side by side, since a large cluster's are seldom in the caches. */
 typedef struct {
     Tenant *tenants; /* the oldest first */
     uint32_t count, capacity;
-    uint32_t weight, gpus;
+    uint32_t weight;
+    uint16_t gpus, cpus;
 } House;
 
 typedef struct {
@@ -88,7 +90,8 @@ static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
     double empty[HORIZONS];
     chunksim_time fresh_for = CHUNKSIM_NEVER;
     const House *house = &fit->houses[node];
-    uint32_t unheld = house->gpus;
+    uint32_t gpus = house->gpus;
+    int64_t millicpus = (int64_t)house->cpus * WHOLE_CPU;
     for (unsigned i = 0; i < HORIZONS; i++)
         empty[i] = 1;
     for (uint32_t place = house->count; place-- > 0;) {
@@ -98,10 +101,12 @@ static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
         double peers = lasting(tenant->history, age);
         for (unsigned i = 0; i < HORIZONS && horizon(i) < left; i++)
             empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
-        unheld -= tenant->gpus;
+        gpus -= tenant->gpus;
+        millicpus -= tenant->millicpus;
         fresh_for = shorter(fresh_for, shorter(age, left / 2));
     }
-    outlooks_set(&fit->outlooks, node, empty, unheld, now + fresh_for + NEAREST_HORIZON);
+    outlooks_set(&fit->outlooks, node, empty, (Headroom){gpus, (double)millicpus},
+                 now + fresh_for + NEAREST_HORIZON);
 }
 
 /*
@@ -161,7 +166,9 @@ static uint32_t undercut(LifetimeFit *fit, const chunksim_plan *plan, uint32_t b
 {
     Outlooks *outlooks = &fit->outlooks;
     double least = outlooks_price(outlooks, best, prices);
-    outlooks_price_open(outlooks, prices, chunksim_plan_least_gpus(plan));
+    outlooks_price_open(
+        outlooks, prices,
+        (Headroom){chunksim_plan_least_gpus(plan), chunksim_plan_least_millicpus(plan)});
     const double *costs = outlooks->costs;
 #pragma GCC unroll 4
     for (uint32_t slot = 0, count = outlooks->open_count; slot < count; slot++) {
@@ -212,7 +219,8 @@ static void start(void *self, const chunksim_view *view)
     fit->houses = chunksim_alloc(view, chunksim_node_count(view), sizeof(House));
     for (uint32_t node = 0; fit->houses && node < chunksim_node_count(view); node++)
         fit->houses[node] = (House){.weight = chunksim_node_weight(view, node),
-                                    .gpus = chunksim_node_gpus(view, node)};
+                                    .gpus = (uint16_t)chunksim_node_gpus(view, node),
+                                    .cpus = (uint16_t)chunksim_node_cpus(view, node)};
     outlooks_init(&fit->outlooks, view);
     fit->refreshed = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
 }
@@ -225,12 +233,17 @@ static bool may_have_room(const chunksim_view *view, uint32_t node, const chunks
     return (ask.gpus == 0 || ask.gpu_milli < WHOLE_GPU) && chunksim_node_free_cpus(view, node) > 0;
 }
 
-/* How a job of several nodes divides its GPUs is not worth asking. */
-static uint32_t surely_held(const chunksim_job *job)
+/* How a job of several nodes divides its GPUs and CPUs is not worth asking. */
+static Tenant tenant_of(LifetimeFit *fit, const chunksim_job *job)
 {
-    bool is_known =
-        chunksim_job_node_count(job) == 1 && chunksim_job_ask(job).gpu_milli == WHOLE_GPU;
-    return is_known ? chunksim_job_gpus(job) : 0;
+    chunksim_ask ask =
+        chunksim_job_node_count(job) == 1 ? chunksim_job_ask(job) : (chunksim_ask){0};
+    return (Tenant){.job = job,
+                    .history = history_of(fit, job),
+                    .start = chunksim_job_start(job),
+                    .limit = chunksim_job_time_limit(job),
+                    .gpus = ask.gpu_milli == WHOLE_GPU ? chunksim_job_gpus(job) : 0,
+                    .millicpus = ask.millicpus};
 }
 
 /* False when memory runs out. */
@@ -255,11 +268,7 @@ static void job_started(void *self, const chunksim_view *view, const chunksim_jo
     LifetimeFit *fit = self;
     if (chunksim_job_id(job) == fit->proposed_job)
         fit->refreshed_count = 0;
-    Tenant started = {.job = job,
-                      .history = history_of(fit, job),
-                      .start = chunksim_job_start(job),
-                      .limit = chunksim_job_time_limit(job),
-                      .gpus = surely_held(job)};
+    Tenant started = tenant_of(fit, job);
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++) {
         if (!move_in(&fit->houses[node], view, &started))
             return;

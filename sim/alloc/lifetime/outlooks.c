@@ -24,17 +24,25 @@ static double *chance_at(const Outlooks *outlooks, uint32_t slot, unsigned horiz
     return &outlooks->tiles[slot / TILE_SLOTS].empty[horizon][slot % TILE_SLOTS];
 }
 
-static double *gpus_at(const Outlooks *outlooks, uint32_t slot)
+static Headroom free_at(const Outlooks *outlooks, uint32_t slot)
 {
-    return &outlooks->tiles[slot / TILE_SLOTS].gpus[slot % TILE_SLOTS];
+    const Tile *tile = &outlooks->tiles[slot / TILE_SLOTS];
+    return (Headroom){tile->gpus[slot % TILE_SLOTS], tile->millicpus[slot % TILE_SLOTS]};
 }
 
-void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, uint32_t gpus,
+static void set_free(Outlooks *outlooks, uint32_t slot, Headroom free)
+{
+    Tile *tile = &outlooks->tiles[slot / TILE_SLOTS];
+    tile->gpus[slot % TILE_SLOTS] = free.gpus;
+    tile->millicpus[slot % TILE_SLOTS] = free.millicpus;
+}
+
+void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, Headroom free,
                   chunksim_time stale_at)
 {
     uint32_t slot = outlooks->slots[node];
     outlooks->stale_at[slot] = stale_at;
-    *gpus_at(outlooks, slot) = gpus;
+    set_free(outlooks, slot, free);
     for (unsigned i = 0; i < HORIZONS; i++)
         *chance_at(outlooks, slot, i) = empty[i];
 }
@@ -49,7 +57,7 @@ static void move_slot(Outlooks *outlooks, uint32_t from, uint32_t to)
     outlooks->nodes[to] = outlooks->nodes[from];
     outlooks->slots[outlooks->nodes[to]] = to;
     outlooks->stale_at[to] = outlooks->stale_at[from];
-    *gpus_at(outlooks, to) = *gpus_at(outlooks, from);
+    set_free(outlooks, to, free_at(outlooks, from));
     for (unsigned i = 0; outlooks->stale_at[to] != 0 && i < HORIZONS; i++)
         *chance_at(outlooks, to, i) = *chance_at(outlooks, from, i);
 }
@@ -81,33 +89,39 @@ double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *pri
     return price_in_tile(&outlooks->tiles[slot / TILE_SLOTS], slot % TILE_SLOTS, prices);
 }
 
-static inline void price_tiles(const Tile *tiles, size_t count, const double *prices, double gpus,
-                               double *restrict costs)
+static inline bool falls_short(const Tile *tile, unsigned lane, Headroom least)
+{
+    return (tile->gpus[lane] < least.gpus) | (tile->millicpus[lane] < least.millicpus);
+}
+
+static inline void price_tiles(const Tile *tiles, size_t count, const double *prices,
+                               Headroom least, double *restrict costs)
 {
     for (size_t tile = 0; tile < count; tile++)
         for (unsigned lane = 0; lane < TILE_SLOTS; lane++)
-            costs[tile * TILE_SLOTS + lane] = price_in_tile(&tiles[tile], lane, prices) +
-                                              (tiles[tile].gpus[lane] < gpus ? HUGE_VAL : 0);
+            costs[tile * TILE_SLOTS + lane] =
+                price_in_tile(&tiles[tile], lane, prices) +
+                (falls_short(&tiles[tile], lane, least) ? HUGE_VAL : 0);
 }
 
 #ifdef WITH_AVX2
 /* A whole tile at a time. The sums are made in the same order, so they are the same. */
 FLATTENED WITH_AVX2 static void price_tiles_with_avx2(const Tile *tiles, size_t count,
-                                                      const double *prices, double gpus,
+                                                      const double *prices, Headroom least,
                                                       double *restrict costs)
 {
-    price_tiles(tiles, count, prices, gpus, costs);
+    price_tiles(tiles, count, prices, least, costs);
 }
 #endif
 
-void outlooks_price_open(Outlooks *outlooks, const double *prices, uint32_t gpus)
+void outlooks_price_open(Outlooks *outlooks, const double *prices, Headroom least)
 {
     size_t count = (outlooks->open_count + TILE_SLOTS - 1) / TILE_SLOTS;
 #ifdef WITH_AVX2
     if (HAS_AVX2) {
-        price_tiles_with_avx2(outlooks->tiles, count, prices, gpus, outlooks->costs);
+        price_tiles_with_avx2(outlooks->tiles, count, prices, least, outlooks->costs);
         return;
     }
 #endif
-    price_tiles(outlooks->tiles, count, prices, gpus, outlooks->costs);
+    price_tiles(outlooks->tiles, count, prices, least, outlooks->costs);
 }

@@ -9,10 +9,16 @@ enum {
     TILE_SLOTS = 4,
 };
 
+/* Whole GPUs, and thousandths of a CPU: the most that a node has free, or the least that a job
+ * needs. */
+typedef struct {
+    double gpus, millicpus;
+} Headroom;
+
 /* Neighbouring slots lie side by side, so that the processor prices them together. */
 typedef struct {
     double empty[HORIZONS][TILE_SLOTS];
-    double gpus[TILE_SLOTS]; /* the most that are free */
+    double gpus[TILE_SLOTS], millicpus[TILE_SLOTS];
 } Tile;
 
 /* Every node has a slot. The open nodes, which are busy but may have room, have the first ones. */
@@ -28,8 +34,8 @@ typedef struct {
 /* Gives every node a slot, with none open. If memory runs out, the replay ends. */
 void outlooks_init(Outlooks *outlooks, const chunksim_view *view);
 
-/* Stores the chance that a node is empty by each horizon, and the most GPUs that it has free. */
-void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, uint32_t gpus,
+/* Stores the chance that a node is empty by each horizon, and the most that it has free. */
+void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, Headroom free,
                   chunksim_time stale_at);
 
 /* Makes a node's chances stale. */
@@ -41,7 +47,7 @@ void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open);
 /* The sum of a node's chances, each times its price. */
 double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *prices);
 
-/* Leaves the same in `costs` for every open node; infinity if it cannot have so many GPUs free. */
-void outlooks_price_open(Outlooks *outlooks, const double *prices, uint32_t gpus);
+/* Leaves the same in `costs` for every open node; infinity if it cannot have so much free. */
+void outlooks_price_open(Outlooks *outlooks, const double *prices, Headroom least);
 
 #endif

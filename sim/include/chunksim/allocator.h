@@ -327,6 +327,9 @@ chunksim_lack chunksim_plan_lack(const chunksim_plan *plan);
 /* The plan accepts no node that has fewer whole GPUs free than this. */
 uint32_t chunksim_plan_least_gpus(const chunksim_plan *plan);
 
+/* Nor does it accept one that has fewer thousandths of a CPU free than this. */
+uint32_t chunksim_plan_least_millicpus(const chunksim_plan *plan);
+
 /* A node's room; all zero if the plan does not accept it. */
 chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node);
 
