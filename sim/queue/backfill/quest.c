@@ -73,16 +73,26 @@ APART static void search_gaps(Quest *quest)
     }
 }
 
-static void search_group(Quest *quest, size_t group);
+/* Apart from those in gaps, no start on the nodes below a slot of the order comes before this. */
+INLINED Time bound_at(const Quest *quest, size_t slot)
+{
+    return max_i64(quest->column->order.slots[slot], quest->amount->order.slots[slot]);
+}
 
-/* Looks for the other starts, on the nodes below a slot of the order. */
-INLINED void search_slot(Quest *quest, size_t slot)
+/* A bit for each slot of a group whose bound is of interest. */
+INLINED Word hopeful_slots(const Quest *quest, size_t group)
+{
+    Word hopeful = 0;
+#pragma GCC unroll 8
+    for (size_t i = TIMETABLE_GROUP; i-- > 0;)
+        hopeful = 2 * hopeful + (bound_at(quest, group + i) <= quest->last);
+    return hopeful;
+}
+
+/* Looks for a start that is in no gap, on the node that a slot of the order stands for. */
+INLINED void search_leaf(Quest *quest, size_t slot)
 {
     const Timetable *order = &quest->column->order;
-    if (slot < order->first_leaf) {
-        search_group(quest, timetable_below(slot));
-        return;
-    }
     uint32_t node = (uint32_t)(slot - order->first_leaf);
     Time start = start_on(quest, node);
     if (start <= quest->last && start >= order->slots[slot])
@@ -90,27 +100,42 @@ INLINED void search_slot(Quest *quest, size_t slot)
     column_put_off(quest->column, quest->agenda, node);
 }
 
+/*
+ * Searches below some slots of a group, from left to right. A bound is weak if one node has the
+ * room and another the memory, so most groups below prove hopeless, and are not worth ranking.
+ */
+static void sweep_slots(Quest *quest, size_t group, Word slots)
+{
+    bool are_leaves = group >= quest->column->order.first_leaf;
+    for (; slots != 0 && quest->from <= quest->last; slots &= slots - 1) {
+        size_t slot = group + word_lowest(slots);
+        if (bound_at(quest, slot) > quest->last)
+            continue;
+        Word below = are_leaves ? 0 : hopeful_slots(quest, timetable_below(slot));
+        if (are_leaves)
+            search_leaf(quest, slot);
+        else if (below != 0)
+            sweep_slots(quest, timetable_below(slot), below);
+    }
+}
+
 /* The most promising slot goes first, and mostly rules out the others. */
 static void search_group(Quest *quest, size_t group)
 {
-    const Time *with_room = &quest->column->order.slots[group];
-    const Time *with_memory = &quest->amount->order.slots[group];
     Time bounds[TIMETABLE_GROUP];
 #pragma GCC unroll 8
     for (size_t i = 0; i < TIMETABLE_GROUP; i++)
-        bounds[i] = max_i64(with_room[i], with_memory[i]);
+        bounds[i] = bound_at(quest, group + i);
     size_t best = timetable_group_earliest(bounds);
     if (max_i64(bounds[best], quest->from) > quest->last)
         return;
-    search_slot(quest, group + best);
-    bounds[best] = NEVER;
-    unsigned hopeful = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < TIMETABLE_GROUP; i++)
-        hopeful |= (unsigned)(bounds[i] <= quest->last) << i;
-    for (; hopeful != 0 && quest->from <= quest->last; hopeful &= hopeful - 1)
-        if (bounds[word_lowest(hopeful)] <= quest->last)
-            search_slot(quest, group + word_lowest(hopeful));
+    if (group >= quest->column->order.first_leaf)
+        search_leaf(quest, group + best);
+    else
+        search_group(quest, timetable_below(group + best));
+    Word others = hopeful_slots(quest, group) & ~((Word)1 << best);
+    if (others != 0)
+        sweep_slots(quest, group, others);
 }
 
 /* The first node in the order that is not booked beyond its place. Those before it are put off. */
