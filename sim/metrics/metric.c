@@ -21,7 +21,7 @@ static const Metric *const METRICS[] = {ALL_METRICS(ADDRESS)};
 
 const Hardware *metric_layout(const Replay *replay, uint32_t node)
 {
-    const Hardware *own = replay->cluster->nodes.items[node].hardware;
+    const Hardware *own = state_peek(&replay->state, node)->hardware;
     const Cluster *layout = replay->setup.layout;
     const Hardware *other =
         layout && node < layout->nodes.count ? layout->nodes.items[node].hardware : own;
