@@ -292,6 +292,29 @@ START_TEST(many_lanes_stay_in_the_order_of_their_heads)
 }
 END_TEST
 
+static void check_hint(void *hints, Replay *replay, Job *job)
+{
+    REQUIRE(job->state == JOB_RUNNING && job->ticket == timers_first(&replay->timers)->ticket);
+    ++*(uint32_t *)hints;
+}
+
+/* Failures leave timers that no longer count, and have some whose subjects are not jobs. */
+START_TEST(only_a_running_job_is_said_to_end_next)
+{
+    static const Observer CHECKER = {.at = {[JOB_ENDING_NEXT] = check_hint}};
+    static const char SCENARIO[] =
+        "nodes = [{names = 'n[1-2048]', cpus = 8, gpus = [{count = 8}]}]\n"
+        "workload.failures = {mean_time_between = '1d', repair_time = '10m'}\n"
+        "workload.generate = {jobs = 2000, load = 0.9}\n";
+    uint32_t hints = 0;
+    Trial trial;
+    ck_assert_msg(trial_run(&trial, SCENARIO, &(TrialOptions){.observer = {&CHECKER, &hints}}),
+                  "%s", trial.error.text);
+    ck_assert_uint_gt(hints, 1000);
+    trial_free(&trial);
+}
+END_TEST
+
 START_TEST(pricing_cohorts_changes_no_placement)
 {
     const char *allocator = PRICING_ALLOCATORS[_i];
@@ -309,6 +332,7 @@ void add_large_cluster_tests(TCase *tests)
     ADD_TABLE_TEST(tests, passing_over_regions_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, keeping_to_a_shapes_words_changes_no_placement, ALLOCATORS);
     ADD_TABLE_TEST(tests, ruling_out_sockets_changes_no_placement, ALLOCATORS);
+    tcase_add_test(tests, only_a_running_job_is_said_to_end_next);
     tcase_add_test(tests, many_lanes_stay_in_the_order_of_their_heads);
     tcase_add_test(tests, passing_over_idle_words_changes_no_placement);
     tcase_add_test(tests, passing_over_short_runs_changes_no_placement);

@@ -10,6 +10,7 @@ typedef enum {
     JOB_ARRIVED,     /* it has a shape, and a rule if it is about to be rejected */
     JOB_QUEUED,      /* it is eligible and has joined the queue, perhaps not for the first time */
     JOB_STARTING,    /* its placement is about to be taken; it need not have joined the queue */
+    JOB_ENDING_NEXT, /* a hint, on large clusters only, to prefetch what its end will read */
     JOB_STOPPING,    /* its placement is about to be released */
     JOB_LOSING_NODE, /* it is about to be stopped for that */
     JOB_RETIRED,     /* it has ended, or the replay has */

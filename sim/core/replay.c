@@ -9,6 +9,9 @@
 
 enum { INSTANTS_BETWEEN_PROGRESS = 256 };
 
+/* From about so many nodes on, they and their jobs outgrow the processor's nearer caches. */
+enum { NODES_BEYOND_CACHES = 2048 };
+
 INLINED bool fetch_job(Replay *replay)
 {
     const JobSource *source = &replay->setup.source;
@@ -46,6 +49,7 @@ bool replay_init(Replay *replay, const ReplaySetup *setup, const Loader *loader)
         .scratch_nodes = cluster_node_set(setup->cluster, loader->arena, NULL),
         .queue_self = arena_alloc(loader->arena, 1, setup->queue->self_size),
     };
+    replay->timers.prefetches = cluster_node_count(setup->cluster) >= NODES_BEYOND_CACHES;
     return replay->watched && replay->milestones && power_init(replay) && replay->scratch_nodes &&
            replay->queue_self && state_init(&replay->state, replay->cluster, replay->arena) &&
            admission_init(&replay->admission, replay->cluster, replay->arena) &&
@@ -142,13 +146,29 @@ INLINED void fire(Replay *replay, const Timer *timer)
         fire_any(replay, timer);
 }
 
+/* While one job ends, the processor can fetch the first node of the next. */
+APART static void prefetch_next_end(Replay *replay)
+{
+    _Static_assert(offsetof(Job, spec) <= TIMER_SUBJECT_BYTES, "the placement is there by now");
+    const Timer *next = timers_first(&replay->timers);
+    if (timer_kind(next) != TIMER_JOB_END || !still_counts(next))
+        return;
+    Job *job = next->subject;
+    prefetch(state_peek(&replay->state, placement_share(&job->placement, 0)->node),
+             offsetof(NodeState, free_units));
+    replay_announce(replay, JOB_ENDING_NEXT, job);
+}
+
 INLINED void fire_timers(Replay *replay)
 {
     while (replay->timers.first_at == replay->now && !replay->has_failed) {
         Timer timer = *timers_first(&replay->timers);
         replay_require(replay, timers_drop_first(&replay->timers, replay->arena));
-        if (!timers_are_empty(&replay->timers))
+        if (!timers_are_empty(&replay->timers)) {
             prefetch(timers_first(&replay->timers)->subject, JOB_ENDING_BYTES);
+            if (UNLIKELY(replay->timers.prefetches))
+                prefetch_next_end(replay);
+        }
         if (LIKELY(still_counts(&timer)))
             fire(replay, &timer);
     }

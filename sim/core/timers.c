@@ -1,8 +1,9 @@
 #include "sim/core/timers.h"
 
 enum {
-    FEW_TIMERS = 8,   /* a shelf with no more goes straight into `soon` */
-    MOST_SORTED = 64, /* beyond this, moving the others up costs more than a heap does */
+    FEW_TIMERS = 8,         /* a shelf with no more goes straight into `soon` */
+    PREFETCHED_TIMERS = 32, /* a shelf with no more is near enough for that */
+    MOST_SORTED = 64,       /* beyond this, moving the others up costs more than a heap does */
 };
 
 /* The ticket decides a tie by a carry, since a branch here would go either way at random. */
@@ -67,6 +68,16 @@ INLINED bool put_away(Timers *timers, Arena *arena, Timer timer)
     return true;
 }
 
+/* Fetching many subjects together takes little longer than fetching one. */
+APART static void prefetch_shelf(Timers *timers, const Timer *shelved, size_t count, Time until)
+{
+    if (count > PREFETCHED_TIMERS || until <= timers->prefetched_until)
+        return;
+    timers->prefetched_until = until;
+    for (size_t i = 0; i < count; i++)
+        prefetch(shelved[i].subject, TIMER_SUBJECT_BYTES);
+}
+
 /*
  * For an empty `soon`: moves `soon_until` into the lowest shelf's stretch of time, and puts its
  * timers away anew.
@@ -79,6 +90,8 @@ APART static bool restock(Timers *timers, Arena *arena)
         const Timer *timer = timers->shelves[shelf].items;
         size_t count = timers->shelves[shelf].count;
         Word within = ((Word)1 << shelf) - 1;
+        if (UNLIKELY(timers->prefetches))
+            prefetch_shelf(timers, timer, count, (Time)((Word)timer->at | within));
         timers->soon_until =
             (Time)(count <= FEW_TIMERS ? (Word)timer->at | within : (Word)timer->at & ~within);
         timers->stocked &= timers->stocked - 1;

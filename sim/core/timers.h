@@ -41,11 +41,16 @@ typedef struct {
     Word stocked;       /* the shelves that are not empty */
     VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit that differs from `soon_until` */
     uint64_t issued;
+    bool prefetches;       /* its owner sets this if subjects leave the processor's caches */
+    Time prefetched_until; /* the subjects of the timers up to this time have been */
 } Timers;
 
 #define TIMERS_EMPTY ((Timers){.first_at = NEVER})
 
 enum { TIMER_KIND_SHIFT = 56 };
+
+/* So much of a subject is prefetched, a few timers ahead of its own. */
+enum { TIMER_SUBJECT_BYTES = 256 };
 
 /* Sets a timer and returns its ticket, or 0 when memory runs out. */
 uint64_t timers_set(Timers *timers, Arena *arena, Time at, TimerKind kind, void *subject);

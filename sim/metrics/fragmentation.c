@@ -163,6 +163,12 @@ static void book_job_nodes(void *self, Replay *replay, Job *job)
         book_shares(metric, replay, placement);
 }
 
+static void prefetch_node_book(void *self, Replay *replay, Job *job)
+{
+    const Fragmentation *metric = self;
+    __builtin_prefetch(&metric->nodes[placement_share(&job->placement, 0)->node]);
+}
+
 static void book_changing_node(void *self, Replay *replay, uint32_t node)
 {
     Fragmentation *metric = self;
@@ -197,6 +203,7 @@ static bool start(void *self, Replay *replay)
     for (uint32_t node = 0; ok && node < cluster_node_count(cluster); node++)
         ok = open_node_book(metric, replay, node);
     return ok && replay_add_hook(replay, JOB_STARTING, book_job_nodes, self) &&
+           replay_add_hook(replay, JOB_ENDING_NEXT, prefetch_node_book, self) &&
            replay_add_hook(replay, JOB_STOPPING, book_job_nodes, self) &&
            replay_add_hook(replay, JOB_RETIRED, count_retired, self);
 }
