@@ -25,12 +25,20 @@ static uint32_t blocks_for(const Topology *topology, uint32_t nodes)
     return blocks;
 }
 
+/* Most sites' switches are all connected, and so bind no job. */
+static bool is_one_region(const Cluster *cluster)
+{
+    const Topology *topology = &cluster->topology;
+    return topology->kind == TOPOLOGY_FLAT ||
+           (topology->kind == TOPOLOGY_TREE && !cluster->takes_no_shortcuts &&
+            topology->most_below_a_top == cluster_node_count(cluster));
+}
+
 Rule region_rule_settle(RegionRule *rule, const Cluster *cluster, const Request *request,
                         const Demand *demand, uint32_t nodes)
 {
     const Topology *topology = &cluster->topology;
-    *rule = (RegionRule){.is_bound = topology->kind != TOPOLOGY_FLAT && demand->max_nodes > 1,
-                         .blocks = 1};
+    *rule = (RegionRule){.is_bound = demand->max_nodes > 1 && !is_one_region(cluster), .blocks = 1};
     if (topology->kind != TOPOLOGY_BLOCKS)
         return RULE_NONE;
     if (request->segment > 0 && request->segment < demand->min_nodes) {

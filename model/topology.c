@@ -48,6 +48,7 @@ static void cut_batches(Topology *topology, const Members *members, NodeBatch *n
     topology->is_in_node_order = true;
     for (uint32_t top = 0; top < topology->units.count; top++) {
         NodeBatch *first = next;
+        size_t before = i;
         for (; i < members->count && members->items[i].top == top; i++) {
             uint32_t node = members->items[i].node;
             topology->is_in_node_order &= i == 0 || node == members->items[i - 1].node + 1;
@@ -57,6 +58,7 @@ static void cut_batches(Topology *topology, const Members *members, NodeBatch *n
             next[-1].count++;
         }
         topology->units.items[top].below = (NodeBatches){first, next};
+        topology->most_below_a_top = max_u32(topology->most_below_a_top, (uint32_t)(i - before));
     }
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     Numbers block_sizes;
     /* From cluster_finish(). Each top's nodes are neighbours, and follow the previous top's. */
     bool is_in_node_order;
+    uint32_t most_below_a_top; /* nodes; also from cluster_finish() */
 } Topology;
 
 /* For cluster_finish(): works out the derived fields. False when memory runs out. */

@@ -103,4 +103,7 @@ char *processor_scenario(uint64_t seed);
 /* One with many idle nodes under a tree of switches, and wide jobs. Likewise. */
 char *switched_scenario(uint64_t seed);
 
+/* One of several of the kinds above, with all its nodes under one tree if it had no topology. */
+char *connected_scenario(uint64_t seed);
+
 #endif

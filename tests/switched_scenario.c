@@ -1,4 +1,6 @@
-/* Makes up lightly loaded clusters under trees of switches, most of whose leaves are alike. */
+/* Makes up clusters under trees of switches. */
+#include <stdlib.h>
+
 #include "tests/support.h"
 
 enum { JOBS = 60, GAP = 10 };
@@ -90,4 +92,41 @@ char *switched_scenario(uint64_t seed)
         text_add(&maker.text, "'\n");
     }
     return text_release(&maker.text);
+}
+
+/* Its leaves take the nodes in rows, or else in turn. */
+static void add_tree_over(Text *text, const Cluster *cluster, bool is_in_rows)
+{
+    enum { LEAF_NODES = 3 };
+    uint32_t nodes = cluster_node_count(cluster);
+    uint32_t leaves = (uint32_t)divide_up(nodes, LEAF_NODES);
+    for (uint32_t leaf = 0; leaf < leaves; leaf++) {
+        text_printf(text, "[[switches]]\nname = 'leaf%u'\nnodes = '", leaf);
+        for (uint32_t i = 0; i < LEAF_NODES; i++) {
+            uint32_t node = is_in_rows ? leaf * LEAF_NODES + i : i * leaves + leaf;
+            if (node < nodes)
+                text_printf(text, "%s%s", i > 0 ? "," : "", cluster->nodes.items[node].name);
+        }
+        text_add(text, "'\n");
+    }
+    text_printf(text, "[[switches]]\nname = 'top'\nswitches = 'leaf[0-%u]'\n", leaves - 1);
+}
+
+char *connected_scenario(uint64_t seed)
+{
+    static char *(*const MAKERS[])(uint64_t) = {plain_scenario, crowded_scenario, filling_scenario,
+                                                processor_scenario};
+    char *original = MAKERS[seed % COUNT_OF(MAKERS)](seed / COUNT_OF(MAKERS));
+    Scenario scenario;
+    Error error = ERROR_INIT;
+    REQUIRE(
+        original &&
+        scenario_load(&scenario, &(ScenarioInputs){.path = "case.toml", .text = original}, &error));
+    Text text = {0};
+    text_add(&text, original);
+    if (scenario.cluster.topology.kind == TOPOLOGY_FLAT)
+        add_tree_over(&text, &scenario.cluster, seed % 3 != 0);
+    scenario_free(&scenario);
+    free(original);
+    return text_release(&text);
 }

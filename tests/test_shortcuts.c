@@ -327,6 +327,17 @@ START_TEST(listing_like_leaves_once_changes_no_report)
 }
 END_TEST
 
+START_TEST(one_tree_over_all_nodes_rules_out_no_shortcut)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(connected_scenario, (size_t)_i, SEEDS, with, without);
+    const Signs *backfill = &with[COUNT_OF(ALL_QUEUES) - 1];
+    ck_assert_int_gt(backfill->plain_starts * 4, backfill->starts * 3);
+    ck_assert_int_gt(backfill->charted_claims, 0);
+}
+END_TEST
+
 START_TEST(keeping_promises_to_their_partitions_changes_no_report)
 {
     Signs with = {0};
@@ -467,6 +478,8 @@ void add_shortcut_tests(TCase *tests)
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_ahead_of_reservations, ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_out_of_turn_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, drafting_by_region_changes_no_report, 0, NEARSIGHTED_ALLOCATORS);
+    tcase_add_loop_test(tests, one_tree_over_all_nodes_rules_out_no_shortcut, 0,
+                        NEARSIGHTED_ALLOCATORS);
     tcase_add_test(tests, listing_like_leaves_once_changes_no_report);
     ADD_TABLE_TEST(tests, keeping_promises_to_their_partitions_changes_no_report, ALLOCATORS);
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
