@@ -25,7 +25,7 @@ static uint32_t blocks_for(const Topology *topology, uint32_t nodes)
     return blocks;
 }
 
-/* Most sites' switches are all connected, and so bind no job. */
+/* One tree over all the nodes rules out no placement, so it need not rule out short cuts. */
 static bool is_one_region(const Cluster *cluster)
 {
     const Topology *topology = &cluster->topology;

@@ -42,9 +42,9 @@ typedef struct {
      * two, and rises. If empty, they are the smallest block's size and all its doublings.
      */
     Numbers block_sizes;
-    /* From cluster_finish(). Each top's nodes are neighbours, and follow the previous top's. */
-    bool is_in_node_order;
-    uint32_t most_below_a_top; /* nodes; also from cluster_finish() */
+    /* From cluster_finish(). */
+    bool is_in_node_order;     /* each top's nodes are neighbours, and follow the previous top's */
+    uint32_t most_below_a_top; /* the nodes of the largest tree or base block */
 } Topology;
 
 /* For cluster_finish(): works out the derived fields. False when memory runs out. */

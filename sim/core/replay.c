@@ -1,5 +1,7 @@
 #include "sim/core/replay.h"
 
+#include <assert.h>
+
 #include "model/base/hints.h"
 #include "sim/core/job_life.h"
 #include "sim/core/steps.h"
@@ -146,10 +148,11 @@ INLINED void fire(Replay *replay, const Timer *timer)
         fire_any(replay, timer);
 }
 
+static_assert(offsetof(Job, spec) <= TIMER_SUBJECT_BYTES, "timers prefetch a job's placement");
+
 /* While one job ends, the processor can fetch the first node of the next. */
 APART static void prefetch_next_end(Replay *replay)
 {
-    _Static_assert(offsetof(Job, spec) <= TIMER_SUBJECT_BYTES, "the placement is there by now");
     const Timer *next = timers_first(&replay->timers);
     if (timer_kind(next) != TIMER_JOB_END || !still_counts(next))
         return;

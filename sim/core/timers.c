@@ -2,7 +2,7 @@
 
 enum {
     FEW_TIMERS = 8,         /* a shelf with no more goes straight into `soon` */
-    PREFETCHED_TIMERS = 32, /* a shelf with no more is near enough for that */
+    PREFETCHED_TIMERS = 32, /* one with no more has its subjects prefetched */
     MOST_SORTED = 64,       /* beyond this, moving the others up costs more than a heap does */
 };
 

@@ -42,7 +42,7 @@ typedef struct {
     VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit that differs from `soon_until` */
     uint64_t issued;
     bool prefetches;       /* its owner sets this if subjects leave the processor's caches */
-    Time prefetched_until; /* the subjects of the timers up to this time have been */
+    Time prefetched_until; /* timers up to this time have had their subjects prefetched */
 } Timers;
 
 #define TIMERS_EMPTY ((Timers){.first_at = NEVER})

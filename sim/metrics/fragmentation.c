@@ -166,7 +166,7 @@ static void book_job_nodes(void *self, Replay *replay, Job *job)
 static void prefetch_node_book(void *self, Replay *replay, Job *job)
 {
     const Fragmentation *metric = self;
-    __builtin_prefetch(&metric->nodes[placement_share(&job->placement, 0)->node]);
+    prefetch(&metric->nodes[placement_share(&job->placement, 0)->node], 1);
 }
 
 static void book_changing_node(void *self, Replay *replay, uint32_t node)

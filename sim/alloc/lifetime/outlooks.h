@@ -9,10 +9,9 @@ enum {
     TILE_SLOTS = 4,
 };
 
-/* Whole GPUs, and thousandths of a CPU: the most that a node has free, or the least that a job
- * needs. */
+/* The most that a node has free, or the least that a job needs. */
 typedef struct {
-    double gpus, millicpus;
+    double gpus, millicpus; /* the GPUs are whole ones */
 } Headroom;
 
 /* Neighbouring slots lie side by side, so that the processor prices them together. */

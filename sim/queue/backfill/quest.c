@@ -111,10 +111,12 @@ static void sweep_slots(Quest *quest, size_t group, Word slots)
         size_t slot = group + word_lowest(slots);
         if (bound_at(quest, slot) > quest->last)
             continue;
-        Word below = are_leaves ? 0 : hopeful_slots(quest, timetable_below(slot));
-        if (are_leaves)
+        if (are_leaves) {
             search_leaf(quest, slot);
-        else if (below != 0)
+            continue;
+        }
+        Word below = hopeful_slots(quest, timetable_below(slot));
+        if (below != 0)
             sweep_slots(quest, timetable_below(slot), below);
     }
 }
