@@ -13,16 +13,6 @@ static bool try_stretch(Plan *plan, uint32_t first)
     return plan_is_enough(plan) && required == shape->required_count && !plan_neediest_group(plan);
 }
 
-/* A walk looks at every pool for each word of nodes, so with many it is slower than measuring. */
-static const Word *find_roomy(Plan *plan, Word *roomy)
-{
-    enum { MOST_POOLS_TO_WALK = 8 };
-    if (plan->attempt->shape->uses.count > MOST_POOLS_TO_WALK)
-        return plan->scope;
-    walk_collect(&plan->walk, plan->attempt, plan->scope, roomy);
-    return roomy;
-}
-
 /* The first node from `from` on that begins so many neighbours in a set, or NONE. */
 static uint32_t next_run(const Word *set, const Cluster *cluster, uint32_t from, uint32_t length)
 {
@@ -60,13 +50,13 @@ static uint32_t find_end_of_run(Plan *plan, uint32_t first)
     return end;
 }
 
-bool contiguous_fill(Plan *plan, Word *scratch)
+bool contiguous_fill(Plan *plan, Word *roomy)
 {
     const Cluster *cluster = plan->attempt->state->cluster;
     uint32_t best = NONE;
     uint32_t shortest = NONE;
     uint32_t fewest = plan->attempt->shape->demand.min_nodes;
-    const Word *roomy = find_roomy(plan, scratch);
+    walk_collect(plan->attempt, plan->scope, roomy);
     for (uint32_t first = 0, end = 0;
          shortest > fewest && (first = next_run(roomy, cluster, first, fewest)) != NONE;
          first = end + 1) {

@@ -7,7 +7,7 @@
 
 #include "model/plan.h"
 
-/* Fills a plan that has just been reset. `scratch` is a node set. False if no run will do. */
+/* Fills a plan that has just been reset. `roomy` is a spare node set. False if no run will do. */
 bool contiguous_fill(Plan *plan, Word *scratch);
 
 #endif

@@ -139,8 +139,8 @@ static bool is_worth_asking(Search *search, const Attempt *attempt, const Choose
     if (!chooser->keeps_rules || cluster->topology.kind != TOPOLOGY_BLOCKS || least_nodes == 1 ||
         cluster->takes_no_shortcuts)
         return true;
-    region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
-    return region_tour_next(&search->tour, least_nodes) != NULL;
+    region_tour_start(&search->tour, attempt, scope, least_nodes);
+    return region_tour_next(&search->tour) != NULL;
 }
 
 static bool place_in_a_region(Search *search, const Attempt *attempt, const Chooser *chooser,
@@ -151,9 +151,9 @@ static bool place_in_a_region(Search *search, const Attempt *attempt, const Choo
         !(shape->request->flags & ASK_CONTIGUOUS))
         return is_worth_asking(search, attempt, chooser, scope) &&
                place_within(search, attempt, chooser, scope);
-    region_tour_start(&search->tour, attempt, scope, &search->plan.walk);
-    for (const Word *region; !search->plan.breach.rule &&
-                             (region = region_tour_next(&search->tour, shape->demand.min_nodes));)
+    region_tour_start(&search->tour, attempt, scope, shape->demand.min_nodes);
+    for (const Word *region;
+         !search->plan.breach.rule && (region = region_tour_next(&search->tour));)
         if (place_within(search, attempt, chooser, region))
             return true;
     return false;
@@ -166,9 +166,8 @@ static bool place_segment(Search *search, const Chooser *chooser, const Word *sc
     uint32_t goal = plan->count + segment;
     if (chooser->knows_topology)
         return fill(plan, chooser, scope, goal);
-    region_tour_start(&search->tour, plan->attempt, scope, &plan->walk);
-    for (const Word *region;
-         !plan->breach.rule && (region = region_tour_next(&search->tour, segment));) {
+    region_tour_start(&search->tour, plan->attempt, scope, segment);
+    for (const Word *region; !plan->breach.rule && (region = region_tour_next(&search->tour));) {
         if (fill(plan, chooser, region, goal))
             return true;
         plan_take_back(plan);

@@ -297,17 +297,32 @@ void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, W
         load_nodes(walk, buckets, any, word_lowest(summary));
 }
 
-void walk_collect(Walk *walk, const Attempt *attempt, const Word *scope, Word *roomy)
+static void collect_bucket(const Bucket *bucket, const Word *scope, Word *roomy)
+{
+    const Word *nodes = bucket->nodes;
+    const Word *summary = nodes + bucket->words;
+    scope += bucket->first_word;
+    roomy += bucket->first_word;
+    for (uint32_t from = 0, words = bucket->words; from < words; from += WORD_BITS) {
+        for (Word left = summary[from / WORD_BITS]; left != 0; left &= left - 1) {
+            uint32_t word = from + word_lowest(left);
+            roomy[word] |= nodes[word] & scope[word];
+        }
+    }
+}
+
+void walk_collect(const Attempt *attempt, const Word *scope, Word *roomy)
 {
     const Cluster *cluster = attempt->state->cluster;
+    const Shape *shape = attempt->shape;
     if (cluster->takes_no_shortcuts) {
         bits_copy(roomy, scope, cluster->node_words);
         return;
     }
     bits_clear(roomy, cluster->node_words);
-    walk_start(walk, attempt, scope, WALK_IN_NODE_ORDER);
-    for (; walk_refill(walk); walk->pending = 0) {
-        roomy[walk_word_start(walk) / WORD_BITS] |= walk->pending;
-        walk_found_room(walk);
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        Shelf shelf = shelf_for(attempt, &shape->uses.items[i], shape->has_few_buckets);
+        for (const Bucket *bucket; (bucket = shelf_next(&shelf, shape->has_few_buckets));)
+            collect_bucket(bucket, scope, roomy);
     }
 }

@@ -41,8 +41,8 @@ bool walk_refill(Walk *walk);
 /* Starts a short walk, and fills `pending` if the first word that it looks at has nodes. */
 void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, WalkOrder order);
 
-/* Sets `roomy` to the nodes of `scope` that may have room, and uses `walk` up. */
-void walk_collect(Walk *walk, const Attempt *attempt, const Word *scope, Word *roomy);
+/* Sets `roomy` to the nodes of `scope` that may have room. */
+void walk_collect(const Attempt *attempt, const Word *scope, Word *roomy);
 
 /* For walk_has_enough(): the answer for any shape. */
 bool walk_counts_enough(const State *state, const Shape *shape, bool is_aligned);

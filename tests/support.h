@@ -33,6 +33,7 @@ void add_scan_tests(TCase *tests);
 void add_bound_tests(TCase *tests);
 void add_bulk_tests(TCase *tests);
 void add_counting_tests(TCase *tests);
+void add_region_tour_tests(TCase *tests);
 
 /* Adds a test that runs once for each row of a table, with the row's index in `_i`. */
 #define ADD_TABLE_TEST(tests, test, table) \
