@@ -223,8 +223,8 @@ START_TEST(cohorts_change_no_packing)
         quick.scenario.cluster.takes_no_shortcuts = true;
         ck_assert(run_scenario(&slow, &quick.scenario, &(RunOptions){0}, &quick.error));
         ck_assert_msg(have_one_digest(&quick.run, &slow), "seed %u differs", seed);
-        ck_assert(quick.run.replay.placer.cohorts.members || seed % 2 != 0);
-        ck_assert(!slow.replay.placer.cohorts.members);
+        ck_assert(quick.run.replay.placer.cohorts.of_node || seed % 2 != 0);
+        ck_assert(!slow.replay.placer.cohorts.of_node);
         run_free(&slow);
         trial_free(&quick);
     }

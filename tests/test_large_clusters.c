@@ -184,7 +184,7 @@ static void compare_runs(Scenario *scenario, Signs *signs)
         "seed %d differs under %s", (int)scenario->seed, scenario->queue->name);
     ck_assert(!(slow.replay.state.extras->kept & EXTRA_CEILINGS));
     signs->leapt += (quick.replay.state.extras->kept & EXTRA_CEILINGS) != 0;
-    signs->kept_cohorts += quick.replay.placer.cohorts.members != NULL;
+    signs->kept_cohorts += quick.replay.placer.cohorts.of_node != NULL;
     signs->followed_idle += (quick.replay.state.extras->kept & EXTRA_IDLE) != 0;
     for (size_t i = 0; i < quick.replay.waiting.lanes.count; i++) {
         const Lane *lane = quick.replay.waiting.lanes.items[i];

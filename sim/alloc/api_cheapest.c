@@ -44,6 +44,23 @@ static void make_heap(const Auction *auction)
         sift_down(auction->bids, auction->count, parent);
 }
 
+static void add_bid(Auction *auction, Bid bid)
+{
+    Bid *heap = auction->bids;
+    size_t hole = auction->count++;
+    for (; hole > 0 && is_cheaper(&bid, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = bid;
+}
+
+static Bid withdraw_cheapest(Auction *auction)
+{
+    Bid cheapest = *auction->bids;
+    *auction->bids = auction->bids[--auction->count];
+    sift_down(auction->bids, auction->count, 0);
+    return cheapest;
+}
+
 /* Takes a bid from every node with room, and returns how many there are. */
 static size_t collect_all_bids(Auction auction)
 {
@@ -85,11 +102,8 @@ static void fill_node_by_node(Auction *auction)
     plan_add(plan, cheapest_node(auction));
     if (plan_wants_more(plan))
         make_heap(auction);
-    while (auction->count > 0 && plan_wants_more(plan)) {
-        plan_add_if_usable(plan, auction->bids->node);
-        *auction->bids = auction->bids[--auction->count];
-        sift_down(auction->bids, auction->count, 0);
-    }
+    while (auction->count > 0 && plan_wants_more(plan))
+        plan_add_if_usable(plan, withdraw_cheapest(auction).node);
 }
 
 static bool has_wide_choice(Plan *plan)
@@ -108,14 +122,13 @@ static bool has_wide_choice(Plan *plan)
 static bool update_cohorts(const Auction *auction, Cohorts *cohorts)
 {
     Replay *replay = auction->view->replay;
-    if (!cohorts->members) {
+    if (!cohorts->of_node) {
         if (!cohorts_init(cohorts, replay->cluster, replay->arena))
             return false;
         for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
             cohorts_set_bias(cohorts, node, auction->bias(auction->self, auction->view, node));
     }
-    cohorts_follow(cohorts, &replay->state);
-    return true;
+    return cohorts_follow(cohorts, &replay->state);
 }
 
 /* What holds for one member holds for its whole cohort. */
@@ -136,14 +149,18 @@ static bool may_pass_over(Plan *plan)
     return plan_next(plan) != NONE;
 }
 
-/* A cohort bids with its first member in scope, if it has one. False on giving up. */
-static bool collect_bid(Auction *auction, const Member *member, uint32_t weight)
+/* A cohort that has a member in scope bids with its first, at that one's cost. False on giving up.
+ */
+static bool collect_bid(Auction *auction, const Cohorts *cohorts, const Cohort *cohort,
+                        uint32_t weight)
 {
-    for (; member; member = member_next(member)) {
-        uint32_t node = member_node(member);
+    for (size_t place = 0; place < cohort->members.count; place++) {
+        uint32_t node = cohort_member(cohort, place);
         if (bits_has(auction->plan->scope, node)) {
+            uint32_t first = cohort_member(cohort, 0);
             double cost = auction->cost(auction->self, auction->view, node);
-            auction->bids[auction->count++] = (Bid){cost, member->bias, weight, node};
+            auction->bids[auction->count++] =
+                (Bid){cost, cohorts->of_node[first].bias, weight, first};
             break;
         }
         if (!may_pass_over(auction->plan))
@@ -160,23 +177,25 @@ static bool collect_bids(Auction *auction, const Cohorts *cohorts)
         const PoolUse *use = &attempt->shape->uses.items[i];
         for (const Cohort *cohort = cohorts_first(cohorts, use->pool); cohort;
              cohort = cohort_next(cohort)) {
-            const Member *first = cohort_first_member(cohort);
-            if (may_have_room(attempt, use, member_node(first)) &&
-                !collect_bid(auction, first, use->weight))
+            if (may_have_room(attempt, use, cohort_member(cohort, 0)) &&
+                !collect_bid(auction, cohorts, cohort, use->weight))
                 return false;
         }
     }
     return true;
 }
 
-/* Hands the cheapest bid on to the next member of its cohort, or else withdraws it. */
+/* Withdraws the cheapest bid, and has the members that follow its node bid the same. */
 static void pass_on(Auction *auction, const Cohorts *cohorts)
 {
-    Bid *cheapest = auction->bids;
-    const Member *member = member_next(&cohorts->members[cheapest->node]);
-    *cheapest = member ? (Bid){cheapest->cost, member->bias, cheapest->weight, member_node(member)}
-                       : auction->bids[--auction->count];
-    sift_down(auction->bids, auction->count, 0);
+    Bid bid = withdraw_cheapest(auction);
+    const Membership *membership = &cohorts->of_node[bid.node];
+    size_t below = cohort_below(membership->place);
+    for (size_t end = min_u64(below + 2, membership->cohort->members.count); below < end; below++) {
+        bid.node = cohort_member(membership->cohort, below);
+        bid.bias = cohorts->of_node[bid.node].bias;
+        add_bid(auction, bid);
+    }
 }
 
 /* False on giving up. The nodes added by then are the cheapest, so they may stay. */
@@ -185,7 +204,10 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
     Plan *plan = auction->plan;
     if (!collect_bids(auction, cohorts))
         return false;
-    make_heap(auction);
+    if (auction->count > 0 && plan_wants_more(plan))
+        plan_add_if_usable(plan, cheapest_node(auction));
+    if (plan_wants_more(plan))
+        make_heap(auction);
     for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts))
         if (!plan_add_if_usable(plan, auction->bids->node) && !may_pass_over(plan))
             return false;

@@ -5,14 +5,14 @@
 bool cohorts_init(Cohorts *cohorts, const Cluster *cluster, Arena *arena)
 {
     uint32_t nodes = cluster_node_count(cluster);
-    Member *members = ARENA_NEW(arena, Member, nodes);
+    Membership *of_node = ARENA_NEW(arena, Membership, nodes);
     Tree *of_pool = ARENA_NEW(arena, Tree, cluster->pools.count);
     Cohort *spare = ARENA_NEW(arena, Cohort, nodes);
-    if (!members || !of_pool || !spare)
+    if (!of_node || !of_pool || !spare)
         return false;
     for (uint32_t i = 1; i < nodes; i++)
         spare[i - 1].next_spare = &spare[i];
-    *cohorts = (Cohorts){members, of_pool, spare};
+    *cohorts = (Cohorts){of_node, of_pool, spare, arena};
     return true;
 }
 
@@ -26,7 +26,7 @@ static int64_t in_order_of(double number)
 
 void cohorts_set_bias(Cohorts *cohorts, uint32_t node, double bias)
 {
-    cohorts->members[node] = (Member){.link.key = {in_order_of(bias), node}, .bias = bias};
+    cohorts->of_node[node].bias = bias;
 }
 
 /* A sum, since it makes no difference which GPU has which part left. */
@@ -48,40 +48,68 @@ static SortKey key_of(const NodeState *node)
     return (SortKey){node->free_millicpus, hash};
 }
 
-static void leave(Cohorts *cohorts, Tree *pool, Member *member)
+static inline void put(Membership *of_node, SortKey *heap, size_t place, SortKey member)
 {
-    Cohort *cohort = member->cohort;
-    member->cohort = NULL;
-    tree_remove(&cohort->members, &member->link);
-    if (cohort->members.count > 0)
+    heap[place] = member;
+    of_node[member.minor].place = place;
+}
+
+/* Fills a hole in the heap with a member, which moves up or down from there to its place. */
+static void fill_hole(Membership *of_node, const Cohort *cohort, size_t hole, SortKey member)
+{
+    SortKey *heap = cohort->members.items;
+    size_t count = cohort->members.count;
+    for (size_t below; (below = cohort_below(hole)) < count; hole = below) {
+        below += below + 1 < count && key_precedes(heap[below + 1], heap[below]);
+        put(of_node, heap, hole, heap[below]);
+    }
+    for (; hole > 0 && key_precedes(member, heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        put(of_node, heap, hole, heap[(hole - 1) / 2]);
+    put(of_node, heap, hole, member);
+}
+
+static void leave(Cohorts *cohorts, Tree *pool, Membership *membership)
+{
+    Cohort *cohort = membership->cohort;
+    size_t last = --cohort->members.count;
+    membership->cohort = NULL;
+    if (membership->place < last)
+        fill_hole(cohorts->of_node, cohort, membership->place, cohort->members.items[last]);
+    if (last > 0)
         return;
     tree_remove(pool, &cohort->link);
     cohort->next_spare = cohorts->spare;
     cohorts->spare = cohort;
 }
 
-static void join(Cohorts *cohorts, Tree *pool, Member *member, SortKey key)
+/* False when memory runs out. */
+static bool join(Cohorts *cohorts, Tree *pool, uint32_t node, SortKey key)
 {
-    Cohort *cohort = (Cohort *)tree_find(pool, key);
-    if (!cohort) {
-        cohort = cohorts->spare;
+    Cohort *found = (Cohort *)tree_find(pool, key);
+    Cohort *cohort = found ? found : cohorts->spare;
+    SortKey member = {in_order_of(cohorts->of_node[node].bias), node};
+    if (!VECTOR_PUSH(cohorts->arena, &cohort->members, member))
+        return false;
+    if (!found) {
         cohorts->spare = cohort->next_spare;
         cohort->link.key = key;
         tree_insert(pool, &cohort->link);
     }
-    member->cohort = cohort;
-    tree_insert(&cohort->members, &member->link);
+    cohorts->of_node[node].cohort = cohort;
+    fill_hole(cohorts->of_node, cohort, cohort->members.count - 1, member);
+    return true;
 }
 
-void cohorts_follow(Cohorts *cohorts, const State *state)
+bool cohorts_follow(Cohorts *cohorts, const State *state)
 {
     for (uint32_t number; (number = state_next_changed(state)) != NONE;) {
         const NodeState *node = state_node(state, number);
-        Member *member = &cohorts->members[number];
         Tree *pool = &cohorts->of_pool[node->pool];
-        if (member->cohort)
-            leave(cohorts, pool, member);
-        if (node->in_service && node->free_millicpus > 0)
-            join(cohorts, pool, member, key_of(node));
+        if (cohorts->of_node[number].cohort)
+            leave(cohorts, pool, &cohorts->of_node[number]);
+        if (node->in_service && node->free_millicpus > 0 &&
+            !join(cohorts, pool, number, key_of(node)))
+            return false;
     }
+    return true;
 }

@@ -1,7 +1,7 @@
 /*
- * A cohort is the nodes of one pool that have the same CPUs and GPUs free, in order of their
- * biases. Even a large cluster mostly has few, so an allocator can price each instead of every
- * node. They follow one state, and catch up with it only when they are wanted.
+ * A cohort is the nodes of one pool that have the same CPUs and GPUs free. Even a large cluster
+ * mostly has few, so an allocator can price each instead of every node. They follow one state, and
+ * catch up with it only when they are wanted.
  */
 #ifndef CHUNKSIM_SIM_CORE_COHORTS_H
 #define CHUNKSIM_SIM_CORE_COHORTS_H
@@ -11,20 +11,23 @@
 
 typedef struct Cohort {
     TreeNode link; /* among those of its pool */
-    Tree members;
+    /* A heap by bias and then node, never empty: each comes before the two at cohort_below(). */
+    VECTOR(SortKey) members;
     struct Cohort *next_spare;
 } Cohort;
 
+/* Where a node is. */
 typedef struct {
-    TreeNode link;  /* among the members of its cohort */
     Cohort *cohort; /* NULL while the node can take no job */
+    size_t place;   /* among its members */
     double bias;
-} Member;
+} Membership;
 
 typedef struct {
-    Member *members; /* by node */
+    Membership *of_node;
     Tree *of_pool;
     Cohort *spare;
+    Arena *arena;
 } Cohorts;
 
 /* Makes cohorts with no members. False when memory runs out. */
@@ -33,10 +36,10 @@ bool cohorts_init(Cohorts *cohorts, const Cluster *cluster, Arena *arena);
 /* Gives a node its bias. Each needs one before the first cohorts_follow(). */
 void cohorts_set_bias(Cohorts *cohorts, uint32_t node, double bias);
 
-/* Moves the nodes that have changed into their cohorts. */
-void cohorts_follow(Cohorts *cohorts, const State *state);
+/* Moves the nodes that have changed into their cohorts. False when memory runs out. */
+bool cohorts_follow(Cohorts *cohorts, const State *state);
 
-/* Each of these gives NULL at the end. */
+/* These two give NULL at the end. */
 
 static inline const Cohort *cohorts_first(const Cohorts *cohorts, uint32_t pool)
 {
@@ -48,20 +51,16 @@ static inline const Cohort *cohort_next(const Cohort *cohort)
     return (const Cohort *)cohort->link.next[AFTER];
 }
 
-static inline const Member *cohort_first_member(const Cohort *cohort)
+/* The node at a place among the members. */
+static inline uint32_t cohort_member(const Cohort *cohort, size_t place)
 {
-    return (const Member *)cohort->members.end[BEFORE];
+    return (uint32_t)cohort->members.items[place].minor;
 }
 
-static inline const Member *member_next(const Member *member)
+/* The first of the two places that follow one in the heap. They may lie past its end. */
+static inline size_t cohort_below(size_t place)
 {
-    return (const Member *)member->link.next[AFTER];
-}
-
-/* The node that a member stands for. */
-static inline uint32_t member_node(const Member *member)
-{
-    return (uint32_t)member->link.key.minor;
+    return 2 * place + 1;
 }
 
 #endif
