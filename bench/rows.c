@@ -246,19 +246,23 @@ static Work wired_by(Lister *lister, Task *write, Work work, uint32_t nodes, Wor
 static void add_topology_rows(Lister *lister)
 {
     static const struct {
-        const char *name, *about, *allocator;
+        const char *name, *about, *scenario, *allocator;
         Task *write;
     } CASES[] = {
-        {"nodes/25600/blocks", "the same, with multi-node jobs in blocks", "aligned-best-fit",
+        {"nodes/25600/blocks", "the same, with multi-node jobs in blocks", WORKLOAD("sockets"),
+         "aligned-best-fit", write_blocks},
+        {"nodes/25600/blocks/slurm", "the same under slurm", WORKLOAD("sockets"), "slurm",
          write_blocks},
-        {"nodes/25600/blocks/slurm", "the same under slurm", "slurm", write_blocks},
-        {"nodes/25600/switches", "the same, with those jobs under switches", "aligned-best-fit",
+        {"nodes/25600/blocks/fgd", "the same under fgd, where wide jobs wait for blocks",
+         WORKLOAD("wide"), "fgd", write_blocks},
+        {"nodes/25600/switches", "the same, with multi-node jobs under switches",
+         WORKLOAD("sockets"), "aligned-best-fit", write_switches},
+        {"nodes/25600/switches/slurm", "the same under slurm", WORKLOAD("sockets"), "slurm",
          write_switches},
-        {"nodes/25600/switches/slurm", "the same under slurm", "slurm", write_switches},
     };
     Work replay = work_steady(lister, MILLION / 2);
-    replay.scenario = WORKLOAD("sockets");
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        replay.scenario = CASES[i].scenario;
         Row row = {CASES[i].name, CASES[i].about, FIGURE_COST, .target = 3};
         Work work = work_with(replay, "allocator", CASES[i].allocator);
         row.subject = wired_by(lister, CASES[i].write, work, 25600, &row.traces[0]);
