@@ -95,6 +95,9 @@ char *odd_scenario(uint64_t seed);
 /* The same with few kinds of job, which wait in long lanes. */
 char *crowded_scenario(uint64_t seed);
 
+/* A small one with jobs that claim blocks, or nodes that boot, or nodes that lack memory. */
+char *entangled_scenario(uint64_t seed);
+
 /* One whose jobs mostly fill nodes without GPUs. Likewise. */
 char *filling_scenario(uint64_t seed);
 

@@ -1,4 +1,5 @@
 /* The bounds on memory are true, and change nothing that becomes of a job. */
+#include "model/headcount.h"
 #include "sim/core/job_life.h"
 #include "sim/queue/bounds.h"
 #include "sim/queue/queues.h"
@@ -166,7 +167,45 @@ START_TEST(bounds_are_true_and_change_no_result)
 }
 END_TEST
 
+/* Asks whether the first job, which has ended, would still have its node beside a later one. */
+static void count_heads(void *answer, Replay *replay, Job *job)
+{
+    if (job->id == 0)
+        return;
+    Attempt attempt = {.state = &replay->state, .shape = replay->waiting.lanes.items[0]->shape};
+    Headcount headcount = {attempt, plain_need_in(&attempt, attempt.shape->uses.items), 1, 1};
+    *(HeadcountAnswer *)answer = headcount_ask(&headcount, &attempt, &job->placement);
+}
+
+static bool is_sure_of_room_beside(const char *options)
+{
+    static const Observer COUNTER = {.at = {[JOB_STARTING] = count_heads}};
+    Text text = {0};
+    text_printf(&text,
+                "nodes = [{names = 'n[1-2]', cpus = 1}]\n"
+                "blocks = [{name = 'b', nodes = 'n[1-2]'}]\n"
+                "jobs = [{name = 'a', at = 0, duration = 1, sbatch = '-N1 -x n1'},\n"
+                "        {name = 'b', at = 2, duration = 1, sbatch = '-w n1 %s'}]\n",
+                options);
+    HeadcountAnswer answer = HEADCOUNT_ENOUGH;
+    Trial trial;
+    ck_assert_msg(
+        trial_run(&trial, text_string(&text), &(TrialOptions){.observer = {&COUNTER, &answer}}),
+        "%s", trial.error.text);
+    trial_free(&trial);
+    ck_assert(text_free(&text));
+    return answer == HEADCOUNT_ENOUGH;
+}
+
+START_TEST(a_headcount_does_not_count_on_a_node_whose_block_would_be_claimed)
+{
+    ck_assert(is_sure_of_room_beside(""));
+    ck_assert(!is_sure_of_room_beside("--exclusive=topo"));
+}
+END_TEST
+
 void add_bound_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, bounds_are_true_and_change_no_result, QUEUES);
+    tcase_add_test(tests, a_headcount_does_not_count_on_a_node_whose_block_would_be_claimed);
 }

@@ -394,6 +394,19 @@ START_TEST(shortcuts_change_no_report_among_oddities)
 }
 END_TEST
 
+START_TEST(shortcuts_change_no_report_where_jobs_bear_on_more)
+{
+    Signs with[COUNT_OF(ALL_QUEUES)] = {0};
+    Signs without[COUNT_OF(ALL_QUEUES)] = {0};
+    compare_seeds(entangled_scenario, (size_t)_i, 3 * (uint64_t)SEEDS, with, without);
+    for (size_t i = 0; i < COUNT_OF(ALL_QUEUES); i++) {
+        ck_assert_msg(with[i].waited * 3 > (double)with[i].starts, "too few jobs wait");
+        ck_assert(ALL_QUEUES[i] != &EASY_QUEUE || with[i].headcounts > SEEDS);
+        ck_assert(ALL_QUEUES[i] != &BACKFILL_QUEUE || with[i].jumps > SEEDS);
+    }
+}
+END_TEST
+
 /* It turns down one job in four, and changes its mind as time goes by. */
 static void choose_by_whim(void *self, const chunksim_view *view, chunksim_plan *plan)
 {
@@ -485,6 +498,8 @@ void add_shortcut_tests(TCase *tests)
     tcase_add_loop_test(tests, going_in_bulk_changes_no_report, 0, FILLING_ALLOCATORS);
     ADD_TABLE_TEST(tests, booking_on_a_chart_changes_no_report, CHARTING_ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_among_oddities, ALLOCATORS);
+    tcase_add_loop_test(tests, shortcuts_change_no_report_where_jobs_bear_on_more, 0,
+                        NEARSIGHTED_ALLOCATORS);
     ADD_TABLE_TEST(tests, shortcuts_change_no_report_under_an_incomplete_allocator, ALL_QUEUES);
     ADD_TABLE_TEST(tests, skipping_jobs_that_would_be_held_back_changes_no_report, ALLOCATORS);
     ADD_TABLE_TEST(tests, a_proposal_that_starts_no_job_changes_no_report, ALLOCATORS);
