@@ -149,8 +149,7 @@ static bool may_pass_over(Plan *plan)
     return plan_next(plan) != NONE;
 }
 
-/* A cohort that has a member in scope bids with its first, at that one's cost. False on giving up.
- */
+/* A cohort's first member bids the cost of any that is in scope, if one is. False on giving up. */
 static bool collect_bid(Auction *auction, const Cohorts *cohorts, const Cohort *cohort,
                         uint32_t weight)
 {
@@ -204,6 +203,7 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
     Plan *plan = auction->plan;
     if (!collect_bids(auction, cohorts))
         return false;
+    /* Here too, most jobs are spared the heap. */
     if (auction->count > 0 && plan_wants_more(plan))
         plan_add_if_usable(plan, cheapest_node(auction));
     if (plan_wants_more(plan))
