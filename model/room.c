@@ -11,14 +11,6 @@ static bool has_counted(const NodeState *node, const PoolUse *use, const Request
     return true;
 }
 
-static bool has_part_of_gpu(const NodeState *node, const Domain *domain, uint32_t milli)
-{
-    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
-        if (node_free_milli(node, gpu) >= milli)
-            return true;
-    return false;
-}
-
 static bool has_least(const Attempt *attempt, const NodeState *node, const PoolUse *use)
 {
     const Demand *demand = &attempt->shape->demand;
@@ -31,8 +23,7 @@ static bool has_least(const Attempt *attempt, const NodeState *node, const PoolU
     for (uint32_t kind = 0; kind < demand->gpu_kinds; kind++) {
         const DomainState *domain = &node->domains[use->domains[kind]];
         if ((needs_chunk ? domain->largest : domain->free) < use->least_gpus[kind] &&
-            !(use->gpu_milli > 0 && domain->spare_milli >= use->gpu_milli &&
-              has_part_of_gpu(node, &node->hardware->domains[use->domains[kind]], use->gpu_milli)))
+            !(use->gpu_milli > 0 && domain->most_spare_milli >= use->gpu_milli))
             return false;
     }
     return has_counted(node, use, attempt->shape->request);

@@ -3,6 +3,14 @@
 #include "model/base/hints.h"
 #include "model/chunk_search.h"
 
+static uint16_t find_most_spare(const NodeState *node, const Domain *domain)
+{
+    uint32_t most = 0;
+    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
+        most = max_u32(most, node->shared_milli[gpu] > 0 ? node_free_milli(node, gpu) : 0);
+    return (uint16_t)most;
+}
+
 static void count_domain(NodeState *node, uint32_t number)
 {
     const Domain *domain = &node->hardware->domains[number];
@@ -16,6 +24,7 @@ static void count_domain(NodeState *node, uint32_t number)
                                                     : chunk_levels(domain, state->positions));
     }
     state->largest = (uint16_t)domain_largest(domain, state->levels, state->free);
+    state->most_spare_milli = state->spare_milli > 0 ? find_most_spare(node, domain) : 0;
 }
 
 INLINED void move_to_bucket(FreeIndex *index, DomainState *domain, uint32_t node, uint32_t bucket)

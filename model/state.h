@@ -14,8 +14,9 @@ typedef struct {
     uint32_t bucket;      /* or NONE while the node is out of service or has no CPU free */
     uint32_t spare_milli; /* left on its GPUs that are shared, which do not count as free */
     uint16_t free;
-    uint16_t largest; /* free chunk; outside a chunk domain, the free count */
-    uint16_t levels;  /* that have a free chunk */
+    uint16_t largest;          /* free chunk; outside a chunk domain, the free count */
+    uint16_t levels;           /* that have a free chunk */
+    uint16_t most_spare_milli; /* on any one of its shared GPUs */
 } DomainState;
 
 /* A simple node is whole and in service, counts no units, and has few GPUs of one type in order. */
@@ -203,12 +204,7 @@ static inline uint32_t node_free_milli(const NodeState *node, uint32_t gpu)
 static inline uint32_t node_largest_free_part(const NodeState *node)
 {
     const DomainState *all = &node->domains[node->hardware->any_domain];
-    if (all->spare_milli == 0 || all->free > 0)
-        return all->free > 0 ? MILLI : 0;
-    uint32_t largest = 0;
-    for (uint32_t gpu = 0; gpu < node->hardware->gpu_count; gpu++)
-        largest = max_u32(largest, node_free_milli(node, gpu));
-    return largest;
+    return all->free > 0 ? MILLI : all->most_spare_milli;
 }
 
 /* The free units of one of a node's counted resources. */

@@ -106,6 +106,10 @@ static void audit_domain(const State *state, uint32_t index, uint32_t number)
     const DomainState *summary = &node->domains[number];
     REQUIRE(summary->free ==
             bits_count_range(node->free_gpus, domain->first, domain->first + domain->count));
+    uint32_t most_spare = 0;
+    for (uint32_t gpu = domain->first; gpu < domain->first + domain->count; gpu++)
+        most_spare = max_u32(most_spare, node_free_milli(node, gpu) % MILLI);
+    REQUIRE(summary->most_spare_milli == most_spare);
     REQUIRE((summary->bucket != NONE) == (node->in_service && node->free_millicpus > 0));
     if (summary->bucket == NONE)
         return;
