@@ -64,8 +64,13 @@ enum { TIMERS = 5000 };
 /* Timers are set up to 2^`delay_bits` ms ahead, in bursts, and all fire after every so many. */
 static const struct {
     uint32_t delay_bits, longest_burst, set_between_lulls;
-    int least_heaps; /* long bursts must outgrow the sorted timers again and again */
-} TIMER_LOADS[] = {{30, 1, 20, 0}, {30, 4, TIMERS, 0}, {1, 200, 500, 2}, {12, 200, 100, 2}};
+    /* Long bursts must outgrow the sorted timers again and again, with ties and without. */
+    int least_heaps, least_shortenings;
+} TIMER_LOADS[] = {{30, 1, 20, 0, 0},
+                   {30, 4, TIMERS, 0, 0},
+                   {1, 200, 500, 2, 0},
+                   {12, 200, 100, 0, 2},
+                   {20, 400, 1000, 0, 2}};
 
 /* The timers that are set and have not fired, in no order. */
 typedef struct {
@@ -104,15 +109,20 @@ START_TEST(timers_fire_by_time_then_kind_then_age)
     Random random = random_stream(0, "timers");
     Time now = 0;
     int heaps_built = 0;
+    int shortenings = 0;
     for (uint32_t set = 1; set <= TIMERS; set++) {
         Time at =
             now + random_below(&random, 2U << random_below(&random, TIMER_LOADS[_i].delay_bits));
         TimerKind kind = (TimerKind)random_below(&random, 3);
         bool was_heap = timers.is_heap;
+        size_t were_soon = timers.soon.count;
         uint64_t ticket = timers_set(&timers, &arena, at, kind, &subjects[set - 1]);
         plain.items[plain.count] = (Timer){at, ticket, &subjects[set - 1]};
         REQUIRE(ticket != 0 && timer_kind(&plain.items[plain.count++]) == kind);
         heaps_built += timers.is_heap && !was_heap;
+        shortenings += timers.soon.count < were_soon;
+        for (uint32_t shelf = 0; shelf < WORD_BITS; shelf++)
+            REQUIRE(bits_has(&timers.stocked, shelf) == (timers.shelves[shelf].count > 0));
         uint32_t burst = TIMER_LOADS[_i].longest_burst;
         size_t due = random_below(&random, burst) == 0 ? random_below(&random, burst + 1) : 0;
         if (set % TIMER_LOADS[_i].set_between_lulls == 0)
@@ -122,6 +132,7 @@ START_TEST(timers_fire_by_time_then_kind_then_age)
     }
     REQUIRE(timers_are_empty(&timers) && timers.first_at == NEVER);
     ck_assert_int_ge(heaps_built, TIMER_LOADS[_i].least_heaps);
+    ck_assert_int_ge(shortenings, TIMER_LOADS[_i].least_shortenings);
     arena_free(&arena);
 }
 END_TEST

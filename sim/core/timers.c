@@ -1,5 +1,7 @@
 #include "sim/core/timers.h"
 
+#include <string.h>
+
 enum {
     FEW_TIMERS = 8,         /* a shelf with no more goes straight into `soon` */
     PREFETCHED_TIMERS = 32, /* one with no more has its subjects prefetched */
@@ -39,7 +41,7 @@ INLINED void insert_sorted(Timer *sorted, size_t hole, Timer timer)
 }
 
 /* With the first in front, the sorted timers are a heap already. */
-APART static void become_heap(Timers *timers)
+static void become_heap(Timers *timers)
 {
     Timer *front = timers->soon.items;
     for (Timer *back = front + timers->soon.count - 1; front < back; front++, back--) {
@@ -50,22 +52,79 @@ APART static void become_heap(Timers *timers)
     timers->is_heap = true;
 }
 
+/* For a timer that comes after `soon_until`. */
+INLINED bool shelve(Timers *timers, Arena *arena, Timer timer)
+{
+    uint32_t shelf = word_highest((Word)timer.at ^ (Word)timers->soon_until);
+    timers->stocked |= (Word)1 << shelf;
+    return VECTOR_PUSH(arena, &timers->shelves[shelf], timer);
+}
+
+static size_t count_on_shelves(const Timers *timers, Word shelves)
+{
+    size_t count = 0;
+    for (; shelves != 0; shelves &= shelves - 1)
+        count += timers->shelves[word_lowest(shelves)].count;
+    return count;
+}
+
+/* Their timers must all belong on other shelves by now. */
+static bool clear_shelves(Timers *timers, Arena *arena, Word shelves)
+{
+    timers->stocked &= ~shelves;
+    for (; shelves != 0; shelves &= shelves - 1) {
+        uint32_t shelf = word_lowest(shelves);
+        for (size_t *left = &timers->shelves[shelf].count; *left > 0;)
+            if (!shelve(timers, arena, timers->shelves[shelf].items[--*left]))
+                return false;
+    }
+    return true;
+}
+
+/* The stocked shelves whose timers would move if `soon_until` came forward to this. */
+static Word shelves_upset_by(const Timers *timers, Time until)
+{
+    return timers->stocked &
+           (((Word)1 << word_highest((Word)until ^ (Word)timers->soon_until)) - 1);
+}
+
+/*
+ * Deals with too many sorted timers. While timers are few, `soon` reaches far ahead, and in a
+ * cluster that then fills up it would come to hold most. So its later half is shelved, unless those
+ * tie or many others would have to move too.
+ */
+RARE static bool relieve_soon(Timers *timers, Arena *arena)
+{
+    Timer *soon = timers->soon.items;
+    Time until = soon[MOST_SORTED / 2].at;
+    if (soon[0].at == until ||
+        count_on_shelves(timers, shelves_upset_by(timers, until)) > MOST_SORTED) {
+        become_heap(timers);
+        return true;
+    }
+    Word upset = shelves_upset_by(timers, until);
+    timers->soon_until = until;
+    bool ok = clear_shelves(timers, arena, upset);
+    size_t later = 0;
+    for (; ok && soon[later].at > until; later++)
+        ok = shelve(timers, arena, soon[later]);
+    timers->soon.count -= later;
+    memmove(soon, soon + later, timers->soon.count * sizeof *soon);
+    return ok;
+}
+
 INLINED bool put_away(Timers *timers, Arena *arena, Timer timer)
 {
-    if (timer.at > timers->soon_until) {
-        uint32_t shelf = word_highest((Word)timer.at ^ (Word)timers->soon_until);
-        timers->stocked |= (Word)1 << shelf;
-        return VECTOR_PUSH(arena, &timers->shelves[shelf], timer);
-    }
+    if (timer.at > timers->soon_until)
+        return shelve(timers, arena, timer);
     if (!VECTOR_RESERVE(arena, &timers->soon, timers->soon.count + 1))
         return false;
-    if (UNLIKELY(timers->soon.count == MOST_SORTED && !timers->is_heap))
-        become_heap(timers);
-    if (UNLIKELY(timers->is_heap))
+    if (UNLIKELY(timers->is_heap)) {
         sift_up(timers->soon.items, timers->soon.count++, timer);
-    else
-        insert_sorted(timers->soon.items, timers->soon.count++, timer);
-    return true;
+        return true;
+    }
+    insert_sorted(timers->soon.items, timers->soon.count++, timer);
+    return LIKELY(timers->soon.count <= MOST_SORTED) || relieve_soon(timers, arena);
 }
 
 /* Fetching many subjects together takes little longer than fetching one. */

@@ -36,9 +36,9 @@ typedef struct {
 typedef struct {
     Time first_at;      /* when the first is due, or NEVER */
     VECTOR(Timer) soon; /* sorted, with the first at the end; empty only if the shelves are too */
-    bool is_heap;       /* `soon` is a heap instead, from when it grows long until it is empty */
-    Time soon_until;    /* timers up to this time are in `soon`, and later ones on shelves */
-    Word stocked;       /* the shelves that are not empty */
+    bool is_heap;    /* `soon` is a heap instead, from when it must stay long until it is empty */
+    Time soon_until; /* timers up to this time are in `soon`, and later ones on shelves */
+    Word stocked;    /* the shelves that are not empty */
     VECTOR(Timer) shelves[WORD_BITS]; /* by the highest bit that differs from `soon_until` */
     uint64_t issued;
     bool prefetches;       /* its owner sets this if subjects leave the processor's caches */
