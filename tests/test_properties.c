@@ -195,9 +195,48 @@ START_TEST(nothing_is_held_twice_or_lost)
 }
 END_TEST
 
+static void audit_first_node(void *with_spare, Replay *replay, Job *no_job)
+{
+    const NodeState *node = state_node(&replay->state, 0);
+    for (uint32_t domain = 0; domain <= node->hardware->any_domain; domain++)
+        audit_domain(&replay->state, 0, domain);
+    *(uint32_t *)with_spare += node_spare_milli(node) > 0;
+}
+
+/* The random scenarios share no GPU. Here two types are shared, and one GPU comes and goes. */
+START_TEST(summaries_follow_shared_gpus)
+{
+    enum { JOBS = 300 };
+    static const Observer NODE_AUDITOR = {.at = {[INSTANT_SETTLED] = audit_first_node}};
+    static const char *const TYPES[] = {"", "gpu_type = 'a'", "gpu_type = 'b'"};
+    Random random = random_stream(1, "sharing");
+    Text text = {0};
+    text_add(&text, "scheduler = {fast_schedule = 0, queue = 'greedy'}\n"
+                    "[[nodes]]\nnames = 'n'\ncpus = 64\n"
+                    "gpus = [{type = 'a', count = 2}, {type = 'b', count = 2}]\n");
+    for (uint32_t job = 0; job < JOBS; job++) {
+        uint32_t milli = 100 * (1 + random_below(&random, 10));
+        text_printf(&text, "[[jobs]]\nname = %u\nat = %u\ngpus = 1\ngpu_milli = %u\n%s\n", job, job,
+                    milli, TYPES[job % COUNT_OF(TYPES)]);
+        text_printf(&text, "duration = %u\n", 1 + random_below(&random, 9));
+        if (job % 10 == 0)
+            text_printf(&text, "[[events]]\nat = %u\nregister = {nodes = 'n', gpus = %u}\n", job,
+                        3 + job / 10 % 2);
+    }
+    uint32_t with_spare = 0;
+    Trial trial;
+    TrialOptions options = {.observer = {&NODE_AUDITOR, &with_spare}};
+    ck_assert_msg(trial_run(&trial, text_string(&text), &options), "%s", trial.error.text);
+    ck_assert_uint_gt(with_spare, JOBS / 2);
+    trial_free(&trial);
+    ck_assert(text_free(&text));
+}
+END_TEST
+
 void add_property_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, indexed_allocators_equal_their_twins, 0,
                         (int)(COUNT_OF(TWINS) * COUNT_OF(QUEUES)));
     ADD_TABLE_TEST(tests, nothing_is_held_twice_or_lost, QUEUES);
+    tcase_add_test(tests, summaries_follow_shared_gpus);
 }
