@@ -8,6 +8,6 @@
 #include "model/plan.h"
 
 /* Fills a plan that has just been reset. `roomy` is a spare node set. False if no run will do. */
-bool contiguous_fill(Plan *plan, Word *scratch);
+bool contiguous_fill(Plan *plan, Word *roomy);
 
 #endif

@@ -297,15 +297,18 @@ void walk_start_eagerly(Walk *walk, const Attempt *attempt, const Word *scope, W
         load_nodes(walk, buckets, any, word_lowest(summary));
 }
 
-static void collect_bucket(const Bucket *bucket, const Word *scope, Word *roomy)
+/* The scope has no nodes outside `extent`. */
+static void collect_bucket(const Bucket *bucket, Extent extent, const Word *scope, Word *roomy)
 {
     const Word *nodes = bucket->nodes;
     const Word *summary = nodes + bucket->words;
+    uint32_t first = max_u32(extent.first, bucket->first_word) - bucket->first_word;
+    uint32_t end = min_u32(extent.first + extent.words - bucket->first_word, bucket->words);
     scope += bucket->first_word;
     roomy += bucket->first_word;
-    for (uint32_t from = 0, words = bucket->words; from < words; from += WORD_BITS) {
-        for (Word left = summary[from / WORD_BITS]; left != 0; left &= left - 1) {
-            uint32_t word = from + word_lowest(left);
+    for (uint32_t i = first / WORD_BITS; i * WORD_BITS < end; i++) {
+        for (Word left = summary[i] & word_of_range(i, first, end); left != 0; left &= left - 1) {
+            uint32_t word = i * WORD_BITS + word_lowest(left);
             roomy[word] |= nodes[word] & scope[word];
         }
     }
@@ -323,6 +326,6 @@ void walk_collect(const Attempt *attempt, const Word *scope, Word *roomy)
     for (size_t i = 0; i < shape->uses.count; i++) {
         Shelf shelf = shelf_for(attempt, &shape->uses.items[i], shape->has_few_buckets);
         for (const Bucket *bucket; (bucket = shelf_next(&shelf, shape->has_few_buckets));)
-            collect_bucket(bucket, scope, roomy);
+            collect_bucket(bucket, shape->extent, scope, roomy);
     }
 }

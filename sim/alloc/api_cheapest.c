@@ -91,17 +91,20 @@ static uint32_t cheapest_node(const Auction *auction)
     return cheapest.node;
 }
 
+/* Adds the cheapest node. Most jobs want no other, and are spared making a heap of the bids. */
+static void open_bids(const Auction *auction)
+{
+    if (auction->count > 0 && plan_wants_more(auction->plan))
+        plan_add_if_usable(auction->plan, cheapest_node(auction));
+    if (plan_wants_more(auction->plan))
+        make_heap(auction);
+}
+
 static void fill_node_by_node(Auction *auction)
 {
     Plan *plan = auction->plan;
     auction->count = collect_all_bids(*auction);
-    if (auction->count == 0 || !plan_wants_more(plan))
-        return;
-
-    /* Most jobs want one node, and are spared the heap. */
-    plan_add(plan, cheapest_node(auction));
-    if (plan_wants_more(plan))
-        make_heap(auction);
+    open_bids(auction);
     while (auction->count > 0 && plan_wants_more(plan))
         plan_add_if_usable(plan, withdraw_cheapest(auction).node);
 }
@@ -184,17 +187,27 @@ static bool collect_bids(Auction *auction, const Cohorts *cohorts)
     return true;
 }
 
-/* Withdraws the cheapest bid, and has the members that follow its node bid the same. */
+/* The cheapest bid, as made by the member at a place in a cohort. */
+static Bid bid_by(const Auction *auction, const Cohorts *cohorts, const Cohort *cohort,
+                  size_t place)
+{
+    uint32_t node = cohort_member(cohort, place);
+    return (Bid){auction->bids->cost, cohorts->of_node[node].bias, auction->bids->weight, node};
+}
+
+/* Hands the cheapest bid on to the members that follow its node, or else withdraws it. */
 static void pass_on(Auction *auction, const Cohorts *cohorts)
 {
-    Bid bid = withdraw_cheapest(auction);
-    const Membership *membership = &cohorts->of_node[bid.node];
-    size_t below = cohort_below(membership->place);
-    for (size_t end = min_u64(below + 2, membership->cohort->members.count); below < end; below++) {
-        bid.node = cohort_member(membership->cohort, below);
-        bid.bias = cohorts->of_node[bid.node].bias;
-        add_bid(auction, bid);
+    const Cohort *cohort = cohorts->of_node[auction->bids->node].cohort;
+    size_t below = cohort_below(cohorts->of_node[auction->bids->node].place);
+    if (below >= cohort->members.count) {
+        withdraw_cheapest(auction);
+        return;
     }
+    if (below + 1 < cohort->members.count)
+        add_bid(auction, bid_by(auction, cohorts, cohort, below + 1));
+    *auction->bids = bid_by(auction, cohorts, cohort, below);
+    sift_down(auction->bids, auction->count, 0);
 }
 
 /* False on giving up. The nodes added by then are the cheapest, so they may stay. */
@@ -203,11 +216,7 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
     Plan *plan = auction->plan;
     if (!collect_bids(auction, cohorts))
         return false;
-    /* Here too, most jobs are spared the heap. */
-    if (auction->count > 0 && plan_wants_more(plan))
-        plan_add_if_usable(plan, cheapest_node(auction));
-    if (plan_wants_more(plan))
-        make_heap(auction);
+    open_bids(auction);
     for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts))
         if (!plan_add_if_usable(plan, auction->bids->node) && !may_pass_over(plan))
             return false;
