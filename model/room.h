@@ -70,6 +70,15 @@ static inline int64_t attempt_least_memory(const Attempt *attempt, const PoolUse
     return attempt_memory(attempt, use->hardware, use->least_millicpus, use->least_gpu_sum);
 }
 
+/* The least of that in any pool that it may use. */
+static inline int64_t attempt_least_memory_anywhere(const Attempt *attempt)
+{
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < attempt->shape->uses.count; i++)
+        least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
+    return least;
+}
+
 /* What a plain shape needs of the nodes of one pool. */
 typedef struct {
     uint32_t pool;

@@ -9,6 +9,12 @@
 /* The free memory of a node whose memory is not counted. */
 #define AMPLE_MEMORY ((int64_t)1 << 42)
 
+/* The free memory of a node that is idle and whole. */
+static inline int64_t idle_memory(const Hardware *hardware)
+{
+    return hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory;
+}
+
 typedef struct {
     Word *positions;      /* of a chunked domain: its free devices by chunk position */
     uint32_t bucket;      /* or NONE while the node is out of service or has no CPU free */

@@ -54,7 +54,7 @@ static bool init_node(State *state, Arena *arena, uint32_t index)
     if (!init_domains(node, arena) || !init_units(node, arena))
         return false;
     node->free_millicpus = (int64_t)hardware->cpus * MILLI;
-    node->free_memory = hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory;
+    node->free_memory = idle_memory(hardware);
     /* Coming into service counts its GPUs, and enters it in the index. */
     free_totals_add(&state->pools[node->pool].totals[false], node, 1);
     state->out_of_service_count++;

@@ -10,9 +10,18 @@ static const char *const QUEUES[] = {"greedy", "backfill"};
 
 /* What the comparisons have met, to show that the scenarios reach it. */
 static struct {
-    uint64_t joined_nodes, nodes_with_least_gpus, nodes_with_least_cpus;
+    uint64_t joined_nodes, nodes_with_least_gpus, nodes_with_least_cpus, nodes_near_least_memory;
     uint32_t shared_milli; /* on the first node, the last time */
 } seen;
+
+static int64_t unheld_memory(const chunksim_view *view, uint32_t node)
+{
+    int64_t memory = chunksim_node_memory(view, node);
+    for (const chunksim_job *job = NULL; (job = chunksim_next_running(view, job));)
+        for (uint32_t i = 0; i < chunksim_job_node_count(job); i++)
+            memory -= chunksim_job_node(job, i) == node ? chunksim_job_memory(job, i) : 0;
+    return memory;
+}
 
 static void compare_least(const chunksim_view *view, const chunksim_plan *plan, uint32_t node)
 {
@@ -25,6 +34,13 @@ static void compare_least(const chunksim_view *view, const chunksim_plan *plan, 
     double free_cpus = chunksim_node_free_cpus(view, node);
     REQUIRE(least_cpus <= free_cpus);
     seen.nodes_with_least_cpus += least_cpus == free_cpus && least_cpus > 1;
+
+    if (chunksim_is_trial(view)) /* which lists jobs that hold nothing any more */
+        return;
+    int64_t unheld = unheld_memory(view, node);
+    REQUIRE(chunksim_plan_least_memory(plan) <= unheld);
+    REQUIRE(chunksim_node_free_memory(view, node) <= unheld);
+    seen.nodes_near_least_memory += 2 * chunksim_plan_least_memory(plan) > unheld;
 }
 
 static void compare_list(const chunksim_view *view, chunksim_plan *plan)
@@ -99,6 +115,7 @@ START_TEST(bulk_answers_equal_single_ones)
     ck_assert_uint_gt(seen.joined_nodes, SEEDS);
     ck_assert_uint_gt(seen.nodes_with_least_gpus, SEEDS);
     ck_assert_uint_gt(seen.nodes_with_least_cpus, SEEDS);
+    ck_assert_uint_gt(seen.nodes_near_least_memory, SEEDS);
 }
 END_TEST
 

@@ -16,6 +16,7 @@ static void assert_nodes(const chunksim_view *view)
 {
     ck_assert_str_eq(chunksim_node_name(view, 0), "n1");
     ck_assert_int_eq(chunksim_node_free_memory(view, 0), 70);
+    ck_assert_int_eq(chunksim_node_memory(view, 0), 100);
     ck_assert_uint_eq(chunksim_node_free_gpus(view, 0), 6);
     ck_assert_uint_eq(chunksim_node_largest_chunk(view, 0), 4);
     ck_assert(!chunksim_gpu_is_free(view, 0, 1) && chunksim_gpu_is_free(view, 0, 2));
@@ -23,6 +24,7 @@ static void assert_nodes(const chunksim_view *view)
     /* What does not exist has nothing. */
     ck_assert_str_eq(chunksim_node_name(view, 1), "");
     ck_assert_int_eq(chunksim_node_free_memory(view, 1), 0);
+    ck_assert_int_eq(chunksim_node_memory(view, 1), 0);
     ck_assert_uint_eq(chunksim_node_largest_chunk(view, 1), 0);
     ck_assert(!chunksim_gpu_is_free(view, 0, 8) && !chunksim_gpu_is_free(view, 1, 0));
 }
@@ -35,6 +37,7 @@ static void assert_running(const chunksim_view *view)
     ck_assert_uint_eq(chunksim_job_node_count(job), 1);
     ck_assert(chunksim_job_has_gpu(job, 0, 1) && !chunksim_job_has_gpu(job, 0, 2));
     ck_assert(!chunksim_job_has_gpu(job, 1, 1) && !chunksim_job_has_gpu(job, 0, WORD_BITS + 1));
+    ck_assert(chunksim_job_memory(job, 0) == 30 && chunksim_job_memory(job, 1) == 0);
     ck_assert_ptr_null(chunksim_next_running(view, job));
 }
 
@@ -47,6 +50,7 @@ static void assert_waiting(const chunksim_view *view)
         ck_assert_str_eq(chunksim_job_user(job), "");
         ck_assert_int_eq(chunksim_job_time_limit(job), MINUTE); /* whether tried yet or not */
         ck_assert(!chunksim_job_has_gpu(job, 0, 0));
+        ck_assert_int_eq(chunksim_job_memory(job, 0), 0);
     }
     ck_assert_int_eq(count, 2);
 }

@@ -116,6 +116,12 @@ uint32_t chunksim_plan_least_millicpus(const chunksim_plan *plan)
                : (uint32_t)attempt->shape->least_node_millicpus;
 }
 
+int64_t chunksim_plan_least_memory(const chunksim_plan *plan)
+{
+    const Attempt *attempt = plan->plan->attempt;
+    return attempt->state->cluster->takes_no_shortcuts ? 0 : attempt_least_memory_anywhere(attempt);
+}
+
 bool chunksim_plan_is_one_node(const chunksim_plan *plan)
 {
     return plan->plan->attempt->shape->demand.is_one_node;

@@ -98,6 +98,12 @@ uint32_t chunksim_node_gpus(const chunksim_view *view, uint32_t node)
     return state ? state->hardware->gpu_count : 0;
 }
 
+int64_t chunksim_node_memory(const chunksim_view *view, uint32_t node)
+{
+    const NodeState *state = find_node(view, node);
+    return state ? idle_memory(state->hardware) : 0;
+}
+
 double chunksim_node_free_cpus(const chunksim_view *view, uint32_t node)
 {
     const NodeState *state = find_node(view, node);
@@ -274,4 +280,10 @@ bool chunksim_job_has_gpu(const chunksim_job *job, uint32_t index, uint32_t gpu)
     return chunksim_job_node(job, index) != CHUNKSIM_NONE &&
            gpu / WORD_BITS < job->placement.gpu_words &&
            bits_has(placement_share(&job->placement, index)->gpus, gpu);
+}
+
+int64_t chunksim_job_memory(const chunksim_job *job, uint32_t index)
+{
+    bool exists = chunksim_job_node(job, index) != CHUNKSIM_NONE;
+    return exists ? placement_share(&job->placement, index)->memory : 0;
 }

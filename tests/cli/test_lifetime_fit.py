@@ -84,6 +84,18 @@ class LifetimeFitTest(CommandTest):
             jobs = self.jobs("case.toml", "--allocator", allocator)
             self.assertEqual(jobs["new"]["placement"][0]["node"], node)
 
+    def test_a_job_joins_the_long_one_only_where_the_memory_is_enough(self):
+        for memory, node in (("34G", "n2"), ("35G", "n1")):
+            self.write("case.toml", f"""jobs = [
+                {{name = 'hour', gpus = 4, time_limit = '1h', memory = '1G'}},
+                {{name = 'gap', gpus = 4, time_limit = 1, memory = '1G'}},
+                {{name = 'long', gpus = 2, time_limit = '9d', memory = '30G'}},
+                {{name = 'brief', gpus = 1, time_limit = 1, memory = '20G'}},
+                {{name = 'new', at = 10, gpus = 1, time_limit = '7d', memory = '{memory}'}}]
+                {CLUSTER}""")
+            jobs = self.jobs("case.toml", "--allocator", "lifetime-fit")
+            self.assertEqual(jobs["new"]["placement"][0]["node"], node)
+
     def test_a_job_joins_one_whose_node_is_still_booting(self):
         self.write("cluster.toml", 'scheduler.boot_time = "3m"\n[[compute_resources]]\n'
                    'queue = "q"\nname = "r"\nmax_count = 2\ncpus = 16\ngpus = [{ count = 8 }]\n')

@@ -22,8 +22,7 @@ bool mirror_init(Mirror *mirror, const Replay *replay)
     for (uint32_t node = 0; node < nodes; node++) {
         const Hardware *hardware = cluster->nodes.items[node].hardware;
         mirror->millicpus[node] = (int64_t)hardware->cpus * MILLI;
-        mirror->memory[node] =
-            hardware->memory == MEMORY_NOT_COUNTED ? AMPLE_MEMORY : hardware->memory;
+        mirror->memory[node] = idle_memory(hardware);
         bits_add_range(mirrored_gpus(mirror, cluster, node), 0, hardware->gpu_count);
         mirror->shared_milli[node] = ARENA_NEW(replay->arena, uint16_t, hardware->gpu_count);
         if (!mirror->shared_milli[node])

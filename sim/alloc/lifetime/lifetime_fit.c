@@ -2,8 +2,7 @@
  * lifetime-fit: puts a job beside those that will probably outlast it, so that other nodes empty.
  * How long jobs last is learned from those that have ended.
  */
-#include "model/base/hints.h"
-#include "sim/alloc/lifetime/outlooks.h"
+#include "sim/alloc/lifetime/undercut.h"
 
 enum {
     OCTAVES = 64,     /* of a time in milliseconds */
@@ -24,6 +23,7 @@ typedef struct {
     const chunksim_job *job;
     const History *history;
     chunksim_time start, limit;
+    int64_t memory;
     uint32_t gpus, millicpus; /* it holds at least so many; the GPUs are whole */
 } Tenant;
 
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Tenant *tenants; /* the oldest first */
     uint32_t count, capacity;
+    int64_t memory;
     uint32_t weight;
     uint16_t gpus, cpus;
 } House;
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     House *houses;
     Outlooks outlooks; /* the open nodes are kept since pricing a node is cheaper than measuring */
+    Lead *leads;
     /* The nodes whose chances the last proposal worked out anew, and the job that it was for. */
     uint32_t *refreshed, refreshed_count;
     uint64_t proposed_job;
@@ -76,7 +78,8 @@ static History *history_of(LifetimeFit *fit, const chunksim_job *job)
 static double lasting(const History *history, chunksim_time age)
 {
     unsigned octave = octave_of(age);
-    double part = (double)(age | 1) / (double)((chunksim_time)1 << octave) - 1;
+    uint64_t below_top_bit = (uint64_t)(age | 1) << (OCTAVES - 1 - octave) & INT64_MAX;
+    double part = (double)(int64_t)below_top_bit * 0x1p-63; /* of the octave */
     const double *counts = &history->lasting[octave];
     return 1 + counts[0] + part * (counts[1] - counts[0]);
 }
@@ -87,11 +90,13 @@ static double lasting(const History *history, chunksim_time age)
  */
 static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
 {
-    double empty[HORIZONS];
+    Prospect prospect;
+    double *empty = prospect.empty;
     chunksim_time fresh_for = CHUNKSIM_NEVER;
     const House *house = &fit->houses[node];
     uint32_t gpus = house->gpus;
     int64_t millicpus = (int64_t)house->cpus * WHOLE_CPU;
+    int64_t memory = house->memory;
     for (unsigned i = 0; i < HORIZONS; i++)
         empty[i] = 1;
     for (uint32_t place = house->count; place-- > 0;) {
@@ -103,10 +108,11 @@ static void foresee(LifetimeFit *fit, uint32_t node, chunksim_time now)
             empty[i] *= 1 - lasting(tenant->history, age + horizon(i)) / peers;
         gpus -= tenant->gpus;
         millicpus -= tenant->millicpus;
+        memory -= tenant->memory;
         fresh_for = shorter(fresh_for, shorter(age, left / 2));
     }
-    outlooks_set(&fit->outlooks, node, empty, (Headroom){gpus, (double)millicpus},
-                 now + fresh_for + NEAREST_HORIZON);
+    prospect.free = (Headroom){{gpus, (double)millicpus, (double)memory}};
+    outlooks_set(&fit->outlooks, node, &prospect, now + fresh_for + NEAREST_HORIZON);
 }
 
 /*
@@ -128,12 +134,6 @@ static void price_horizons(LifetimeFit *fit, const chunksim_job *job, double *pr
         prices[i] = i < within ? prices[i] / life : -1 / (double)HORIZONS;
 }
 
-static void refresh(LifetimeFit *fit, uint32_t node, chunksim_time now)
-{
-    foresee(fit, node, now);
-    fit->refreshed[fit->refreshed_count++] = node;
-}
-
 /* A proposal that starts no job must leave no trace, since a queue is free to skip it. */
 static void forget_proposal(LifetimeFit *fit)
 {
@@ -144,40 +144,22 @@ static void forget_proposal(LifetimeFit *fit)
 /* Refreshes what is stale among the open nodes and one other. */
 static void refresh_rivals(LifetimeFit *fit, uint32_t other, chunksim_time now)
 {
-    const chunksim_time *stale_at = fit->outlooks.stale_at;
-    if (now >= stale_at[fit->outlooks.slots[other]])
-        refresh(fit, other, now);
-#pragma GCC unroll 4
-    for (uint32_t slot = 0, count = fit->outlooks.open_count; slot < count; slot++)
-        if (UNLIKELY(now >= stale_at[slot]))
-            refresh(fit, fit->outlooks.nodes[slot], now);
+    fit->refreshed_count = outlooks_list_stale(&fit->outlooks, other, now, fit->refreshed);
+    for (uint32_t i = 0; i < fit->refreshed_count; i++)
+        foresee(fit, fit->refreshed[i], now);
 }
 
-static bool would_do(const LifetimeFit *fit, const chunksim_plan *plan, uint32_t node,
-                     uint32_t best)
-{
-    return chunksim_plan_accepts(plan, node) &&
-           fit->houses[node].weight == fit->houses[best].weight;
-}
+/* What a node must do to stand in for best fit's. */
+typedef struct {
+    const House *houses;
+    const chunksim_plan *plan;
+    uint32_t weight;
+} Terms;
 
-/* The cheapest open node that would do as well as `best`, if it is cheaper; or else that. */
-static uint32_t undercut(LifetimeFit *fit, const chunksim_plan *plan, uint32_t best,
-                         const double *prices)
+static bool meets_terms(const void *context, uint32_t node)
 {
-    Outlooks *outlooks = &fit->outlooks;
-    double least = outlooks_price(outlooks, best, prices);
-    outlooks_price_open(
-        outlooks, prices,
-        (Headroom){chunksim_plan_least_gpus(plan), chunksim_plan_least_millicpus(plan)});
-    const double *costs = outlooks->costs;
-#pragma GCC unroll 4
-    for (uint32_t slot = 0, count = outlooks->open_count; slot < count; slot++) {
-        if (UNLIKELY(costs[slot] < least) && would_do(fit, plan, outlooks->nodes[slot], best)) {
-            least = costs[slot];
-            best = outlooks->nodes[slot];
-        }
-    }
-    return best;
+    const Terms *terms = context;
+    return chunksim_plan_accepts(terms->plan, node) && terms->houses[node].weight == terms->weight;
 }
 
 /* Best fit's node, unless that is busy and an open node of its weight is cheaper. */
@@ -189,10 +171,13 @@ static uint32_t cheapest_node(LifetimeFit *fit, const chunksim_view *view, chunk
         return best;
     const chunksim_job *job = chunksim_current_job(view);
     fit->proposed_job = chunksim_job_id(job);
-    double prices[HORIZONS];
-    price_horizons(fit, job, prices);
+    Tariff tariff;
+    tariff.least = (Headroom){{chunksim_plan_least_gpus(plan), chunksim_plan_least_millicpus(plan),
+                               (double)chunksim_plan_least_memory(plan)}};
+    price_horizons(fit, job, tariff.prices);
     refresh_rivals(fit, best, chunksim_now(view));
-    return undercut(fit, plan, best, prices);
+    Terms terms = {fit->houses, plan, fit->houses[best].weight};
+    return undercut(&(Tender){&fit->outlooks, fit->leads, &tariff, meets_terms, &terms}, best);
 }
 
 static void choose_nodes(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -218,10 +203,12 @@ static void start(void *self, const chunksim_view *view)
     LifetimeFit *fit = self;
     fit->houses = chunksim_alloc(view, chunksim_node_count(view), sizeof(House));
     for (uint32_t node = 0; fit->houses && node < chunksim_node_count(view); node++)
-        fit->houses[node] = (House){.weight = chunksim_node_weight(view, node),
+        fit->houses[node] = (House){.memory = chunksim_node_memory(view, node),
+                                    .weight = chunksim_node_weight(view, node),
                                     .gpus = (uint16_t)chunksim_node_gpus(view, node),
                                     .cpus = (uint16_t)chunksim_node_cpus(view, node)};
-    outlooks_init(&fit->outlooks, view);
+    outlooks_init(&fit->outlooks, chunksim_node_count(view), view);
+    fit->leads = chunksim_alloc(view, bins_needed(chunksim_node_count(view)), sizeof(Lead));
     fit->refreshed = chunksim_alloc(view, chunksim_node_count(view), sizeof(uint32_t));
 }
 
@@ -270,6 +257,7 @@ static void job_started(void *self, const chunksim_view *view, const chunksim_jo
         fit->refreshed_count = 0;
     Tenant started = tenant_of(fit, job);
     for (uint32_t i = 0, node; (node = chunksim_job_node(job, i)) != CHUNKSIM_NONE; i++) {
+        started.memory = chunksim_job_memory(job, i);
         if (!move_in(&fit->houses[node], view, &started))
             return;
         outlooks_note_change(&fit->outlooks, node, may_have_room(view, node, job));

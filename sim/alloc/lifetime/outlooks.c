@@ -1,65 +1,45 @@
 #include "sim/alloc/lifetime/outlooks.h"
 
-#include <math.h>
-
 #include "model/base/hints.h"
 
-void outlooks_init(Outlooks *outlooks, const chunksim_view *view)
+void outlooks_init(Outlooks *outlooks, uint32_t count, const chunksim_view *view)
 {
-    uint32_t count = chunksim_node_count(view);
-    size_t tiles = count / TILE_SLOTS + 1;
     *outlooks = (Outlooks){
         .slots = chunksim_alloc(view, count, sizeof(uint32_t)),
         .nodes = chunksim_alloc(view, count, sizeof(uint32_t)),
         .stale_at = chunksim_alloc(view, count, sizeof(chunksim_time)),
-        .tiles = chunksim_alloc(view, tiles, sizeof(Tile)),
-        .costs = chunksim_alloc(view, tiles * TILE_SLOTS, sizeof(double)),
+        .first_stale = chunksim_alloc(view, count / GROUP_SLOTS + 1, sizeof(chunksim_time)),
     };
+    bins_init(&outlooks->bins, count, view);
     for (uint32_t node = 0; outlooks->slots && outlooks->nodes && node < count; node++)
         outlooks->slots[node] = outlooks->nodes[node] = node;
 }
 
-static double *chance_at(const Outlooks *outlooks, uint32_t slot, unsigned horizon)
+static void set_stale_at(Outlooks *outlooks, uint32_t slot, chunksim_time stale_at)
 {
-    return &outlooks->tiles[slot / TILE_SLOTS].empty[horizon][slot % TILE_SLOTS];
+    chunksim_time *first = &outlooks->first_stale[slot / GROUP_SLOTS];
+    outlooks->stale_at[slot] = stale_at;
+    *first = min_i64(*first, stale_at);
 }
 
-static Headroom free_at(const Outlooks *outlooks, uint32_t slot)
-{
-    const Tile *tile = &outlooks->tiles[slot / TILE_SLOTS];
-    return (Headroom){tile->gpus[slot % TILE_SLOTS], tile->millicpus[slot % TILE_SLOTS]};
-}
-
-static void set_free(Outlooks *outlooks, uint32_t slot, Headroom free)
-{
-    Tile *tile = &outlooks->tiles[slot / TILE_SLOTS];
-    tile->gpus[slot % TILE_SLOTS] = free.gpus;
-    tile->millicpus[slot % TILE_SLOTS] = free.millicpus;
-}
-
-void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, Headroom free,
-                  chunksim_time stale_at)
+void outlooks_set(Outlooks *outlooks, uint32_t node, Prospect *prospect, chunksim_time stale_at)
 {
     uint32_t slot = outlooks->slots[node];
-    outlooks->stale_at[slot] = stale_at;
-    set_free(outlooks, slot, free);
-    for (unsigned i = 0; i < HORIZONS; i++)
-        *chance_at(outlooks, slot, i) = empty[i];
+    set_stale_at(outlooks, slot, stale_at);
+    if (slot >= outlooks->open_count)
+        prospect->free = NO_HEADROOM;
+    bins_put(&outlooks->bins, node, prospect);
 }
 
 void outlooks_void(Outlooks *outlooks, uint32_t node)
 {
-    outlooks->stale_at[outlooks->slots[node]] = 0;
+    set_stale_at(outlooks, outlooks->slots[node], 0);
 }
 
-static void move_slot(Outlooks *outlooks, uint32_t from, uint32_t to)
+static void seat(Outlooks *outlooks, uint32_t node, uint32_t slot)
 {
-    outlooks->nodes[to] = outlooks->nodes[from];
-    outlooks->slots[outlooks->nodes[to]] = to;
-    outlooks->stale_at[to] = outlooks->stale_at[from];
-    set_free(outlooks, to, free_at(outlooks, from));
-    for (unsigned i = 0; outlooks->stale_at[to] != 0 && i < HORIZONS; i++)
-        *chance_at(outlooks, to, i) = *chance_at(outlooks, from, i);
+    outlooks->nodes[slot] = node;
+    outlooks->slots[node] = slot;
 }
 
 void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open)
@@ -67,61 +47,41 @@ void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open)
     uint32_t slot = outlooks->slots[node];
     if (is_open != (slot < outlooks->open_count)) {
         uint32_t border = is_open ? outlooks->open_count++ : --outlooks->open_count;
-        move_slot(outlooks, border, slot);
-        outlooks->nodes[border] = node;
-        outlooks->slots[node] = border;
+        set_stale_at(outlooks, slot, outlooks->stale_at[border]);
+        seat(outlooks, outlooks->nodes[border], slot);
+        seat(outlooks, node, border);
     }
+    if (!is_open)
+        bins_remove(&outlooks->bins, node);
     outlooks_void(outlooks, node);
 }
 
-static inline double price_in_tile(const Tile *tile, unsigned lane, const double *prices)
+static uint32_t *list_stale_in_group(Outlooks *outlooks, uint32_t group, chunksim_time now,
+                                     uint32_t *list)
 {
-    double cost = 0;
-#pragma GCC unroll HORIZONS
-    for (unsigned i = 0; i < HORIZONS; i++)
-        cost += prices[i] * tile->empty[i][lane];
-    return cost;
-}
-
-double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *prices)
-{
-    uint32_t slot = outlooks->slots[node];
-    return price_in_tile(&outlooks->tiles[slot / TILE_SLOTS], slot % TILE_SLOTS, prices);
-}
-
-static inline bool falls_short(const Tile *tile, unsigned lane, Headroom least)
-{
-    return (tile->gpus[lane] < least.gpus) | (tile->millicpus[lane] < least.millicpus);
-}
-
-static inline void price_tiles(const Tile *tiles, size_t count, const double *prices,
-                               Headroom least, double *restrict costs)
-{
-    for (size_t tile = 0; tile < count; tile++)
-        for (unsigned lane = 0; lane < TILE_SLOTS; lane++)
-            costs[tile * TILE_SLOTS + lane] =
-                price_in_tile(&tiles[tile], lane, prices) +
-                (falls_short(&tiles[tile], lane, least) ? HUGE_VAL : 0);
-}
-
-#ifdef WITH_AVX2
-/* A whole tile at a time. The sums are made in the same order, so they are the same. */
-FLATTENED WITH_AVX2 static void price_tiles_with_avx2(const Tile *tiles, size_t count,
-                                                      const double *prices, Headroom least,
-                                                      double *restrict costs)
-{
-    price_tiles(tiles, count, prices, least, costs);
-}
-#endif
-
-void outlooks_price_open(Outlooks *outlooks, const double *prices, Headroom least)
-{
-    size_t count = (outlooks->open_count + TILE_SLOTS - 1) / TILE_SLOTS;
-#ifdef WITH_AVX2
-    if (HAS_AVX2) {
-        price_tiles_with_avx2(outlooks->tiles, count, prices, least, outlooks->costs);
-        return;
+    chunksim_time first = CHUNKSIM_NEVER;
+    uint32_t end = min_u32((group + 1) * GROUP_SLOTS, outlooks->open_count);
+#pragma GCC unroll 4
+    for (uint32_t slot = group * GROUP_SLOTS; slot < end; slot++) {
+        if (UNLIKELY(now >= outlooks->stale_at[slot]))
+            *list++ = outlooks->nodes[slot];
+        else
+            first = min_i64(first, outlooks->stale_at[slot]);
     }
-#endif
-    price_tiles(outlooks->tiles, count, prices, least, outlooks->costs);
+    outlooks->first_stale[group] = first;
+    return list;
+}
+
+uint32_t outlooks_list_stale(Outlooks *outlooks, uint32_t other, chunksim_time now, uint32_t *list)
+{
+    uint32_t *end = list;
+    uint32_t slot = outlooks->slots[other];
+    if (slot >= outlooks->open_count && now >= outlooks->stale_at[slot])
+        *end++ = other;
+    uint32_t groups = (outlooks->open_count + GROUP_SLOTS - 1) / GROUP_SLOTS;
+#pragma GCC unroll 4
+    for (uint32_t group = 0; group < groups; group++)
+        if (UNLIKELY(now >= outlooks->first_stale[group]))
+            end = list_stale_in_group(outlooks, group, now, end);
+    return (uint32_t)(end - list);
 }

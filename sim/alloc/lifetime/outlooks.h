@@ -1,52 +1,34 @@
-/* Each node's chances of being empty, laid out so that the open nodes are priced in one sweep. */
+/* Which nodes are open to a job, their prospects, and when those go stale. */
 #ifndef CHUNKSIM_SIM_ALLOC_LIFETIME_OUTLOOKS_H
 #define CHUNKSIM_SIM_ALLOC_LIFETIME_OUTLOOKS_H
 
-#include <chunksim/allocator.h>
+#include "sim/alloc/lifetime/bins.h"
 
-enum {
-    HORIZONS = 12, /* the times ahead at which nodes are compared: 4 s, 16 s and so on to 194 d */
-    TILE_SLOTS = 4,
-};
-
-/* The most that a node has free, or the least that a job needs. */
-typedef struct {
-    double gpus, millicpus; /* the GPUs are whole ones */
-} Headroom;
-
-/* Neighbouring slots lie side by side, so that the processor prices them together. */
-typedef struct {
-    double empty[HORIZONS][TILE_SLOTS];
-    double gpus[TILE_SLOTS], millicpus[TILE_SLOTS];
-} Tile;
+enum { GROUP_SLOTS = 32 };
 
 /* Every node has a slot. The open nodes, which are busy but may have room, have the first ones. */
 typedef struct {
     uint32_t open_count;
-    uint32_t *slots; /* by node; the rest is by slot */
-    uint32_t *nodes;
-    chunksim_time *stale_at; /* when its chances are to be worked out again; 0 if it has none */
-    Tile *tiles;
-    double *costs; /* from outlooks_price_open() */
+    uint32_t *slots;            /* by node */
+    uint32_t *nodes;            /* by slot */
+    chunksim_time *stale_at;    /* by slot, when its prospect is to be worked out again */
+    chunksim_time *first_stale; /* by group of slots, no later than that for any open one */
+    Bins bins;
 } Outlooks;
 
-/* Gives every node a slot, with none open. If memory runs out, the replay ends. */
-void outlooks_init(Outlooks *outlooks, const chunksim_view *view);
+/* Gives so many nodes a slot, with none open. If memory runs out, the replay ends. */
+void outlooks_init(Outlooks *outlooks, uint32_t count, const chunksim_view *view);
 
-/* Stores the chance that a node is empty by each horizon, and the most that it has free. */
-void outlooks_set(Outlooks *outlooks, uint32_t node, const double *empty, Headroom free,
-                  chunksim_time stale_at);
+/* Stores a node's prospect. If the node is not open, that is left with NO_HEADROOM. */
+void outlooks_set(Outlooks *outlooks, uint32_t node, Prospect *prospect, chunksim_time stale_at);
 
-/* Makes a node's chances stale. */
+/* Makes a node's prospect stale. */
 void outlooks_void(Outlooks *outlooks, uint32_t node);
 
 /* The same, and opens or closes it. That may give another node a new slot. */
 void outlooks_note_change(Outlooks *outlooks, uint32_t node, bool is_open);
 
-/* The sum of a node's chances, each times its price. */
-double outlooks_price(const Outlooks *outlooks, uint32_t node, const double *prices);
-
-/* Leaves the same in `costs` for every open node; infinity if it cannot have so much free. */
-void outlooks_price_open(Outlooks *outlooks, const double *prices, Headroom least);
+/* Lists the stale among the open nodes and one other, and counts them. Each must then be set. */
+uint32_t outlooks_list_stale(Outlooks *outlooks, uint32_t other, chunksim_time now, uint32_t *list);
 
 #endif

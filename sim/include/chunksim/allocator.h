@@ -121,6 +121,9 @@ uint32_t chunksim_node_cpus(const chunksim_view *view, uint32_t node);
 /* The node's GPUs of all types, busy or not. */
 uint32_t chunksim_node_gpus(const chunksim_view *view, uint32_t node);
 
+/* The node's memory in MiB, held or not; a huge amount if it is not counted. */
+int64_t chunksim_node_memory(const chunksim_view *view, uint32_t node);
+
 /* The node's free CPUs. */
 double chunksim_node_free_cpus(const chunksim_view *view, uint32_t node);
 
@@ -216,6 +219,9 @@ uint32_t chunksim_job_node(const chunksim_job *job, uint32_t index);
 
 /* Whether a started job holds this GPU on its node number `index`. */
 bool chunksim_job_has_gpu(const chunksim_job *job, uint32_t index, uint32_t gpu);
+
+/* The MiB of memory that a started job holds on its node number `index`, or else 0. */
+int64_t chunksim_job_memory(const chunksim_job *job, uint32_t index);
 
 /* ---- What jobs ask for. Requests are numbered from 0 as they first arrive. ---- */
 
@@ -329,6 +335,9 @@ uint32_t chunksim_plan_least_gpus(const chunksim_plan *plan);
 
 /* Nor does it accept one that has fewer thousandths of a CPU free than this. */
 uint32_t chunksim_plan_least_millicpus(const chunksim_plan *plan);
+
+/* Nor one whose jobs leave fewer MiB of chunksim_node_memory() than this. */
+int64_t chunksim_plan_least_memory(const chunksim_plan *plan);
 
 /* A node's room; all zero if the plan does not accept it. */
 chunksim_room chunksim_plan_room(const chunksim_plan *plan, uint32_t node);

@@ -141,10 +141,8 @@ Column *column_of_room(RoomColumns *rooms, const Agenda *agenda, const Entry *en
 
 Column *column_of_amount(Columns *amounts, const Agenda *agenda, const Attempt *attempt)
 {
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < attempt->shape->uses.count; i++)
-        least = min_i64(least, attempt_least_memory(attempt, &attempt->shape->uses.items[i]));
-    ColumnKey key = {.amount = keep_leading_bits(least, MEMORY_BITS)};
+    ColumnKey key = {.amount =
+                         keep_leading_bits(attempt_least_memory_anywhere(attempt), MEMORY_BITS)};
     return column_of(amounts, agenda, key, &(uint32_t){0});
 }
 
