@@ -3,7 +3,7 @@
 
 #include "tests/support.h"
 
-enum { SEEDS = 4, RANDOM_SEEDS = 60, JOBS = 900, BIASES = 7 };
+enum { SEEDS = 4, RANDOM_SEEDS = 60, JOBS = 900, FIRST_WITH_MEMORY = 60, BIASES = 7 };
 
 static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
 static const char *const PACKING_ALLOCATORS[] = {"resource-best-fit", "fgd"};
@@ -45,8 +45,9 @@ static void describe(Text *text, uint32_t seed)
         uint32_t cpus = 3 * (1 + random_below(&random, 2));
         uint32_t memory = 1 + random_below(&random, 60);
         uint32_t duration = 1 + random_below(&random, 700);
-        text_printf(text, "[[jobs]]\nname = %u\nat = %u\n%s\ncpus = %u\nmemory = %u\n", job, job,
-                    ask, cpus, memory);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\n%s\ncpus = %u\n", job, job, ask, cpus);
+        if (job >= FIRST_WITH_MEMORY)
+            text_printf(text, "memory = %u\n", memory);
         text_printf(text, "duration = %u\ntime_limit = %u\n", duration, 2 * duration);
     }
 }
@@ -83,9 +84,27 @@ static double whole_cost_of(void *self, const chunksim_view *view, uint32_t node
     return (cost_of(self, view, node) + bias) * BIASES + bias;
 }
 
+/* Too much would only slow a search, which no placement shows. Returns what it should be. */
+static int64_t check_most_memory(const Cohorts *cohorts, const Cohort *cohort, size_t place)
+{
+    if (place >= cohort->members.count)
+        return 0;
+    int64_t most = max_i64(check_most_memory(cohorts, cohort, cohort_below(place)),
+                           check_most_memory(cohorts, cohort, cohort_below(place) + 1));
+    most = max_i64(most, cohorts->of_node[cohort_member(cohort, place)].memory);
+    REQUIRE(cohort->most_memory.items[place] == most);
+    return most;
+}
+
 static void price_like_nodes_once(void *self, const chunksim_view *view, chunksim_plan *plan)
 {
     chunksim_plan_fill_cheapest_alike(plan, view, cost_of, bias_of);
+    const Cohorts *cohorts = &view->replay->placer.cohorts;
+    for (uint32_t pool = 0; cohorts->minds_memory && pool < view->replay->cluster->pools.count;
+         pool++)
+        for (const Cohort *cohort = cohorts_first(cohorts, pool); cohort;
+             cohort = cohort_next(cohort))
+            check_most_memory(cohorts, cohort, 0);
 }
 
 static void price_every_node(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -159,6 +178,7 @@ START_TEST(like_nodes_are_priced_once)
         ck_assert_msg(have_one_digest(&quick.run, &slow.run), "seed %u differs", seed);
         ck_assert_uint_lt(pricing_of(&quick)->prices_asked, pricing_of(&slow)->prices_asked);
         ck_assert_uint_eq(pricing_of(&quick)->strangers_priced, 0);
+        ck_assert(quick.run.replay.placer.cohorts.minds_memory);
         trial_free(&quick);
         trial_free(&slow);
     }
@@ -206,6 +226,22 @@ START_TEST(a_narrow_choice_is_priced_node_by_node)
 }
 END_TEST
 
+/* Each job leaves its node too little for the next, so most of a cohort soon lacks the memory. */
+START_TEST(nodes_that_lack_the_memory_do_not_make_a_choice_narrow)
+{
+    enum { NODES = 600, SMALL_JOBS = 40 };
+    Text text = {0};
+    text_printf(&text, "nodes = [{names = 'a[1-%d]', cpus = 2, memory = 100}]\n", NODES);
+    for (int job = 0; job < NODES + SMALL_JOBS; job++)
+        text_printf(&text, "[[jobs]]\nname = %d\nat = %d\nmemory = %d\n", job, job,
+                    job >= NODES ? 45
+                    : job % 10   ? 99
+                                 : 51);
+    ck_assert_uint_le(prices_asked_in(text_string(&text)), NODES + SMALL_JOBS);
+    ck_assert(text_free(&text));
+}
+END_TEST
+
 START_TEST(a_small_cluster_is_priced_node_by_node)
 {
     static const char SCENARIO[] = "nodes = [{names = 'a[1-64]', cpus = 4}]\n"
@@ -236,6 +272,7 @@ void add_cohort_tests(TCase *tests)
     ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
     tcase_add_test(tests, every_node_with_room_is_priced_and_the_cheapest_are_taken);
     tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
+    tcase_add_test(tests, nodes_that_lack_the_memory_do_not_make_a_choice_narrow);
     tcase_add_test(tests, a_small_cluster_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);
 }

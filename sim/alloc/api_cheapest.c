@@ -12,6 +12,7 @@ typedef struct {
     chunksim_cost *cost, *bias; /* `bias` may be NULL */
     Bid *bids;                  /* room for one a node */
     size_t count;
+    int64_t memory; /* that the job needs on any node, once cohorts bid */
 } Auction;
 
 static inline bool is_cheaper(const Bid *a, const Bid *b)
@@ -122,7 +123,7 @@ static bool has_wide_choice(Plan *plan)
 }
 
 /* False when memory runs out. */
-static bool update_cohorts(const Auction *auction, Cohorts *cohorts)
+static bool update_cohorts(Auction *auction, Cohorts *cohorts)
 {
     Replay *replay = auction->view->replay;
     if (!cohorts->of_node) {
@@ -131,6 +132,10 @@ static bool update_cohorts(const Auction *auction, Cohorts *cohorts)
         for (uint32_t node = 0; node < cluster_node_count(replay->cluster); node++)
             cohorts_set_bias(cohorts, node, auction->bias(auction->self, auction->view, node));
     }
+    auction->memory = attempt_least_memory_anywhere(auction->plan->attempt);
+    if (auction->memory > 0 && !cohorts->minds_memory &&
+        !cohorts_mind_memory(cohorts, replay->cluster))
+        return false;
     return cohorts_follow(cohorts, &replay->state);
 }
 
@@ -179,7 +184,8 @@ static bool collect_bids(Auction *auction, const Cohorts *cohorts)
         const PoolUse *use = &attempt->shape->uses.items[i];
         for (const Cohort *cohort = cohorts_first(cohorts, use->pool); cohort;
              cohort = cohort_next(cohort)) {
-            if (may_have_room(attempt, use, cohort_member(cohort, 0)) &&
+            if (cohort_has_memory(cohort, 0, auction->memory) &&
+                may_have_room(attempt, use, cohort_member(cohort, 0)) &&
                 !collect_bid(auction, cohorts, cohort, use->weight))
                 return false;
         }
@@ -200,13 +206,15 @@ static void pass_on(Auction *auction, const Cohorts *cohorts)
 {
     const Cohort *cohort = cohorts->of_node[auction->bids->node].cohort;
     size_t below = cohort_below(cohorts->of_node[auction->bids->node].place);
-    if (below >= cohort->members.count) {
+    bool has_left = cohort_has_memory(cohort, below, auction->memory);
+    bool has_right = cohort_has_memory(cohort, below + 1, auction->memory);
+    if (!has_left && !has_right) {
         withdraw_cheapest(auction);
         return;
     }
-    if (below + 1 < cohort->members.count)
+    if (has_left && has_right)
         add_bid(auction, bid_by(auction, cohorts, cohort, below + 1));
-    *auction->bids = bid_by(auction, cohorts, cohort, below);
+    *auction->bids = bid_by(auction, cohorts, cohort, has_left ? below : below + 1);
     sift_down(auction->bids, auction->count, 0);
 }
 
@@ -217,9 +225,13 @@ static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
     if (!collect_bids(auction, cohorts))
         return false;
     open_bids(auction);
-    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts))
-        if (!plan_add_if_usable(plan, auction->bids->node) && !may_pass_over(plan))
+    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts)) {
+        /* A member that lacks the memory is only on the way to one that has it. */
+        uint32_t node = auction->bids->node;
+        if (cohorts->of_node[node].memory >= auction->memory && !plan_add_if_usable(plan, node) &&
+            !may_pass_over(plan))
             return false;
+    }
     return true;
 }
 
@@ -240,7 +252,7 @@ void chunksim_plan_fill_cheapest_alike(chunksim_plan *plan, const chunksim_view 
     if (!replay_require(replay,
                         VECTOR_RESERVE(replay->arena, &placer->bids, chunksim_node_count(view))))
         return;
-    Auction auction = {plan->plan, view, placer->self, cost, bias, placer->bids.items, 0};
+    Auction auction = {plan->plan, view, placer->self, cost, bias, placer->bids.items, 0, 0};
     bool is_filled = suits_cohorts(&auction) &&
                      replay_require(replay, update_cohorts(&auction, &placer->cohorts)) &&
                      fill_cohort_by_cohort(&auction, &placer->cohorts);

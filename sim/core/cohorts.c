@@ -12,7 +12,7 @@ bool cohorts_init(Cohorts *cohorts, const Cluster *cluster, Arena *arena)
         return false;
     for (uint32_t i = 1; i < nodes; i++)
         spare[i - 1].next_spare = &spare[i];
-    *cohorts = (Cohorts){of_node, of_pool, spare, arena};
+    *cohorts = (Cohorts){.of_node = of_node, .of_pool = of_pool, .spare = spare, .arena = arena};
     return true;
 }
 
@@ -48,6 +48,52 @@ static SortKey key_of(const NodeState *node)
     return (SortKey){node->free_millicpus, hash};
 }
 
+static inline size_t above(size_t place)
+{
+    return (place - 1) / 2;
+}
+
+static inline void find_most_memory(const Membership *of_node, const Cohort *cohort, size_t place)
+{
+    int64_t most = of_node[cohort_member(cohort, place)].memory;
+    size_t end = min_u64(cohort_below(place) + 2, cohort->members.count);
+    for (size_t below = cohort_below(place); below < end; below++)
+        most = max_i64(most, cohort->most_memory.items[below]);
+    cohort->most_memory.items[place] = most;
+}
+
+/* The same from a place up to the top. */
+static void follow_memory(const Cohorts *cohorts, const Cohort *cohort, size_t place)
+{
+    if (!cohorts->minds_memory)
+        return;
+    for (; place > 0; place = above(place))
+        find_most_memory(cohorts->of_node, cohort, place);
+    find_most_memory(cohorts->of_node, cohort, 0);
+}
+
+/* False when memory runs out. */
+static bool make_room_for_memory(const Cohorts *cohorts, Cohort *cohort)
+{
+    return !cohorts->minds_memory ||
+           VECTOR_RESERVE(cohorts->arena, &cohort->most_memory, cohort->members.count);
+}
+
+bool cohorts_mind_memory(Cohorts *cohorts, const Cluster *cluster)
+{
+    cohorts->minds_memory = true;
+    for (size_t pool = 0; pool < cluster->pools.count; pool++) {
+        for (TreeNode *link = cohorts->of_pool[pool].end[BEFORE]; link; link = link->next[AFTER]) {
+            Cohort *cohort = (Cohort *)link;
+            if (!make_room_for_memory(cohorts, cohort))
+                return false;
+            for (size_t place = cohort->members.count; place-- > 0;)
+                find_most_memory(cohorts->of_node, cohort, place);
+        }
+    }
+    return true;
+}
+
 static inline void put(Membership *of_node, SortKey *heap, size_t place, SortKey member)
 {
     heap[place] = member;
@@ -55,17 +101,20 @@ static inline void put(Membership *of_node, SortKey *heap, size_t place, SortKey
 }
 
 /* Fills a hole in the heap with a member, which moves up or down from there to its place. */
-static void fill_hole(Membership *of_node, const Cohort *cohort, size_t hole, SortKey member)
+static void fill_hole(const Cohorts *cohorts, const Cohort *cohort, size_t hole, SortKey member)
 {
+    Membership *of_node = cohorts->of_node;
     SortKey *heap = cohort->members.items;
     size_t count = cohort->members.count;
     for (size_t below; (below = cohort_below(hole)) < count; hole = below) {
         below += below + 1 < count && key_precedes(heap[below + 1], heap[below]);
         put(of_node, heap, hole, heap[below]);
     }
-    for (; hole > 0 && key_precedes(member, heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        put(of_node, heap, hole, heap[(hole - 1) / 2]);
+    size_t deepest = hole;
+    for (; hole > 0 && key_precedes(member, heap[above(hole)]); hole = above(hole))
+        put(of_node, heap, hole, heap[above(hole)]);
     put(of_node, heap, hole, member);
+    follow_memory(cohorts, cohort, deepest);
 }
 
 static void leave(Cohorts *cohorts, Tree *pool, Membership *membership)
@@ -74,9 +123,11 @@ static void leave(Cohorts *cohorts, Tree *pool, Membership *membership)
     size_t last = --cohort->members.count;
     membership->cohort = NULL;
     if (membership->place < last)
-        fill_hole(cohorts->of_node, cohort, membership->place, cohort->members.items[last]);
-    if (last > 0)
+        fill_hole(cohorts, cohort, membership->place, cohort->members.items[last]);
+    if (last > 0) {
+        follow_memory(cohorts, cohort, above(last));
         return;
+    }
     tree_remove(pool, &cohort->link);
     cohort->next_spare = cohorts->spare;
     cohorts->spare = cohort;
@@ -88,7 +139,8 @@ static bool join(Cohorts *cohorts, Tree *pool, uint32_t node, SortKey key)
     Cohort *found = (Cohort *)tree_find(pool, key);
     Cohort *cohort = found ? found : cohorts->spare;
     SortKey member = {in_order_of(cohorts->of_node[node].bias), node};
-    if (!VECTOR_PUSH(cohorts->arena, &cohort->members, member))
+    if (!VECTOR_PUSH(cohorts->arena, &cohort->members, member) ||
+        !make_room_for_memory(cohorts, cohort))
         return false;
     if (!found) {
         cohorts->spare = cohort->next_spare;
@@ -96,7 +148,7 @@ static bool join(Cohorts *cohorts, Tree *pool, uint32_t node, SortKey key)
         tree_insert(pool, &cohort->link);
     }
     cohorts->of_node[node].cohort = cohort;
-    fill_hole(cohorts->of_node, cohort, cohort->members.count - 1, member);
+    fill_hole(cohorts, cohort, cohort->members.count - 1, member);
     return true;
 }
 
@@ -107,6 +159,7 @@ bool cohorts_follow(Cohorts *cohorts, const State *state)
         Tree *pool = &cohorts->of_pool[node->pool];
         if (cohorts->of_node[number].cohort)
             leave(cohorts, pool, &cohorts->of_node[number]);
+        cohorts->of_node[number].memory = node->free_memory + node->shortfall.memory;
         if (node->in_service && node->free_millicpus > 0 &&
             !join(cohorts, pool, number, key_of(node)))
             return false;

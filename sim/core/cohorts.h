@@ -13,6 +13,7 @@ typedef struct Cohort {
     TreeNode link; /* among those of its pool */
     /* A heap by bias and then node, never empty: each comes before the two at cohort_below(). */
     VECTOR(SortKey) members;
+    VECTOR(int64_t) most_memory; /* by place, of the members there and below; if that is minded */
     struct Cohort *next_spare;
 } Cohort;
 
@@ -21,6 +22,7 @@ typedef struct {
     Cohort *cohort; /* NULL while the node can take no job */
     size_t place;   /* among its members */
     double bias;
+    int64_t memory; /* that no job holds */
 } Membership;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     Tree *of_pool;
     Cohort *spare;
     Arena *arena;
+    bool minds_memory;
 } Cohorts;
 
 /* Makes cohorts with no members. False when memory runs out. */
@@ -38,6 +41,9 @@ void cohorts_set_bias(Cohorts *cohorts, uint32_t node, double bias);
 
 /* Moves the nodes that have changed into their cohorts. False when memory runs out. */
 bool cohorts_follow(Cohorts *cohorts, const State *state);
+
+/* Has them keep `most_memory` from now on. False when memory runs out. */
+bool cohorts_mind_memory(Cohorts *cohorts, const Cluster *cluster);
 
 /* These two give NULL at the end. */
 
@@ -55,6 +61,13 @@ static inline const Cohort *cohort_next(const Cohort *cohort)
 static inline uint32_t cohort_member(const Cohort *cohort, size_t place)
 {
     return (uint32_t)cohort->members.items[place].minor;
+}
+
+/* Whether there is a member with so much memory, at a place or below. Any but 0 must be minded. */
+static inline bool cohort_has_memory(const Cohort *cohort, size_t place, int64_t memory)
+{
+    return place < cohort->members.count &&
+           (memory == 0 || cohort->most_memory.items[place] >= memory);
 }
 
 /* The first of the two places that follow one in the heap. They may lie past its end. */
