@@ -242,6 +242,17 @@ START_TEST(nodes_that_lack_the_memory_do_not_make_a_choice_narrow)
 }
 END_TEST
 
+START_TEST(a_short_node_has_all_its_memory_for_a_job_that_asks_for_all)
+{
+    static const char SCENARIO[] =
+        "scheduler.fast_schedule = 0\n"
+        "nodes = [{names = 'a[1-200]', cpus = 4, memory = 100}]\n"
+        "events = [{at = 0, register = {nodes = 'a[1-200]', memory = 70}}]\n"
+        "jobs = [{name = 'j', at = 1, duration = 1, sbatch = '--mem=0'}]\n";
+    ck_assert_uint_eq(prices_asked_in(SCENARIO), 1);
+}
+END_TEST
+
 START_TEST(a_small_cluster_is_priced_node_by_node)
 {
     static const char SCENARIO[] = "nodes = [{names = 'a[1-64]', cpus = 4}]\n"
@@ -273,6 +284,7 @@ void add_cohort_tests(TCase *tests)
     tcase_add_test(tests, every_node_with_room_is_priced_and_the_cheapest_are_taken);
     tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
     tcase_add_test(tests, nodes_that_lack_the_memory_do_not_make_a_choice_narrow);
+    tcase_add_test(tests, a_short_node_has_all_its_memory_for_a_job_that_asks_for_all);
     tcase_add_test(tests, a_small_cluster_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);
 }

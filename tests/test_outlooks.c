@@ -33,6 +33,8 @@ static Prospect draw_prospect(Twins *twins)
     Prospect prospect;
     for (unsigned i = 0; i < HORIZONS; i++)
         prospect.empty[i] = (i > step ? 0.92 : 0) + 0.04 * random_below(random, i % 4 ? 1 : 3);
+    if (random_below(random, 8) == 0) /* so that one node alone may set a bound */
+        prospect.empty[0] += 0.01 * random_unit(random);
     for (unsigned i = 0; i < RESOURCES; i++)
         prospect.free.of[i] = 2 + random_below(random, twins->variety);
     return prospect;
@@ -122,6 +124,21 @@ static bool suits(const void *nodes, uint32_t node)
     return ((const Plain *)nodes)[node].suits;
 }
 
+static void check_bounds(const Twins *twins, uint32_t node)
+{
+    const Bins *bins = &twins->outlooks.bins;
+    uint32_t bin = bins->places[node] / BIN_PLACES;
+    if (!twins->nodes[node].is_open || bins->bins[bin].kind == UNSORTED)
+        return;
+    const Prospect *own = &twins->nodes[node].prospect;
+    Prospect low = tiles_get(bins->lows, bin);
+    Prospect high = tiles_get(bins->highs, bin);
+    for (unsigned i = 0; i < HORIZONS; i++)
+        REQUIRE(low.empty[i] <= own->empty[i] && own->empty[i] <= high.empty[i]);
+    for (unsigned i = 0; i < RESOURCES; i++)
+        REQUIRE(own->free.of[i] <= high.free.of[i]);
+}
+
 static void play_round(Twins *twins, Lead *leads)
 {
     for (int i = 0; i < CHANGES; i++)
@@ -132,6 +149,8 @@ static void play_round(Twins *twins, Lead *leads)
     uint32_t found =
         undercut(&(Tender){&twins->outlooks, leads, &tariff, suits, twins->nodes}, rival);
     REQUIRE(found == scan_for_cheapest(twins, &tariff, rival));
+    for (uint32_t node = 0; node < NODES; node++)
+        check_bounds(twins, node);
 
     const Bins *bins = &twins->outlooks.bins;
     REQUIRE(bins->bin_count <= bins_needed(NODES) && bins->kind_count <= bins->most_kinds);
