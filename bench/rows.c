@@ -204,31 +204,35 @@ static void add_node_rows(Lister *lister)
                              .base = base});
 }
 
-static void add_scoring_node_rows(Lister *lister)
-{
-    static const char *const ALLOCATORS[] = {"lifetime-fit", "resource-best-fit", "fgd"};
-    for (size_t i = 0; i < COUNT_OF(ALLOCATORS); i++) {
-        Work replay = work_with(work_steady(lister, MILLION / 2), "allocator", ALLOCATORS[i]);
-        lister_add(lister, (Row){lister_phrase(lister, "nodes/25600/%s", ALLOCATORS[i]),
-                                 "against 256 nodes, under that allocator", FIGURE_COST, 3,
-                                 .subject = work_on_nodes(lister, replay, 25600),
-                                 .base = work_on_nodes(lister, replay, 256)});
-    }
-}
-
-/* The same where the free GPUs do not settle which nodes will do. */
+/* The same where the free GPUs do not settle which nodes will do, or which is best. */
 static void add_harder_node_rows(Lister *lister)
 {
-    static const char *const SCENARIOS[][3] = {
-        {"cpus", WORKLOAD("cpu-bound"), "the same, when CPUs run out first"},
-        {"memory", WORKLOAD("memory-requests"), "the same, when memory often does"},
-        {"failures", WORKLOAD("failures"), "the same, when nodes fail"},
+    static const struct {
+        const char *name, *scenario, *allocator, *about;
+    } CASES[] = {
+        {"cpus", WORKLOAD("cpu-bound"), "aligned-best-fit", "the same, when CPUs run out first"},
+        {"memory", WORKLOAD("memory-requests"), "aligned-best-fit",
+         "the same, when memory often does"},
+        {"scarce", WORKLOAD("memory-bound"), "aligned-best-fit", "the same, when memory is scarce"},
+        {"failures", WORKLOAD("failures"), "aligned-best-fit", "the same, when nodes fail"},
+        {"lifetime-fit", WORKLOAD("steady"), "lifetime-fit",
+         "against 256 nodes, under that allocator"},
+        {"lifetime-fit/cpus", WORKLOAD("cpu-bound"), "lifetime-fit",
+         "the same, when CPUs run out first"},
+        {"lifetime-fit/scarce", WORKLOAD("memory-bound"), "lifetime-fit",
+         "the same, when memory is scarce"},
+        {"resource-best-fit", WORKLOAD("steady"), "resource-best-fit",
+         "against 256 nodes, under that allocator"},
+        {"resource-best-fit/scarce", WORKLOAD("memory-bound"), "resource-best-fit",
+         "the same, when memory is scarce"},
+        {"fgd", WORKLOAD("steady"), "fgd", "against 256 nodes, under that allocator"},
+        {"fgd/scarce", WORKLOAD("memory-bound"), "fgd", "the same, when memory is scarce"},
     };
-    Work replay = work_steady(lister, MILLION / 2);
-    for (size_t i = 0; i < COUNT_OF(SCENARIOS); i++) {
-        replay.scenario = SCENARIOS[i][1];
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Work replay = work_with(work_steady(lister, MILLION / 2), "allocator", CASES[i].allocator);
+        replay.scenario = CASES[i].scenario;
         lister_add(lister,
-                   (Row){lister_phrase(lister, "nodes/25600/%s", SCENARIOS[i][0]), SCENARIOS[i][2],
+                   (Row){lister_phrase(lister, "nodes/25600/%s", CASES[i].name), CASES[i].about,
                          FIGURE_COST, 3, .subject = work_on_nodes(lister, replay, 25600),
                          .base = work_on_nodes(lister, replay, 256)});
     }
@@ -429,7 +433,6 @@ bool rows_list(Rows *rows, const Options *options, Arena *arena)
     add_node_rows(&lister);
     add_harder_node_rows(&lister);
     add_topology_rows(&lister);
-    add_scoring_node_rows(&lister);
     add_growth_rows(&lister);
     add_partition_rows(&lister);
     add_variety_rows(&lister);

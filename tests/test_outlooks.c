@@ -73,9 +73,9 @@ static void refresh(Twins *twins, uint32_t rival)
     for (uint32_t i = 0; i < count; i++) {
         Plain *plain = &twins->nodes[stale[i]];
         REQUIRE(twins->now >= plain->stale_at && (plain->is_open || stale[i] == rival));
-        Prospect prospect = plain->prospect = draw_prospect(twins);
+        plain->prospect = draw_prospect(twins);
         plain->stale_at = twins->now + 1 + random_below(&twins->random, TIDE);
-        outlooks_set(&twins->outlooks, stale[i], &prospect, plain->stale_at);
+        outlooks_set(&twins->outlooks, stale[i], &plain->prospect, plain->stale_at);
     }
     for (uint32_t node = 0; node < NODES; node++) {
         const Plain *plain = &twins->nodes[node];

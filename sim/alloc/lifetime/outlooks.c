@@ -22,12 +22,17 @@ static void set_stale_at(Outlooks *outlooks, uint32_t slot, chunksim_time stale_
     *first = min_i64(*first, stale_at);
 }
 
-void outlooks_set(Outlooks *outlooks, uint32_t node, Prospect *prospect, chunksim_time stale_at)
+void outlooks_set(Outlooks *outlooks, uint32_t node, const Prospect *prospect,
+                  chunksim_time stale_at)
 {
     uint32_t slot = outlooks->slots[node];
     set_stale_at(outlooks, slot, stale_at);
-    if (slot >= outlooks->open_count)
-        prospect->free = NO_HEADROOM;
+    Prospect closed;
+    if (slot >= outlooks->open_count) {
+        closed = *prospect;
+        closed.free = NO_HEADROOM;
+        prospect = &closed;
+    }
     bins_put(&outlooks->bins, node, prospect);
 }
 

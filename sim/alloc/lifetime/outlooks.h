@@ -19,8 +19,9 @@ typedef struct {
 /* Gives so many nodes a slot, with none open. If memory runs out, the replay ends. */
 void outlooks_init(Outlooks *outlooks, uint32_t count, const chunksim_view *view);
 
-/* Stores a node's prospect. If the node is not open, that is left with NO_HEADROOM. */
-void outlooks_set(Outlooks *outlooks, uint32_t node, Prospect *prospect, chunksim_time stale_at);
+/* Stores a node's prospect. Unless the node is open, it is kept with NO_HEADROOM. */
+void outlooks_set(Outlooks *outlooks, uint32_t node, const Prospect *prospect,
+                  chunksim_time stale_at);
 
 /* Makes a node's prospect stale. */
 void outlooks_void(Outlooks *outlooks, uint32_t node);
