@@ -6,7 +6,7 @@
 
 #include "sim/metrics/figures.h"
 
-#define COLUMNS "%-30s %12s %13s %7s %-8s %9s %9s  %s\n"
+#define COLUMNS "%-36s %12s %13s %7s %-8s %9s %9s  %s\n"
 
 static const char *const UNITS[] = {[FIGURE_COST] = "x cost",
                                     [FIGURE_GAIN] = "x speed",
