@@ -3,7 +3,7 @@
 
 #include "tests/support.h"
 
-enum { SEEDS = 4, RANDOM_SEEDS = 60, JOBS = 900, FIRST_WITH_MEMORY = 60, BIASES = 7 };
+enum { SEEDS = 4, RANDOM_SEEDS = 60, JOBS = 900, FIRST_TO_MIND_MEMORY = 60, BIASES = 7 };
 
 static const char *const QUEUES[] = {"fifo", "greedy", "easy", "backfill"};
 static const char *const PACKING_ALLOCATORS[] = {"resource-best-fit", "fgd"};
@@ -45,9 +45,8 @@ static void describe(Text *text, uint32_t seed)
         uint32_t cpus = 3 * (1 + random_below(&random, 2));
         uint32_t memory = 1 + random_below(&random, 60);
         uint32_t duration = 1 + random_below(&random, 700);
-        text_printf(text, "[[jobs]]\nname = %u\nat = %u\n%s\ncpus = %u\n", job, job, ask, cpus);
-        if (job >= FIRST_WITH_MEMORY)
-            text_printf(text, "memory = %u\n", memory);
+        text_printf(text, "[[jobs]]\nname = %u\nat = %u\n%s\ncpus = %u\nmemory = %u\n", job, job,
+                    ask, cpus, memory);
         text_printf(text, "duration = %u\ntime_limit = %u\n", duration, 2 * duration);
     }
 }
@@ -105,6 +104,14 @@ static void price_like_nodes_once(void *self, const chunksim_view *view, chunksi
         for (const Cohort *cohort = cohorts_first(cohorts, pool); cohort;
              cohort = cohort_next(cohort))
             check_most_memory(cohorts, cohort, 0);
+}
+
+/* As if members had often lacked the memory. */
+static void price_minding_memory(void *self, const chunksim_view *view, chunksim_plan *plan)
+{
+    if (chunksim_job_id(chunksim_current_job(view)) >= FIRST_TO_MIND_MEMORY)
+        view->replay->placer.cohorts.shortages = INT64_MAX;
+    price_like_nodes_once(self, view, plan);
 }
 
 static void price_every_node(void *self, const chunksim_view *view, chunksim_plan *plan)
@@ -168,9 +175,11 @@ static const Pricing *pricing_of(const Trial *trial)
 
 START_TEST(like_nodes_are_priced_once)
 {
-    chunksim_allocator once = pricing(price_like_nodes_once);
     chunksim_allocator every = pricing(price_every_node);
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        bool minds_memory = seed >= SEEDS / 2;
+        chunksim_allocator once =
+            pricing(minds_memory ? price_minding_memory : price_like_nodes_once);
         Trial quick;
         Trial slow;
         run_seed(&quick, seed, &(TrialOptions){.allocator = &once, .queue = QUEUES[_i]});
@@ -178,7 +187,7 @@ START_TEST(like_nodes_are_priced_once)
         ck_assert_msg(have_one_digest(&quick.run, &slow.run), "seed %u differs", seed);
         ck_assert_uint_lt(pricing_of(&quick)->prices_asked, pricing_of(&slow)->prices_asked);
         ck_assert_uint_eq(pricing_of(&quick)->strangers_priced, 0);
-        ck_assert(quick.run.replay.placer.cohorts.minds_memory);
+        ck_assert(quick.run.replay.placer.cohorts.minds_memory == minds_memory);
         trial_free(&quick);
         trial_free(&slow);
     }
@@ -226,18 +235,24 @@ START_TEST(a_narrow_choice_is_priced_node_by_node)
 }
 END_TEST
 
-/* Each job leaves its node too little for the next, so most of a cohort soon lacks the memory. */
-START_TEST(nodes_that_lack_the_memory_do_not_make_a_choice_narrow)
+/* Without minding it, scarce memory has most nodes passed over, or else priced one by one. */
+START_TEST(memory_is_minded_once_it_is_scarce)
 {
-    enum { NODES = 600, SMALL_JOBS = 40 };
+    static const char *const MOST_MEMORY[] = {"8G", "128G"};
     Text text = {0};
-    text_printf(&text, "nodes = [{names = 'a[1-%d]', cpus = 2, memory = 100}]\n", NODES);
-    for (int job = 0; job < NODES + SMALL_JOBS; job++)
-        text_printf(&text, "[[jobs]]\nname = %d\nat = %d\nmemory = %d\n", job, job,
-                    job >= NODES ? 45
-                    : job % 10   ? 99
-                                 : 51);
-    ck_assert_uint_le(prices_asked_in(text_string(&text)), NODES + SMALL_JOBS);
+    text_printf(&text,
+                "nodes = [{names = 'n[1-600]', cpus = 64, memory = '512G', gpus = [{count = 8}]}]\n"
+                "workload.generate = {jobs = 4000, load = 0.8, gpus = {1 = 1}, "
+                "memory_per_gpu = ['1G', '%s']}\n",
+                MOST_MEMORY[_i]);
+    Trial trial;
+    ck_assert_msg(trial_run(&trial, text_string(&text),
+                            &(TrialOptions){.allocator_name = "resource-best-fit"}),
+                  "%s", trial.error.text);
+    const Cohorts *cohorts = &trial.run.replay.placer.cohorts;
+    ck_assert(cohorts->minds_memory == (_i == 1));
+    ck_assert_uint_lt(cohorts->shortages, 3 * cohorts->moves);
+    trial_free(&trial);
     ck_assert(text_free(&text));
 }
 END_TEST
@@ -248,7 +263,7 @@ START_TEST(a_short_node_has_all_its_memory_for_a_job_that_asks_for_all)
         "scheduler.fast_schedule = 0\n"
         "nodes = [{names = 'a[1-200]', cpus = 4, memory = 100}]\n"
         "events = [{at = 0, register = {nodes = 'a[1-200]', memory = 70}}]\n"
-        "jobs = [{name = 'j', at = 1, duration = 1, sbatch = '--mem=0'}]\n";
+        "jobs = [{name = 'j', at = 1, duration = 1, sbatch = '-N2 --mem=0'}]\n";
     ck_assert_uint_eq(prices_asked_in(SCENARIO), 1);
 }
 END_TEST
@@ -283,7 +298,7 @@ void add_cohort_tests(TCase *tests)
     ADD_TABLE_TEST(tests, like_nodes_are_priced_once, QUEUES);
     tcase_add_test(tests, every_node_with_room_is_priced_and_the_cheapest_are_taken);
     tcase_add_test(tests, a_narrow_choice_is_priced_node_by_node);
-    tcase_add_test(tests, nodes_that_lack_the_memory_do_not_make_a_choice_narrow);
+    tcase_add_loop_test(tests, memory_is_minded_once_it_is_scarce, 0, 2);
     tcase_add_test(tests, a_short_node_has_all_its_memory_for_a_job_that_asks_for_all);
     tcase_add_test(tests, a_small_cluster_is_priced_node_by_node);
     ADD_TABLE_TEST(tests, cohorts_change_no_packing, PACKING_ALLOCATORS);

@@ -133,9 +133,6 @@ static bool update_cohorts(Auction *auction, Cohorts *cohorts)
             cohorts_set_bias(cohorts, node, auction->bias(auction->self, auction->view, node));
     }
     auction->memory = attempt_least_memory_anywhere(auction->plan->attempt);
-    if (auction->memory > 0 && !cohorts->minds_memory &&
-        !cohorts_mind_memory(cohorts, replay->cluster))
-        return false;
     return cohorts_follow(cohorts, &replay->state);
 }
 
@@ -184,7 +181,7 @@ static bool collect_bids(Auction *auction, const Cohorts *cohorts)
         const PoolUse *use = &attempt->shape->uses.items[i];
         for (const Cohort *cohort = cohorts_first(cohorts, use->pool); cohort;
              cohort = cohort_next(cohort)) {
-            if (cohort_has_memory(cohort, 0, auction->memory) &&
+            if (cohort_may_have(cohorts, cohort, 0, auction->memory) &&
                 may_have_room(attempt, use, cohort_member(cohort, 0)) &&
                 !collect_bid(auction, cohorts, cohort, use->weight))
                 return false;
@@ -206,8 +203,8 @@ static void pass_on(Auction *auction, const Cohorts *cohorts)
 {
     const Cohort *cohort = cohorts->of_node[auction->bids->node].cohort;
     size_t below = cohort_below(cohorts->of_node[auction->bids->node].place);
-    bool has_left = cohort_has_memory(cohort, below, auction->memory);
-    bool has_right = cohort_has_memory(cohort, below + 1, auction->memory);
+    bool has_left = cohort_may_have(cohorts, cohort, below, auction->memory);
+    bool has_right = cohort_may_have(cohorts, cohort, below + 1, auction->memory);
     if (!has_left && !has_right) {
         withdraw_cheapest(auction);
         return;
@@ -218,20 +215,26 @@ static void pass_on(Auction *auction, const Cohorts *cohorts)
     sift_down(auction->bids, auction->count, 0);
 }
 
-/* False on giving up. The nodes added by then are the cheapest, so they may stay. */
-static bool fill_cohort_by_cohort(Auction *auction, const Cohorts *cohorts)
+/* Adds the cheapest bid's node, or passes over it. False on giving up. */
+static bool take_bid(const Auction *auction, Cohorts *cohorts)
 {
-    Plan *plan = auction->plan;
+    uint32_t node = auction->bids->node;
+    if (cohorts->of_node[node].memory >= auction->memory)
+        return plan_add_if_usable(auction->plan, node) || may_pass_over(auction->plan);
+    cohorts->shortages++;
+    /* If memory is minded, this member is on the way to one that has it. */
+    return cohorts->minds_memory || may_pass_over(auction->plan);
+}
+
+/* False on giving up. The nodes added by then are the cheapest, so they may stay. */
+static bool fill_cohort_by_cohort(Auction *auction, Cohorts *cohorts)
+{
     if (!collect_bids(auction, cohorts))
         return false;
     open_bids(auction);
-    for (; auction->count > 0 && plan_wants_more(plan); pass_on(auction, cohorts)) {
-        /* A member that lacks the memory is only on the way to one that has it. */
-        uint32_t node = auction->bids->node;
-        if (cohorts->of_node[node].memory >= auction->memory && !plan_add_if_usable(plan, node) &&
-            !may_pass_over(plan))
+    for (; auction->count > 0 && plan_wants_more(auction->plan); pass_on(auction, cohorts))
+        if (!take_bid(auction, cohorts))
             return false;
-    }
     return true;
 }
 

@@ -53,23 +53,24 @@ static inline size_t above(size_t place)
     return (place - 1) / 2;
 }
 
-static inline void find_most_memory(const Membership *of_node, const Cohort *cohort, size_t place)
+static inline int64_t most_memory_at(const Membership *of_node, const Cohort *cohort, size_t place)
 {
     int64_t most = of_node[cohort_member(cohort, place)].memory;
     size_t end = min_u64(cohort_below(place) + 2, cohort->members.count);
     for (size_t below = cohort_below(place); below < end; below++)
         most = max_i64(most, cohort->most_memory.items[below]);
-    cohort->most_memory.items[place] = most;
+    return most;
 }
 
-/* The same from a place up to the top. */
-static void follow_memory(const Cohorts *cohorts, const Cohort *cohort, size_t place)
+/* Follows a change of members, on the way up from `place` and nowhere above `highest`. */
+static void follow_memory(const Cohorts *cohorts, const Cohort *cohort, size_t place,
+                          size_t highest)
 {
-    if (!cohorts->minds_memory)
-        return;
-    for (; place > 0; place = above(place))
-        find_most_memory(cohorts->of_node, cohort, place);
-    find_most_memory(cohorts->of_node, cohort, 0);
+    for (bool is_done = !cohorts->minds_memory; !is_done; place = above(place)) {
+        int64_t most = most_memory_at(cohorts->of_node, cohort, place);
+        is_done = place == 0 || (place < highest && most == cohort->most_memory.items[place]);
+        cohort->most_memory.items[place] = most;
+    }
 }
 
 /* False when memory runs out. */
@@ -79,7 +80,8 @@ static bool make_room_for_memory(const Cohorts *cohorts, Cohort *cohort)
            VECTOR_RESERVE(cohorts->arena, &cohort->most_memory, cohort->members.count);
 }
 
-bool cohorts_mind_memory(Cohorts *cohorts, const Cluster *cluster)
+/* False when memory runs out. */
+static bool mind_memory(Cohorts *cohorts, const Cluster *cluster)
 {
     cohorts->minds_memory = true;
     for (size_t pool = 0; pool < cluster->pools.count; pool++) {
@@ -88,7 +90,7 @@ bool cohorts_mind_memory(Cohorts *cohorts, const Cluster *cluster)
             if (!make_room_for_memory(cohorts, cohort))
                 return false;
             for (size_t place = cohort->members.count; place-- > 0;)
-                find_most_memory(cohorts->of_node, cohort, place);
+                cohort->most_memory.items[place] = most_memory_at(cohorts->of_node, cohort, place);
         }
     }
     return true;
@@ -106,6 +108,7 @@ static void fill_hole(const Cohorts *cohorts, const Cohort *cohort, size_t hole,
     Membership *of_node = cohorts->of_node;
     SortKey *heap = cohort->members.items;
     size_t count = cohort->members.count;
+    size_t first = hole;
     for (size_t below; (below = cohort_below(hole)) < count; hole = below) {
         below += below + 1 < count && key_precedes(heap[below + 1], heap[below]);
         put(of_node, heap, hole, heap[below]);
@@ -114,7 +117,7 @@ static void fill_hole(const Cohorts *cohorts, const Cohort *cohort, size_t hole,
     for (; hole > 0 && key_precedes(member, heap[above(hole)]); hole = above(hole))
         put(of_node, heap, hole, heap[above(hole)]);
     put(of_node, heap, hole, member);
-    follow_memory(cohorts, cohort, deepest);
+    follow_memory(cohorts, cohort, deepest, min_u64(first, hole));
 }
 
 static void leave(Cohorts *cohorts, Tree *pool, Membership *membership)
@@ -122,12 +125,12 @@ static void leave(Cohorts *cohorts, Tree *pool, Membership *membership)
     Cohort *cohort = membership->cohort;
     size_t last = --cohort->members.count;
     membership->cohort = NULL;
+    if (last > 0)
+        follow_memory(cohorts, cohort, above(last), last);
     if (membership->place < last)
         fill_hole(cohorts, cohort, membership->place, cohort->members.items[last]);
-    if (last > 0) {
-        follow_memory(cohorts, cohort, above(last));
+    if (last > 0)
         return;
-    }
     tree_remove(pool, &cohort->link);
     cohort->next_spare = cohorts->spare;
     cohorts->spare = cohort;
@@ -154,7 +157,11 @@ static bool join(Cohorts *cohorts, Tree *pool, uint32_t node, SortKey key)
 
 bool cohorts_follow(Cohorts *cohorts, const State *state)
 {
-    for (uint32_t number; (number = state_next_changed(state)) != NONE;) {
+    /* Passing over a member costs about as much as minding memory adds to a move. */
+    if (!cohorts->minds_memory && cohorts->shortages > cohorts->moves &&
+        !mind_memory(cohorts, state->cluster))
+        return false;
+    for (uint32_t number; (number = state_next_changed(state)) != NONE; cohorts->moves++) {
         const NodeState *node = state_node(state, number);
         Tree *pool = &cohorts->of_pool[node->pool];
         if (cohorts->of_node[number].cohort)

@@ -30,7 +30,9 @@ typedef struct {
     Tree *of_pool;
     Cohort *spare;
     Arena *arena;
-    bool minds_memory;
+    uint64_t moves;     /* of nodes */
+    uint64_t shortages; /* searches count here each member that they find short of memory */
+    bool minds_memory;  /* from when that has happened often */
 } Cohorts;
 
 /* Makes cohorts with no members. False when memory runs out. */
@@ -41,9 +43,6 @@ void cohorts_set_bias(Cohorts *cohorts, uint32_t node, double bias);
 
 /* Moves the nodes that have changed into their cohorts. False when memory runs out. */
 bool cohorts_follow(Cohorts *cohorts, const State *state);
-
-/* Has them keep `most_memory` from now on. False when memory runs out. */
-bool cohorts_mind_memory(Cohorts *cohorts, const Cluster *cluster);
 
 /* These two give NULL at the end. */
 
@@ -63,11 +62,12 @@ static inline uint32_t cohort_member(const Cohort *cohort, size_t place)
     return (uint32_t)cohort->members.items[place].minor;
 }
 
-/* Whether there is a member with so much memory, at a place or below. Any but 0 must be minded. */
-static inline bool cohort_has_memory(const Cohort *cohort, size_t place, int64_t memory)
+/* Whether there may be a member with so much memory, at a place or below. */
+static inline bool cohort_may_have(const Cohorts *cohorts, const Cohort *cohort, size_t place,
+                                   int64_t memory)
 {
     return place < cohort->members.count &&
-           (memory == 0 || cohort->most_memory.items[place] >= memory);
+           (!cohorts->minds_memory || cohort->most_memory.items[place] >= memory);
 }
 
 /* The first of the two places that follow one in the heap. They may lie past its end. */

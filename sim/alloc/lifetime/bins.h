@@ -12,7 +12,7 @@
 enum { BIN_PLACES = WORD_BITS };
 
 /* Fewer nodes than this are priced sooner than they are sorted. Their bins have no bounds. */
-enum { FEWEST_TO_SORT = 256, UNSORTED = 0 };
+enum { FEWEST_TO_SORT = 768, UNSORTED = 0 };
 
 /* Each kind in use may leave a bin nearly empty, so the cluster must have so many nodes for it. */
 enum { NODES_PER_KIND = 32 };

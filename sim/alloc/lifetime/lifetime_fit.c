@@ -78,8 +78,9 @@ static History *history_of(LifetimeFit *fit, const chunksim_job *job)
 static double lasting(const History *history, chunksim_time age)
 {
     unsigned octave = octave_of(age);
+    /* The part of its octave that the age has passed: age / 2^octave - 1, with no division. */
     uint64_t below_top_bit = (uint64_t)(age | 1) << (OCTAVES - 1 - octave) & INT64_MAX;
-    double part = (double)(int64_t)below_top_bit * 0x1p-63; /* of the octave */
+    double part = (double)(int64_t)below_top_bit * 0x1p-63;
     const double *counts = &history->lasting[octave];
     return 1 + counts[0] + part * (counts[1] - counts[0]);
 }

@@ -8,6 +8,8 @@ typedef struct {
 
 static inline void consider(const Tender *tender, uint32_t node, double cost, Offer *best)
 {
+    if (cost > best->cost)
+        return;
     uint32_t slot = tender->outlooks->slots[node];
     if ((cost < best->cost || slot < best->slot) && tender->suits(tender->context, node))
         *best = (Offer){cost, node, slot};
@@ -21,8 +23,7 @@ static void search_bin(const Tender *tender, size_t bin, Offer *best)
     Word cheap = tiles_price(&bins->tiles[bin * BIN_PLACES / TILE_LANES], bins->bins[bin].count,
                              tender->tariff, best->cost, costs);
     for (; cheap != 0; cheap &= cheap - 1)
-        if (costs[word_lowest(cheap)] <= best->cost)
-            consider(tender, nodes[word_lowest(cheap)], costs[word_lowest(cheap)], best);
+        consider(tender, nodes[word_lowest(cheap)], costs[word_lowest(cheap)], best);
 }
 
 /* Lists the sorted bins that may have a node which costs no more than `ceiling`, and counts them.

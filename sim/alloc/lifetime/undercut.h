@@ -20,7 +20,7 @@ typedef struct {
 
 /*
  * The cheapest open node that has the headroom and suits, and of equals the one in the first slot.
- * But the rival, unless that costs more.
+ * But the rival, unless that costs more. It may tighten the bounds of the bins that it visits.
  */
 uint32_t undercut(const Tender *tender, uint32_t rival);
 

@@ -183,7 +183,7 @@ const chunksim_job *chunksim_current_job(const chunksim_view *view);
 
 /*
  * The running job after `job`, or the first for NULL, in no special order. NULL after the last.
- * A trial of a later time lists those that will have ended by then too, though their GPUs are free.
+ * A trial of a later time lists those that will have ended by then too, and hold nothing.
  */
 const chunksim_job *chunksim_next_running(const chunksim_view *view, const chunksim_job *job);
 
@@ -336,7 +336,10 @@ uint32_t chunksim_plan_least_gpus(const chunksim_plan *plan);
 /* Nor does it accept one that has fewer thousandths of a CPU free than this. */
 uint32_t chunksim_plan_least_millicpus(const chunksim_plan *plan);
 
-/* Nor one whose jobs leave fewer MiB of chunksim_node_memory() than this. */
+/*
+ * Nor one whose jobs leave fewer MiB of chunksim_node_memory() than this; in a trial, the jobs that
+ * still run then. Its free memory can be less, if it has reported less than it is configured with.
+ */
 int64_t chunksim_plan_least_memory(const chunksim_plan *plan);
 
 /* A node's room; all zero if the plan does not accept it. */
