@@ -142,7 +142,9 @@ bool time_command(const Work *work, Reading *reading, Error *error)
         return false;
     reading->amount = seconds_used_by(RUSAGE_CHILDREN) - start;
     reading->items = 1;
-    return hash_file(work->output, &reading->answer, error);
+    /* If the output stayed, the next command would be charged for emptying it. */
+    return hash_file(work->output, &reading->answer, error) &&
+           (remove(work->output) == 0 || cannot("remove the command's output", error));
 }
 
 /* It is smaller than a pipe's buffer, so the child can send it and end before it is read. */

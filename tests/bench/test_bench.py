@@ -116,6 +116,12 @@ class Bench(unittest.TestCase):
         done = self.assert_fails("the peer is stuck", f"PEER={peer}", "ONLY=peer/report", "LIMIT=1")
         self.assertNotIn("lingered", done.stderr)
 
+    def test_no_command_has_to_empty_the_output_of_another(self):
+        first = self.folder / "first"
+        peer = self.script("peer", f"echo said; ln {self.folder}/output {first}")
+        self.rows(f"PEER={peer}", "ONLY=peer/report")
+        self.assertEqual(first.read_text(), "said\n")
+
     def test_what_a_peer_leaves_running_is_ended(self):
         peer = self.script("peer", f"{LINGERER} &")
         done = self.bench(f"PEER={peer}", "ONLY=peer/report")
