@@ -1,5 +1,6 @@
 #include "sim/alloc/lifetime/tiles.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "model/base/hints.h"
@@ -48,6 +49,7 @@ double tiles_price_one(const Tile *tiles, size_t place, const Tariff *tariff)
 INLINED Word sweep(const Tile *lows, const Tile *highs, size_t count, const Tariff *tariff,
                    double ceiling, double *restrict costs)
 {
+    static_assert(TILE_LANES == 4, "the lanes are spelled out here");
     LaneBits found = {0};
     LaneBits bits = {1, 2, 4, 8};
     for (size_t tile = 0; tile * TILE_LANES < count; tile++, bits <<= TILE_LANES) {

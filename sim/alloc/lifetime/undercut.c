@@ -26,8 +26,7 @@ static void search_bin(const Tender *tender, size_t bin, Offer *best)
         consider(tender, nodes[word_lowest(cheap)], costs[word_lowest(cheap)], best);
 }
 
-/* Lists the sorted bins that may have a node which costs no more than `ceiling`, and counts them.
- */
+/* Lists and counts the sorted bins that may have a node which costs no more than `ceiling`. */
 static size_t list_leads(const Tender *tender, double ceiling)
 {
     const Bins *bins = &tender->outlooks->bins;
